@@ -1,0 +1,109 @@
+//! What the checker has to say about a text.
+
+use crate::spelled::spelled_enum;
+use crate::{Span, TextEdit};
+
+spelled_enum! {
+    /// The kind of a diagnostic. Its spelling is stable: scripts and settings name it.
+    #[non_exhaustive]
+    pub enum Code {
+        Syntax = "syntax",
+        Limit = "limit",
+        Version = "version",
+        UndefinedValue = "undefined-value",
+        UndefinedLabel = "undefined-label",
+        UndefinedGlobal = "undefined-global",
+        UndefinedType = "undefined-type",
+        UndefinedComdat = "undefined-comdat",
+        UndefinedMetadata = "undefined-metadata",
+        DuplicateName = "duplicate-name",
+        Numbering = "numbering",
+        NamedVoid = "named-void",
+        InvalidType = "invalid-type",
+        InvalidConstant = "invalid-constant",
+        TypeMismatch = "type-mismatch",
+        InvalidOperand = "invalid-operand",
+        InvalidCast = "invalid-cast",
+        InvalidIndex = "invalid-index",
+        InvalidAlignment = "invalid-alignment",
+        CallArguments = "call-arguments",
+        MissingTerminator = "missing-terminator",
+        BranchToEntry = "branch-to-entry",
+        DuplicateCase = "duplicate-case",
+        PhiPosition = "phi-position",
+        PhiPredecessors = "phi-predecessors",
+        Dominance = "dominance",
+        InvalidAttribute = "invalid-attribute",
+        InvalidMetadata = "invalid-metadata",
+        DataLayout = "data-layout",
+        Unsupported = "unsupported",
+    }
+}
+
+spelled_enum! {
+    pub enum Severity {
+        /// LLVM rejects the file.
+        Error = "error",
+        Warning = "warning",
+        /// Worth fading in an editor, and not worth a line in a log.
+        Hint = "hint",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub code: Code,
+    pub severity: Severity,
+    pub span: Span,
+    pub message: String,
+    pub related: Vec<Related>,
+    pub fixes: Vec<Fix>,
+}
+
+/// Another place that a diagnostic involves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub span: Span,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<TextEdit>,
+}
+
+impl Diagnostic {
+    pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Self { code, severity: Severity::Error, span, message: message.into(), related: Vec::new(), fixes: Vec::new() }
+    }
+
+    pub fn warning(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, span, message) }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn with_related(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.related.push(Related { span, message: message.into() });
+        self
+    }
+
+    pub fn with_fix(mut self, title: impl Into<String>, edits: impl IntoIterator<Item = TextEdit>) -> Self {
+        self.fixes.push(Fix { title: title.into(), edits: edits.into_iter().collect() });
+        self
+    }
+
+    /// The same diagnostic in a text that has `base` more bytes in front.
+    pub fn offset_by(mut self, base: u32) -> Self {
+        let related = self.related.iter_mut().map(|related| &mut related.span);
+        let edits = self.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.span);
+        for span in related.chain(edits).chain([&mut self.span]) {
+            *span = span.offset_by(base);
+        }
+        self
+    }
+}

@@ -1,0 +1,98 @@
+//! The store behind every interned handle.
+
+use std::ops::Index;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::interner::Interner;
+use super::{
+    Attribute, Attributes, Call, CallInfo, Const, Constant, Indices, MetadataKind, Symbol, TypeKind, TypeList,
+    types::Type,
+};
+
+/// Owns the interned values of one document. Snapshots, and the threads that work on them, share it.
+///
+/// Two handles are equal exactly when their values are. A handle's number depends on thread timing,
+/// so handles have no order, and no output may depend on the order of a hash map keyed by them.
+pub struct Context {
+    pub(super) symbols: Interner<Box<[u8]>>,
+    pub(super) types: Interner<TypeKind>,
+    pub(super) type_lists: Interner<Box<[Type]>>,
+    pub(super) constants: Interner<Constant>,
+    pub(super) attributes: Interner<Box<[Attribute]>>,
+    pub(super) calls: Interner<CallInfo>,
+    pub(super) indices: Interner<Box<[u32]>>,
+    pub(super) metadata: Interner<MetadataKind>,
+    serial: AtomicU32,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        let context = Self {
+            symbols: Interner::default(),
+            types: Interner::default(),
+            type_lists: Interner::default(),
+            constants: Interner::default(),
+            attributes: Interner::default(),
+            calls: Interner::default(),
+            indices: Interner::default(),
+            metadata: Interner::default(),
+            serial: AtomicU32::new(0),
+        };
+        // The handles that are constants in the code take the first indices.
+        Symbol::intern_known(&context);
+        Type::intern_known(&context);
+        context.attributes(&[]);
+        context.metadata(&MetadataKind::Null);
+        context
+    }
+}
+
+impl Context {
+    /// A number that no other call gives.
+    pub(super) fn next_serial(&self) -> u32 {
+        self.serial.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// How many values are interned, to judge when a long-lived context is mostly garbage.
+    pub(crate) fn population(&self) -> usize {
+        self.symbols.len() + self.types.len() + self.constants.len() + self.calls.len() + self.metadata.len()
+    }
+}
+
+macro_rules! index_by {
+    ($($handle:ty => $table:ident: $output:ty,)*) => {$(
+        impl Index<$handle> for Context {
+            type Output = $output;
+
+            fn index(&self, handle: $handle) -> &$output {
+                self.$table.get(handle.index())
+            }
+        }
+    )*};
+}
+
+index_by! {
+    Symbol => symbols: [u8],
+    TypeList => type_lists: [Type],
+    Const => constants: Constant,
+    Attributes => attributes: [Attribute],
+    Call => calls: CallInfo,
+    Indices => indices: [u32],
+}
+
+/// Declares a handle that is an index into one of the context's tables.
+macro_rules! handle {
+    ($(#[$meta:meta])* $name:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name(u32);
+
+        impl $name {
+            pub(super) fn index(self) -> u32 {
+                self.0
+            }
+        }
+    };
+}
+
+pub(super) use handle;

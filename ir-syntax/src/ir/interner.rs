@@ -1,0 +1,70 @@
+//! An append-only table that gives equal values the same index, from any thread.
+
+use std::borrow::Borrow;
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+const SHARDS: usize = 16;
+const RECENT: usize = 4096;
+
+pub(super) struct Interner<T> {
+    values: boxcar::Vec<T>,
+    /// Each entry is a value's index and part of its hash, so that growing reads no value.
+    shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
+    /// The last index seen for each hash. Most lookups end here, with no lock and no write.
+    recent: Box<[AtomicU32]>,
+}
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        let recent = (0..RECENT).map(|_| AtomicU32::new(0)).collect();
+        Self { values: boxcar::Vec::new(), shards: Default::default(), recent }
+    }
+}
+
+impl<T> Interner<T> {
+    pub(super) fn get(&self, index: u32) -> &T {
+        &self.values[index as usize]
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.values.count()
+    }
+
+    /// The index of the value equal to `key`; `make` builds that value if it is new.
+    pub(super) fn intern_with<K: Hash + Eq + ?Sized>(&self, key: &K, make: impl FnOnce() -> T) -> u32
+    where
+        T: Borrow<K>,
+    {
+        let hash = FxBuildHasher.hash_one(key) as u32;
+        let is_key = |index: u32| self.values.get(index as usize).is_some_and(|value| value.borrow() == key);
+        let recent = &self.recent[hash as usize % RECENT];
+        let guess = recent.load(Ordering::Relaxed);
+        if is_key(guess) {
+            return guess;
+        }
+        let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mut shard = self.shards[(hash >> 28) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = shard.entry(spread(hash), |&(index, known)| known == hash && is_key(index), |old| spread(old.1));
+        let index = entry.or_insert_with(|| (self.values.push(make()) as u32, hash)).get().0;
+        recent.store(index, Ordering::Relaxed);
+        index
+    }
+
+    pub(super) fn intern(&self, value: &T) -> u32
+    where
+        T: Hash + Eq + Clone,
+    {
+        self.intern_with(value, || value.clone())
+    }
+}
+
+impl<T: Hash + Eq + Clone> Interner<Box<[T]>> {
+    pub(super) fn intern_slice(&self, values: &[T]) -> u32 {
+        self.intern_with(values, || values.into())
+    }
+}

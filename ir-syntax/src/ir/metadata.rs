@@ -1,0 +1,165 @@
+//! Metadata. A module keeps only where its numbered nodes are, and parses one when it is asked for.
+
+use super::{Const, Context, Symbol};
+use crate::Span;
+use crate::spelled::spelled_enum;
+
+/// A metadata operand: a reference such as `!7`, or an interned [`MetadataKind`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Metadata {
+    Numbered(u32),
+    Inline(InlineMetadata),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct InlineMetadata(u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum MetadataKind {
+    Null,
+    /// `!"text"`, or a string in a field.
+    Text(Symbol),
+    Value(Const),
+    /// A number or a word in a field, as written: `12`, `DW_TAG_member`, `DIFlagA | DIFlagB`, `true`.
+    Word(Symbol),
+    /// A node written in place, or made by a pass. The printer gives a number to one that is new.
+    Node(Node),
+    /// Inside a new distinct node, that node itself, as a loop id needs.
+    Enclosing,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub distinct: bool,
+    pub fields: Box<[Field]>,
+    /// Keeps new distinct nodes with equal fields apart.
+    pub(crate) serial: u32,
+}
+
+/// An element of a node. In a tuple or an expression its name is [`Symbol::EMPTY`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub name: Symbol,
+    pub value: Metadata,
+}
+
+/// `!kind !node` on an instruction or a global.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attachment {
+    pub kind: Symbol,
+    pub node: Metadata,
+    /// From the kind to the end of the node; empty if a pass made it.
+    pub span: Span,
+}
+
+spelled_enum! {
+    pub enum NodeKind {
+        Tuple = "",
+        Location = "DILocation",
+        Expression = "DIExpression",
+        LocalVariable = "DILocalVariable",
+        DerivedType = "DIDerivedType",
+        LexicalBlock = "DILexicalBlock",
+        Subprogram = "DISubprogram",
+        ArgList = "DIArgList",
+        AssignId = "DIAssignID",
+        BasicType = "DIBasicType",
+        CommonBlock = "DICommonBlock",
+        CompileUnit = "DICompileUnit",
+        CompositeType = "DICompositeType",
+        Enumerator = "DIEnumerator",
+        File = "DIFile",
+        FixedPointType = "DIFixedPointType",
+        Generic = "GenericDINode",
+        GenericSubrange = "DIGenericSubrange",
+        GlobalVariable = "DIGlobalVariable",
+        GlobalVariableExpression = "DIGlobalVariableExpression",
+        ImportedEntity = "DIImportedEntity",
+        Label = "DILabel",
+        LexicalBlockFile = "DILexicalBlockFile",
+        Macro = "DIMacro",
+        MacroFile = "DIMacroFile",
+        Module = "DIModule",
+        Namespace = "DINamespace",
+        ObjCProperty = "DIObjCProperty",
+        StringType = "DIStringType",
+        Subrange = "DISubrange",
+        SubrangeType = "DISubrangeType",
+        SubroutineType = "DISubroutineType",
+        TemplateTypeParameter = "DITemplateTypeParameter",
+        TemplateValueParameter = "DITemplateValueParameter",
+    }
+}
+
+impl Metadata {
+    pub const NULL: Self = Self::Inline(InlineMetadata(0));
+}
+
+impl Node {
+    pub fn new(kind: NodeKind, fields: impl IntoIterator<Item = Field>) -> Self {
+        Self { kind, distinct: false, fields: fields.into_iter().collect(), serial: 0 }
+    }
+
+    pub fn tuple(elements: impl IntoIterator<Item = Metadata>) -> Self {
+        Self::new(NodeKind::Tuple, elements.into_iter().map(|value| Field { name: Symbol::EMPTY, value }))
+    }
+
+    pub fn elements(&self) -> impl ExactSizeIterator<Item = Metadata> + DoubleEndedIterator + '_ {
+        self.fields.iter().map(|field| field.value)
+    }
+
+    pub fn element(&self, index: usize) -> Option<Metadata> {
+        self.fields.get(index).map(|field| field.value)
+    }
+
+    /// The field called `name`, unless it is absent or `null`.
+    pub fn field(&self, context: &Context, name: &str) -> Option<Metadata> {
+        let field = self.fields.iter().find(|field| &context[field.name] == name.as_bytes())?;
+        Some(field.value).filter(|&value| value != Metadata::NULL)
+    }
+}
+
+impl Context {
+    pub fn metadata(&self, kind: &MetadataKind) -> Metadata {
+        Metadata::Inline(InlineMetadata(self.metadata.intern(kind)))
+    }
+
+    /// A node for a pass to attach. Each distinct node is a new one, whatever its fields.
+    pub fn new_node(&self, mut node: Node) -> Metadata {
+        node.serial = if node.distinct { self.next_serial() } else { 0 };
+        self.metadata(&MetadataKind::Node(node))
+    }
+
+    /// What a metadata operand holds, unless it is a numbered node: for those, see `Module::node`.
+    pub fn inline_metadata(&self, metadata: Metadata) -> Option<&MetadataKind> {
+        match metadata {
+            Metadata::Numbered(_) => None,
+            Metadata::Inline(InlineMetadata(index)) => Some(self.metadata.get(index)),
+        }
+    }
+
+    /// The characters of a string, a word or a number.
+    pub fn metadata_text(&self, metadata: Metadata) -> Option<&[u8]> {
+        match self.inline_metadata(metadata)? {
+            MetadataKind::Text(text) | MetadataKind::Word(text) => Some(&self[*text]),
+            _ => None,
+        }
+    }
+
+    pub fn metadata_constant(&self, metadata: Metadata) -> Option<Const> {
+        match self.inline_metadata(metadata)? {
+            MetadataKind::Value(constant) => Some(*constant),
+            _ => None,
+        }
+    }
+
+    /// An unsigned number, written bare in a field or as a typed constant in a tuple.
+    pub fn metadata_number(&self, metadata: Metadata) -> Option<u64> {
+        match self.inline_metadata(metadata)? {
+            MetadataKind::Value(constant) => self[*constant].as_unsigned()?.try_into().ok(),
+            MetadataKind::Word(digits) => str::from_utf8(&self[*digits]).ok()?.parse().ok(),
+            _ => None,
+        }
+    }
+}

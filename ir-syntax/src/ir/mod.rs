@@ -1,0 +1,40 @@
+//! The one model of the IR, shared by the verifier, the passes and the back end.
+//!
+//! Types, constants, names, attributes and metadata are small handles into a [`Context`]; index the
+//! context to read one (`ctx[constant]`). A [`Function`] is a few flat arenas.
+
+mod attribute;
+mod constant;
+mod context;
+mod data_layout;
+mod flags;
+mod float;
+mod function;
+mod global;
+mod instruction;
+mod interner;
+mod metadata;
+mod name;
+mod type_table;
+mod types;
+
+pub use attribute::{Allowed, Attribute, AttributeKind, Attributes, MemoryEffects, MemoryLocation, ModRef, Payload};
+pub use constant::{Const, Constant, ConstantExpr, ConstantKind, InlineAsm};
+pub use context::Context;
+pub use data_layout::{Align, DataLayout};
+pub use flags::Flags;
+pub use float::FloatKind;
+pub use function::{Block, Function, Inst, Origin, Param, PhiEntry, Value};
+pub(crate) use function::{BlockData, InstData, Slots};
+pub use global::{
+    Comdat, ComdatKind, DllStorage, Global, GlobalKind, Linkage, Signature, ThreadLocal, UnnamedAddr, Variable,
+    Visibility,
+};
+pub use instruction::{
+    Access, AtomicOp, BinaryOp, Bundle, Call, CallInfo, CallingConvention, CastOp, DebugKind, DebugRecord,
+    FloatPredicate, Indices, IntPredicate, Op, Ordering, TailKind,
+};
+pub use metadata::{Attachment, Field, InlineMetadata, Metadata, MetadataKind, Node, NodeKind};
+pub use name::{Name, Symbol};
+pub use type_table::{StructLayout, TypeTable};
+pub use types::{Type, TypeKind, TypeList};

@@ -1,0 +1,275 @@
+//! What depends on a module's type definitions and data layout: fields, sizes and offsets.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Align, Context, DataLayout, Name, Op, Type, TypeKind};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StructLayout {
+    pub size: u64,
+    pub align: Align,
+    pub offsets: Arc<[u64]>,
+}
+
+/// What is known about a named struct without walking its fields again.
+#[derive(Clone, Default)]
+struct Summary {
+    layout: Option<StructLayout>,
+    sized: bool,
+    scalable: bool,
+}
+
+/// A module's named types, with its data layout.
+#[derive(Clone)]
+pub struct TypeTable {
+    context: Arc<Context>,
+    layout: DataLayout,
+    /// What each `%name` stands for: a literal struct, `None` if opaque, or another type for an alias.
+    definitions: FxHashMap<Name, Option<Type>>,
+    summaries: FxHashMap<Name, Summary>,
+}
+
+impl TypeTable {
+    pub(crate) fn new(context: Arc<Context>, layout: DataLayout, definitions: FxHashMap<Name, Option<Type>>) -> Self {
+        let mut table = Self { context, layout, definitions, summaries: FxHashMap::default() };
+        for name in table.fields_first_order() {
+            let body = table.definitions.get(&name).copied().flatten();
+            let summary = body.map_or_else(Summary::default, |body| Summary {
+                layout: table.struct_layout(body),
+                sized: table.is_sized(body),
+                scalable: table.is_scalable(body),
+            });
+            table.summaries.insert(name, summary);
+        }
+        table
+    }
+
+    /// The named types, each after those that it holds. A chain of them may be far deeper than the stack.
+    fn fields_first_order(&self) -> Vec<Name> {
+        let mut order = Vec::with_capacity(self.definitions.len());
+        let mut seen = FxHashSet::default();
+        let named = |name| self.context.ty(TypeKind::Named(name));
+        let mut stack: Vec<(Type, bool)> = self.definitions.keys().map(|&name| (named(name), false)).collect();
+        while let Some((ty, finished)) = stack.pop() {
+            match self.context.kind(ty) {
+                TypeKind::Named(name) if finished => order.push(name),
+                _ if !seen.insert(ty) => {}
+                TypeKind::Named(name) => {
+                    stack.push((ty, true));
+                    stack.extend(self.definition(name).flatten().map(|body| (body, false)));
+                }
+                _ => self.context.for_each_inner_type(ty, |inner| stack.push((inner, false))),
+            }
+        }
+        order
+    }
+
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    pub fn data_layout(&self) -> &DataLayout {
+        &self.layout
+    }
+
+    /// The right side of `%name = type`: `Some(None)` if it is `opaque`, `None` if there is no such line.
+    pub fn definition(&self, name: Name) -> Option<Option<Type>> {
+        self.definitions.get(&name).copied()
+    }
+
+    /// What a name stands for if it is another name for a type that is no struct, as in `%size = type i64`.
+    pub fn alias(&self, name: Name) -> Option<Type> {
+        self.definition(name)?.filter(|&ty| !matches!(self.context.kind(ty), TypeKind::Struct { .. }))
+    }
+
+    pub(crate) fn definitions(&self) -> &FxHashMap<Name, Option<Type>> {
+        &self.definitions
+    }
+
+    /// The type of an operation's result, where its operands' types imply it; otherwise unknown.
+    pub fn result_type(&self, op: Op, operands: &[Type]) -> Type {
+        let context = &self.context;
+        let operand = |index: usize| operands.get(index).copied().unwrap_or(Type::UNKNOWN);
+        match op {
+            Op::FNeg | Op::Binary(_) | Op::Freeze | Op::InsertElement | Op::InsertValue(_) => operand(0),
+            Op::Select | Op::AtomicRmw(..) => operand(1),
+            Op::ICmp(_) | Op::FCmp(_) => context.with_scalar(operand(0), Type::I1),
+            Op::ExtractElement => {
+                context.vector_shape(operand(0)).map_or(Type::UNKNOWN, |_| context.scalar_type(operand(0)))
+            }
+            Op::ShuffleVector => match (context.vector_shape(operand(0)), context.vector_shape(operand(2))) {
+                (Some(_), Some(_)) => context.with_scalar(operand(2), context.scalar_type(operand(0))),
+                _ => Type::UNKNOWN,
+            },
+            Op::ExtractValue(path) => self.type_at(operand(0), &context[path]).unwrap_or(Type::UNKNOWN),
+            Op::CmpXchg { .. } if operand(1) != Type::UNKNOWN => context.struct_type(&[operand(1), Type::I1]),
+            Op::GetElementPtr(_) if context.scalar_type(operand(0)).is_ptr() => {
+                let vector = operands.iter().find(|&&ty| context.vector_shape(ty).is_some());
+                vector.map_or(operand(0), |&shape| context.with_scalar(shape, context.scalar_type(operand(0))))
+            }
+            Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad => Type::TOKEN,
+            Op::Call(call) | Op::Invoke(call) | Op::CallBr(call) => {
+                context.function_parts(context[call].function_type).0
+            }
+            Op::Store(_) | Op::Fence(_) | Op::Debug(_) => Type::VOID,
+            _ if op.is_terminator() => Type::VOID,
+            _ => Type::UNKNOWN,
+        }
+    }
+
+    /// The type that the indices of an `extractvalue` lead to, if they are in range.
+    pub fn type_at(&self, aggregate: Type, path: &[u32]) -> Option<Type> {
+        path.iter().try_fold(aggregate, |ty, &index| {
+            let in_range = u64::from(index) < self.element_count(ty)? && self.context.vector_shape(ty).is_none();
+            self.element_type(ty, index.into()).filter(|_| in_range)
+        })
+    }
+
+    /// Like [`Context::kind`], but a named struct with a body gives that body.
+    pub fn resolve(&self, ty: Type) -> TypeKind {
+        match self.context.kind(ty) {
+            kind @ TypeKind::Named(name) => match self.definition(name) {
+                Some(Some(body)) => self.context.kind(body),
+                Some(None) => kind,
+                None => TypeKind::Unknown,
+            },
+            kind => kind,
+        }
+    }
+
+    /// The fields of a literal or named struct.
+    pub fn fields(&self, ty: Type) -> Option<&[Type]> {
+        match self.resolve(ty) {
+            TypeKind::Struct { fields, .. } => Some(&self.context[fields]),
+            _ => None,
+        }
+    }
+
+    /// How many fields or elements a struct, an array or a fixed vector has.
+    pub fn element_count(&self, ty: Type) -> Option<u64> {
+        match self.resolve(ty) {
+            TypeKind::Struct { fields, .. } => Some(self.context[fields].len() as u64),
+            TypeKind::Array { len, .. } => Some(len),
+            TypeKind::Vector { len, scalable: false, .. } => Some(len.into()),
+            _ => None,
+        }
+    }
+
+    /// The type at `index` in a struct, an array or a vector. Only a struct's index is checked.
+    pub fn element_type(&self, ty: Type, index: u64) -> Option<Type> {
+        match self.resolve(ty) {
+            TypeKind::Struct { fields, .. } => self.context[fields].get(usize::try_from(index).ok()?).copied(),
+            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => Some(element),
+            _ => None,
+        }
+    }
+
+    /// The byte offset of the field or element at `index`.
+    pub fn element_offset(&self, ty: Type, index: u64) -> Option<u64> {
+        match self.resolve(ty) {
+            TypeKind::Array { element, .. } => self.size(element)?.checked_mul(index),
+            TypeKind::Vector { element, .. } => {
+                let bits = self.bits(element).filter(|bits| bits % 8 == 0)?;
+                (bits / 8).checked_mul(index)
+            }
+            _ => self.struct_layout(ty)?.offsets.get(usize::try_from(index).ok()?).copied(),
+        }
+    }
+
+    /// Whether values of the type can be in memory. An undefined type passes: it is reported elsewhere.
+    pub fn is_sized(&self, ty: Type) -> bool {
+        match self.context.kind(ty) {
+            TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token | TypeKind::Function { .. } => {
+                false
+            }
+            TypeKind::Array { element, .. } => self.is_sized(element),
+            TypeKind::Struct { fields, .. } => {
+                let fields = &self.context[fields];
+                // A struct may hold scalable vectors only if it holds nothing else.
+                let uniform = || fields.iter().all(|&field| field == fields[0]);
+                fields.iter().all(|&field| self.is_sized(field))
+                    && (!self.is_scalable(ty) || uniform() && self.context.vector_shape(fields[0]).is_some())
+            }
+            TypeKind::Named(name) => {
+                !self.definitions.contains_key(&name) || self.summaries.get(&name).is_some_and(|known| known.sized)
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether the type is or holds a vector whose length is known only at run time.
+    pub fn is_scalable(&self, ty: Type) -> bool {
+        match self.context.kind(ty) {
+            TypeKind::Vector { scalable, .. } => scalable,
+            TypeKind::Array { element, .. } => self.is_scalable(element),
+            TypeKind::Struct { fields, .. } => self.context[fields].iter().any(|&field| self.is_scalable(field)),
+            TypeKind::Named(name) => self.summaries.get(&name).is_some_and(|known| known.scalable),
+            TypeKind::Target { name, .. } => matches!(&self.context[name], b"aarch64.svcount" | b"riscv.vector.tuple"),
+            _ => false,
+        }
+    }
+
+    /// The exact width of a scalar or a fixed vector.
+    pub fn bits(&self, ty: Type) -> Option<u64> {
+        match self.context.kind(ty) {
+            TypeKind::Int(bits) | TypeKind::Byte(bits) => Some(bits.into()),
+            TypeKind::Float(kind) => Some(kind.bits().into()),
+            TypeKind::Ptr(space) => Some(self.layout.pointer_bits(space).into()),
+            TypeKind::Vector { len, element, scalable: false } => self.bits(element)?.checked_mul(len.into()),
+            TypeKind::X86Amx => Some(8192),
+            _ => None,
+        }
+    }
+
+    /// How many bytes a store of the type may write.
+    pub fn store_size(&self, ty: Type) -> Option<u64> {
+        self.bits(ty).map(|bits| bits.div_ceil(8)).or_else(|| self.size(ty))
+    }
+
+    /// The distance between two elements of an array of the type. `None` if that is not a fixed number.
+    pub fn size(&self, ty: Type) -> Option<u64> {
+        Some(self.size_and_align(ty)?.0)
+    }
+
+    /// The alignment that the ABI requires.
+    pub fn align(&self, ty: Type) -> Option<Align> {
+        Some(self.size_and_align(ty)?.1)
+    }
+
+    fn size_and_align(&self, ty: Type) -> Option<(u64, Align)> {
+        let align = match self.context.kind(ty) {
+            TypeKind::Int(bits) | TypeKind::Byte(bits) => self.layout.int_align(bits),
+            TypeKind::Float(kind) => self.layout.float_align(kind.bits()),
+            TypeKind::Ptr(space) => self.layout.pointer_align(space),
+            TypeKind::Vector { .. } => self.layout.vector_align(self.bits(ty)?),
+            TypeKind::Array { len, element } => {
+                let (size, align) = self.size_and_align(element)?;
+                return Some((size.checked_mul(len)?, align));
+            }
+            _ => return self.struct_layout(ty).map(|layout| (layout.size, layout.align)),
+        };
+        Some((align.round_up(self.bits(ty)?.div_ceil(8))?, align))
+    }
+
+    pub fn struct_layout(&self, ty: Type) -> Option<StructLayout> {
+        let (fields, packed) = match self.context.kind(ty) {
+            TypeKind::Named(name) => return self.summaries.get(&name)?.layout.clone(),
+            TypeKind::Struct { fields, packed } => (&self.context[fields], packed),
+            _ => return None,
+        };
+        let (mut size, mut widest) = (0, Align::ONE);
+        let mut offsets = Vec::with_capacity(fields.len());
+        for &field in fields {
+            let (field_size, align) = self.size_and_align(field)?;
+            let align = if packed { Align::ONE } else { align };
+            let offset = align.round_up(size)?;
+            offsets.push(offset);
+            size = offset.checked_add(field_size)?;
+            widest = widest.max(align);
+        }
+        let align = if packed { Align::ONE } else { widest.max(self.layout.aggregate_align) };
+        Some(StructLayout { size: align.round_up(size)?, align, offsets: offsets.into() })
+    }
+}

@@ -1,0 +1,173 @@
+//! An item: a piece of the text with what was parsed from it. It does not know its own position, so an
+//! edit elsewhere leaves it as it is.
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+
+use crate::dialect::Construct;
+use crate::ir::{Attributes, ComdatKind, Const, Context, Function, Global, Metadata, Name, NodeKind, Symbol, Type};
+use crate::lex::{Lexer, Token, Tokens, trailing_number};
+use crate::{Diagnostic, Span};
+
+/// The name of something at a module's top level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Global(Name),
+    Type(Name),
+    Comdat(Symbol),
+    AttributeGroup(u32),
+    Metadata(u32),
+    NamedMetadata(Symbol),
+}
+
+impl Key {
+    /// As it is written, with its sigil.
+    pub fn display(self, context: &Context) -> String {
+        match self {
+            Self::Global(name) => context.show_name('@', name),
+            Self::Type(name) => context.show_name('%', name),
+            Self::Comdat(name) => context.show_name('$', Name::Text(name)),
+            Self::AttributeGroup(number) => format!("#{number}"),
+            Self::Metadata(number) => format!("!{number}"),
+            Self::NamedMetadata(name) => context.show_metadata_name(name),
+        }
+    }
+}
+
+/// Something at the top level, other than a numbered metadata node.
+#[derive(Clone)]
+pub struct Entity {
+    pub key: Option<Key>,
+    pub name_span: Span,
+    pub span: Span,
+    pub kind: EntityKind,
+}
+
+#[derive(Clone)]
+pub enum EntityKind {
+    Function(Arc<Function>),
+    /// Any global but a defined function.
+    Global(Box<Global>),
+    /// `None` if it is opaque. Other named types inside it stand as written, even aliases.
+    Type(Option<Type>),
+    Comdat(ComdatKind),
+    AttributeGroup(Attributes),
+    NamedMetadata(Box<[Metadata]>),
+    Triple(Symbol),
+    DataLayout(Symbol),
+    SourceFilename(Symbol),
+    ModuleAsm(Box<[Symbol]>),
+    UseListOrder,
+    /// An entry of a ThinLTO summary, which is not read.
+    Summary,
+    /// It did not parse, but still defines its name.
+    Broken,
+}
+
+impl Entity {
+    /// The global, or the function's header.
+    pub fn global(&self) -> Option<&Global> {
+        match &self.kind {
+            EntityKind::Function(function) => Some(function.header()),
+            EntityKind::Global(global) => Some(global),
+            _ => None,
+        }
+    }
+
+    pub fn function(&self) -> Option<&Arc<Function>> {
+        match &self.kind {
+            EntityKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// Whether other items need it in order to parse.
+    pub(crate) fn shapes_scope(&self) -> bool {
+        matches!(self.kind, EntityKind::Triple(_) | EntityKind::DataLayout(_)) || matches!(self.key, Some(Key::Type(_)))
+    }
+}
+
+/// All that is kept of `!7 = …`.
+pub(crate) struct NodeEntry {
+    pub(crate) id: u32,
+    pub(crate) span: Span,
+    /// `None` if it did not parse.
+    pub(crate) kind: Option<NodeKind>,
+    /// The node with its fields, once something has asked for it.
+    pub(crate) parsed: OnceLock<Option<Metadata>>,
+}
+
+/// A use of a top-level name.
+#[derive(Clone, Copy, Debug)]
+pub struct Mention {
+    pub key: Key,
+    pub span: Span,
+    /// The type that a global is written with; unknown where none is written.
+    pub(crate) ty: Type,
+}
+
+/// A `blockaddress`, with the span of its label.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TakenAddress {
+    pub(crate) function: Name,
+    pub(crate) block: Name,
+    pub(crate) span: Span,
+}
+
+#[derive(Default)]
+pub(crate) struct Item {
+    pub(crate) text: Bytes,
+    /// The offsets of quotes and comment openers that have no partner.
+    pub(crate) unclosed: Vec<u32>,
+    pub(crate) entities: Vec<Entity>,
+    pub(crate) nodes: Vec<NodeEntry>,
+    /// Every use of a top-level name but those of numbered metadata.
+    pub(crate) mentions: Vec<Mention>,
+    /// The numbered metadata that it uses. These are too many to keep spans for.
+    pub(crate) node_mentions: Vec<u32>,
+    pub(crate) taken_addresses: Vec<TakenAddress>,
+    /// Constant expressions, for the verifier.
+    pub(crate) expressions: Vec<(Const, Span)>,
+    /// Uses of constructs that not every version accepts: all that the default version rejects, and the first of others.
+    pub(crate) constructs: Vec<(Construct, Span)>,
+    /// What parsing found.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Item {
+    pub(crate) fn lexer(&self) -> Lexer<'_> {
+        Lexer::with_unclosed(&self.text, &self.unclosed)
+    }
+
+    pub(crate) fn shapes_scope(&self) -> bool {
+        self.entities.iter().any(Entity::shapes_scope)
+    }
+
+    /// Each name that the item defines, with the part of its definition that other items can depend on.
+    pub(crate) fn interfaces(&self) -> impl Iterator<Item = (Key, Span)> {
+        let entities = self.entities.iter().filter_map(|entity| {
+            let end = entity.function().map_or(entity.span.end, |function| function.body_span().start);
+            Some((entity.key?, Span::new(entity.span.start, end)))
+        });
+        entities.chain(self.nodes.iter().map(|node| (Key::Metadata(node.id), node.span)))
+    }
+
+    /// Every use of a numbered node, found by lexing the item again.
+    pub(crate) fn node_mention_spans(&self) -> impl Iterator<Item = (u32, Span)> {
+        let Tokens { kinds, spans, .. } = Tokens::new(&self.text, &self.unclosed);
+        let uses = kinds.into_iter().zip(spans).filter(|&(token, _)| token == Token::MetadataId);
+        uses.filter_map(|(_, span)| Some((trailing_number(&self.text[span.range()])?, span)))
+    }
+
+    pub(crate) fn mentions_of(&self, key: Key) -> Vec<Span> {
+        let mut spans: Vec<Span> = match key {
+            Key::Metadata(id) if self.node_mentions.contains(&id) => {
+                self.node_mention_spans().filter(|found| found.0 == id).map(|(_, span)| span).collect()
+            }
+            _ => self.mentions.iter().filter(|mention| mention.key == key).map(|mention| mention.span).collect(),
+        };
+        spans.sort_unstable();
+        spans
+    }
+}

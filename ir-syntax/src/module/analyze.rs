@@ -1,0 +1,150 @@
+//! Parses and verifies a module's items, in parallel, reusing whatever an edit left alone.
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use rayon::prelude::*;
+
+use super::Module;
+use super::resplit::{Piece, pieces_of};
+use crate::ir::{Context, TypeTable};
+use crate::item::{Item, Key};
+use crate::lex::items::{Class, cut_items};
+use crate::parse::parse_item;
+use crate::resolve::dependents::Changed;
+use crate::resolve::index::Index;
+use crate::resolve::scope::type_table;
+use crate::verify::verify_item;
+use crate::{Options, TextEdit};
+
+/// Below this many items, handing work to other threads costs more than it saves, and could wait behind theirs.
+const PARALLEL_ITEMS: usize = 8;
+
+/// An item on its way into a module.
+struct Slot {
+    item: Arc<Item>,
+    parsed: bool,
+    /// Its index in the previous module, while it is still that module's item.
+    kept_from: Option<usize>,
+}
+
+impl Module {
+    pub(crate) fn parse(context: &Arc<Context>, options: Options, text: &Bytes, start: u32) -> Self {
+        let empty = Self {
+            options,
+            types: Arc::new(type_table(context, std::iter::empty())),
+            items: Vec::new(),
+            starts: vec![start],
+            index: Arc::default(),
+            findings: Vec::new(),
+            dialect: OnceLock::new(),
+        };
+        empty.followed_by(pieces_of(text, cut_items(text)).collect(), start)
+    }
+
+    /// The module after edits that lie inside it, if it then starts at `start`.
+    pub(crate) fn edit(&self, edits: &[TextEdit], start: u32) -> Self {
+        self.followed_by(self.resplit(edits), start)
+    }
+
+    fn followed_by(&self, pieces: Vec<Piece>, start: u32) -> Self {
+        let mut slots: Vec<Slot> = pieces.into_iter().map(|piece| self.slot(piece)).collect();
+        let types = self.parse_slots(&mut slots);
+        let gone = self.dropped_items(&slots);
+        let come = || slots.iter().filter(|slot| slot.kept_from.is_none()).map(|slot| &*slot.item);
+
+        let items: Vec<Arc<Item>> = slots.iter().map(|slot| slot.item.clone()).collect();
+        let same_index = items.len() == self.items.len()
+            && (items.iter().zip(&self.items)).all(|(new, old)| Arc::ptr_eq(new, old) || Index::survives(old, new));
+        let index = if same_index { self.index.clone() } else { Arc::new(Index::new(&items)) };
+        let mut changed = Changed::default();
+        if slots.iter().any(|slot| slot.kept_from.is_some()) {
+            changed.add_definitions(gone.iter().copied(), come());
+            // Which of two definitions counts depends on their order, and a `blockaddress` on a function's body.
+            index.repeats.iter().chain(&self.index.repeats).for_each(|&(key, _)| changed.insert(key));
+            let functions = come().flat_map(|item| &item.entities).filter_map(|entity| Some(entity.function()?.name()));
+            functions
+                .filter(|name| index.taken_addresses.contains_key(name))
+                .for_each(|name| changed.insert(Key::Global(name)));
+        }
+
+        let ends =
+            items.iter().scan(start, |end, item| Some(*end + item.text.len() as u32).inspect(|next| *end = *next));
+        let starts = [start].into_iter().chain(ends).collect();
+        let findings = slots.iter().map(|slot| self.findings[slot.kept_from?].clone()).collect();
+        let mut module =
+            Self { options: self.options, types, items, starts, index, findings, dialect: OnceLock::new() };
+        let stale = |&index: &usize| {
+            slots[index].kept_from.is_none()
+                || changed.affects(&slots[index].item)
+                || module.findings[index].as_ref().is_some_and(|findings| findings.is_outdated_by(&changed))
+        };
+        let stale: Vec<usize> = (0..slots.len()).filter(stale).collect();
+        for (index, findings) in map_items(&stale, |index| verify_item(&module, index).map(Arc::new)) {
+            module.findings[index] = findings;
+        }
+        module
+    }
+
+    fn slot(&self, piece: Piece) -> Slot {
+        match piece {
+            Piece::Kept(index) => Slot { item: self.items[index].clone(), parsed: true, kept_from: Some(index) },
+            // A first reading, for its definitions alone: these do not depend on the table that it is read against.
+            Piece::New { text, class: Class::Scope, unclosed } => {
+                Slot { item: Arc::new(parse_item(&self.types, text, unclosed)), parsed: false, kept_from: None }
+            }
+            Piece::New { text, unclosed, .. } => {
+                Slot { item: Arc::new(Item { text, unclosed, ..Item::default() }), parsed: false, kept_from: None }
+            }
+        }
+    }
+
+    fn dropped_items(&self, slots: &[Slot]) -> Vec<&Item> {
+        let mut kept = slots.iter().filter_map(|slot| slot.kept_from).peekable();
+        let dropped = self.items.iter().enumerate().filter(|(index, _)| kept.next_if_eq(index).is_none());
+        dropped.map(|(_, item)| &**item).collect()
+    }
+
+    /// Parses the new slots, and again those whose types have changed. Returns the table that they are read against.
+    fn parse_slots(&self, slots: &mut [Slot]) -> Arc<TypeTable> {
+        let mut types = self.types.clone();
+        let new_scope = |slots: &[Slot]| slots.iter().any(|slot| slot.kept_from.is_none() && slot.item.shapes_scope());
+        let mut scope_changed = new_scope(slots) || self.dropped_items(slots).iter().any(|item| item.shapes_scope());
+        // Parsing may turn up types in the middle of another item, or a layout that gives a type a new meaning.
+        for _ in 0..3 {
+            if scope_changed {
+                let table = type_table(types.context(), slots.iter().flat_map(|slot| &slot.item.entities));
+                let mut changed = Changed::default();
+                changed.add_types(&types, &table);
+                let new_layout = table.data_layout() != types.data_layout();
+                for slot in slots.iter_mut().filter(|slot| new_layout || changed.affects(&slot.item)) {
+                    (slot.parsed, slot.kept_from) = (false, None);
+                }
+                types = Arc::new(table);
+            }
+            let unparsed: Vec<usize> = (0..slots.len()).filter(|&index| !slots[index].parsed).collect();
+            let parse = |index: usize| {
+                let Item { text, unclosed, .. } = &*slots[index].item;
+                Arc::new(parse_item(&types, text.clone(), unclosed.clone()))
+            };
+            let parsed = map_items(&unparsed, parse);
+            scope_changed = parsed.iter().any(|(_, item)| item.shapes_scope());
+            for (index, item) in parsed {
+                (slots[index].item, slots[index].parsed) = (item, true);
+            }
+            if !scope_changed {
+                break;
+            }
+        }
+        types
+    }
+}
+
+fn map_items<T: Send>(indices: &[usize], work: impl Fn(usize) -> T + Sync) -> Vec<(usize, T)> {
+    let work = |&index: &usize| (index, work(index));
+    if indices.len() < PARALLEL_ITEMS {
+        indices.iter().map(work).collect()
+    } else {
+        indices.par_iter().map(work).collect()
+    }
+}

@@ -1,0 +1,106 @@
+//! Gathers a module's diagnostics, and adds those that concern the module as a whole.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::{Located, Module};
+use crate::dialect::Versions;
+use crate::ir::Function;
+use crate::item::Key;
+use crate::{Code, Diagnostic, Related};
+
+/// How many further uses of an undefined name its one error points out.
+const RELATED_USES: usize = 8;
+/// How many times one construct is reported for being in the wrong version.
+const VERSION_REPORTS: usize = 20;
+
+impl Module {
+    /// Every diagnostic, in text order. An undefined name is reported once.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut all: Vec<Diagnostic> = Vec::new();
+        let mut undefined = FxHashMap::<String, usize>::default();
+        for diagnostic in (0..self.items.len()).flat_map(|index| self.item_diagnostics(index)) {
+            use Code::{UndefinedComdat, UndefinedGlobal, UndefinedMetadata, UndefinedType};
+            if matches!(diagnostic.code, UndefinedGlobal | UndefinedType | UndefinedComdat | UndefinedMetadata) {
+                match undefined.entry(diagnostic.message.clone()) {
+                    Entry::Vacant(entry) => drop(entry.insert(all.len())),
+                    Entry::Occupied(first) => {
+                        let related = &mut all[*first.get()].related;
+                        let also = Related { span: diagnostic.span, message: "also used here".into() };
+                        related.extend((related.len() < RELATED_USES).then_some(also));
+                        continue;
+                    }
+                }
+            }
+            all.push(diagnostic);
+        }
+        self.report_definitions(&mut all);
+        self.report_versions(&mut all);
+        all.sort_by_key(|diagnostic| diagnostic.span);
+        all
+    }
+
+    fn item_diagnostics(&self, index: usize) -> impl Iterator<Item = Diagnostic> {
+        let verified = self.findings[index].iter().flat_map(|findings| &findings.diagnostics);
+        let all = self.items[index].diagnostics.iter().chain(verified);
+        all.map(move |diagnostic| diagnostic.clone().offset_by(self.starts[index]))
+    }
+
+    /// The first error inside a function. Only a function with none may be given to a pass or a back end.
+    pub fn first_error_in(&self, function: Located<'_, std::sync::Arc<Function>>) -> Option<Diagnostic> {
+        let span = function.absolute(function.header().span);
+        let mut errors = self.item_diagnostics(function.item_index).filter(Diagnostic::is_error);
+        let own = errors.find(|error| span.touches(error.span.start));
+        own.or_else(|| {
+            let first = self.definition(Key::Global(function.name()))?.1;
+            let name = function.absolute(function.header().name_span);
+            (first != span).then(|| Diagnostic::error(Code::DuplicateName, name, "this function is defined twice"))
+        })
+    }
+
+    fn report_definitions(&self, all: &mut Vec<Diagnostic>) {
+        for &(key, place) in &self.index.repeats {
+            if let (false, Some((first, _))) =
+                (matches!(key, Key::AttributeGroup(_) | Key::NamedMetadata(_)), self.definition(key))
+            {
+                let message = format!("`{}` is defined twice: a name has one definition", key.display(self.context()));
+                let error = Diagnostic::error(Code::DuplicateName, self.spans_of(key, place).0, message);
+                all.push(error.with_related(first, "first defined here"));
+            }
+        }
+        if let Some(&(place, least)) = self.index.out_of_order.first() {
+            let entity = self.entity_in(place);
+            let message = format!("this global is out of order: numbers must rise, and the next is `@{least}`");
+            all.push(Diagnostic::error(Code::Numbering, entity.absolute(entity.name_span), message));
+        }
+    }
+
+    fn report_versions(&self, all: &mut Vec<Diagnostic>) {
+        let version = self.options.llvm_version.unwrap_or(Versions::DEFAULT);
+        let mut outside = self.constructs().filter(|(construct, _)| !construct.versions.contains(version)).peekable();
+        let producer =
+            outside.peek().filter(|_| self.options.llvm_version.is_none()).and_then(|_| self.producer_version());
+        let mut reports = FxHashMap::<String, usize>::default();
+        for (construct, span) in outside {
+            let message = format!("LLVM {version} does not accept {construct}; it needs {}", construct.versions);
+            let count = reports.entry(message.clone()).or_default();
+            *count += 1;
+            // Of a construct that the default version accepts, an item keeps only its first use.
+            let limit = if construct.versions.contains(Versions::DEFAULT) { 1 } else { VERSION_REPORTS };
+            if *count > limit || producer.is_some_and(|producer| construct.versions.contains(producer)) {
+                continue;
+            }
+            let make = if self.options.llvm_version.is_some() { Diagnostic::error } else { Diagnostic::warning };
+            all.push(make(Code::Version, span, message));
+        }
+    }
+
+    /// The version of the clang that `!llvm.ident` names.
+    fn producer_version(&self) -> Option<u8> {
+        self.named_metadata("llvm.ident").find_map(|node| {
+            let text = str::from_utf8(self.context().metadata_text(self.node(node)?.element(0)?)?).ok()?;
+            text.split_once("clang version ")?.1.split('.').next()?.parse().ok()
+        })
+    }
+}

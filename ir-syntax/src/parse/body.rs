@@ -1,0 +1,249 @@
+//! Builds a function from its statements.
+
+use super::instructions::Draft;
+use super::literals::{Form, Literal};
+use super::state::{At, State};
+use crate::ir::{
+    Attachment, Block, BlockData, Function, Global, InstData, Name, Op, Origin, Param, Symbol, Type, Value,
+};
+use crate::lex::Token;
+use crate::resolve::locals::{Locals, PendingUse};
+use crate::{Code, Diagnostic, Span, TextEdit};
+
+/// The pools of the function being parsed. The current statement's entries are at their ends.
+#[derive(Default)]
+pub(super) struct Body {
+    operands: Vec<Value>,
+    spans: Vec<Span>,
+    attachments: Vec<Attachment>,
+    pending: Vec<PendingUse>,
+    /// The written type of each operand of the current statement.
+    types: Vec<Type>,
+    first_operand: usize,
+    first_attachment: usize,
+    first_pending: usize,
+    pub(super) has_arg_list: bool,
+}
+
+impl Body {
+    pub(super) fn current_operands(&self) -> &[Value] {
+        &self.operands[self.first_operand..]
+    }
+
+    pub(super) fn push_attachment(&mut self, attachment: Attachment) {
+        self.attachments.push(attachment);
+    }
+
+    fn end_statement(&mut self) {
+        self.types.clear();
+        (self.first_operand, self.first_attachment) = (self.operands.len(), self.attachments.len());
+        (self.first_pending, self.has_arg_list) = (self.pending.len(), false);
+    }
+
+    pub(super) fn drop_statement(&mut self) {
+        self.truncate_operands(self.first_operand);
+        self.attachments.truncate(self.first_attachment);
+        self.end_statement();
+    }
+
+    fn truncate_operands(&mut self, len: usize) {
+        self.operands.truncate(len);
+        self.spans.truncate(len);
+        let kept = self.pending[self.first_pending..].partition_point(|pending| (pending.slot as usize) < len);
+        self.pending.truncate(self.first_pending + kept);
+    }
+
+    /// Drops the callee and makes the `!dbg` the last operand, if that is the only attachment.
+    pub(super) fn call_to_record(&mut self) -> bool {
+        let &[Attachment { kind: Symbol::DBG, node, span }] = &self.attachments[self.first_attachment..] else {
+            return false;
+        };
+        self.attachments.pop();
+        self.operands.remove(self.first_operand);
+        self.spans.remove(self.first_operand);
+        self.pending[self.first_pending..].iter_mut().for_each(|pending| pending.slot -= 1);
+        self.operands.push(node.into());
+        self.spans.push(Span::new(span.start + "!dbg ".len() as u32, span.end));
+        true
+    }
+
+    /// Leaves the callee, and `count` operands that are all `blank`.
+    pub(super) fn blank_arguments(&mut self, count: usize, blank: Value) {
+        let kept = self.first_operand + 1;
+        self.truncate_operands(kept);
+        self.operands.resize(kept + count, blank);
+        self.spans.resize(kept + count, self.spans[kept - 1]);
+    }
+}
+
+/// A function whose closing brace has not come yet.
+pub(super) struct OpenFunction {
+    function: Function,
+    locals: Locals,
+    /// The block that still lacks its terminator.
+    block: Option<Block>,
+}
+
+impl State {
+    pub(super) fn push_value(&mut self, value: Value, span: Span) {
+        self.body.operands.push(value);
+        self.body.spans.push(span);
+    }
+
+    #[inline]
+    pub(super) fn push_operand(&mut self, ty: Type, literal: Literal) {
+        let span = literal.span;
+        let value = match literal.form {
+            Form::Token(at) if self.kind(at) == Token::Local => {
+                let (slot, name) = (self.body.operands.len() as u32, self.name(at));
+                self.body.pending.push(PendingUse { slot, name, ty });
+                Value::Param(u32::MAX)
+            }
+            _ => self.constant(ty, literal).into(),
+        };
+        self.body.types.push(ty);
+        self.push_value(value, span);
+    }
+
+    /// A parameter with no name takes the next number. `intact` is false if the header did not parse.
+    pub(super) fn open_function(
+        &mut self,
+        header: Global,
+        params: &[(Option<Name>, Type, Span)],
+        intact: bool,
+    ) -> OpenFunction {
+        self.body = Body::default();
+        let mut locals = Locals::default();
+        let params = (0..).zip(params).map(|(index, &(name, ty, span))| Param {
+            name: locals.define(name, Value::Param(index), span),
+            ty,
+            span,
+        });
+        let function = Function::new(self.context.clone(), header, params.collect());
+        if !intact {
+            locals.distrust_everything();
+        }
+        OpenFunction { function, locals, block: None }
+    }
+
+    pub(super) fn add_label(&mut self, open: &mut OpenFunction, label: At) {
+        self.end_block(open);
+        let name = self.name(label);
+        open.start_block(Some(name), self.span(label));
+    }
+
+    /// Reports the open block, if there is one, for lacking a terminator.
+    fn end_block(&mut self, open: &mut OpenFunction) {
+        let Some(block) = open.block.take() else { return };
+        let function = &mut open.function;
+        function.graph_is_known = false;
+        let last = function.last_inst(block);
+        if function.insts(block).any(|inst| matches!(function.op(inst), Op::Invalid { .. })) {
+            return;
+        }
+        let name = self.context.show_name('%', function.block_name(block));
+        let message = format!("block `{name}` ends without a terminator, such as `br` or `ret`");
+        let span = last.map_or(function.label_span(block), |last| function.span(last));
+        self.error(Code::MissingTerminator, span, message);
+    }
+
+    pub(super) fn add_instruction(&mut self, open: &mut OpenFunction, name: Option<At>, draft: Draft, span: Span) {
+        self.check_flags(draft.op, draft.flags, span);
+        let ty = draft.ty.unwrap_or_else(|| self.types.result_type(draft.op, &self.body.types));
+        let op = self.normalize_call(draft.op);
+        let mut data = InstData::new(op, ty, span, Origin::Source);
+        data.flags = draft.flags;
+        data.operands = (self.body.first_operand..self.body.operands.len()).into();
+        data.attachments = (self.body.first_attachment..self.body.attachments.len()).into();
+        if matches!(op, Op::Invalid { .. }) {
+            self.body.drop_statement();
+            data = InstData::new(op, if name.is_some() { Type::UNKNOWN } else { Type::VOID }, span, Origin::Source);
+        }
+        self.body.end_statement();
+        let written = name.map(|at| (self.name(at), self.span(at)));
+        if let (Some(at), Type::VOID) = (name, data.ty) {
+            let message = format!("this `{}` has no result, so it cannot have a name", op.name());
+            let removal = TextEdit::delete(Span::new(span.start, self.span(at + 2).start));
+            let error = Diagnostic::error(Code::NamedVoid, self.span(at), message);
+            self.item.diagnostics.push(error.with_fix("Remove the name", [removal]));
+            data.ty = Type::UNKNOWN;
+        }
+        open.append(data, written);
+    }
+
+    /// A statement that did not parse still defines its name, and excuses the names in it from being undefined.
+    pub(super) fn add_broken(&mut self, open: &mut OpenFunction, start: At, end: At) {
+        let name = (self.kind(start) == Token::LocalDef).then_some(start);
+        let opcode = self.kind(if name.is_some() { start + 2 } else { start });
+        let terminator = Token::TERMINATORS.contains(&opcode);
+        if terminator || !opcode.is_opcode() {
+            open.function.graph_is_known = false;
+        }
+        if name.is_none() {
+            open.locals.distrust_numbers();
+            // It may be a label without its colon, or a definition without its `=`.
+            let bare = self.text(start).strip_prefix(b"%").unwrap_or(self.text(start));
+            open.locals.excuse(self.context.name(bare));
+        }
+        self.add_instruction(open, name, Draft::new(Op::Invalid { terminator }), self.span_between(start, end));
+    }
+
+    pub(super) fn add_use_list_order(&mut self, open: &mut OpenFunction, span: Span) {
+        self.body.drop_statement();
+        open.function.use_list_orders.push(span);
+    }
+
+    pub(super) fn close_function(&mut self, mut open: OpenFunction, body_span: Span, closed: bool) -> Function {
+        if closed {
+            self.end_block(&mut open);
+        } else {
+            open.locals.distrust_everything();
+        }
+        if open.function.first_block.is_none() {
+            if closed {
+                self.error(Code::MissingTerminator, body_span, "a function's body needs at least one block");
+            }
+            open.start_block(None, Span::at(body_span.end));
+            open.function.graph_is_known = false;
+        }
+        let OpenFunction { mut function, locals, .. } = open;
+        let body = std::mem::take(&mut self.body);
+        (function.operands, function.attachments) = (body.operands, body.attachments);
+        (function.operand_spans, function.body_span) = (body.spans.into(), body_span);
+        function.header.span = function.header.span.to(body_span);
+        function.operands.shrink_to_fit();
+        function.attachments.shrink_to_fit();
+        function.insts = function.insts.into_iter().map(|(_, data)| data).collect::<Box<[_]>>().into_vec().into();
+        if let Some(gap) = locals.first_gap() {
+            self.require(crate::dialect::Construct::NUMBER_GAP, gap);
+        }
+        locals.resolve(&mut function, &body.pending, &mut self.item.diagnostics);
+        function
+    }
+}
+
+impl OpenFunction {
+    fn start_block(&mut self, name: Option<Name>, span: Span) -> Block {
+        let function = &mut self.function;
+        let name_span = Span::new(span.start, span.end - u32::from(!span.is_empty()));
+        let name = self.locals.define(name, function.blocks.next_key().into(), name_span);
+        let block = function.blocks.push(BlockData::new(name, span, Origin::Source));
+        function.link_block(block, function.last_block.expand());
+        *self.block.insert(block)
+    }
+
+    fn append(&mut self, mut data: InstData, written: Option<(Name, Span)>) {
+        let block = self.block.unwrap_or_else(|| self.start_block(None, Span::at(data.span.start)));
+        let inst = self.function.insts.next_key();
+        if data.ty != Type::VOID {
+            let span = written.map_or(Span::at(data.span.start), |(_, span)| span);
+            data.name = Some(self.locals.define(written.map(|(name, _)| name), inst.into(), span));
+            data.name_len = span.len();
+        }
+        if data.op.is_terminator() {
+            self.block = None;
+        }
+        self.function.insts.push(data);
+        self.function.link_inst(inst, block, None);
+    }
+}

@@ -1,0 +1,186 @@
+//! `call`, `invoke` and `callbr`, and debug records, which stand for calls.
+
+use chumsky::prelude::{Parser, group};
+use smallvec::SmallVec;
+
+use super::Common;
+use super::attributes::convention;
+use super::combinators::*;
+use super::failure::Expected;
+use super::instructions::{Draft, Operands, flags};
+use super::state::State;
+use super::types::address_space;
+use crate::dialect::Construct;
+use crate::ir::{
+    Attributes, Bundle, CallInfo, DebugKind, DebugRecord, Flags, Metadata, Op, TailKind, Type, TypeKind, Value,
+};
+use crate::lex::Token;
+use crate::{Code, Span};
+
+pub(super) struct Argument {
+    ty: Type,
+    attributes: Attributes,
+}
+
+/// A metadata operand, which may wrap values of the function. It pushes those in its place.
+fn metadata_operand(common: &Common, typed: &Shared<Type>) -> Shared<()> {
+    let (typed, metadata) = (typed.clone(), common.metadata.clone().with_span());
+    let values = first().ignore_then(list(Token::OpenParen, typed.clone(), Token::CloseParen));
+    rule(move |input| {
+        let at = position(input);
+        let state = input.state();
+        match state.kind(at) {
+            Token::MetadataName if state.text(at) == b"!DIArgList" => {
+                state.body.has_arg_list = true;
+                input.parse(&values).map(drop)
+            }
+            Token::Null => fail(input, Expected::Thing("metadata")),
+            token if token.starts_type() => input.parse(&typed).map(drop),
+            _ => input.parse(&metadata).map(|(metadata, span)| input.state().push_value(metadata.into(), span)),
+        }
+    })
+    .shared()
+}
+
+pub(super) fn argument(common: &Common, typed: &Shared<Type>) -> Shared<Argument> {
+    let (ty, metadata) = (common.ty.clone(), metadata_operand(common, typed));
+    let value = common.attributes.clone().then(common.literal.clone());
+    rule(move |input| {
+        let ty = input.parse(&ty)?;
+        if ty == Type::METADATA {
+            return input.parse(&metadata).map(|()| Argument { ty, attributes: Attributes::NONE });
+        }
+        let (attributes, literal) = input.parse(&value)?;
+        input.state().push_operand(ty, literal);
+        Ok(Argument { ty, attributes })
+    })
+    .shared()
+}
+
+/// What the three kinds of call share: from the flags to the bundles.
+fn call_site(common: &Common, typed: &Shared<Type>) -> Shared<(CallInfo, Flags)> {
+    let callee = group((address_space(), common.type_or_void.clone().with_span(), common.literal.clone())).build(
+        |(space, ty, callee), state, _| {
+            let space = space.unwrap_or(state.types.data_layout().program_address_space);
+            state.push_operand(Type::pointer(space), callee);
+            ty
+        },
+    );
+    let argument = when(|state, at| state.kind(at) != Token::Ellipsis, argument(common, typed));
+    let arguments = list(Token::OpenParen, argument.then(has(Token::Ellipsis)).with_span(), Token::CloseParen);
+    let bundle = string()
+        .then(list(Token::OpenParen, self::argument(common, typed).ignored(), Token::CloseParen))
+        .map(|(tag, operands)| Bundle { tag, len: operands.len() as u32 });
+    let bundles = when(next_is(Token::OpenBracket), list(Token::OpenBracket, bundle, Token::CloseBracket));
+    let (result, function) = (common.attributes.clone(), common.function_attributes.clone());
+    group((flags(), convention(), result, callee, arguments, function, bundles))
+        .build(|(flags, convention, result_attributes, ty, arguments, attributes, bundles), state, _| {
+            state.ellipsis_is_last(arguments.iter().map(|((argument, dots), span)| (argument.is_some(), *dots, *span)));
+            let arguments = || arguments.iter().filter_map(|((argument, _), span)| Some((argument.as_ref()?, *span)));
+            let written: SmallVec<[(Type, Span); 8]> =
+                arguments().map(|(argument, span)| (argument.ty, span)).collect();
+            let info = CallInfo {
+                function_type: state.called_type(ty, &written),
+                convention,
+                tail: None,
+                attributes,
+                result_attributes,
+                arg_attributes: arguments().map(|(argument, _)| argument.attributes).collect(),
+                bundles: bundles.map(Many::into_boxed_slice).unwrap_or_default(),
+            };
+            (info, flags)
+        })
+        .shared()
+}
+
+pub(super) fn calls(
+    common: &Common,
+    Operands { typed, label, .. }: &Operands,
+) -> Vec<(&'static [Token], Shared<Draft>)> {
+    let site = call_site(common, typed);
+    let call = group((maybe(TailKind::from_text), token(Token::Call), site.clone()))
+        .build(|(tail, _, (info, flags)), state, _| state.call_draft(Op::Call, &CallInfo { tail, ..info }, flags));
+    let to = token(Token::To).then(label.clone()).shared();
+    let invoke = group((first(), site.clone(), to.clone(), keyword("unwind"), label.clone()))
+        .build(|(_, (info, flags), ..), state, _| state.call_draft(Op::Invoke, &info, flags));
+    let call_branch = group((first(), site, to, list(Token::OpenBracket, label.clone(), Token::CloseBracket)))
+        .build(|(_, (info, flags), ..), state, _| state.call_draft(Op::CallBr, &info, flags));
+    vec![
+        (&[Token::Call, Token::Tail, Token::MustTail, Token::NoTail], call.shared()),
+        (&[Token::Invoke], invoke.shared()),
+        (&[Token::CallBr], call_branch.shared()),
+        (&[Token::DebugRecord], debug_record(common, typed).shared()),
+    ]
+}
+
+fn debug_record(common: &Common, typed: &Shared<Type>) -> impl Rule<Draft> + use<> {
+    let operands = list(Token::OpenParen, metadata_operand(common, typed), Token::CloseParen);
+    first().then(operands).build(|(name, operands), state, span| {
+        state.require(Construct::DEBUG_RECORD, state.span(name));
+        let Some(kind) = DebugKind::from_text(state.text(name)) else {
+            state.error(Code::Syntax, state.span(name), "this is no kind of debug record");
+            return Draft::new(Op::Invalid { terminator: false });
+        };
+        if kind == DebugKind::DeclareValue {
+            state.require(Construct::DECLARE_VALUE, state.span(name));
+        }
+        let record = DebugRecord { kind, intrinsic: false, arg_list: state.body.has_arg_list };
+        let wanted = record.fixed_operands() + usize::from(kind != DebugKind::Label);
+        if operands.len() != wanted || state.body.current_operands().len() < record.fixed_operands() {
+            state.error(Code::Syntax, span, format!("`{kind}` takes {wanted} operands"));
+            return Draft::new(Op::Invalid { terminator: false });
+        }
+        Draft::new(Op::Debug(record))
+    })
+}
+
+impl State {
+    /// The function type of a call. What is written is either that, or only its result.
+    fn called_type(&mut self, written: (Type, Span), arguments: &[(Type, Span)]) -> Type {
+        match self.context.kind(written.0) {
+            TypeKind::Function { .. } => written.0,
+            _ => self.signature_type(written, arguments, false),
+        }
+    }
+
+    fn call_draft(&mut self, op: fn(crate::ir::Call) -> Op, info: &CallInfo, flags: Flags) -> Draft {
+        let result = self.context.function_parts(info.function_type).0;
+        Draft::new(op(self.context.call(info))).flagged(flags).typed(result)
+    }
+
+    /// Reads a call of `llvm.dbg.*`, whose attachments are in, as the debug record that it stands for. Any
+    /// other call loses its `!DIArgList`, so that it has one operand for each argument.
+    pub(super) fn normalize_call(&mut self, op: Op) -> Op {
+        let Some(info) = op.call().map(|call| &self.context[call]) else { return op };
+        let (arguments, arg_list) = (info.arg_attributes.len(), self.body.has_arg_list);
+        let params = self.context.function_parts(info.function_type).1;
+        if params.first() == Some(&Type::METADATA)
+            && params.iter().all(|&param| param == Type::METADATA)
+            && matches!(op, Op::Call(_))
+            && info.bundles.is_empty()
+            && let Some(kind) = self.debug_intrinsic()
+            && let record = (DebugRecord { kind, intrinsic: true, arg_list })
+            && arguments + usize::from(kind == DebugKind::Label) == record.fixed_operands()
+            && self.body.current_operands().len() >= record.fixed_operands()
+            && self.body.call_to_record()
+        {
+            return Op::Debug(record);
+        }
+        if arg_list {
+            let bundled: u32 = info.bundles.iter().map(|bundle| bundle.len).sum();
+            self.body.blank_arguments(arguments + bundled as usize, Value::Metadata(Metadata::NULL));
+        }
+        op
+    }
+
+    fn debug_intrinsic(&self) -> Option<DebugKind> {
+        let callee = self.context[self.body.current_operands().first()?.constant()?].named_global()?;
+        match self.context.name_text(callee).strip_prefix(b"llvm.dbg.")? {
+            b"value" => Some(DebugKind::Value),
+            b"declare" => Some(DebugKind::Declare),
+            b"assign" => Some(DebugKind::Assign),
+            b"label" => Some(DebugKind::Label),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The parser: a chumsky grammar that writes straight into an item's arenas.
+//!
+//! The grammar is predictive. Every choice is made on the next token or two (see [`combinators`]) and nothing
+//! backtracks, so a rule may have effects, and a failure is always the one at the offending token. It is run one
+//! statement or entity at a time by [`driver`], which recovers between them.
+
+mod attributes;
+mod body;
+mod calls;
+mod combinators;
+mod constants;
+mod driver;
+mod entities;
+mod failure;
+mod globals;
+mod instructions;
+mod literals;
+mod metadata;
+mod node_fields;
+mod state;
+mod types;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use chumsky::prelude::{Parser, any};
+
+use self::combinators::{Rule, Shared};
+use self::state::State;
+use crate::ir::{Attachment, Attributes, Metadata, Type, TypeTable};
+use crate::item::Item;
+
+/// How deep types, constants and metadata may nest.
+pub(crate) const MAX_NESTING: u32 = 200;
+
+/// The rules that several parts of the grammar use.
+struct Common {
+    ty: Shared<Type>,
+    type_or_void: Shared<Type>,
+    literal: Shared<literals::Literal>,
+    /// A type and a constant of that type.
+    constant: Shared<literals::Element>,
+    metadata: Shared<Metadata>,
+    node: Shared<Metadata>,
+    attachment: Shared<Attachment>,
+    attributes: Shared<Attributes>,
+    function_attributes: Shared<Attributes>,
+}
+
+struct Grammar {
+    item: Shared<()>,
+    numbered_node: Shared<Metadata>,
+}
+
+impl Grammar {
+    fn new() -> Self {
+        let (ty, type_or_void) = types::types();
+        let (literal, constant) = constants::constants(&ty);
+        let (metadata, node) = metadata::metadata(&constant);
+        let attachment = metadata::attachment(&node);
+        let (attributes, function_attributes) = attributes::attribute_lists(&ty);
+        let common =
+            Common { ty, type_or_void, literal, constant, metadata, node, attachment, attributes, function_attributes };
+        let numbered_node = metadata::numbered_node(&common).then_ignore(any().repeated()).shared();
+        Self { item: driver::item(&common), numbered_node }
+    }
+}
+
+thread_local! {
+    static GRAMMAR: Grammar = Grammar::new();
+}
+
+pub(crate) fn parse_item(types: &Arc<TypeTable>, text: Bytes, unclosed: Vec<u32>) -> Item {
+    let mut state = State::new(types, text, unclosed);
+    GRAMMAR.with(|grammar| grammar.item.parse_with_state(state.input(), &mut state));
+    state.finish()
+}
+
+/// Parses `!7 = …` again, this time keeping its fields.
+pub(crate) fn parse_node(types: &Arc<TypeTable>, text: Bytes) -> Option<Metadata> {
+    let mut state = State::new(types, text, Vec::new());
+    GRAMMAR.with(|grammar| grammar.numbered_node.parse_with_state(state.input(), &mut state).into_output())
+}

@@ -1,0 +1,244 @@
+//! Turns a change to a module into text edits, one for each entity that differs.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::body::print_body;
+use super::comments::{is_compiler_label, line_start, newline_of, rescue, trail_end};
+use super::instruction::BodyWriter;
+use super::numbering::Names;
+use super::writer::{NewNodes, Writer};
+use crate::dialect::Construct;
+use crate::edit::Change;
+use crate::ir::{Function, Global, MetadataKind, Name, Origin, Value};
+use crate::item::{Entity, EntityKind, Key};
+use crate::{Located, Module, Span, TextEdit};
+
+struct ChangePrinter<'m> {
+    module: &'m Module,
+    change: &'m Change,
+    writer: Writer<'m>,
+    newline: &'static [u8],
+    names: FxHashMap<Name, Names>,
+    /// Some use was added or removed, so no `uselistorder` at the top level can be trusted.
+    uses_changed: bool,
+    edits: Vec<TextEdit>,
+}
+
+pub(crate) fn edits(module: &Module, change: &Change) -> Vec<TextEdit> {
+    let writer = Writer {
+        new_nodes: Some(NewNodes::starting_at(module.index.next_node)),
+        types: Some(module.types()),
+        ..Writer::new(module.context())
+    };
+    let newline = module.items.iter().find_map(|item| newline_of(&item.text)).unwrap_or(b"\n");
+    let uses_changed = change.removes_any() || change.globals().next().is_some();
+    let mut printer =
+        ChangePrinter { module, change, writer, newline, names: FxHashMap::default(), uses_changed, edits: Vec::new() };
+    printer.name_locals();
+    module.entities().for_each(|entity| printer.entity(entity));
+    printer.drop_use_list_orders();
+    printer.rename_taken_labels();
+    printer.add_globals();
+    printer.add_nodes();
+    printer.edits.sort_by_key(|edit| edit.span);
+    printer.edits
+}
+
+impl ChangePrinter<'_> {
+    /// Comes first, because one function may hold the address of another's block.
+    fn name_locals(&mut self) {
+        let allow_gaps = self.module.accepts(Construct::NUMBER_GAP);
+        for function in self.change.functions() {
+            let old = self.module.function(function.name()).map(|old| &**old.value);
+            let names = Names::assign(function, old, allow_gaps);
+            for block in function.blocks().filter(|&block| self.module.is_address_taken(function, block)) {
+                let (before, now) = (function.block_name(block), names.of(block.into()));
+                self.writer.renamed_blocks.extend((before != now).then_some(((function.name(), before), now)));
+            }
+            self.names.insert(function.name(), names);
+        }
+    }
+
+    fn entity(&mut self, entity: Located<'_, Entity>) {
+        let Some(Key::Global(name)) =
+            entity.key.filter(|&key| matches!(key, Key::Global(name) if self.change.touches(name)))
+        else {
+            return;
+        };
+        let (text, span) = (&entity.item.text[..], entity.absolute(entity.span));
+        if self.module.definition(Key::Global(name)).is_none_or(|(_, first)| first != span) {
+            return;
+        }
+        if let Some(function) = self.change.function(self.module, name) {
+            self.function(function, entity.function().map(Arc::as_ref), text);
+        } else if let Some(global) = self.change.global(self.module, name) {
+            rescue(text, entity.span, self.newline, &mut self.writer.out);
+            self.header(global, entity.global().filter(|_| entity.function().is_none()), text, entity.span, &[]);
+        } else {
+            return self.remove(entity);
+        }
+        let printed = std::mem::take(&mut self.writer.out);
+        if printed != entity.text(entity.span) {
+            self.edits.push(TextEdit::replace(span, printed));
+        }
+    }
+
+    fn function(&mut self, function: &Function, old: Option<&Function>, text: &[u8]) {
+        let Some(names) = self.names.remove(&function.name()) else { return };
+        let span = old.map_or(Span::default(), |old| Span::new(old.header().span.start, old.body_span().start));
+        let same_params =
+            old.is_some_and(|old| old.params().iter().map(|param| param.name).eq(names.params.iter().copied()));
+        if !self.header(function.header(), old.filter(|_| same_params).map(Function::header), text, span, &names.params)
+        {
+            self.writer.put(" ");
+        }
+        let first = old.and_then(|old| old.first_inst(old.entry()).map(|first| old.span(first).start));
+        let indent = first.map(|start| &text[line_start(text, start) as usize..start as usize]);
+        let indent = indent
+            .filter(|indent| indent.trim_ascii().is_empty() && !old.is_some_and(starts_with_record))
+            .unwrap_or(b"  ");
+        let same_uses = old.is_some_and(|old| has_same_uses(old, function, &names));
+        self.uses_changed |= !same_uses;
+        let newline = newline_of(text).unwrap_or(self.newline);
+        print_body(
+            BodyWriter { writer: &mut self.writer, function, names: &names, newline, indent },
+            old,
+            text,
+            same_uses,
+        );
+    }
+
+    /// Writes a global whose old text is at `span`, and says whether that text could be kept or patched.
+    fn header(&mut self, global: &Global, old: Option<&Global>, text: &[u8], span: Span, params: &[Name]) -> bool {
+        let same_but_attributes = old.filter(|old| **old == Global { attributes: old.attributes, ..global.clone() });
+        match same_but_attributes.map(|old| (old.attributes == global.attributes, old.signature())) {
+            Some((true, _)) => _ = self.writer.put(&text[span.range()]),
+            Some((false, Some(signature))) => {
+                let list = signature.attributes_span;
+                let has_align = crate::lex::Lexer::new(&text[list.range()])
+                    .any(|(_, word)| &text[word.offset_by(list.start).range()] == b"align");
+                self.writer.put(text[span.start as usize..list.start as usize].trim_ascii_end());
+                self.writer.attributes(global.attributes).align(global.align.filter(|_| has_align), " ");
+                self.writer.put(&text[list.end as usize..span.end as usize]);
+            }
+            _ => {
+                self.writer.global(global, params);
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Removes an entity with its line, its compiler's label and one blank line, and keeps its other comments.
+    fn remove(&mut self, entity: Located<'_, Entity>) {
+        let text = &entity.item.text[..];
+        let mut span = entity.span;
+        let mut comments = Vec::new();
+        rescue(text, span, self.newline, &mut comments);
+        let start = line_start(text, span.start);
+        if text[start as usize..span.start as usize].trim_ascii().is_empty() && trail_end(text, span.end) > span.end {
+            span = Span::new(start, trail_end(text, span.end));
+            let above = |end: u32| Span::new(line_start(text, end.saturating_sub(1)), end);
+            if is_compiler_label(&text[above(span.start).range()]) {
+                span.start = above(span.start).start;
+            }
+            if comments.is_empty()
+                && entity.global().is_some_and(|global| global.signature().is_some())
+                && text[above(span.start).range()].trim_ascii().is_empty()
+            {
+                span.start = above(span.start).start;
+            }
+        }
+        self.edits.push(TextEdit::replace(entity.absolute(span), comments));
+    }
+
+    fn drop_use_list_orders(&mut self) {
+        if self.uses_changed {
+            let orders = self.module.entities().filter(|entity| matches!(entity.kind, EntityKind::UseListOrder));
+            orders.for_each(|order| self.remove(order));
+        }
+    }
+
+    /// Each `blockaddress` of a renumbered block, outside what was printed.
+    fn rename_taken_labels(&mut self) {
+        let printed: Vec<Span> = self.edits.iter().map(|edit| edit.span).collect();
+        for (index, item) in
+            self.module.items.iter().enumerate().filter(|_| !self.writer.renamed_blocks.is_empty()).collect::<Vec<_>>()
+        {
+            for taken in &item.taken_addresses {
+                let span = taken.span.offset_by(self.module.item_start(index));
+                if let Some(&name) = self.writer.renamed_blocks.get(&(taken.function, taken.block))
+                    && !printed.iter().any(|printed| printed.covers(span))
+                {
+                    let label = self.writer.capture(|writer| _ = writer.put("%").name(name));
+                    self.edits.push(TextEdit::replace(span, label));
+                }
+            }
+        }
+    }
+
+    /// New functions and globals go after the last old one.
+    fn add_globals(&mut self) {
+        let (module, change) = (self.module, self.change);
+        let mut added = FxHashSet::default();
+        let mut is_new = |name: Name| module.entity(Key::Global(name)).is_none() && added.insert(name);
+        for function in change.functions().filter(|function| is_new(function.name())) {
+            self.writer.put(self.newline);
+            self.function(function, None, b"");
+            self.writer.put(self.newline);
+        }
+        let wanted = change.functions().flat_map(|function| &function.wanted_globals);
+        for global in change.globals().chain(wanted).filter(|global| is_new(global.name)) {
+            self.writer.put(self.newline).global(global, &[]);
+            self.writer.put(self.newline);
+        }
+        if !self.writer.out.is_empty() {
+            let last = module.entities().rfind(|entity| entity.global().is_some());
+            self.append(last.map_or(module.span().end, |last| last.base() + trail_end(&last.item.text, last.span.end)));
+        }
+    }
+
+    fn add_nodes(&mut self) {
+        let context = self.module.context();
+        // Writing a node may number more.
+        for index in 0.. {
+            let next = self
+                .writer
+                .new_nodes
+                .as_ref()
+                .and_then(|new| Some((new.first.saturating_add(index), *new.nodes.get(index as usize)?)));
+            let Some((number, metadata)) = next else { break };
+            if let Some(MetadataKind::Node(node)) = context.inline_metadata(metadata) {
+                let blank_line = if number == 0 { self.newline } else { b"" };
+                self.writer.put(blank_line).put("!").show(number).put(" = ").node(node, Some(number)).put(self.newline);
+            }
+        }
+        if !self.writer.out.is_empty() {
+            self.append(self.module.span().end);
+        }
+    }
+
+    /// Inserts what has been written, as whole lines.
+    fn append(&mut self, offset: u32) {
+        let before = Span::new(offset.saturating_sub(1).max(self.module.span().start), offset);
+        let mid_line = self.module.chunks(before).flatten().any(|&byte| byte != b'\n');
+        let text = [if mid_line { self.newline } else { b"" }, &std::mem::take(&mut self.writer.out)].concat();
+        self.edits.push(TextEdit::insert(offset, text));
+    }
+}
+
+fn starts_with_record(function: &Function) -> bool {
+    function.first_inst(function.entry()).is_some_and(|first| function.op(first).is_debug())
+}
+
+/// Whether every value has as many uses as before, under the same name.
+fn has_same_uses(old: &Function, new: &Function, names: &Names) -> bool {
+    let keeps_name = |value: Value| old.value_name(value).is_none_or(|name| name == names.of(value));
+    new.all_insts().count() == old.all_insts().count()
+        && new.blocks().all(|block| new.block_origin(block) == Origin::Source && keeps_name(block.into()))
+        && new.all_insts().all(|inst| {
+            new.origin(inst) == Origin::Source && old.operands(inst) == new.operands(inst) && keeps_name(inst.into())
+        })
+}

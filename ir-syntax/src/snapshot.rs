@@ -1,0 +1,133 @@
+//! A document at one moment: its text, its modules and their diagnostics.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use rustc_hash::FxHashSet;
+
+use crate::edit::Change;
+use crate::ir::Context;
+use crate::{Code, Diagnostic, Module, Span, TextEdit, print};
+
+/// The longest text that a snapshot takes. A longer one gives an empty snapshot with one error.
+pub const MAX_TEXT_LEN: usize = i32::MAX as usize;
+
+/// Interned values that edits may leave behind, beyond as many as the document needs, before it is read afresh.
+const GARBAGE_ALLOWANCE: usize = 100_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Syntax that this version of LLVM rejects is an error. With none, it is at most a warning.
+    pub llvm_version: Option<u8>,
+}
+
+/// Immutable, and cheap to share between threads.
+#[derive(Clone)]
+pub struct Snapshot {
+    options: Options,
+    module: Module,
+    too_long: bool,
+    /// How many values were interned when the context was new.
+    population: usize,
+}
+
+/// A change that was printed, and parsed and verified again.
+pub struct Committed {
+    /// One edit for each entity that changed. `print::refine` makes them small.
+    pub edits: Vec<TextEdit>,
+    pub snapshot: Snapshot,
+}
+
+impl Snapshot {
+    pub fn parse(text: impl Into<Vec<u8>>, options: Options) -> Self {
+        let text = Bytes::from(text.into());
+        let too_long = text.len() > MAX_TEXT_LEN;
+        let context = Arc::new(Context::default());
+        let module = Module::parse(&context, options, &if too_long { Bytes::new() } else { text }, 0);
+        Self { options, module, too_long, population: context.population() }
+    }
+
+    /// The snapshot after the edits, equal in every observable way to a fresh parse of the new text.
+    ///
+    /// # Panics
+    /// If the edits are out of order, overlap, or reach past the end.
+    pub fn edit(&self, edits: &[TextEdit]) -> Self {
+        let inserted: usize = edits.iter().map(|edit| edit.text.len()).sum();
+        let mostly_garbage = self.module.context().population() > 2 * self.population + GARBAGE_ALLOWANCE;
+        if mostly_garbage || self.len() as usize + inserted > MAX_TEXT_LEN {
+            return Self::parse(TextEdit::apply(&self.text(self.span()), 0, edits), self.options);
+        }
+        Self { module: self.module.edit(edits, 0), ..*self }
+    }
+
+    /// Prints a change to one of this snapshot's modules, and checks the result.
+    ///
+    /// # Errors
+    /// The errors that the new text has and the old did not, with the snapshot that their spans refer to.
+    pub fn commit(&self, module: &Module, change: &Change) -> Result<Committed, (Vec<Diagnostic>, Box<Self>)> {
+        let edits = print::edits(module, change);
+        let snapshot = self.edit(&edits);
+        let errors = |snapshot: &Self| snapshot.diagnostics().into_iter().filter(Diagnostic::is_error);
+        let known: FxHashSet<String> = errors(self).map(|error| error.message).collect();
+        let mut new: Vec<Diagnostic> = errors(&snapshot).filter(|error| !known.contains(&error.message)).collect();
+        // An old error elsewhere may have the same words as a new one.
+        if let Some(after) = snapshot.module_at(module.span().start) {
+            let names = change.functions().map(|function| module.context().name_text(function.name()).into_owned());
+            let functions = names.filter_map(|name| after.function(after.context().name(name)));
+            new.extend(functions.filter(|_| !known.is_empty()).filter_map(|function| after.first_error_in(function)));
+        }
+        if new.is_empty() { Ok(Committed { edits, snapshot }) } else { Err((new, Box::new(snapshot))) }
+    }
+
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
+    pub fn len(&self) -> u32 {
+        self.module.span().end
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The whole document.
+    pub fn span(&self) -> Span {
+        Span::new(0, self.len())
+    }
+
+    /// The text, in order, in the pieces in which it is kept.
+    pub fn chunks(&self, span: Span) -> impl Iterator<Item = &[u8]> {
+        self.module.chunks(span).filter(|chunk| !chunk.is_empty())
+    }
+
+    pub fn text(&self, span: Span) -> Cow<'_, [u8]> {
+        match self.chunks(span).collect::<Vec<_>>()[..] {
+            [only] => Cow::Borrowed(only),
+            ref several => Cow::Owned(several.concat()),
+        }
+    }
+
+    /// The document's modules, in text order. There is at least one.
+    pub fn modules(&self) -> &[Module] {
+        std::slice::from_ref(&self.module)
+    }
+
+    pub fn module_at(&self, offset: u32) -> Option<&Module> {
+        self.modules().iter().rfind(|module| module.span().touches(offset))
+    }
+
+    /// Every diagnostic, in text order.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        if self.too_long {
+            return vec![Diagnostic::error(
+                Code::Limit,
+                Span::at(0),
+                "this file is 2 GiB or longer, which is too long to read",
+            )];
+        }
+        self.modules().iter().flat_map(Module::diagnostics).collect()
+    }
+}

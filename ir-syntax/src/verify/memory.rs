@@ -1,0 +1,152 @@
+//! The operands of instructions that address, read or write memory, atomically or not.
+
+use super::operands::{Operation, Verdict, fault};
+use crate::Code;
+use crate::ir::{Access, AtomicOp, Const, ConstantKind, Flags, Op, Ordering, Type, TypeKind};
+
+impl Operation<'_> {
+    pub(super) fn check_memory(&self) -> Verdict {
+        use Ordering::{AcqRel, Acquire, Monotonic, Release, Unordered};
+        match self.op {
+            Op::Alloca { ty, .. } => {
+                self.require_sized(ty)?;
+                self.operands.first().map_or(Ok(()), |count| self.require(count.ty.is_int(), 0, "an integer count"))
+            }
+            Op::Load(access) => self.check_access(access, 0, self.result, &[Release, AcqRel]),
+            Op::Store(access) => self.check_access(access, 1, self.ty(0), &[Acquire, AcqRel]),
+            Op::Fence(access) => self.refuse_orderings(access.ordering, &[Unordered, Monotonic]),
+            Op::CmpXchg { access, failure } => {
+                self.require(self.ty(0).is_ptr(), 0, "a pointer")?;
+                self.require(self.ty(1).is_int() || self.ty(1).is_ptr(), 1, "an integer or a pointer")?;
+                self.require_type(2, self.ty(1), "the expected value has type")?;
+                self.refuse_orderings(access.ordering, &[Unordered])?;
+                self.refuse_orderings(Some(failure), &[Unordered, Release, AcqRel])?;
+                self.require_atomic_width(self.ty(1))
+            }
+            Op::AtomicRmw(op, access) => {
+                self.check_modify(op).and_then(|()| self.refuse_orderings(access.ordering, &[Unordered]))
+            }
+            Op::GetElementPtr(ty) => self.check_element_pointer(ty),
+            _ => Ok(()),
+        }
+    }
+
+    fn require_sized(&self, ty: Type) -> Verdict {
+        if self.types.is_sized(ty) {
+            return Ok(());
+        }
+        fault(
+            Code::InvalidType,
+            None,
+            format!("`{}` needs a type with a size, and `{}` has none", self.op.name(), self.show(ty)),
+        )
+    }
+
+    fn refuse_orderings(&self, ordering: Option<Ordering>, refused: &[Ordering]) -> Verdict {
+        match ordering.filter(|ordering| refused.contains(ordering)) {
+            Some(ordering) => fault(
+                Code::InvalidOperand,
+                None,
+                format!("`{}` cannot have the ordering `{ordering}` here", self.op.name()),
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn require_atomic_width(&self, ty: Type) -> Verdict {
+        if self.types.bits(ty).is_some_and(|bits| bits >= 8 && bits.is_power_of_two()) {
+            return Ok(());
+        }
+        let message =
+            format!("an atomic value is a scalar or a vector of 1, 2, 4, 8… bytes, and `{}` is not", self.show(ty));
+        fault(Code::InvalidType, None, message)
+    }
+
+    fn check_access(&self, access: Access, pointer: usize, ty: Type, refused: &[Ordering]) -> Verdict {
+        self.require(self.ty(pointer).is_ptr(), pointer, "a pointer")?;
+        self.require_sized(ty)?;
+        if access.ordering.is_none() || ty == Type::UNKNOWN {
+            return Ok(());
+        }
+        if access.align.is_none() {
+            return fault(Code::InvalidAlignment, None, format!("an atomic `{}` needs an `align`", self.op.name()));
+        }
+        self.refuse_orderings(access.ordering, refused)?;
+        self.require_atomic_width(ty)
+    }
+
+    fn check_modify(&self, op: AtomicOp) -> Verdict {
+        self.require(self.ty(0).is_ptr(), 0, "a pointer")?;
+        let is_vector = self.context.vector_shape(self.ty(1)).is_some();
+        // LLVM 23 takes vectors for every operation.
+        let ty = if self.flags.contains(Flags::ELEMENTWISE) || op.is_float() && is_vector {
+            self.scalar(1)
+        } else {
+            self.ty(1)
+        };
+        match op {
+            AtomicOp::Xchg => {
+                self.require(ty.is_int() || ty.is_float() || ty.is_ptr(), 1, "an integer, a float or a pointer")?
+            }
+            _ if op.is_float() => self.require(ty.is_float(), 1, "a floating-point value")?,
+            _ => self.require(ty.is_int(), 1, "an integer")?,
+        }
+        self.require_atomic_width(self.ty(1))
+    }
+
+    fn check_element_pointer(&self, mut ty: Type) -> Verdict {
+        self.require(self.scalar(0).is_ptr(), 0, "a pointer")?;
+        let shape = self.context.vector_shape(self.result);
+        for index in 1..self.operands.len() {
+            self.require(self.scalar(index).is_int(), index, "an integer index")?;
+            let own = self.context.vector_shape(self.ty(index));
+            self.require(own.is_none() || own == shape, index, "a vector as long as the others")?;
+            if index == 1 {
+                self.require_sized(ty)?;
+                continue;
+            }
+            ty = match self.types.resolve(ty) {
+                TypeKind::Unknown => return Ok(()),
+                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => element,
+                TypeKind::Struct { fields, .. } => {
+                    let fields = &self.context[fields];
+                    let field = self.operands[index].constant.and_then(|constant| self.field_number(constant));
+                    match field.map(|field| fields.get(field as usize)) {
+                        Some(Some(&field)) => field,
+                        Some(None) => {
+                            let message = format!("`{}` has {} fields, counted from 0", self.show(ty), fields.len());
+                            return fault(Code::InvalidIndex, index, message);
+                        }
+                        None => {
+                            return fault(Code::InvalidIndex, index, "an index into a struct must be a constant `i32`");
+                        }
+                    }
+                }
+                _ => {
+                    return fault(
+                        Code::InvalidIndex,
+                        index,
+                        format!("this is one index too many: `{}` has no elements", self.show(ty)),
+                    );
+                }
+            };
+        }
+        Ok(())
+    }
+
+    /// The value of an `i32`, or of a vector whose elements are all the same one.
+    fn field_number(&self, constant: Const) -> Option<u32> {
+        let constant = &self.context[constant];
+        match (&constant.kind, constant.parts()) {
+            _ if self.context.scalar_type(constant.ty) != Type::I32 => None,
+            (&ConstantKind::Int(value), _) => Some(value as u32),
+            (ConstantKind::Zero, _) => Some(0),
+            (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), [first, rest @ ..])
+                if rest.iter().all(|part| part == first) =>
+            {
+                self.field_number(*first)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Top-level names: each that is used is defined, and a global is used with its own type.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Checker;
+use crate::ir::{Name, Type};
+use crate::item::{Key, Mention};
+use crate::{Code, Diagnostic, Span};
+
+impl Checker<'_> {
+    pub(super) fn check_mentions(&mut self) {
+        for mention in &self.item.mentions {
+            match (self.module.entity(mention.key), mention.key) {
+                (Some(entity), _) => {
+                    let actual = entity
+                        .global()
+                        .filter(|global| global.value_type != Type::UNKNOWN)
+                        .map(|global| global.pointer_type());
+                    if let Some(actual) = actual.filter(|&actual| actual != mention.ty && mention.ty != Type::UNKNOWN) {
+                        self.report_address_space(mention, actual, entity.absolute(entity.name_span));
+                    }
+                }
+                // LLVM reads an undefined group as empty, and declares an intrinsic that is called.
+                (None, Key::AttributeGroup(_)) => {}
+                (None, Key::Global(name))
+                    if self.context.name_text(name).starts_with(b"llvm.") && self.is_called(mention.span) => {}
+                (None, key) => self.report_undefined(key, mention.span),
+            }
+        }
+        let is_defined = |id: u32| self.module.index.get(Key::Metadata(id)).is_some();
+        let missing: FxHashSet<u32> = self.item.node_mentions.iter().copied().filter(|&id| !is_defined(id)).collect();
+        if !missing.is_empty() {
+            for (id, span) in self.item.node_mention_spans().filter(|(id, _)| missing.contains(id)) {
+                self.report_undefined(Key::Metadata(id), span);
+            }
+        }
+    }
+
+    fn is_called(&self, name: Span) -> bool {
+        self.item.text[name.end as usize..].trim_ascii_start().starts_with(b"(")
+    }
+
+    fn report_undefined(&mut self, key: Key, span: Span) {
+        let name = key.display(self.context);
+        let (code, message) = match key {
+            Key::Type(_) => (Code::UndefinedType, format!("the type `{name}` is not defined")),
+            Key::Comdat(_) => (Code::UndefinedComdat, format!("the comdat `{name}` is not defined")),
+            Key::Metadata(_) => (Code::UndefinedMetadata, format!("the metadata node `{name}` is not defined")),
+            _ => (Code::UndefinedGlobal, format!("`{name}` is neither defined nor declared in this module")),
+        };
+        self.report(Diagnostic::error(code, span, message));
+    }
+
+    fn report_address_space(&mut self, mention: &Mention, actual: Type, defined: Span) {
+        let (name, show) = (mention.key.display(self.context), |ty| self.context.show_type(ty));
+        let message = format!("`{name}` has type `{}`, but is used as `{}`", show(actual), show(mention.ty));
+        let error = self.relate_elsewhere(
+            Diagnostic::error(Code::TypeMismatch, mention.span, message),
+            defined,
+            "defined here",
+        );
+        self.report(error);
+    }
+
+    pub(super) fn check_block_addresses(&mut self) {
+        let mut labels = FxHashMap::<Name, FxHashSet<Name>>::default();
+        for taken in &self.item.taken_addresses {
+            let name = self.context.show_name('@', taken.function);
+            let message = match self.module.function(taken.function) {
+                Some(function) => {
+                    let blocks = || function.blocks().map(|block| function.block_name(block)).collect();
+                    if !function.graph_is_known
+                        || labels.entry(taken.function).or_insert_with(blocks).contains(&taken.block)
+                    {
+                        continue;
+                    }
+                    format!("`{name}` has no block `{}`", self.local(taken.block))
+                }
+                None if self.module.global(taken.function).is_some() => {
+                    format!("`{name}` has no body, so it has no blocks")
+                }
+                None => continue,
+            };
+            self.report(Diagnostic::error(Code::UndefinedLabel, taken.span, message));
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Analyses, passes, block layout and the x86-64 back end.
+//!
+//! This crate knows nothing of the Language Server Protocol, files or processes.
+
+pub mod passes;
+pub mod pipeline;

@@ -1,0 +1,108 @@
+//! The command line: one command a file.
+
+mod check;
+mod opt;
+mod report;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use ir_syntax::{Diagnostic, Options, Snapshot};
+
+use self::report::{Format, Report};
+use crate::host::files;
+
+/// A language server, checker, optimizer and x86-64 back end for textual LLVM IR.
+///
+/// With no command, irlsp is a language server on standard input and output.
+#[derive(Parser)]
+#[command(name = "irlsp", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Exit status: 0 fine, 1 the input has errors, 2 the command could not do its job.")]
+struct Arguments {
+    /// Run the language server (the default)
+    #[arg(long)]
+    stdio: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report every error in files and folders
+    #[command(long_flag = "check")]
+    Check(check::Arguments),
+    /// Run passes, keeping comments and names
+    Opt(opt::Arguments),
+}
+
+/// Why a command did not succeed.
+enum Failure {
+    /// The input has errors, which have been printed.
+    Input,
+    /// The command could not do its job.
+    Trouble(String),
+    /// Likewise, and why has been printed.
+    Explained,
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Trouble(message)
+    }
+}
+
+type Outcome = Result<(), Failure>;
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse_from(check_first(std::env::args_os().collect())).command {
+        None => Ok(()),
+        Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Opt(arguments)) => opt::run(&arguments),
+    };
+    ExitCode::from(match outcome {
+        Ok(()) => 0,
+        Err(Failure::Input) => 1,
+        Err(Failure::Explained) => 2,
+        Err(Failure::Trouble(message)) => {
+            complain(&message);
+            2
+        }
+    })
+}
+
+/// `--check` looks like any other flag, so people put it anywhere: `irlsp --format short --check .`
+fn check_first(mut words: Vec<OsString>) -> Vec<OsString> {
+    let starts_with_flag = words.get(1).is_some_and(|word| word.as_encoded_bytes().starts_with(b"--"));
+    if let Some(at) = words.iter().position(|word| word == "--check").filter(|&at| starts_with_flag && at > 0) {
+        words[1..=at].rotate_right(1);
+    }
+    words
+}
+
+/// Tells the user something on standard error. If that is closed, there is nobody to tell.
+fn say(line: &str) {
+    use std::io::Write;
+    _ = writeln!(anstream::stderr(), "{line}");
+}
+
+fn complain(message: &str) {
+    say(&format!("irlsp: {message}"));
+}
+
+/// Reads a file that a command needs to be free of errors. If it is not, prints them.
+fn load_valid(path: &Path) -> Result<Snapshot, Failure> {
+    let snapshot = Snapshot::parse(files::read_ir(path)?, Options::default());
+    let errors: Vec<Diagnostic> = snapshot.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
+    if errors.is_empty() {
+        return Ok(snapshot);
+    }
+    show_diagnostics(path, &snapshot, &errors);
+    Err(Failure::Input)
+}
+
+fn show_diagnostics(path: &Path, snapshot: &Snapshot, diagnostics: &[Diagnostic]) {
+    say(Report::render(Format::Human, &files::label(path), snapshot, diagnostics).trim_end());
+}

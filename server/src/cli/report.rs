@@ -1,0 +1,85 @@
+//! Diagnostics as text.
+
+use std::fmt::Write;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use ir_syntax::{Diagnostic, Severity, Snapshot, Span};
+
+use crate::lines::Lines;
+
+/// How much of a line is shown on each side of a mark. A line may be megabytes long.
+const CONTEXT_BYTES: usize = 300;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    /// With the source lines
+    Human,
+    /// path:line:column: error[code]: message
+    Short,
+}
+
+pub(super) struct Report<'a> {
+    path: &'a str,
+    lines: Lines<'a>,
+}
+
+/// Part of one line, made fit for a terminal, with the marked bytes in it.
+struct Excerpt {
+    line: usize,
+    text: String,
+    marked: std::ops::Range<usize>,
+}
+
+impl Report<'_> {
+    /// The text has colours; `anstream` takes them out where they are not wanted.
+    pub(super) fn render(format: Format, path: &str, snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> String {
+        if diagnostics.is_empty() {
+            return String::new();
+        }
+        let text = snapshot.text(snapshot.span());
+        let report = Report { path, lines: Lines::new(&text) };
+        let mut out = String::new();
+        for diagnostic in diagnostics {
+            let one = match format {
+                Format::Human => report.human(diagnostic) + "\n",
+                Format::Short => report.short(diagnostic),
+            };
+            _ = writeln!(out, "{one}");
+        }
+        out
+    }
+
+    fn short(&self, Diagnostic { span, severity, code, message, .. }: &Diagnostic) -> String {
+        let (line, column) = self.lines.position(span.start);
+        format!("{}:{line}:{column}: {severity}[{code}]: {message}", self.path).replace(char::is_control, "\u{FFFD}")
+    }
+
+    fn excerpt(&self, span: Span) -> Excerpt {
+        let line = self.lines.line(span.start);
+        let whole = self.lines.range(line);
+        let start = (span.start as usize).min(whole.end);
+        let end = (span.end as usize).min(whole.end).min(start + CONTEXT_BYTES);
+        let shown = whole.start.max(start.saturating_sub(CONTEXT_BYTES))..whole.end.min(end + CONTEXT_BYTES);
+        let [before, marked, after] = [shown.start..start, start..end, end..shown.end]
+            .map(|part| String::from_utf8_lossy(&self.lines.text()[part]));
+        Excerpt { line, marked: before.len()..before.len() + marked.len(), text: [before, marked, after].concat() }
+    }
+
+    fn human(&self, diagnostic: &Diagnostic) -> String {
+        let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let marks = diagnostic
+            .related
+            .iter()
+            .map(|related| (related.span, AnnotationKind::Context, Some(&related.message[..])));
+        let marks = [(diagnostic.span, AnnotationKind::Primary, None)].into_iter().chain(marks);
+        let snippets = marks.map(|(span, kind, label)| {
+            let Excerpt { line, text, marked } = self.excerpt(span);
+            let snippet = Snippet::source(text).line_start(line + 1).annotation(kind.span(marked).label(label));
+            snippet.path((kind == AnnotationKind::Primary).then_some(self.path))
+        });
+        let helps = diagnostic.fixes.iter().map(|fix| Level::HELP.message(&fix.title));
+        let group =
+            level.primary_title(&diagnostic.message).id(diagnostic.code.as_str()).elements(snippets).elements(helps);
+        Renderer::styled().render(&[group])
+    }
+}

@@ -1,0 +1,91 @@
+//! Finding, reading and replacing files. Every error is a sentence that names the path.
+
+use std::fs;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use ir_syntax::MAX_TEXT_LEN;
+
+const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
+
+/// `-` stands for standard input or output.
+pub(crate) fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// How messages name a path.
+pub(crate) fn label(path: &Path) -> String {
+    if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// The path itself, or for a folder every `.ll` file in it that Git would not ignore, in a stable order.
+pub(crate) fn ll_files(path: &Path) -> Vec<Result<PathBuf, String>> {
+    if !path.is_dir() {
+        return vec![Ok(path.to_owned())];
+    }
+    let walk = ignore::WalkBuilder::new(path).sort_by_file_path(Path::cmp).build();
+    let paths =
+        walk.map(|entry| entry.map(ignore::DirEntry::into_path).map_err(|error| format!("cannot read {error}")));
+    let is_ll = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "ll") && !path.is_dir();
+    let found: Vec<_> = paths.filter(|path| path.as_ref().map_or(true, is_ll)).collect();
+    if found.is_empty() { vec![Err(format!("the folder {} has no .ll file", label(path)))] } else { found }
+}
+
+pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
+    let read = || {
+        let mut text = Vec::new();
+        let limit = MAX_TEXT_LEN as u64 + 1;
+        if is_standard_stream(path) {
+            io::stdin().take(limit).read_to_end(&mut text)?;
+        } else {
+            let file = fs::File::open(path)?;
+            text.try_reserve_exact(file.metadata()?.len().min(limit) as usize)?;
+            file.take(limit).read_to_end(&mut text)?;
+        }
+        io::Result::Ok(text)
+    };
+    let text = read().map_err(|error| format!("cannot read {}: {error}", label(path)))?;
+    if BITCODE_MAGIC.iter().any(|magic| text.starts_with(magic)) {
+        return Err(format!("{} is LLVM bitcode, not text: turn it into text with `llvm-dis`", label(path)));
+    }
+    Ok(text)
+}
+
+/// Writes to standard output, or replaces a file in one step, so that a failure leaves the old one whole.
+pub(crate) fn write<'a>(path: Option<&Path>, chunks: impl IntoIterator<Item = &'a [u8]>) -> Result<(), String> {
+    let write_to = |sink: &mut dyn Write| {
+        let mut sink = BufWriter::new(sink);
+        chunks.into_iter().try_for_each(|chunk| sink.write_all(chunk))?;
+        sink.flush()
+    };
+    match path.filter(|path| !is_standard_stream(path)) {
+        Some(path) => replace(path, write_to).map_err(|error| format!("cannot write {}: {error}", path.display())),
+        None => match write_to(&mut io::stdout().lock()) {
+            // Whoever closed the pipe has read all that they want.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
+            _ => Ok(()),
+        },
+    }
+}
+
+fn replace(path: &Path, write_to: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    // A device or a pipe, such as /dev/null, must not be replaced.
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return write_to(&mut fs::OpenOptions::new().write(true).open(path)?);
+    }
+    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    // A symbolic link stays, and its target is replaced.
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let create = |path: &Path| fs::OpenOptions::new().write(true).create_new(true).open(path);
+    let mut file = tempfile::Builder::new().prefix(".irlsp").make_in(target.parent().unwrap_or(&target), create)?;
+    write_to(file.as_file_mut())?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+        file.as_file().sync_data()?;
+    }
+    file.persist(&target)?;
+    Ok(())
+}

@@ -1,0 +1,3 @@
+//! The machine that irlsp runs on.
+
+pub(crate) mod files;

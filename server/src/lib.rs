@@ -1,0 +1,12 @@
+//! The `irlsp` program: its command line and its language server.
+
+mod cli;
+mod host;
+mod lines;
+mod symbols;
+
+pub use cli::main;
+
+// Parsing on several threads makes many small allocations, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,0 +1,43 @@
+//! The names of functions as people know them.
+
+use std::sync::Arc;
+
+use ir_syntax::ir::{Function, Name};
+use ir_syntax::{Located, Module, Snapshot, nearest};
+
+/// The source language's name for a C++ or Rust symbol.
+pub(crate) fn demangle(symbol: &str) -> Option<String> {
+    let symbol = symbol.trim_start_matches('\u{1}');
+    if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
+        return Some(format!("{rust:#}"));
+    }
+    symbol.trim_start_matches('_').starts_with('Z').then(|| cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok())?
+}
+
+/// A global's name with no sigil or quotes.
+pub(crate) fn bare_name(module: &Module, name: Name) -> String {
+    String::from_utf8_lossy(&module.context().name_text(name)).into_owned()
+}
+
+/// The defined function that a user means by `wanted`, with or without its `@`. The error names the nearest.
+pub(crate) fn find_function<'s>(
+    snapshot: &'s Snapshot,
+    wanted: &str,
+) -> Result<(&'s Module, Located<'s, Arc<Function>>), String> {
+    let wanted = wanted.strip_prefix('@').unwrap_or(wanted).trim_matches('"');
+    let all =
+        || snapshot.modules().iter().flat_map(|module| module.functions().map(move |function| (module, function)));
+    let names = || all().map(|(module, function)| bare_name(module, function.name()));
+    if let Some((found, _)) = all().zip(names()).find(|(_, name)| name == wanted) {
+        return Ok(found);
+    }
+    if snapshot.modules().iter().any(|module| module.global(module.context().name(wanted)).is_some()) {
+        return Err(format!("`@{wanted}` is not a function with a body in this file"));
+    }
+    let near =
+        nearest(wanted, names()).or_else(|| names().filter(|name| name.contains(wanted)).min_by_key(String::len));
+    Err(format!(
+        "there is no function `@{wanted}`{}",
+        near.map(|near| format!("; did you mean `@{near}`?")).unwrap_or_default()
+    ))
+}
