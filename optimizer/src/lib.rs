@@ -4,3 +4,4 @@
 
 pub mod passes;
 pub mod pipeline;
+pub mod x86;

@@ -1,0 +1,7 @@
+//! What the end-to-end tests share: running irlsp, other tools, and the programs that they build.
+
+mod process;
+mod program;
+
+pub use process::{Finished, Scratch, irlsp, irlsp_path, optional_tool, run};
+pub use program::{run_natively, run_program, run_with_llvm};
