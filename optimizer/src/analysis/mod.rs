@@ -1,0 +1,3 @@
+//! Facts about a function, kept in side tables.
+
+pub mod loops;
