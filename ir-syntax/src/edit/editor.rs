@@ -1,6 +1,8 @@
 //! Changes to instructions and blocks. Those that change edges, and so phis, are in `edges`.
 
 use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use cranelift_entity::SecondaryMap;
 
@@ -66,6 +68,8 @@ pub struct Editor {
     room: SecondaryMap<Inst, u32>,
     revision: u64,
     graph_revision: u64,
+    /// The highest graph revision of this editor and its clones.
+    last_graph_revision: Arc<AtomicU64>,
 }
 
 impl Deref for Editor {
@@ -79,7 +83,7 @@ impl Deref for Editor {
 impl Editor {
     pub fn new(function: &Function) -> Self {
         let (uses, room) = (UseLists::new(function), SecondaryMap::new());
-        Self { function: function.clone(), uses, room, revision: 0, graph_revision: 0 }
+        Self { function: function.clone(), uses, room, revision: 0, graph_revision: 0, last_graph_revision: Arc::default() }
     }
 
     pub fn finish(self) -> Function {
@@ -92,13 +96,16 @@ impl Editor {
     }
 
     /// Rises with every change to the blocks or edges, so an analysis of the graph knows when it is stale.
+    /// Clones never give one number to different graphs.
     pub fn graph_revision(&self) -> u64 {
         self.graph_revision
     }
 
     pub(super) fn touch(&mut self, graph: bool) {
         self.revision += 1;
-        self.graph_revision += u64::from(graph);
+        if graph {
+            self.graph_revision = self.last_graph_revision.fetch_add(1, Ordering::Relaxed) + 1;
+        }
     }
 
     /// The uses of an instruction or a parameter, but for debug records; for a block, the edges into it.
@@ -319,5 +326,21 @@ impl Editor {
             self.function.link_block(block, Some(after));
             self.touch(false);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, Snapshot};
+
+    #[test]
+    fn clones_never_share_a_graph_revision_for_different_graphs() {
+        let snapshot = Snapshot::parse("define void @f() {\n  ret void\n}\n", Options::default());
+        let mut editor = Editor::new(&snapshot.modules()[0].functions().next().unwrap());
+        let mut clone = editor.clone();
+        editor.add_block(Name::Number(1), None);
+        clone.add_block(Name::Number(1), Some(clone.entry()));
+        assert_ne!(editor.graph_revision(), clone.graph_revision());
     }
 }
