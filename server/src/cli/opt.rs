@@ -19,6 +19,9 @@ pub(super) struct Arguments {
     /// Change only this function
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
+    /// Say what each pass did, and what it missed and why
+    #[arg(long)]
+    remarks: bool,
     /// Where to write the result, which may be the input [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -26,7 +29,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let find = |name: &String| {
-        passes::find(name).ok_or_else(|| match nearest(name, passes::ALL.iter().map(|pass| pass.name)) {
+        passes::find(name).ok_or_else(|| match nearest(name, passes::all().map(|pass| pass.name)) {
             Some(near) => format!("there is no pass `{name}`; did you mean `{near}`?"),
             None => format!("there is no pass `{name}`; `irlsp passes` lists them"),
         })
@@ -37,7 +40,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, vec![function]))?,
         None => (&snapshot.modules()[0], snapshot.modules()[0].functions().collect()),
     };
-    let result = snapshot.commit(module, &pipeline::run(module, &functions, &passes)).map_err(|(errors, broken)| {
+    let (change, remarks) = pipeline::run(module, &functions, &passes);
+    remarks.iter().filter(|_| arguments.remarks).for_each(|remark| complain(&remark.message));
+    let result = snapshot.commit(module, &change).map_err(|(errors, broken)| {
         complain("the passes gave invalid IR, so nothing was written; this is a fault in irlsp");
         show_diagnostics("<result>".as_ref(), &broken, &errors);
         Failure::Explained

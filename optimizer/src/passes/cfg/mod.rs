@@ -1,0 +1,5 @@
+//! Passes on control flow.
+
+use super::Pass;
+
+pub(super) static PASSES: &[&Pass] = &[];

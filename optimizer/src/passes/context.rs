@@ -1,0 +1,154 @@
+//! What a pass is given, and how one is run.
+
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ir_syntax::edit::{Change, Editor};
+use ir_syntax::graph::{Cfg, Dominators};
+use ir_syntax::ir::{Block, Function, Value};
+use ir_syntax::{Module, Span};
+
+use super::{Pass, Remark, RemarkKind, Scope};
+use crate::analysis::cache::AnalysisCache;
+use crate::analysis::loops::Loops;
+
+/// The first LLVM that reads a typed pointer as `ptr`.
+const POINTEES_IGNORED_SINCE: u8 = 17;
+
+/// One function on its way through passes.
+///
+/// An analysis is of the graph as it is when asked for. A pass may hold one while it edits, to solve first and mutate
+/// after; asking again gives a fresh one.
+pub struct FunctionContext<'a> {
+    pub editor: Editor,
+    /// The module as it was before any pass.
+    pub module: &'a Module,
+    /// What earlier steps have done to the other functions and the globals.
+    pub earlier: &'a Change,
+    /// The block at the editor's cursor. With one, a loop pass acts only on the innermost loop around it.
+    pub focus: Option<Block>,
+    analyses: AnalysisCache,
+    cancelled: &'a AtomicBool,
+    pass: Option<&'static Pass>,
+    remarks: Vec<Remark>,
+}
+
+impl<'a> FunctionContext<'a> {
+    pub(crate) fn new(module: &'a Module, earlier: &'a Change, function: &Function, cancelled: &'a AtomicBool) -> Self {
+        let (editor, analyses) = (Editor::new(function), AnalysisCache::default());
+        Self { editor, module, earlier, focus: None, analyses, cancelled, pass: None, remarks: Vec::new() }
+    }
+
+    pub fn cfg(&self) -> Rc<Cfg> {
+        self.analyses.cfg(&self.editor)
+    }
+
+    pub fn dominators(&self) -> Rc<Dominators> {
+        self.analyses.dominators(&self.editor)
+    }
+
+    pub(crate) fn loops(&self) -> Rc<Loops> {
+        self.analyses.loops(&self.editor)
+    }
+
+    /// Whether nobody wants the result any more. A long pass may then return in any state.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// Says what was done at an instruction or a block, which may since have been removed.
+    pub fn done(&mut self, at: impl Into<Value>, message: impl Into<String>) {
+        self.remark(RemarkKind::Done, span_of(&self.editor, at.into()), message.into());
+    }
+
+    /// Says what was not done at an instruction or a block, and why.
+    pub fn missed(&mut self, at: impl Into<Value>, message: impl Into<String>) {
+        self.remark(RemarkKind::Missed, span_of(&self.editor, at.into()), message.into());
+    }
+
+    fn remark(&mut self, kind: RemarkKind, span: Span, message: String) {
+        let span = in_document(self.module, &self.editor, span);
+        self.remarks.extend(self.pass.map(|pass| Remark { span, pass, kind, message }));
+    }
+
+    pub(crate) fn take_remarks(&mut self) -> Vec<Remark> {
+        std::mem::take(&mut self.remarks)
+    }
+
+    /// Runs `work`, and if it gives false takes back its edits and all but its "missed" remarks. This copies the
+    /// function, so it is not for each instruction or loop.
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> bool) -> bool {
+        let (saved, remarks) = (self.editor.clone(), self.remarks.len());
+        let keep = work(self);
+        if !keep {
+            self.editor = saved;
+            self.remarks.extract_if(remarks.., |remark| remark.kind == RemarkKind::Done).for_each(drop);
+        }
+        keep
+    }
+
+    /// Runs a function or loop pass with the forms that it needs, and says whether it changed anything. One pass may
+    /// run another this way.
+    pub fn run(&mut self, pass: &'static Pass) -> bool {
+        let code = match pass.scope {
+            Scope::Loops(_) if self.loops().is_empty() => return false,
+            Scope::Function(code) | Scope::Loops(code) => code,
+            Scope::Module(_) => panic!("`{}` is not a pass on one function", pass.name),
+        };
+        let changes = |cx: &mut Self| {
+            pass.needs.iter().for_each(|form| (form.establish)(cx));
+            let revision = cx.editor.revision();
+            code(cx);
+            cx.editor.revision() != revision
+        };
+        let outer = self.pass.replace(pass);
+        let changed = if let Some(reason) = dialect_obstacle(self.module, pass) {
+            self.remark(RemarkKind::Missed, self.editor.header().name_span, reason);
+            false
+        } else if pass.needs.is_empty() {
+            changes(self)
+        } else {
+            self.attempt(changes)
+        };
+        self.pass = outer;
+        changed
+    }
+}
+
+/// A whole module on its way through one pass.
+pub struct ModuleContext<'a> {
+    /// The module as it was before any pass.
+    pub module: &'a Module,
+    /// What has been done to it so far. The pass adds to this.
+    pub change: &'a mut Change,
+    /// Whether the pass may change a function: not if it is `optnone`, has errors or was not asked for.
+    pub may_change: &'a dyn Fn(&Function) -> bool,
+    pub(crate) pass: &'static Pass,
+    pub(crate) remarks: &'a mut Vec<Remark>,
+}
+
+impl ModuleContext<'_> {
+    /// Says what was done or missed at a place in the document.
+    pub fn remark(&mut self, kind: RemarkKind, span: Span, message: impl Into<String>) {
+        self.remarks.push(Remark { span, pass: self.pass, kind, message: message.into() });
+    }
+}
+
+/// Why the pass cannot run on this module's dialect, if it cannot.
+pub(crate) fn dialect_obstacle(module: &Module, pass: &Pass) -> Option<String> {
+    let checks_pointees = || module.dialect().last < POINTEES_IGNORED_SINCE && module.has_typed_pointers();
+    (!pass.keeps_pointee_types && checks_pointees()).then(|| {
+        format!("skipped: this file is for {}, which checks pointee types; upgrade it to `ptr` first", module.dialect())
+    })
+}
+
+fn span_of(function: &Function, at: Value) -> Span {
+    match at {
+        Value::Inst(inst) => function.span(inst),
+        _ => function.definition_span(at).unwrap_or(function.header().name_span),
+    }
+}
+
+fn in_document(module: &Module, function: &Function, span: Span) -> Span {
+    module.function(function.name()).map_or(Span::at(module.span().start), |located| located.absolute(span))
+}

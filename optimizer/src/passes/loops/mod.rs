@@ -1,0 +1,5 @@
+//! Passes on loops.
+
+use super::Pass;
+
+pub(super) static PASSES: &[&Pass] = &[];

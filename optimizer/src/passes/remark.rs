@@ -1,0 +1,23 @@
+//! What a pass says about its work.
+
+use ir_syntax::Span;
+
+use super::Pass;
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Remark {
+    /// In the document as it was before any pass.
+    pub span: Span,
+    pub pass: &'static Pass,
+    pub kind: RemarkKind,
+    /// A clause with no full stop, and names in backticks.
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RemarkKind {
+    Done,
+    /// The message says why not.
+    Missed,
+}

@@ -1,0 +1,5 @@
+//! Passes on values and memory.
+
+use super::Pass;
+
+pub(super) static PASSES: &[&Pass] = &[];
