@@ -3,6 +3,7 @@
 //! This crate knows nothing of the Language Server Protocol, files or processes.
 
 pub mod analysis;
+pub mod layout;
 pub mod passes;
 pub mod pipeline;
 pub mod x86;

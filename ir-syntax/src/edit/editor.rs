@@ -83,7 +83,14 @@ impl Deref for Editor {
 impl Editor {
     pub fn new(function: &Function) -> Self {
         let (uses, room) = (UseLists::new(function), SecondaryMap::new());
-        Self { function: function.clone(), uses, room, revision: 0, graph_revision: 0, last_graph_revision: Arc::default() }
+        Self {
+            function: function.clone(),
+            uses,
+            room,
+            revision: 0,
+            graph_revision: 0,
+            last_graph_revision: Arc::default(),
+        }
     }
 
     pub fn finish(self) -> Function {

@@ -1,3 +1,4 @@
 //! Facts about a function, kept in side tables.
 
+pub(crate) mod cache;
 pub mod loops;

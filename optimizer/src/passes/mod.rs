@@ -2,12 +2,13 @@
 //!
 //! A pass is a `static` [`Pass`] beside its code, listed in its folder's `PASSES`.
 
-mod cfg;
+pub(crate) mod cfg;
 mod context;
-mod loops;
+pub(crate) mod loops;
 mod remark;
-mod scalar;
+pub(crate) mod scalar;
 
+pub use cfg::invert::invert_branch;
 pub use context::{FunctionContext, ModuleContext};
 pub use remark::{Remark, RemarkKind};
 
