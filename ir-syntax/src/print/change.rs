@@ -27,15 +27,7 @@ struct ChangePrinter<'m> {
 }
 
 pub(crate) fn edits(module: &Module, change: &Change) -> Vec<TextEdit> {
-    let writer = Writer {
-        new_nodes: Some(NewNodes::starting_at(module.index.next_node)),
-        types: Some(module.types()),
-        ..Writer::new(module.context())
-    };
-    let newline = module.items.iter().find_map(|item| newline_of(&item.text)).unwrap_or(b"\n");
-    let uses_changed = change.removes_any() || change.globals().next().is_some();
-    let mut printer =
-        ChangePrinter { module, change, writer, newline, names: FxHashMap::default(), uses_changed, edits: Vec::new() };
+    let mut printer = ChangePrinter::new(module, change);
     printer.name_locals();
     module.entities().for_each(|entity| printer.entity(entity));
     printer.drop_use_list_orders();
@@ -46,7 +38,29 @@ pub(crate) fn edits(module: &Module, change: &Change) -> Vec<TextEdit> {
     printer.edits
 }
 
-impl ChangePrinter<'_> {
+/// An edited function as a commit would print it, without what it adds elsewhere in the module. It is not verified.
+pub fn function(module: &Module, function: &Function) -> Vec<u8> {
+    let mut change = Change::default();
+    change.set_function(function.clone());
+    let (mut printer, old) = (ChangePrinter::new(module, &change), module.function(function.name()));
+    printer.name_locals();
+    printer.function(function, old.map(|old| &**old.value), old.map_or(&[], |old| &old.item.text[..]));
+    printer.writer.out
+}
+
+impl<'m> ChangePrinter<'m> {
+    fn new(module: &'m Module, change: &'m Change) -> Self {
+        let writer = Writer {
+            new_nodes: Some(NewNodes::starting_at(module.index.next_node)),
+            types: Some(module.types()),
+            ..Writer::new(module.context())
+        };
+        let newline = module.items.iter().find_map(|item| newline_of(&item.text)).unwrap_or(b"\n");
+        let uses_changed = change.removes_any() || change.globals().next().is_some();
+
+        Self { module, change, writer, newline, names: FxHashMap::default(), uses_changed, edits: Vec::new() }
+    }
+
     /// Comes first, because one function may hold the address of another's block.
     fn name_locals(&mut self) {
         let allow_gaps = self.module.accepts(Construct::NUMBER_GAP);

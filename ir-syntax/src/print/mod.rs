@@ -11,4 +11,5 @@ mod refine;
 mod writer;
 
 pub(crate) use change::edits;
+pub use change::function;
 pub use refine::refine;
