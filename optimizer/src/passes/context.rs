@@ -8,12 +8,24 @@ use ir_syntax::graph::{Cfg, Dominators};
 use ir_syntax::ir::{Block, Function, Value};
 use ir_syntax::{Module, Span};
 
-use super::{Pass, Remark, RemarkKind, Scope};
+use super::{Pass, Remark, RemarkKind, Scope, checks_pointees};
 use crate::analysis::cache::AnalysisCache;
 use crate::analysis::loops::Loops;
 
-/// The first LLVM that reads a typed pointer as `ptr`.
-const POINTEES_IGNORED_SINCE: u8 = 17;
+/// What the contexts of all functions have in common.
+#[derive(Clone, Copy)]
+pub(crate) struct Shared<'a> {
+    module: &'a Module,
+    earlier: &'a Change,
+    cancelled: &'a AtomicBool,
+    checks_pointees: bool,
+}
+
+impl<'a> Shared<'a> {
+    pub(crate) fn new(module: &'a Module, earlier: &'a Change, cancelled: &'a AtomicBool) -> Self {
+        Self { module, earlier, cancelled, checks_pointees: checks_pointees(module) }
+    }
+}
 
 /// One function on its way through passes.
 ///
@@ -29,14 +41,26 @@ pub struct FunctionContext<'a> {
     pub focus: Option<Block>,
     analyses: AnalysisCache,
     cancelled: &'a AtomicBool,
+    checks_pointees: bool,
     pass: Option<&'static Pass>,
     remarks: Vec<Remark>,
 }
 
 impl<'a> FunctionContext<'a> {
-    pub(crate) fn new(module: &'a Module, earlier: &'a Change, function: &Function, cancelled: &'a AtomicBool) -> Self {
+    pub(crate) fn new(shared: Shared<'a>, function: &Function) -> Self {
+        let Shared { module, earlier, cancelled, checks_pointees } = shared;
         let (editor, analyses) = (Editor::new(function), AnalysisCache::default());
-        Self { editor, module, earlier, focus: None, analyses, cancelled, pass: None, remarks: Vec::new() }
+        Self {
+            editor,
+            module,
+            earlier,
+            focus: None,
+            analyses,
+            cancelled,
+            checks_pointees,
+            pass: None,
+            remarks: Vec::new(),
+        }
     }
 
     pub fn cfg(&self) -> Rc<Cfg> {
@@ -102,7 +126,7 @@ impl<'a> FunctionContext<'a> {
             cx.editor.revision() != revision
         };
         let outer = self.pass.replace(pass);
-        let changed = if let Some(reason) = dialect_obstacle(self.module, pass) {
+        let changed = if let Some(reason) = self.checks_pointees.then(|| pass.obstacle(self.module)).flatten() {
             self.remark(RemarkKind::Missed, self.editor.header().name_span, reason);
             false
         } else if pass.needs.is_empty() {
@@ -132,14 +156,6 @@ impl ModuleContext<'_> {
     pub fn remark(&mut self, kind: RemarkKind, span: Span, message: impl Into<String>) {
         self.remarks.push(Remark { span, pass: self.pass, kind, message: message.into() });
     }
-}
-
-/// Why the pass cannot run on this module's dialect, if it cannot.
-pub(crate) fn dialect_obstacle(module: &Module, pass: &Pass) -> Option<String> {
-    let checks_pointees = || module.dialect().last < POINTEES_IGNORED_SINCE && module.has_typed_pointers();
-    (!pass.keeps_pointee_types && checks_pointees()).then(|| {
-        format!("skipped: this file is for {}, which checks pointee types; upgrade it to `ptr` first", module.dialect())
-    })
 }
 
 fn span_of(function: &Function, at: Value) -> Span {

@@ -8,9 +8,15 @@ pub(crate) mod loops;
 mod remark;
 pub(crate) mod scalar;
 
+use ir_syntax::{Module, nearest};
+
 pub use cfg::invert::invert_branch;
+pub(crate) use context::Shared;
 pub use context::{FunctionContext, ModuleContext};
 pub use remark::{Remark, RemarkKind};
+
+/// The first LLVM that reads a typed pointer as `ptr`.
+const POINTEES_IGNORED_SINCE: u8 = 17;
 
 /// A transformation, and what the manager and the user need to know about it.
 #[derive(Debug)]
@@ -51,6 +57,18 @@ impl Pass {
     pub fn is_loop_pass(&self) -> bool {
         matches!(self.scope, Scope::Loops(_))
     }
+
+    /// Why the pass does nothing in this module, whatever the function.
+    pub fn obstacle(&self, module: &Module) -> Option<String> {
+        (!self.keeps_pointee_types && checks_pointees(module)).then(|| {
+            let versions = module.dialect();
+            format!("this file is for {versions}, where pointee types must match; upgrade it to opaque pointers first")
+        })
+    }
+}
+
+fn checks_pointees(module: &Module) -> bool {
+    module.dialect().last < POINTEES_IGNORED_SINCE && module.has_typed_pointers()
 }
 
 impl PartialEq for Pass {
@@ -65,4 +83,20 @@ pub fn all() -> impl Iterator<Item = &'static Pass> {
 
 pub fn find(name: &str) -> Option<&'static Pass> {
     all().find(|pass| pass.name == name)
+}
+
+/// Like [`find`], for a name that a user typed.
+///
+/// # Errors
+/// A sentence that says what may have been meant.
+pub fn look_up(name: &str) -> Result<&'static Pass, String> {
+    find(name).ok_or_else(|| {
+        let similar = all().find(|pass| pass.llvm_name == Some(name));
+        let hint = match (similar, nearest(name, all().map(|pass| pass.name))) {
+            (Some(ours), _) => format!("irlsp's pass for that job is `{}`, and LLVM's is `llvm:{name}`", ours.name),
+            (None, Some(near)) => format!("did you mean `{near}`?"),
+            (None, None) => "`irlsp passes` lists them".to_owned(),
+        };
+        format!("there is no pass `{name}`; {hint}")
+    })
 }

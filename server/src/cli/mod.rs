@@ -2,6 +2,7 @@
 
 mod check;
 mod opt;
+mod passes;
 mod report;
 
 use std::ffi::OsString;
@@ -35,6 +36,8 @@ enum Command {
     Check(check::Arguments),
     /// Run passes, keeping comments and names
     Opt(opt::Arguments),
+    /// List each pass, and draw each pipeline as a tree
+    Passes,
 }
 
 /// Why a command did not succeed.
@@ -61,6 +64,7 @@ pub fn main() -> ExitCode {
         None => Ok(()),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Opt(arguments)) => opt::run(&arguments),
+        Some(Command::Passes) => passes::run(),
     };
     ExitCode::from(match outcome {
         Ok(()) => 0,

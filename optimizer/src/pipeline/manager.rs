@@ -1,0 +1,239 @@
+//! Takes functions through a pipeline. Timing, dumps, verification and catching panics are here, not in the passes.
+//!
+//! A *stretch* is a run of nodes with no module pass. Each function goes through a whole stretch on one thread, and
+//! sees the others as they were before it. The results are then merged in text order.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use ir_syntax::edit::Change;
+use ir_syntax::ir::{AttributeKind, Function, Name};
+use ir_syntax::{Module, Snapshot, print};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::table::Gate;
+use super::tree::{Node, Pipeline};
+use super::{Outcome, PassError, Settings, Step};
+use crate::passes::cfg::jump;
+use crate::passes::{FunctionContext, ModuleContext, Pass, Remark, Scope, Shared};
+
+static NEVER: AtomicBool = AtomicBool::new(false);
+
+/// An instance, or the `jump` that cleans up after it. Turns sort in running order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    instance: usize,
+    is_cleanup: bool,
+}
+
+/// What happened to one function in one stretch.
+#[derive(Default)]
+struct Journey {
+    result: Option<Function>,
+    remarks: Vec<Remark>,
+    times: Vec<(Turn, Duration)>,
+    steps: Vec<Step>,
+    /// The function after each turn that changed it, if those are to be verified.
+    versions: Vec<(Turn, Function)>,
+}
+
+pub(super) struct Manager<'a> {
+    pipeline: &'a Pipeline,
+    module: &'a Module,
+    settings: &'a Settings<'a>,
+    /// Where to print and verify each step, if that is wanted.
+    verify_in: Option<&'a Snapshot>,
+    /// The functions that passes may change.
+    chosen: Vec<Name>,
+    times: BTreeMap<Turn, Duration>,
+    outcome: Outcome,
+}
+
+impl<'a> Manager<'a> {
+    pub(super) fn new(
+        pipeline: &'a Pipeline,
+        module: &'a Module,
+        settings: &'a Settings<'a>,
+        verify_in: Option<&'a Snapshot>,
+    ) -> Self {
+        let (chosen, times, outcome) = Default::default();
+        Self { pipeline, module, settings, verify_in, chosen, times, outcome }
+    }
+
+    pub(super) fn run(mut self) -> Result<Outcome, PassError> {
+        if self.pipeline.passes().next().is_some() {
+            self.choose_functions();
+            self.run_nodes(&self.pipeline.nodes)?;
+        }
+        let times = self.times.iter().map(|(&turn, &time)| (self.name(turn), time)).collect();
+        Ok(Outcome { times, ..self.outcome })
+    }
+
+    fn choose_functions(&mut self) {
+        let module = self.module;
+        let asked: Vec<_> = match self.settings.function {
+            Some(name) => module.function(name).into_iter().collect(),
+            None => module.functions().collect(),
+        };
+        for function in asked.into_iter().filter(|&function| module.first_error_in(function).is_none()) {
+            let skip = !self.settings.ignore_optnone
+                && module.has_attribute(function.header().attributes, AttributeKind::OptNone);
+            if skip { &mut self.outcome.skipped } else { &mut self.chosen }.push(function.name());
+        }
+    }
+
+    fn run_nodes(&mut self, nodes: &[Node]) -> Result<(), PassError> {
+        let pipeline = self.pipeline;
+        for run in nodes.chunk_by(|one, next| pipeline.is_per_function(one) && pipeline.is_per_function(next)) {
+            match run {
+                [node @ Node::Instance(index)] if !pipeline.is_per_function(node) => self.run_module_pass(*index)?,
+                [node @ Node::Group { nodes, .. }] if !pipeline.is_per_function(node) => self.run_nodes(nodes)?,
+                stretch => self.run_stretch(stretch)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn run_stretch(&mut self, nodes: &[Node]) -> Result<(), PassError> {
+        let shared = Shared::new(self.module, &self.outcome.change, self.cancelled());
+        let travel = |function: &Arc<Function>| {
+            let (mut cx, mut journey) = (FunctionContext::new(shared, function), Journey::default());
+            cx.focus = self.settings.focus;
+            self.run_on_function(nodes, &mut cx, &mut journey)?;
+            journey.result = (cx.editor.revision() > 0).then(|| cx.editor.finish());
+            Ok(journey)
+        };
+        let functions = self.chosen.par_iter().filter_map(|&name| self.outcome.change.function(self.module, name));
+        // Collected whole first, so that of several errors the one that is given does not depend on threads.
+        let journeys: Vec<Result<Journey, PassError>> = functions.map(travel).collect();
+        let mut journeys = journeys.into_iter().collect::<Result<Vec<_>, _>>()?;
+
+        let mut changes = BTreeMap::<Turn, Change>::new();
+        for (turn, version) in journeys.iter_mut().flat_map(|journey| journey.versions.drain(..)) {
+            changes.entry(turn).or_insert_with(|| self.outcome.change.clone()).set_function(version);
+        }
+        changes.iter().try_for_each(|(&turn, change)| self.verify(turn, change))?;
+        for journey in journeys {
+            journey.result.into_iter().for_each(|function| self.outcome.change.set_function(function));
+            journey.times.into_iter().for_each(|(turn, time)| *self.times.entry(turn).or_default() += time);
+            self.outcome.remarks.extend(journey.remarks);
+            self.outcome.steps.extend(journey.steps);
+        }
+        Ok(())
+    }
+
+    fn run_on_function(
+        &self,
+        nodes: &[Node],
+        cx: &mut FunctionContext<'_>,
+        journey: &mut Journey,
+    ) -> Result<(), PassError> {
+        for node in nodes {
+            match *node {
+                Node::Group { gate: Some(Gate::HasLoops), .. } if cx.loops().is_empty() => {}
+                Node::Group { ref nodes, .. } => self.run_on_function(nodes, cx, journey)?,
+                Node::Instance(instance) if self.pipeline.instances[instance].enabled => {
+                    let (turn, graph) = (Turn { instance, is_cleanup: false }, cx.editor.graph_revision());
+                    self.take_turn(turn, cx, journey)?;
+                    if self.pipeline.cleans_up && cx.editor.graph_revision() != graph && *self.pass(turn) != jump::PASS
+                    {
+                        self.take_turn(Turn { is_cleanup: true, ..turn }, cx, journey)?;
+                    }
+                }
+                Node::Instance(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn take_turn(&self, turn: Turn, cx: &mut FunctionContext<'_>, journey: &mut Journey) -> Result<(), PassError> {
+        let (changed, time) = self.guarded(turn, Some(cx.editor.name()), || cx.run(self.pass(turn)))?;
+        let remarks = cx.take_remarks();
+        if changed {
+            journey.steps.extend(self.step(turn, &cx.editor, &remarks));
+            journey.versions.extend(self.verify_in.map(|_| (turn, Function::clone(&cx.editor))));
+        }
+        journey.times.push((turn, time));
+        journey.remarks.extend(remarks);
+        Ok(())
+    }
+
+    fn run_module_pass(&mut self, instance: usize) -> Result<(), PassError> {
+        let turn = Turn { instance, is_cleanup: false };
+        let (module, pass) = (self.module, self.pass(turn));
+        let (Scope::Module(code), true) = (pass.scope, self.pipeline.instances[instance].enabled) else {
+            return Ok(());
+        };
+        if pass.obstacle(module).is_some() {
+            return Ok(());
+        }
+        let chosen: FxHashSet<Name> = self.chosen.iter().copied().collect();
+        let may_change = &|function: &Function| chosen.contains(&function.name());
+        let (mut change, mut remarks) = (self.outcome.change.clone(), Vec::new());
+        let mut cx = ModuleContext { module, change: &mut change, may_change, pass, remarks: &mut remarks };
+        let ((), time) = self.guarded(turn, None, || code(&mut cx))?;
+        self.verify(turn, &change)?;
+        for function in change.functions() {
+            if self.outcome.change.function(module, function.name()).is_none_or(|old| !Arc::ptr_eq(old, function)) {
+                self.outcome.steps.extend(self.step(turn, function, &[]));
+            }
+        }
+        self.times.insert(turn, time);
+        self.outcome.remarks.extend(remarks);
+        self.outcome.change = change;
+        Ok(())
+    }
+
+    /// Times a pass's work, unless it panics or is cancelled. What it worked on is then thrown away.
+    fn guarded<T>(
+        &self,
+        turn: Turn,
+        function: Option<Name>,
+        work: impl FnOnce() -> T,
+    ) -> Result<(T, Duration), PassError> {
+        let go_on = || if self.cancelled().load(Ordering::Relaxed) { Err(PassError::Cancelled) } else { Ok(()) };
+        go_on()?;
+        let start = Instant::now();
+        let result = catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+            let function = function.map(|name| self.module.context().show_name('@', name));
+            PassError::panic(&self.culprit(turn), function, &*payload)
+        })?;
+        go_on().map(|()| (result, start.elapsed()))
+    }
+
+    fn verify(&self, turn: Turn, change: &Change) -> Result<(), PassError> {
+        let failure = self.verify_in.and_then(|snapshot| snapshot.commit(self.module, change).err());
+        failure.map_or(Ok(()), |failure| Err(PassError::invalid(&self.culprit(turn), failure)))
+    }
+
+    fn step(&self, turn: Turn, function: &Function, remarks: &[Remark]) -> Option<Step> {
+        self.settings.keep_steps.then(|| Step {
+            instance: self.name(turn),
+            pass: self.pass(turn),
+            function: function.name(),
+            text: print::function(self.module, function),
+            remarks: remarks.to_vec(),
+        })
+    }
+
+    fn cancelled(&self) -> &'a AtomicBool {
+        self.settings.cancelled.unwrap_or(&NEVER)
+    }
+
+    fn pass(&self, turn: Turn) -> &'static Pass {
+        if turn.is_cleanup { &jump::PASS } else { self.pipeline.instances[turn.instance].pass }
+    }
+
+    fn name(&self, turn: Turn) -> String {
+        let name = &self.pipeline.instances[turn.instance].name;
+        if turn.is_cleanup { format!("{} after {name}", jump::PASS.name) } else { name.clone() }
+    }
+
+    fn culprit(&self, turn: Turn) -> String {
+        format!("the pass `{}`", self.name(turn))
+    }
+}

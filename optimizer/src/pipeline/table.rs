@@ -1,0 +1,92 @@
+//! Which passes each level runs, in what order, and why that order.
+
+use std::fmt;
+use std::str::FromStr;
+
+use self::Entry::{Group, Pass};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Runs nothing.
+    O0,
+    /// Tidies, and keeps the code close to its source.
+    Og,
+    /// Everything but the passes that copy code.
+    O1,
+    O2,
+}
+
+/// Asked for each function, on entering a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Gate {
+    HasLoops,
+}
+
+pub(super) enum Entry {
+    Pass(&'static str),
+    /// One at the top level is a phase.
+    Group(&'static str, Option<Gate>, &'static [Entry]),
+}
+
+const DEBUGGABLE: &[Entry] = &[Pass("jump")];
+
+#[rustfmt::skip]
+const FULL: &[Entry] = &[
+    Group("lower", None, &[Pass("jump")]),
+    Group("main", None, &[
+        Group("loops", Some(Gate::HasLoops), &[Pass("jump")]),
+    ]),
+    Group("emit", None, &[Pass("layout")]),
+];
+
+/// `-O1` leaves these out.
+const COPIERS: &[&str] = &["ch", "lsplit"];
+
+/// In every level that has both passes, some instance of `first` runs before the last of `then`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Constraint {
+    pub first: &'static str,
+    pub then: &'static str,
+    pub reason: &'static str,
+}
+
+const fn before(first: &'static str, then: &'static str, reason: &'static str) -> Constraint {
+    Constraint { first, then, reason }
+}
+
+pub static CONSTRAINTS: &[Constraint] = &[before("jump", "layout", "a change to the graph spoils the order")];
+
+impl Level {
+    pub const ALL: [Self; 4] = [Self::O0, Self::Og, Self::O1, Self::O2];
+
+    pub(super) fn entries(self) -> &'static [Entry] {
+        match self {
+            Self::O0 => &[],
+            Self::Og => DEBUGGABLE,
+            Self::O1 | Self::O2 => FULL,
+        }
+    }
+
+    pub(super) fn leaves_out(self, pass: &str) -> bool {
+        self == Self::O1 && COPIERS.contains(&pass)
+    }
+}
+
+/// `-O2`
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "-{self:?}")
+    }
+}
+
+/// From `2`, `O2` or `-O2`.
+impl FromStr for Level {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let suffix = text.strip_prefix("-O").or(text.strip_prefix('O')).unwrap_or(text);
+        let found = Self::ALL.into_iter().find(|level| level.to_string()[2..] == *suffix);
+        found.ok_or_else(|| "the levels are -O0, -Og, -O1 and -O2".to_owned())
+    }
+}

@@ -1,0 +1,116 @@
+//! What no real pass can show: crashes, invalid results, forms and module passes.
+
+use ir_syntax::Options;
+
+use super::*;
+use crate::passes::{self, Form, FunctionContext, ModuleContext, RemarkKind, Scope};
+
+const TEXT: &str = "\
+define i32 @first(i32 %x) {
+entry:
+  br label %next
+next:
+  ret i32 %x
+}
+
+define internal void @second() {
+  ret void
+}
+";
+
+const fn pass(name: &'static str, needs: &'static [&'static Form], scope: Scope) -> Pass {
+    Pass { name, title: "", summary: "", llvm_name: None, needs, keeps_pointee_types: true, scope }
+}
+
+fn commit(pipeline: &Pipeline, settings: &Settings<'_>) -> Result<(String, Outcome), PassError> {
+    let snapshot = Snapshot::parse(TEXT, Options::default());
+    let (Committed { snapshot, .. }, outcome) =
+        pipeline.commit(&snapshot, &snapshot.modules()[0], settings, Verify::AtEnd)?;
+    Ok((String::from_utf8(snapshot.text(snapshot.span()).into()).unwrap(), outcome))
+}
+
+fn run(passes: &[&'static Pass]) -> Result<(String, Outcome), PassError> {
+    commit(&Pipeline::of(passes.iter().copied()), &Settings::default())
+}
+
+#[test]
+fn a_panic_names_the_pass_and_the_first_function() {
+    static CRASH: Pass = pass("crash", &[], Scope::Function(|_| panic!("out of ideas")));
+    let message = run(&[&CRASH]).err().unwrap().to_string();
+    assert!(
+        message.starts_with("the pass `crash` failed on `@first`") && message.contains("out of ideas"),
+        "{message}"
+    );
+}
+
+#[test]
+fn an_invalid_result_is_blamed_on_the_pass_that_made_it() {
+    fn return_a_bit(cx: &mut FunctionContext<'_>) {
+        let returns = cx.editor.all_insts().last().filter(|&last| !cx.editor.operands(last).is_empty());
+        returns.into_iter().for_each(|last| cx.editor.set_operand(last, 0, cx.module.context().bool(true)));
+    }
+    static WRONG: Pass = pass("wrong", &[], Scope::Function(return_a_bit));
+    let message = run(&[&WRONG, &passes::cfg::jump::PASS]).err().unwrap().to_string();
+    assert!(message.starts_with("the pass `wrong` failed on `@first`") && message.contains("invalid"), "{message}");
+}
+
+#[test]
+fn a_form_is_taken_back_if_the_pass_then_does_nothing() {
+    static TIDY: Form = Form { name: "tidy", establish: |cx| _ = cx.run(&passes::cfg::jump::PASS) };
+    fn look(cx: &mut FunctionContext<'_>) {
+        cx.missed(cx.editor.entry(), format!("saw {} block", cx.cfg().reverse_postorder().len()));
+    }
+    static IDLE: Pass = pass("idle", &[&TIDY], Scope::Function(look));
+    let (text, outcome) = run(&[&IDLE]).unwrap();
+    assert!(text == TEXT && outcome.change.is_empty());
+    let remarks: Vec<_> = outcome.remarks.iter().map(|remark| (remark.kind, &remark.message[..])).collect();
+    assert_eq!(remarks, [(RemarkKind::Missed, "saw 1 block"); 2]);
+}
+
+#[test]
+fn a_module_pass_sees_what_came_before_and_is_seen_after() {
+    fn drop_second(cx: &mut ModuleContext<'_>) {
+        assert_eq!(cx.change.functions().map(|function| function.blocks().count()).collect::<Vec<_>>(), [1]);
+        cx.change.remove(cx.module.context().name("second"));
+    }
+    static DROP: Pass = pass("drop", &[], Scope::Module(drop_second));
+    static GREET: Pass = pass("greet", &[], Scope::Function(|cx| cx.missed(cx.editor.entry(), "hello")));
+    let (text, outcome) = run(&[&passes::cfg::jump::PASS, &DROP, &GREET]).unwrap();
+    assert_eq!(text, "define i32 @first(i32 %x) {\nentry:\n  ret i32 %x\n}\n");
+    assert_eq!(outcome.remarks.iter().filter(|remark| remark.message == "hello").count(), 1);
+}
+
+#[test]
+fn a_cancelled_run_gives_no_result() {
+    let settings = Settings { cancelled: Some(&AtomicBool::new(true)), ..Settings::default() };
+    assert_eq!(commit(&Pipeline::for_level(Level::O2), &settings).err(), Some(PassError::Cancelled));
+}
+
+#[test]
+fn the_steps_of_a_function_are_those_that_changed_it() {
+    let snapshot = Snapshot::parse(TEXT, Options::default());
+    let module = &snapshot.modules()[0];
+    let steps = steps(module, module.functions().next().unwrap(), Level::Og, &AtomicBool::new(false)).unwrap();
+    let [step] = &steps[..] else { panic!("{steps:?}") };
+    assert_eq!((&step.instance[..], step.remarks.len()), ("jump", 1));
+    assert_eq!(step.text, b"define i32 @first(i32 %x) {\nentry:\n  ret i32 %x\n}");
+}
+
+#[test]
+fn every_level_keeps_the_constraints() {
+    for constraint in CONSTRAINTS {
+        assert!(passes::find(constraint.first).and(passes::find(constraint.then)).is_some(), "{constraint:?}");
+        for level in Level::ALL {
+            let names: Vec<_> = Pipeline::for_level(level).passes().map(|pass| pass.name).collect();
+            let first = names.iter().position(|&name| name == constraint.first);
+            let then = names.iter().rposition(|&name| name == constraint.then);
+            assert!(first.zip(then).is_none_or(|(first, then)| first < then), "{level} breaks {constraint:?}");
+        }
+    }
+}
+
+#[test]
+fn the_top_level_runs_every_pass() {
+    let pipeline = Pipeline::for_level(Level::O2);
+    passes::all().for_each(|pass| assert!(pipeline.passes().any(|other| other == pass), "{}", pass.name));
+}

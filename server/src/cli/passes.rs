@@ -1,0 +1,28 @@
+//! `irlsp passes`
+
+use optimizer::passes;
+use optimizer::pipeline::{CONSTRAINTS, Level, Pipeline};
+
+use super::Outcome;
+use crate::host::files;
+
+pub(super) fn run() -> Outcome {
+    let width = passes::all().map(|pass| pass.name.len()).max().unwrap_or_default();
+    let mut text = "Passes, for `irlsp opt --passes a,b,c`:\n".to_owned();
+    for pass in passes::all() {
+        let similar = pass.llvm_name.map(|name| format!(" (like LLVM's {name})")).unwrap_or_default();
+        text += &format!("  {:width$}  {}{similar}\n", pass.name, pass.summary);
+        if !pass.needs.is_empty() {
+            let forms: Vec<_> = pass.needs.iter().map(|form| form.name).collect();
+            text += &format!("  {:width$}  needs: {}\n", "", forms.join(", "));
+        }
+    }
+    for level in Level::ALL {
+        text += &format!("\n{level}\n{}", Pipeline::for_level(level));
+    }
+    text += "\nIn these pipelines, jump also runs after each pass that changes control flow.\n\nWhy this order:\n";
+    for constraint in CONSTRAINTS {
+        text += &format!("  {} before {}: {}\n", constraint.first, constraint.then, constraint.reason);
+    }
+    Ok(files::write(None, [text.as_bytes()])?)
+}
