@@ -1,1 +1,3 @@
 //! One test binary, so that the harness is linked once.
+
+mod file_tests;
