@@ -6,4 +6,5 @@ pub mod analysis;
 pub mod layout;
 pub mod passes;
 pub mod pipeline;
+mod transform;
 pub mod x86;

@@ -1,4 +1,7 @@
 //! Facts about a function, kept in side tables.
 
 pub(crate) mod cache;
+pub(crate) mod induction;
+pub mod loop_summary;
 pub mod loops;
+pub(crate) mod trip_count;

@@ -1,5 +1,32 @@
 //! Passes on loops.
 
-use super::Pass;
+mod ch;
+mod lsplit;
 
-pub(super) static PASSES: &[&Pass] = &[];
+use ir_syntax::ir::{AttributeKind, Block, Function, Op};
+
+use super::{FunctionContext, Pass};
+use crate::analysis::loops::{Loop, Loops};
+
+pub(super) static PASSES: &[&Pass] = &[&ch::PASS, &lsplit::PASS];
+
+/// The innermost loop around the focus, or with no focus every loop, innermost first.
+fn chosen_loops(cx: &FunctionContext<'_>, loops: &Loops) -> Vec<Loop> {
+    match cx.focus {
+        Some(block) => loops.innermost(block).into_iter().collect(),
+        None => loops.innermost_first().collect(),
+    }
+}
+
+/// Why the function's code must not grow, if so.
+fn size_obstacle(cx: &FunctionContext<'_>) -> Option<String> {
+    let has = |&kind: &AttributeKind| cx.module.has_attribute(cx.editor.header().attributes, kind);
+    let kind = [AttributeKind::MinSize, AttributeKind::OptSize].into_iter().find(has)?;
+    Some(format!("the function is `{}`", kind.as_str()))
+}
+
+/// How many instructions the blocks have, phis and debug records aside. Counting stops just above `limit`.
+fn size(function: &Function, blocks: &[Block], limit: usize) -> usize {
+    let ops = blocks.iter().flat_map(|&block| function.insts(block)).map(|inst| function.op(inst));
+    ops.filter(|&op| op != Op::Phi && !op.is_debug()).take(limit + 1).count()
+}

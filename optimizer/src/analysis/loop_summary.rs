@@ -1,0 +1,95 @@
+//! A loop's counters and trip count in words, for a hover.
+
+use std::sync::Arc;
+
+use ir_syntax::graph::{Cfg, Dominators};
+use ir_syntax::ir::{Block, Flags, Function, IntPredicate, Value};
+use ir_syntax::{Located, Module};
+
+use super::induction::{Counter, Induction};
+use super::loops::Loops;
+use super::trip_count::{self, CountingExit};
+
+/// All strings are plain text that may hold the user's names: escape them for Markdown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoopSummary {
+    /// 1 for a loop that is in no other.
+    pub depth: u32,
+    /// One line for each header phi that counts: `%i starts at 0, steps by 1, no signed wrap`.
+    pub counters: Vec<String>,
+    /// How often the body runs: `10`, `at most 10`, `max(%end - %start, 0)`. `None` if that is unknown.
+    pub trip_count: Option<String>,
+}
+
+impl LoopSummary {
+    /// `None` unless `header` is the header of a loop. It takes time in proportion to the function.
+    pub fn new(module: &Module, located: Located<'_, Arc<Function>>, header: Block) -> Option<Self> {
+        let function = &**located;
+        let cfg = Cfg::new(function);
+        let dominators = Dominators::new(&cfg);
+        let loops = Loops::new(&cfg, &dominators);
+        let id = loops.headed_by(header)?;
+        // In broken text an instruction's operands need not fit it.
+        if module.first_error_in(located).is_some() {
+            return Some(Self { depth: loops.depth(id), counters: Vec::new(), trip_count: None });
+        }
+        let (induction, exit) = trip_count::analyze(function, module.types(), &dominators, &loops, id);
+        let qualifier = if loops.exits(id, &cfg).count() > 1 { "at most " } else { "" };
+        Some(Self {
+            depth: loops.depth(id),
+            counters: induction.phis().map(|counter| describe_counter(&induction, counter)).collect(),
+            trip_count: exit.and_then(|exit| trips(&induction, exit)).map(|trips| format!("{qualifier}{trips}")),
+        })
+    }
+}
+
+fn describe_counter(induction: &Induction, counter: Counter) -> String {
+    let function = induction.function;
+    let start = induction.start(counter.phi).map(|start| format!(" starts at {},", function.show_value(start)));
+    let unit = if function.ty(counter.phi).is_ptr() { " bytes" } else { "" };
+    let wrap = match (counter.no_wrap.contains(Flags::NSW), counter.no_wrap.contains(Flags::NUW)) {
+        (true, true) => "no signed or unsigned wrap",
+        (true, false) => "no signed wrap",
+        (false, true) => "no unsigned wrap",
+        (false, false) => "may wrap",
+    };
+    let name = function.show_value(counter.phi);
+    format!("{name}{} steps by {}{unit}, {wrap}", start.unwrap_or_default(), counter.step)
+}
+
+fn trips(induction: &Induction, exit: CountingExit) -> Option<String> {
+    let (function, stay, counter) = (induction.function, exit.stay, exit.stay.counter);
+    // The iteration that fails the test has run the body, unless the header does the testing.
+    let least = i128::from(exit.is_at_bottom || exit.block != induction.loops.header(induction.id));
+    if let Some(passes) = exit.times_passed(function) {
+        return Some((passes + least).to_string());
+    }
+    let (offset, size) = (counter.offset.filter(|offset| offset % counter.step == 0)?, counter.step.abs());
+    let start = induction.start(counter.phi)?;
+    let (high, low) = if counter.step > 0 { (stay.bound, start) } else { (start, stay.bound) };
+    let mut text = difference(function, high, low);
+    if size > 1 {
+        let grouped = if function.signed_constant(low) == Some(0) { text } else { format!("({text})") };
+        text = match stay.predicate {
+            IntPredicate::Ne => format!("{grouped} / {size}"),
+            _ => format!("{}({grouped} / {size})", if stay.is_strict() { "ceil" } else { "floor" }),
+        };
+    }
+    match least + i128::from(!stay.is_strict()) - offset / counter.step {
+        0 => {}
+        extra => text += &format!(" {} {}", if extra > 0 { '+' } else { '-' }, extra.abs()),
+    }
+    if stay.predicate != IntPredicate::Ne {
+        text = format!("max({text}, {least})");
+    }
+    if counter.narrow.is_some() || stay.may_wrap() {
+        text += &format!(", if {} does not wrap", function.show_value(counter.value));
+    }
+    Some(text)
+}
+
+fn difference(function: &Function, high: Value, low: Value) -> String {
+    let high = function.show_value(high);
+    if function.signed_constant(low) == Some(0) { high } else { format!("{high} - {}", function.show_value(low)) }
+}

@@ -1,0 +1,181 @@
+//! Decides whether and how a loop is split. Nothing is changed here.
+
+use ir_syntax::graph::Dominators;
+use ir_syntax::ir::{Block, Inst, IntPredicate, Op, Value};
+use rustc_hash::FxHashSet;
+
+use super::explain;
+use crate::analysis::induction::{Induction, Test};
+use crate::analysis::loops::{Loop, Loops};
+use crate::analysis::trip_count::{self, CountingExit};
+use crate::passes::FunctionContext;
+use crate::passes::loops::{size, size_obstacle};
+use crate::transform::{clone, loop_forms};
+
+/// A counter that wraps after fewer steps than this would spend its time between the parts.
+const SHORTEST_ROUND: i128 = 16;
+
+pub(super) struct Plan {
+    /// The header comes first.
+    pub(super) blocks: Vec<Block>,
+    pub(super) exit: CountingExit,
+    /// The guard, negated if need be so that it holds until its counter reaches the border.
+    pub(super) guard: Test,
+    /// The value of the guard's compare when `guard` holds.
+    pub(super) holds_if: bool,
+    /// The branches and selects on the guard.
+    pub(super) choices: Vec<Inst>,
+    pub(super) in_rounds: bool,
+    pub(super) summary: String,
+}
+
+pub(super) struct Refusal {
+    pub(super) at: Value,
+    pub(super) reason: String,
+}
+
+impl Refusal {
+    pub(super) fn new(at: impl Into<Value>, reason: impl Into<String>) -> Self {
+        Self { at: at.into(), reason: reason.into() }
+    }
+}
+
+impl Plan {
+    pub(super) fn new(
+        cx: &FunctionContext<'_>,
+        dominators: &Dominators,
+        loops: &Loops,
+        id: Loop,
+        budget: usize,
+    ) -> Result<Self, Refusal> {
+        let (editor, header, blocks) = (&cx.editor, loops.header(id), loops.blocks(id));
+        let size = if blocks.len() > budget { budget } else { size(editor, blocks, budget) };
+        let too_large = || Refusal::new(header, format!("its copies would have more than {budget} instructions"));
+        if 2 * size > budget {
+            return Err(too_large());
+        }
+        let (induction, exit) = trip_count::analyze(editor, cx.module.types(), dominators, loops, id);
+        let planner = Planner { cx, dominators, induction, exit };
+        let mut refusal = None;
+        for compare in planner.compares() {
+            match planner.plan(compare) {
+                Ok(plan) if plan.outcomes().len() * size > budget => refusal = Some(too_large()),
+                Ok(plan) => {
+                    let obstacle = size_obstacle(cx)
+                        .or_else(|| loop_forms::header_obstacle(editor, header))
+                        .or_else(|| clone::obstacle(cx.module, editor, blocks));
+                    return obstacle.map_or(Ok(plan), |reason| Err(Refusal::new(header, reason)));
+                }
+                // The compare that came nearest to being a guard explains best.
+                Err(reason) if planner.induction.test(compare, false).is_some() => refusal = Some(reason),
+                Err(reason) => _ = refusal.get_or_insert(reason),
+            }
+        }
+        Err(refusal.unwrap_or_else(|| Refusal::new(header, "no branch that stays in the loop tests an `icmp`")))
+    }
+
+    /// For each part, whether `guard` holds in it. A counter that cannot wrap meets an `==` guard once.
+    pub(super) fn outcomes(&self) -> &'static [bool] {
+        if self.guard.predicate == IntPredicate::Ne && !self.in_rounds { &[true, false, true] } else { &[true, false] }
+    }
+}
+
+struct Planner<'a> {
+    cx: &'a FunctionContext<'a>,
+    dominators: &'a Dominators,
+    induction: Induction<'a>,
+    exit: Option<CountingExit>,
+}
+
+impl Planner<'_> {
+    /// Whether the instruction is a `select`, or a branch that stays in the loop.
+    fn is_choice(&self, inst: Inst) -> bool {
+        let Induction { function, loops, id, .. } = self.induction;
+        let stays = |(_, yes, no)| yes != no && loops.contains(id, yes) && loops.contains(id, no);
+        function.op(inst) == Op::Select || function.conditional_branch(inst).is_some_and(stays)
+    }
+
+    /// The compares that the loop chooses by, each once: those of branches first.
+    fn compares(&self) -> Vec<Inst> {
+        let Induction { function, loops, id, .. } = self.induction;
+        let insts = loops.blocks(id).iter().flat_map(|&block| function.insts(block));
+        let mut choices: Vec<Inst> = insts.filter(|&inst| self.is_choice(inst)).collect();
+        choices.sort_by_key(|&choice| function.op(choice) == Op::Select);
+        let conditions = choices.into_iter().filter_map(|choice| function.operand(choice, 0).inst());
+        let mut seen = FxHashSet::default();
+        conditions.filter(|&inst| matches!(function.op(inst), Op::ICmp(_)) && seen.insert(inst)).collect()
+    }
+
+    fn plan(&self, compare: Inst) -> Result<Plan, Refusal> {
+        let (editor, induction) = (&self.cx.editor, &self.induction);
+        let Induction { loops, id, .. } = *induction;
+        let test = |always_branched| induction.test(compare, always_branched);
+        test(false).ok_or_else(|| explain::no_counter_test(induction, compare))?;
+        let exit = self.exit.ok_or_else(|| explain::no_counting_exit(induction))?;
+
+        let users = editor.uses(compare).filter(|at| at.index == 0).map(|at| at.inst);
+        let choices: Vec<Inst> =
+            users.filter(|&user| induction.inside(user.into()).is_some() && self.is_choice(user)).collect();
+        let is_always_taken = |&choice: &Inst| {
+            let dominates = |&latch: &Block| self.dominators.dominates(editor.block_of(choice), latch);
+            editor.op(choice) == Op::Br && loops.latches(id).iter().all(dominates)
+        };
+        let written =
+            test(choices.iter().any(is_always_taken)).ok_or_else(|| explain::no_counter_test(induction, compare))?;
+        let holds_if = written.approaches();
+        let guard = if holds_if { written } else { written.negated() };
+
+        let tests = [guard, exit.stay];
+        if let Some(test) = tests.iter().find(|test| editor.ty(test.bound).is_ptr())
+            && self.cx.module.types().data_layout().assumed
+        {
+            let name = editor.show_value(test.counter.value);
+            let reason = format!("the step of `{name}` in bytes depends on the target: add a `target datalayout` line");
+            return Err(Refusal::new(test.compare, reason));
+        }
+        let wrapping = [guard.may_wrap().then_some(guard), (!self.ends_where_counted(exit)).then_some(exit.stay)];
+        if let Some(&test) = wrapping.iter().flatten().find(|&&test| wraps_often(test)) {
+            let reason = format!("{}, and its step is so large that it would often", explain::wrap(induction, test));
+            return Err(Refusal::new(test.compare, reason));
+        }
+        // The iteration that leaves by a test in mid-loop would meet the guard outside any counted part.
+        let header = loops.header(id);
+        let is_after_exit = |&choice: &Inst| {
+            let is_only_way_in = exit.inside != header && editor.use_count(exit.inside) == 1;
+            is_only_way_in && self.dominators.dominates(exit.inside, editor.block_of(choice))
+        };
+        let precedes_exit = !exit.is_at_bottom && !choices.iter().all(is_after_exit);
+        let wrapping = wrapping.into_iter().flatten().next();
+
+        let (blocks, in_rounds) = (loops.blocks(id).to_vec(), wrapping.is_some() || precedes_exit);
+        let mut plan = Plan { blocks, exit, guard, holds_if, choices, in_rounds, summary: String::new() };
+        plan.summary = explain::summary(induction, &plan, wrapping);
+        Ok(plan)
+    }
+
+    /// Whether the exit test is sure to fail right after the iterations that `count` allows it.
+    fn ends_where_counted(&self, exit: CountingExit) -> bool {
+        let (stay, counter, editor) = (exit.stay, exit.stay.counter, &self.cx.editor);
+        if exit.times_passed(editor).is_some_and(|passes| passes < 1 << counter.bits) {
+            return true;
+        }
+        if counter.step.abs() > 1 {
+            return !stay.may_wrap();
+        }
+        if stay.is_strict() {
+            return counter.narrow.is_none();
+        }
+        // From one end of the type to the other, a bottom test passes once more than the type can count.
+        let has_stepped = counter.offset == Some(counter.step) && editor.ty(counter.value) == editor.ty(counter.phi);
+        let stops_short = editor
+            .signed_constant(stay.bound)
+            .is_some_and(|bound| stay.range().wrap(bound) != stay.range().limit(counter.step));
+        stops_short && counter.narrow.is_none() || !stay.may_wrap() && (!exit.is_at_bottom || has_stepped)
+    }
+}
+
+fn wraps_often(test: Test) -> bool {
+    let counter = test.counter;
+    let steps = [(counter.bits, counter.step)].into_iter().chain(counter.narrow.map(|it| (it.range.bits, it.step)));
+    steps.into_iter().any(|(bits, step)| (1 << bits) / step.abs() < SHORTEST_ROUND)
+}

@@ -1,0 +1,28 @@
+//! Rewrites that several passes share.
+
+pub(crate) mod builder;
+pub(crate) mod clone;
+pub(crate) mod loop_forms;
+pub(crate) mod ssa_update;
+pub(crate) mod tidy;
+
+use ir_syntax::edit::{Editor, NewInst, Position};
+use ir_syntax::ir::{Block, Function, Inst, Name, Op, Value};
+
+/// `name.suffix`. A value that has only a number lends its opcode instead.
+pub(crate) fn name_after(function: &Function, value: impl Into<Value>, suffix: &str) -> Name {
+    let (value, context) = (value.into(), function.context());
+    let kind = match value {
+        Value::Inst(inst) => function.op(inst).name(),
+        Value::Block(_) => "bb",
+        _ => "value",
+    };
+    let own = function.value_name(value).filter(|name| matches!(name, Name::Text(_)));
+    context.derived_name(Some(own.unwrap_or_else(|| context.name(kind))), suffix)
+}
+
+/// A phi with no entries yet, after the block's others, typed and named after `model`.
+pub(crate) fn add_phi(editor: &mut Editor, block: Block, model: Inst, suffix: &str) -> Inst {
+    let position = editor.first_non_phi(block).map_or(Position::End(block), Position::Before);
+    editor.insert(position, NewInst::new(Op::Phi, editor.ty(model), &[]).named(name_after(editor, model, suffix)))
+}
