@@ -3,6 +3,7 @@
 mod cli;
 mod host;
 mod lines;
+mod native;
 mod symbols;
 
 pub use cli::main;

@@ -1,5 +1,6 @@
 //! The command line: one command a file.
 
+mod asm;
 mod check;
 mod opt;
 mod passes;
@@ -36,6 +37,8 @@ enum Command {
     Check(check::Arguments),
     /// Run passes, keeping comments and names
     Opt(opt::Arguments),
+    /// Compile to x86-64 assembly
+    Asm(asm::Arguments),
     /// List each pass, and draw each pipeline as a tree
     Passes,
 }
@@ -64,6 +67,7 @@ pub fn main() -> ExitCode {
         None => Ok(()),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Opt(arguments)) => opt::run(&arguments),
+        Some(Command::Asm(arguments)) => asm::run(&arguments),
         Some(Command::Passes) => passes::run(),
     };
     ExitCode::from(match outcome {

@@ -1,0 +1,217 @@
+//! Everything in a module but its functions: variables, aliases, constructors and module-level assembly.
+
+use std::fmt::Write;
+
+use ir_syntax::ir::{Const, ConstantKind, Global, GlobalKind, Linkage, Type, TypeKind, Visibility};
+use ir_syntax::{Diagnostic, EntityKind, Module};
+
+use super::symbols::{Relative, Section, binding_directives, is_emitted, section_directive, symbol};
+use super::{Result, unsupported};
+
+const DEFAULT_PRIORITY: u128 = 65535;
+
+/// Data is written in AT&T syntax whatever the code's, since in Intel's a symbol such as `byte` is a keyword.
+pub(super) fn module_data(module: &Module) -> Vec<Result<String, Diagnostic>> {
+    let parts = module.entities().filter_map(|entity| {
+        let mut data = Data { module, text: String::new() };
+        let written = match &entity.kind {
+            EntityKind::Global(global) => data.global(global),
+            EntityKind::ModuleAsm(lines) => {
+                lines.iter().for_each(|&line| {
+                    _ = writeln!(data.text, "\t.text\n{}", String::from_utf8_lossy(&module.context()[line]))
+                });
+                Ok(())
+            }
+            _ => return None,
+        };
+        Some(written.map(|()| data.text).map_err(|error| error.at(entity.absolute(entity.name_span))))
+    });
+    [Ok("\t.att_syntax\n".to_owned())].into_iter().chain(parts).collect()
+}
+
+struct Data<'m> {
+    module: &'m Module,
+    text: String,
+}
+
+impl Data<'_> {
+    fn global(&mut self, global: &Global) -> Result<()> {
+        let initializer = global.variable().and_then(|variable| variable.initializer);
+        match &*self.module.context().name_text(global.name) {
+            b"llvm.global_ctors" => return initializer.map_or(Ok(()), |list| self.constructors("init_array", list)),
+            b"llvm.global_dtors" => return initializer.map_or(Ok(()), |list| self.constructors("fini_array", list)),
+            name if name.starts_with(b"llvm.") => return Ok(()),
+            _ if !is_emitted(global)
+                && global.linkage != Linkage::ExternWeak
+                && global.visibility == Visibility::Default =>
+            {
+                return Ok(());
+            }
+            _ => {}
+        }
+        let name = symbol(self.module, global.name)?;
+        if is_emitted(global) || global.linkage == Linkage::ExternWeak {
+            self.text += &binding_directives(global, &name);
+        }
+        match (&global.kind, initializer) {
+            (&GlobalKind::Alias(target), _) => {
+                let is_function = matches!(self.module.context().kind(global.value_type), TypeKind::Function { .. });
+                let target = self.expression(target)?;
+                _ = writeln!(
+                    self.text,
+                    "\t.type {name},@{}\n\t.set {name}, {target}",
+                    if is_function { "function" } else { "object" }
+                );
+            }
+            (&GlobalKind::IFunc(resolver), _) => {
+                let resolver = self.expression(resolver)?;
+                _ = writeln!(self.text, "\t.type {name},@gnu_indirect_function\n\t.set {name}, {resolver}");
+            }
+            (_, Some(value)) if is_emitted(global) => self.variable(global, &name, value)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn size(&self, ty: Type) -> Result<u64> {
+        let size = self.module.types().size(ty);
+        size.map_or_else(|| unsupported(format!("a variable of type `{}`", self.module.context().show_type(ty))), Ok)
+    }
+
+    fn variable(&mut self, global: &Global, name: &str, value: Const) -> Result<()> {
+        let context = self.module.context();
+        let size = self.size(global.value_type)?;
+        let natural = self.module.types().align(global.value_type).map_or(1, |align| align.bytes());
+        let align = global
+            .align
+            .map_or(natural.max(if size >= 16 && global.section.is_none() { 16 } else { 1 }), |align| align.bytes());
+        let is_blank = (context.is_zero(value) || context[value].is_undef_or_poison()) && global.section.is_none();
+        let mut has_address = false;
+        context.walk_constant(value, &mut |part| has_address |= part.named_global().is_some());
+        let section = match (global.thread_local.is_some(), global.variable().is_some_and(|variable| variable.constant))
+        {
+            (true, _) if is_blank => Section(".tbss", "awT", "nobits"),
+            (true, _) => Section(".tdata", "awT", "progbits"),
+            (false, true) if has_address => Section(".data.rel.ro", "aw", "progbits"),
+            (false, true) => Section(".rodata", "a", "progbits"),
+            (false, false) if is_blank => Section(".bss", "aw", "nobits"),
+            (false, false) => Section(".data", "aw", "progbits"),
+        };
+        self.text += &section_directive(self.module, global, section, true)?;
+        _ = writeln!(self.text, "\t.type {name},@object\n\t.balign {align}\n{name}:");
+        if is_blank {
+            self.zeros(size)
+        } else {
+            self.constant(value, size)?
+        }
+        // Two variables must not share an address.
+        self.zeros(u64::from(size == 0));
+        _ = writeln!(self.text, "\t.size {name}, {size}");
+        Ok(())
+    }
+
+    fn constructors(&mut self, section: &str, list: Const) -> Result<()> {
+        let context = self.module.context();
+        for entry in context[list].parts() {
+            let &[priority, function, ref key @ ..] = context[*entry].parts() else { continue };
+            if context.is_zero(function) {
+                continue;
+            }
+            let priority = context[priority].as_unsigned().unwrap_or(DEFAULT_PRIORITY);
+            let suffix = if priority == DEFAULT_PRIORITY { String::new() } else { format!(".{priority:05}") };
+            // An entry goes when the linker drops the global that it initializes.
+            let key = key.first().and_then(|&key| self.module.global(context[key].named_global()?)?.comdat);
+            let group = key.map(|key| super::symbols::quoted(&context[key])).transpose()?;
+            let (flag, group) = group.map_or(("", String::new()), |group| ("G", format!(",{group},comdat")));
+            let function = self.expression(function)?;
+            _ = writeln!(
+                self.text,
+                "\t.section .{section}{suffix},\"aw{flag}\",@{section}{group}\n\t.balign 8\n\t.quad {function}"
+            );
+        }
+        Ok(())
+    }
+
+    fn zeros(&mut self, count: u64) {
+        if count > 0 {
+            _ = writeln!(self.text, "\t.zero {count}");
+        }
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.text += "\t.ascii \"";
+        for &byte in bytes {
+            let is_plain = matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+            _ = if is_plain { write!(self.text, "{}", char::from(byte)) } else { write!(self.text, "\\{byte:03o}") };
+        }
+        self.text += "\"\n";
+    }
+
+    fn expression(&self, constant: Const) -> Result<String> {
+        let Some(Relative { plus, minus, offset }) = Relative::of(self.module, constant) else {
+            return unsupported(format!("`{}` as an initial value", self.module.context().show_constant(constant)));
+        };
+        let mut text = plus.map_or(Ok(offset.to_string()), |anchor| anchor.symbol(self.module))?;
+        if let Some(anchor) = minus {
+            _ = write!(text, "-{}", anchor.symbol(self.module)?);
+        }
+        if plus.is_some() && offset != 0 {
+            _ = write!(text, "{offset:+}");
+        }
+        Ok(text)
+    }
+
+    /// Writes a constant and pads it to `room` bytes.
+    fn constant(&mut self, value: Const, room: u64) -> Result<()> {
+        let (types, context) = (self.module.types(), self.module.context());
+        let constant = &context[value];
+        let size = types.store_size(constant.ty).unwrap_or(0);
+        let directive = [(1, "byte"), (2, "short"), (4, "long"), (8, "quad")].into_iter().find(|entry| entry.0 == size);
+        let written = match (&constant.kind, directive) {
+            (ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison, _) => 0,
+            (&(ConstantKind::Int(bits) | ConstantKind::Float(bits)), Some((_, directive))) => {
+                _ = writeln!(self.text, "\t.{directive} {bits}");
+                size
+            }
+            (&(ConstantKind::Int(bits) | ConstantKind::Float(bits)), None) => {
+                self.bytes(&bits.to_le_bytes()[..size as usize]);
+                size
+            }
+            (&ConstantKind::Bytes(bytes), _) => {
+                self.bytes(&context[bytes]);
+                size
+            }
+            (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), _) => return self.elements(value, room),
+            (_, Some((_, directive))) => {
+                let expression = self.expression(value)?;
+                _ = writeln!(self.text, "\t.{directive} {expression}");
+                size
+            }
+            (_, None) => return unsupported(format!("an initial value of type `{}`", context.show_type(constant.ty))),
+        };
+        self.zeros(room - written);
+        Ok(())
+    }
+
+    fn elements(&mut self, value: Const, room: u64) -> Result<()> {
+        let (types, constant) = (self.module.types(), &self.module.context()[value]);
+        let count = types.element_count(constant.ty).unwrap_or(0);
+        let layout = types.struct_layout(constant.ty);
+        let offset = |index: u64| match &layout {
+            _ if index == count => Some(room),
+            Some(layout) => Some(layout.offsets[index as usize]),
+            None => types.element_offset(constant.ty, index),
+        };
+        for (index, &part) in (0..count).zip(constant.parts().iter().cycle()) {
+            let Some((start, end)) = offset(index).zip(offset(index + 1)) else {
+                return unsupported(format!(
+                    "an initial value of type `{}`",
+                    self.module.context().show_type(constant.ty)
+                ));
+            };
+            self.constant(part, end - start)?;
+        }
+        self.zeros(if count == 0 { room } else { 0 });
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! The table that tells a personality function where each call's landing pad is, and what that catches.
+
+use std::fmt::Write;
+
+use super::Emitter;
+use crate::x86::machine::{BlockId, Ending};
+use crate::x86::symbols::{Relative, Section, section_directive};
+use crate::x86::{Result, unsupported};
+
+/// DWARF pointer encodings: a 4-byte distance from the field, to the value or to a pointer to it.
+const RELATIVE: u8 = 0x1B;
+const RELATIVE_INDIRECT: u8 = 0x9B;
+const OMITTED: u8 = 0xFF;
+const ULEB128: u8 = 1;
+
+/// The labels around an `invoke`'s call, and of its landing pad.
+pub(super) struct CallSite {
+    start: String,
+    end: String,
+    pad: String,
+    action: usize,
+}
+
+impl Emitter<'_> {
+    fn has_landing_pads(&self) -> bool {
+        self.machine.blocks.iter().any(|block| matches!(block.ending, Ending::Invoke { .. }))
+    }
+
+    fn personality(&self) -> Result<String> {
+        match self.function.signature().personality.and_then(|personality| Relative::of(self.module, personality)) {
+            Some(Relative { plus: Some(anchor), minus: None, offset: 0 }) => anchor.symbol(self.module),
+            _ => unsupported("`invoke` in a function whose personality is no function"),
+        }
+    }
+
+    pub(super) fn start_unwind_info(&mut self) {
+        self.directives(&format!("{}:\n\t.cfi_startproc\n", self.label("func", "")));
+        if self.has_landing_pads() {
+            let (pointer, table) = (self.label("pointer", 0), self.label("handlers", ""));
+            self.directives(&format!(
+                "\t.cfi_personality {RELATIVE_INDIRECT}, {pointer}\n\t.cfi_lsda {RELATIVE}, {table}\n"
+            ));
+        }
+    }
+
+    pub(super) fn start_call_site(&mut self, action: usize) -> CallSite {
+        let site = CallSite { start: self.fresh_label(), end: self.fresh_label(), pad: String::new(), action };
+        self.directives(&format!("{}:\n", site.start));
+        site
+    }
+
+    pub(super) fn end_call_site(&mut self, site: CallSite, unwind_edge: BlockId) {
+        self.directives(&format!("{}:\n", site.end));
+        let pad = self.target(unwind_edge);
+        self.call_sites.push(CallSite { pad, ..site });
+    }
+
+    pub(super) fn exception_tables(&mut self) -> Result<()> {
+        if !self.has_landing_pads() {
+            return Ok(());
+        }
+        let (header, handlers) = (self.function.value.header(), &self.machine.handlers);
+        let mut text = section_directive(self.module, header, Section(".gcc_except_table", "a", "progbits"), false)?;
+        let [function, end, table] = ["func", "end", "handlers"].map(|kind| self.label(kind, ""));
+        let [after_header, sites_start, sites_end, types_end] = [(); 4].map(|()| self.fresh_label());
+        _ = writeln!(
+            text,
+            "\t.balign 4\n{table}:\n\t.byte {OMITTED}, {RELATIVE_INDIRECT}\n\t.uleb128 {types_end}-{after_header}"
+        );
+        _ = writeln!(text, "{after_header}:\n\t.byte {ULEB128}\n\t.uleb128 {sites_end}-{sites_start}\n{sites_start}:");
+
+        // An action record is two bytes, and is named by its offset plus 1; 0 means a cleanup and nothing else.
+        let mut records = 0;
+        let first_records: Vec<usize> = (handlers.actions.iter())
+            .map(|selectors| {
+                records += selectors.len();
+                if selectors.is_empty() { 0 } else { 2 * (records - selectors.len()) + 1 }
+            })
+            .collect();
+        // Unwinding through a call that no entry covers ends the program, so the gaps get entries too.
+        let mut covered = &function;
+        for CallSite { start, end, pad, action } in &self.call_sites {
+            _ = writeln!(text, "\t.uleb128 {covered}-{function}, {start}-{covered}, 0, 0");
+            _ = writeln!(
+                text,
+                "\t.uleb128 {start}-{function}, {end}-{start}, {pad}-{function}, {}",
+                first_records[*action]
+            );
+            covered = end;
+        }
+        _ = writeln!(text, "\t.uleb128 {covered}-{function}, {end}-{covered}, 0, 0\n{sites_end}:");
+        for selectors in &handlers.actions {
+            for (index, selector) in selectors.iter().enumerate() {
+                _ = writeln!(text, "\t.sleb128 {selector}, {}", u8::from(index + 1 < selectors.len()));
+            }
+        }
+        for (index, symbol) in handlers.types.iter().enumerate().rev() {
+            _ = writeln!(
+                text,
+                "\t.long {}",
+                symbol.as_ref().map_or("0".to_owned(), |_| self.label("pointer", index + 1) + "-.")
+            );
+        }
+        _ = writeln!(text, "{types_end}:");
+        handlers.filters.iter().for_each(|selector| _ = writeln!(text, "\t.uleb128 {selector}"));
+
+        // These are outside any comdat, since the linker may share one function's frame description with others.
+        text += "\t.section .data.rel.ro,\"aw\",@progbits\n\t.balign 8\n";
+        for (index, symbol) in [Some(self.personality()?)].iter().chain(&handlers.types).enumerate() {
+            symbol.as_ref().inspect(|symbol| _ = writeln!(text, "{}:\n\t.quad {symbol}", self.label("pointer", index)));
+        }
+        self.in_att_syntax(|emitter| emitter.directives(&text));
+        Ok(())
+    }
+}

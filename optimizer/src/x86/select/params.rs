@@ -1,0 +1,162 @@
+//! A function's own side of the convention: its parameters, its variable arguments and its result.
+
+use ir_syntax::ir::{AttributeKind, Type, Value};
+use regalloc2::{PReg, RegClass, VReg};
+
+use super::values::Place;
+use super::{Registers, Selector, one};
+use crate::x86::abi::{
+    Arguments, FLOAT_ARGUMENTS, INT_ARGUMENTS, Location, Passing, check_convention, result_registers,
+};
+use crate::x86::machine::Mnemonic::{Plain, Sized};
+use crate::x86::machine::{Address, Base, Ending};
+use crate::x86::registers::{Cc, RAX, Size, xmm};
+use crate::x86::scalar::{Scalar, leaves};
+use crate::x86::{Result, unsupported};
+
+/// In the area where a variadic function saves its argument registers: where the floats start, and its end.
+const FLOATS_START: i32 = 8 * INT_ARGUMENTS.len() as i32;
+const SAVE_AREA_BYTES: i32 = FLOATS_START + 16 * FLOAT_ARGUMENTS as i32;
+/// The fields of a `va_list`.
+const NEXT_INT: i32 = 0;
+const NEXT_FLOAT: i32 = 4;
+const NEXT_ON_STACK: i32 = 8;
+const SAVE_AREA: i32 = 16;
+pub(super) const VA_LIST_BYTES: u64 = 24;
+
+#[derive(Default)]
+pub(super) struct Frame {
+    /// What the named parameters take up.
+    named: Arguments,
+    save_area: Option<Address>,
+    /// The `sret` parameter, which is also returned.
+    struct_return: Option<u32>,
+}
+
+impl Selector<'_> {
+    pub(super) fn receive_params(&mut self) -> Result<()> {
+        let (header, signature) = (self.function.header(), self.function.signature());
+        check_convention(signature.convention)?;
+        if signature.prefix.or(signature.prologue).is_some() || signature.gc.is_some() {
+            return unsupported("a function with `prefix`, `prologue` or `gc`");
+        }
+        if let Some(kind) = [AttributeKind::Naked, AttributeKind::AlignStack]
+            .into_iter()
+            .find(|&kind| self.module.has_attribute(header.attributes, kind))
+        {
+            return unsupported(format!("a function with `{kind}`"));
+        }
+        // One instruction defines every register that arrives, before any other can overwrite one.
+        let mut named = Arguments::default();
+        let mut arrivals = Vec::new();
+        for (index, (param, &attributes)) in (0..).zip(self.function.params().iter().zip(&signature.param_attributes)) {
+            let passing = Passing::new(self.types, [attributes])?;
+            self.frame.struct_return = self.frame.struct_return.or(passing.struct_return.then_some(index));
+            let mut parts = Vec::new();
+            if let Some((size, align)) = passing.by_value {
+                arrivals.push(Err(Address::new(Base::Incoming, named.reserve(size, align)?)));
+                continue;
+            }
+            for leaf in leaves(self.types, param.ty)? {
+                for location in named.place(leaf.scalar)? {
+                    parts.push(match location {
+                        Location::Register(register) => Ok(self.code.write_fixed(register)),
+                        Location::Stack(offset) => Err((leaf.scalar.class(), offset)),
+                    });
+                }
+            }
+            arrivals.push(Ok(parts));
+        }
+        let starts_list = self.function.all_insts().any(|inst| self.function.is_intrinsic(inst, "va_start"));
+        let ints = (0..).zip(INT_ARGUMENTS).skip(named.ints).map(|(index, register)| (8 * index, register));
+        let floats = (named.floats..FLOAT_ARGUMENTS).map(|index| (FLOATS_START + 16 * index as i32, xmm(index)));
+        let unnamed = ints.chain(floats).filter(|_| starts_list);
+        let unnamed: Vec<(i32, VReg)> =
+            unnamed.map(|(offset, register): (i32, PReg)| (offset, self.code.write_fixed(register))).collect();
+        self.code.finish();
+
+        self.frame.named = named;
+        if starts_list {
+            let area = self.stack_slot(SAVE_AREA_BYTES as u64, 16)?;
+            unnamed.into_iter().for_each(|(offset, value)| self.code.store(Size::Quad, area.plus(offset), value));
+            self.frame.save_area = Some(area);
+        }
+        for arrival in arrivals {
+            let mut load = |(class, offset)| self.code.load(class, Size::Quad, Address::new(Base::Incoming, offset));
+            let place =
+                match arrival.map(|parts| parts.into_iter().map(|part| part.unwrap_or_else(&mut load)).collect()) {
+                    Ok(registers) => self.keep(registers)?,
+                    Err(copy) => Place::Address(copy, None),
+                };
+            self.params.push(place);
+        }
+        Ok(())
+    }
+
+    pub(super) fn return_value(&mut self, value: Option<Value>) -> Result<()> {
+        let mut returned: Vec<(VReg, PReg)> = Vec::new();
+        if let Some(value) = value {
+            let passing = Passing::new(self.types, [self.function.signature().result_attributes])?;
+            let fixed = result_registers(leaves(self.types, self.function.ty(value))?.iter().map(|leaf| leaf.scalar))?;
+            returned.extend(self.passed_registers(value, passing)?.into_iter().zip(fixed));
+        } else if let Some(index) = self.frame.struct_return {
+            returned.push((self.register(Value::Param(index))?, RAX));
+        }
+        returned.into_iter().for_each(|(register, fixed)| self.code.read_fixed(register, fixed));
+        self.code.end_block(Ending::Return, Vec::new());
+        Ok(())
+    }
+
+    pub(super) fn va_start(&mut self, list: Value) -> Result<()> {
+        let (list, named) = (self.address(list)?, self.frame.named);
+        let Some(area) = self.frame.save_area else { return unsupported("this form of `llvm.va_start`") };
+        self.code.store(Size::Long, list.plus(NEXT_INT), 8 * named.ints as i32);
+        self.code.store(Size::Long, list.plus(NEXT_FLOAT), FLOATS_START + 16 * named.floats as i32);
+        for (field, target) in
+            [(NEXT_ON_STACK, Address::new(Base::Incoming, named.stack_bytes as i32)), (SAVE_AREA, area)]
+        {
+            let target = self.code.address_of(target);
+            self.code.store(Size::Quad, list.plus(field), target);
+        }
+        Ok(())
+    }
+
+    /// Takes the next argument from the save area while that has one of its class, and then from the stack.
+    pub(super) fn va_arg(&mut self, list: Value, ty: Type) -> Result<Registers> {
+        let (scalar, list) = (Scalar::of(self.types, ty)?, self.address(list)?);
+        let (field, step, end) = match scalar {
+            Scalar::Int(_) => (NEXT_INT, 8, FLOATS_START),
+            Scalar::Float(_) => (NEXT_FLOAT, 16, SAVE_AREA_BYTES),
+            Scalar::Wide(_) => return unsupported("`va_arg` of an integer wider than 64 bits"),
+        };
+        let code = &mut self.code;
+        let used = code.load(RegClass::Int, Size::Long, list.plus(field));
+        let [on_stack, area] =
+            [NEXT_ON_STACK, SAVE_AREA].map(|field| code.load(RegClass::Int, Size::Quad, list.plus(field)));
+        let saved = code.alu("add", Size::Quad, area, used);
+        let (more_used, further) = (code.alu("add", Size::Long, used, step), code.alu("add", Size::Quad, on_stack, 8));
+        code.test(Sized("cmp"), Size::Long, used, end);
+        let [source, used, on_stack] = [(saved, on_stack), (more_used, used), (on_stack, further)]
+            .map(|(yes, no)| code.choose_if(Cc::Below, yes, no));
+        code.store(Size::Long, list.plus(field), used);
+        code.store(Size::Quad, list.plus(NEXT_ON_STACK), on_stack);
+        Ok(self.load_scalar(scalar, Address::new(Base::Register(source), 0), false))
+    }
+
+    /// `llvm.frameaddress` or `llvm.returnaddress`, for the function's own frame.
+    pub(super) fn own_frame(&mut self, depth: Value, return_address: bool) -> Result<Registers> {
+        if self.number(depth) != Some(0) {
+            return unsupported("looking at a caller's frame");
+        }
+        let frame = Address::new(Base::Fixed(crate::x86::registers::RBP), 0);
+        Ok(one(if return_address {
+            self.code.load(RegClass::Int, Size::Quad, frame.plus(8))
+        } else {
+            self.code.address_of(frame)
+        }))
+    }
+
+    pub(super) fn trap(&mut self, name: &'static str) {
+        self.code.line(Plain(name), []).finish();
+    }
+}
