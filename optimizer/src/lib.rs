@@ -6,5 +6,6 @@ pub mod analysis;
 pub mod layout;
 pub mod passes;
 pub mod pipeline;
+mod semantics;
 mod transform;
 pub mod x86;

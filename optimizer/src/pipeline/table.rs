@@ -28,15 +28,17 @@ pub(super) enum Entry {
     Group(&'static str, Option<Gate>, &'static [Entry]),
 }
 
-const DEBUGGABLE: &[Entry] = &[Pass("jump")];
+const DEBUGGABLE: &[Entry] = &[Pass("ssa"), Pass("ccp"), Pass("copyprop"), Pass("dce"), Pass("jump")];
 
 #[rustfmt::skip]
 const FULL: &[Entry] = &[
     Group("lower", None, &[Pass("jump")]),
+    Group("early", None, &[Pass("ssa"), Pass("ccp"), Pass("copyprop"), Pass("dce"), Pass("jump")]),
     Group("main", None, &[
-        Group("loops", Some(Gate::HasLoops), &[Pass("jump")]),
+        Pass("ssa"), Pass("ccp"), Pass("dce"), Pass("copyprop"),
+        Group("loops", Some(Gate::HasLoops), &[Pass("copyprop"), Pass("dce")]),
     ]),
-    Group("emit", None, &[Pass("layout")]),
+    Group("late", None, &[Pass("ccp"), Pass("copyprop"), Pass("dce"), Pass("jump"), Pass("layout")]),
 ];
 
 /// `-O1` leaves these out.
@@ -55,7 +57,13 @@ const fn before(first: &'static str, then: &'static str, reason: &'static str) -
     Constraint { first, then, reason }
 }
 
-pub static CONSTRAINTS: &[Constraint] = &[before("jump", "layout", "a change to the graph spoils the order")];
+pub static CONSTRAINTS: &[Constraint] = &[
+    before("ssa", "ccp", "constants are followed through values, not through memory"),
+    before("ccp", "copyprop", "removing an edge leaves phis of one value"),
+    before("ccp", "dce", "what computed a folded value is dead"),
+    before("dce", "jump", "a block whose work is dead only jumps"),
+    before("jump", "layout", "a change to the graph spoils the order"),
+];
 
 impl Level {
     pub const ALL: [Self; 4] = [Self::O0, Self::Og, Self::O1, Self::O2];

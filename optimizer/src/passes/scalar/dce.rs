@@ -1,0 +1,64 @@
+//! Dead code elimination, by mark and sweep.
+//!
+//! An instruction is *live* if it has an effect, or a live one uses it. So values that only feed each other around a
+//! loop are dead. Neither a debug record nor a lifetime marker keeps anything alive.
+
+use cranelift_entity::SecondaryMap;
+use ir_syntax::Module;
+use ir_syntax::ir::{Function, Inst, Op};
+
+use crate::passes::{FunctionContext, Pass, Scope};
+use crate::semantics::effects::{Effects, is_lifetime_marker};
+
+pub(crate) static PASS: Pass = Pass {
+    name: "dce",
+    title: "Remove dead code",
+    summary: "Remove instructions that have no effect and whose results nothing needs",
+    llvm_name: Some("dce"),
+    needs: &[],
+    keeps_pointee_types: true,
+    scope: Scope::Function(run),
+};
+
+fn run(cx: &mut FunctionContext<'_>) {
+    let dead = find_dead(cx.module, &cx.editor);
+    for &inst in &dead {
+        let what = match cx.editor.value_name(inst) {
+            Some(_) => format!("`{}`, which nothing needs", cx.editor.show_value(inst)),
+            None => "this call, which has no effect".to_owned(),
+        };
+        cx.done(inst, format!("removed {what}"));
+    }
+    dead.into_iter().rev().for_each(|inst| cx.editor.remove(inst));
+}
+
+fn find_dead(module: &Module, function: &Function) -> Vec<Inst> {
+    let is_root = |&inst: &Inst| {
+        !function.op(inst).is_debug()
+            && marked_slot(function, inst).is_none()
+            && !assumes_truth(function, inst)
+            && !Effects::of(module, function, inst).is_removable()
+    };
+    let (mut live, mut work) =
+        (SecondaryMap::<Inst, bool>::new(), function.all_insts().filter(is_root).collect::<Vec<_>>());
+    while let Some(inst) = work.pop() {
+        if !std::mem::replace(&mut live[inst], true) {
+            work.extend(function.operands(inst).iter().filter_map(|operand| operand.inst()));
+        }
+    }
+    let is_dead = |&inst: &Inst| !function.op(inst).is_debug() && !live[marked_slot(function, inst).unwrap_or(inst)];
+    function.all_insts().filter(is_dead).collect()
+}
+
+/// The `alloca` that a lifetime marker names. The two go or stay together.
+fn marked_slot(function: &Function, inst: Inst) -> Option<Inst> {
+    let object = function.call_args(inst).last()?.inst()?;
+    let only_marks = || function.call_args(inst).iter().rev().skip(1).all(|size| size.constant().is_some());
+    (matches!(function.op(object), Op::Alloca { .. }) && is_lifetime_marker(function, inst) && only_marks())
+        .then_some(object)
+}
+
+fn assumes_truth(function: &Function, inst: Inst) -> bool {
+    matches!((function.op(inst), function.operands(inst)), (Op::Call(_), &[_, fact]) if function.unsigned_constant(fact) == Some(1))
+        && function.is_intrinsic(inst, "assume")
+}

@@ -1,0 +1,41 @@
+; The variable is given a value at each store and phi.
+define i32 @f(i1 %c) !dbg !3 {
+entry:
+  %x = alloca i32
+    #dbg_declare(ptr %x, !5, !DIExpression(), !7)
+  store i32 1, ptr %x
+  br i1 %c, label %then, label %join
+then:
+  store i32 2, ptr %x
+  br label %join
+join:
+  %r = load i32, ptr %x
+  ret i32 %r
+}
+
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "f.c", directory: "/")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, type: !4, unit: !0, spFlags: DISPFlagDefinition)
+!4 = !DISubroutineType(types: !{})
+!5 = !DILocalVariable(name: "x", scope: !3, type: !6)
+!6 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
+!7 = !DILocation(line: 2, scope: !3)
+
+; ---- expected ----
+; 4:3: done[ssa]: promoted `%x`
+;
+; define i32 @f(i1 %c) !dbg !3 {
+; entry:
+;     #dbg_value(i32 1, !5, !DIExpression(), !7)
+;   br i1 %c, label %then, label %join
+; then:
+;     #dbg_value(i32 2, !5, !DIExpression(), !7)
+;   br label %join
+; join:
+;   %x = phi i32 [ 1, %entry ], [ 2, %then ]
+;     #dbg_value(i32 %x, !5, !DIExpression(), !7)
+;   ret i32 %x
+; }
