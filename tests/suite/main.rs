@@ -1,3 +1,7 @@
 //! One test binary, so that the harness is linked once.
 
 mod file_tests;
+mod layout;
+mod pipeline;
+mod pipeline_random;
+mod scalar_folding;

@@ -178,3 +178,6 @@ impl EmitPlan {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -35,8 +35,8 @@ const FULL: &[Entry] = &[
     Group("lower", None, &[Pass("jump")]),
     Group("early", None, &[Pass("ssa"), Pass("ccp"), Pass("copyprop"), Pass("dce"), Pass("jump")]),
     Group("main", None, &[
-        Pass("ssa"), Pass("ccp"), Pass("dce"), Pass("copyprop"),
-        Group("loops", Some(Gate::HasLoops), &[Pass("copyprop"), Pass("dce")]),
+        Pass("ssa"), Pass("ccp"), Pass("dce"), Pass("copyprop"), Pass("ch"),
+        Group("loops", Some(Gate::HasLoops), &[Pass("copyprop"), Pass("dce"), Pass("lsplit")]),
     ]),
     Group("late", None, &[Pass("ccp"), Pass("copyprop"), Pass("dce"), Pass("jump"), Pass("layout")]),
 ];
@@ -61,6 +61,9 @@ pub static CONSTRAINTS: &[Constraint] = &[
     before("ssa", "ccp", "constants are followed through values, not through memory"),
     before("ccp", "copyprop", "removing an edge leaves phis of one value"),
     before("ccp", "dce", "what computed a folded value is dead"),
+    before("ssa", "lsplit", "a counter is recognized by its phi"),
+    before("copyprop", "lsplit", "a copy hides that a bound does not change in the loop"),
+    before("ch", "ccp", "the copied test is often decided by the counter's first value"),
     before("dce", "jump", "a block whose work is dead only jumps"),
     before("jump", "layout", "a change to the graph spoils the order"),
 ];
