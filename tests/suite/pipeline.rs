@@ -62,6 +62,7 @@ fn a_pass_an_instance_or_a_group_can_be_disabled() {
 fn a_wrong_name_gets_the_right_one() {
     assert_refused("--passes ssa,copyprp", &["`copyprp`", "did you mean `copyprop`"]);
     assert_refused("--passes mem2reg", &["`ssa`", "`llvm:mem2reg`"]);
+    assert_refused("--passes llvm:mem2reg", &["opt -S -passes=mem2reg"]);
     assert_refused("-O2 --disable copyprop9", &["`copyprop9`", "did you mean"]);
     assert_refused("-O2 --function plan", &["did you mean `@plain`"]);
     assert_refused("-O3", &["-O0, -Og, -O1 and -O2"]);
@@ -124,8 +125,28 @@ fn very_large_functions_are_optimized() {
     let switch = format!("switch i32 %x, label %b{SIZE} [\n{cases}]");
     function("cases", &switch, &|n, _| format!("b{n}: store i32 1, ptr %s br label %b{SIZE}"), "");
     function("fallthrough", &switch, &|n, next| format!("b{n}: br label %b{next}"), "");
+    let dead_loops = |n, next| {
+        format!(
+            "b{n}: br i1 %k{n}, label %l{n}, label %j{n}\nl{n}: br i1 %c, label %l{n}, label %j{n}\n\
+             j{n}: %k{next} = phi i1 [ false, %b{n} ], [ true, %l{n} ] br label %b{next}"
+        )
+    };
+    function("dead_loops", "br label %go\ngo: %k0 = phi i1 [ false, %entry ] br label %b0", &dead_loops, "");
     let output = optimize(&module, &["-O1"]);
-    assert!(output.matches("ret i32 1").count() == 4 && output.lines().count() < 30, "{output:.2000}");
+    assert!(output.matches("ret i32 1").count() == 5 && output.lines().count() < 30, "{output:.2000}");
+}
+
+#[test]
+fn a_slot_is_promoted_through_a_very_deep_nest_of_loops() {
+    const DEPTH: usize = 20_000;
+    let mut module = "define i32 @f(i1 %c) {\n%s = alloca i32\nstore i32 1, ptr %s\nbr label %h0\n".to_owned();
+    for (n, next) in (0..DEPTH).zip(1..) {
+        writeln!(module, "h{n}: br label %h{next}\nl{next}: br i1 %c, label %h{n}, label %l{n}").unwrap();
+    }
+    module += &format!("h{DEPTH}: %old = load i32, ptr %s\n%new = add i32 %old, 1\nstore i32 %new, ptr %s\n");
+    module += &format!("br label %l{DEPTH}\nl0: %r = load i32, ptr %s\nret i32 %r\n}}\n");
+    let output = optimize(&module, &["--passes", "ssa"]);
+    assert!(output.matches(" = phi ").count() == DEPTH && output.contains("ret i32 %new"));
 }
 
 /// Each pass has a section with two blocks of IR: a function before, and after. `IRLSP_REFRESH=1` rewrites the second.

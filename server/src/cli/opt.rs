@@ -73,6 +73,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn build_pipeline(arguments: &Arguments) -> Result<Pipeline, String> {
+    if let Some(name) = arguments.passes.iter().find_map(|name| name.trim().strip_prefix("llvm:")) {
+        return Err(format!("this version of irlsp cannot run LLVM's passes; use `opt -S -passes={name}`"));
+    }
     let listed = arguments.passes.iter().map(|name| passes::look_up(name.trim())).collect::<Result<Vec<_>, _>>()?;
     let mut pipeline = if listed.is_empty() { Pipeline::for_level(arguments.level) } else { Pipeline::of(listed) };
     arguments.disable.iter().try_for_each(|name| pipeline.disable(name.trim()))?;

@@ -30,12 +30,11 @@ define void @show(i32 %value) {
 
 ; ---- expected ----
 ; 4:3: done[jump]: made this a jump to `%first`: its condition is constant
-; 7:3: done[jump]: made this a jump to `%never`: its condition is constant
+; 5:1: done[jump]: removed `%never`, which nothing reaches
 ; 8:1: done[jump]: merged `%first` into `%entry`
 ; 10:3: done[jump]: made this a jump to `%two`: its condition is constant
 ; 13:1: done[jump]: merged `%two` into `%entry`
 ; 11:1: done[jump]: removed `%one`, which nothing reaches
-; 5:1: done[jump]: removed `%never`, which nothing reaches
 ;
 ; define i32 @f() {
 ; entry:

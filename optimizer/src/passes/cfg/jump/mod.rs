@@ -1,7 +1,7 @@
 //! Cleans up control flow, until nothing changes.
 //!
 //! A round has two sweeps, so that what one step makes possible is mostly done in the same round. Going down the graph,
-//! constant branches are folded, blocks that lose their last edge are removed, and straight lines are merged. Going up,
+//! constant branches are folded, blocks that lose their last way in are removed, and straight lines are merged. Going up,
 //! edges are forwarded through blocks that only jump, and a branch left with one target becomes such a jump itself.
 //!
 //! A block whose address is taken stays, under its own label, and so does all that it reaches.
@@ -31,17 +31,28 @@ fn run(cx: &mut FunctionContext<'_>) {
     let mut revision = None;
     while revision.replace(cx.editor.revision()) != Some(cx.editor.revision()) && !cx.is_cancelled() {
         remove_unreachable(cx);
-        for &block in cx.cfg().reverse_postorder() {
-            if cx.editor.use_count(block) == 0 && !is_root(cx, block) {
-                remove(cx, &[block]);
-            } else {
-                let block = merge(cx, block);
-                fold_branch(cx, block);
-            }
-        }
+        sweep_down(cx);
         let mut forwarder = Forwarder::new(cx.dominators());
         for &block in cx.cfg().reverse_postorder().iter().rev() {
             forwarder.forward_edges(cx, block);
+            fold_branch(cx, block);
+        }
+    }
+}
+
+fn sweep_down(cx: &mut FunctionContext<'_>) {
+    let dominators = cx.dominators();
+    let has_one_root = cx.editor.blocks().skip(1).all(|block| !is_root(cx, block));
+    for &block in cx.cfg().reverse_postorder() {
+        if !cx.editor.has_block(block) {
+            continue;
+        }
+        // A loop that has lost its way in still has its own edges.
+        let is_cut_off = cx.editor.predecessors(block).all(|from| has_one_root && dominators.dominates(block, from));
+        if is_cut_off && !is_root(cx, block) {
+            remove(cx, if has_one_root { dominators.subtree(block) } else { std::slice::from_ref(&block) });
+        } else {
+            let block = merge(cx, block);
             fold_branch(cx, block);
         }
     }

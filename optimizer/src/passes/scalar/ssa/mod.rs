@@ -5,6 +5,7 @@
 //! store (Cytron and others), that value is a phi, made only if some load needs it.
 
 mod debug;
+mod frontier;
 mod reaching;
 mod slot;
 
@@ -36,7 +37,8 @@ fn run(cx: &mut FunctionContext<'_>) {
     if allocas.is_empty() {
         return;
     }
-    let (graph, finder) = (Graph::new(&cx.editor, cx.cfg(), cx.dominators()), SlotFinder::new(cx.module, &cx.editor));
+    let (mut graph, finder) =
+        (Graph::new(&cx.editor, cx.cfg(), cx.dominators()), SlotFinder::new(cx.module, &cx.editor));
     let mut phis = Phis::default();
     let mut refusals = SecondaryMap::<Inst, Option<String>>::new();
     let mut work = VecDeque::from(allocas.clone());
@@ -46,7 +48,7 @@ fn run(cx: &mut FunctionContext<'_>) {
                 // An address that was only kept in this slot no longer escapes.
                 let stored = slot.stores.iter().filter_map(|&store| cx.editor.operand(store, 0).inst());
                 work.extend(stored.filter(|&held| refusals[held].take().is_some()));
-                promote(cx, &graph, &slot, &mut phis);
+                promote(cx, &mut graph, &slot, &mut phis);
             }
             Err(reason) => refusals[alloca] = Some(reason),
         }
@@ -69,7 +71,8 @@ struct Phis {
     last_in: SecondaryMap<Block, Option<Inst>>,
 }
 
-fn promote(cx: &mut FunctionContext<'_>, graph: &Graph, slot: &Slot, phis: &mut Phis) {
+fn promote(cx: &mut FunctionContext<'_>, graph: &mut Graph, slot: &Slot, phis: &mut Phis) {
+    let cfg = graph.cfg.clone();
     let (reaching, editor) = (Reaching::new(&cx.editor, graph, slot), &mut cx.editor);
     let undef = Value::from(editor.context().undef(slot.ty));
     let (name, first_new) = (phi_name(editor, slot.alloca), phis.all.len());
@@ -92,7 +95,7 @@ fn promote(cx: &mut FunctionContext<'_>, graph: &Graph, slot: &Slot, phis: &mut 
     // Filling one phi may make more.
     let mut next = first_new;
     while let Some(&phi) = phis.all.get(next) {
-        for &from in graph.cfg.predecessors(editor.block_of(phi)) {
+        for &from in cfg.predecessors(editor.block_of(phi)) {
             let value = value_of(editor, phis, reaching.at_end(from));
             editor.add_phi_entry(phi, value, from);
         }

@@ -8,6 +8,7 @@ use ir_syntax::graph::{Cfg, Dominators, InstOrder};
 use ir_syntax::ir::{Block, Function, Inst, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::frontier::Frontiers;
 use super::slot::Slot;
 
 #[derive(Clone, Copy)]
@@ -25,34 +26,15 @@ pub(super) struct Graph {
     dominators: Rc<Dominators>,
     /// Each reachable block's index in the dominator tree's preorder.
     preorder: SecondaryMap<Block, Option<usize>>,
-    frontiers: SecondaryMap<Block, Vec<Block>>,
+    frontiers: Frontiers,
     order: InstOrder,
 }
 
 impl Graph {
     pub(super) fn new(function: &Function, cfg: Rc<Cfg>, dominators: Rc<Dominators>) -> Self {
-        let (mut preorder, mut frontiers) = (SecondaryMap::new(), SecondaryMap::<Block, Vec<Block>>::new());
-        for (index, &join) in dominators.preorder().iter().enumerate() {
-            preorder[join] = Some(index);
-            // The method of Cooper, Harvey and Kennedy: climb from each predecessor to the join's dominator.
-            for &from in cfg.predecessors(join).iter().filter(|&&from| cfg.is_reachable(from)) {
-                for block in std::iter::successors(Some(from), |&block| dominators.immediate(block)) {
-                    if Some(block) == dominators.immediate(join) || frontiers[block].last() == Some(&join) {
-                        break;
-                    }
-                    frontiers[block].push(join);
-                }
-            }
-        }
+        let (mut preorder, frontiers) = (SecondaryMap::new(), Frontiers::new(&cfg, &dominators));
+        dominators.preorder().iter().enumerate().for_each(|(index, &block)| preorder[block] = Some(index));
         Self { cfg, dominators, preorder, frontiers, order: InstOrder::new(function) }
-    }
-
-    fn iterated_frontier(&self, mut work: Vec<Block>) -> FxHashSet<Block> {
-        let mut merges = FxHashSet::default();
-        while let Some(block) = work.pop() {
-            work.extend(self.frontiers[block].iter().filter(|&&join| merges.insert(join)));
-        }
-        merges
     }
 }
 
@@ -64,7 +46,7 @@ pub(super) struct Reaching<'g> {
 }
 
 impl<'g> Reaching<'g> {
-    pub(super) fn new(function: &Function, graph: &'g Graph, slot: &Slot) -> Self {
+    pub(super) fn new(function: &Function, graph: &'g mut Graph, slot: &Slot) -> Self {
         let mut accesses: Vec<Inst> = slot.loads.iter().chain(&slot.stores).copied().collect();
         accesses.sort_by(|&one, &other| {
             let [first, second] = [one, other].map(|inst| graph.preorder[function.block_of(inst)]);
@@ -81,13 +63,14 @@ impl<'g> Reaching<'g> {
             }
         }
 
-        let mut reaching = Self { graph, runs: Vec::new(), loads: Vec::new() };
         let mut merges = FxHashSet::default();
         if loads.iter().any(|(_, local)| local.is_none()) {
-            merges = graph.iterated_frontier(at_end.keys().copied().collect());
+            merges = graph.frontiers.iterated(&graph.dominators, at_end.keys().copied().collect());
             merges.iter().for_each(|&join| _ = at_end.entry(join).or_insert(Definition::Merge(join)));
-            reaching.divide_into_runs(at_end.into_iter().collect());
         }
+        let graph = &*graph;
+        let mut reaching = Self { graph, runs: Vec::new(), loads: Vec::new() };
+        reaching.divide_into_runs(at_end.into_iter().collect());
         let at_start = |block: Block| match graph.dominators.immediate(block) {
             _ if merges.contains(&block) => Definition::Merge(block),
             Some(above) => reaching.at_end(above),
