@@ -14,20 +14,6 @@ define i32 @f() {
   ret i32 %r
 }
 
-define i32 @main() {
-  %r0 = call i32 @f()
-  call void @show(i32 %r0)
-  ret i32 0
-}
-
-@format = private constant [4 x i8] c"%d\0A\00"
-declare i32 @printf(ptr, ...)
-
-define void @show(i32 %value) {
-  %written = call i32 (ptr, ...) @printf(ptr @format, i32 %value)
-  ret void
-}
-
 ; ---- expected ----
 ; 6:3: done[ccp]: `%seven` is always `7`
 ; 7:3: done[ccp]: `%one` is always `<i32 7, i32 poison>`

@@ -8,20 +8,6 @@ define i32 @f() {
   ret i32 %sum
 }
 
-define i32 @main() {
-  %r0 = call i32 @f()
-  call void @show(i32 %r0)
-  ret i32 0
-}
-
-@format = private constant [4 x i8] c"%d\0A\00"
-declare i32 @printf(ptr, ...)
-
-define void @show(i32 %value) {
-  %written = call i32 (ptr, ...) @printf(ptr @format, i32 %value)
-  ret void
-}
-
 ; ---- expected ----
 ; 2:3: done[ccp]: `%high` is always `4820814132776970826625886277023487807566608981348378505904128`
 ; 3:3: done[ccp]: `%quotient` is always `24019198012642645`

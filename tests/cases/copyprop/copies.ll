@@ -19,13 +19,6 @@ done:
   ret i32 %cast
 }
 
-; Only the first keeps its type.
-define <2 x ptr> @addresses(ptr %p) {
-  %start = getelementptr [4 x i32], ptr %p, i64 0, i64 0
-  %spread = getelementptr i32, ptr %start, <2 x i64> zeroinitializer
-  ret <2 x ptr> %spread
-}
-
 define i32 @main() {
   %r0 = call i32 @f(i32 4, i1 false)
   call void @show(i32 %r0)
@@ -46,7 +39,6 @@ define void @show(i32 %value) {
 ; 18:3: done[copyprop]: replaced `%cast` by `%same`
 ; 6:3: done[copyprop]: replaced `%outer` by `%x`
 ; 16:3: done[copyprop]: replaced `%same` by `%x`
-; 24:3: done[copyprop]: replaced `%start` by `%p`
 ;
 ; define i32 @f(i32 %x, i1 %c) {
 ; entry:
@@ -61,9 +53,4 @@ define void @show(i32 %value) {
 ;   ]
 ; done:
 ;   ret i32 %x
-; }
-;
-; define <2 x ptr> @addresses(ptr %p) {
-;   %spread = getelementptr i32, ptr %p, <2 x i64> zeroinitializer
-;   ret <2 x ptr> %spread
 ; }

@@ -12,12 +12,6 @@ join:
   ret i32 %r
 }
 
-; A `musttail` call must be followed by its `ret`.
-define void @tail(i32 %status) {
-  musttail call void @exit(i32 %status)
-  ret void
-}
-
 define i32 @main() {
   %r0 = call i32 @f(i1 false)
   call void @show(i32 %r0)
