@@ -83,7 +83,7 @@ impl Construct {
     pub(crate) const TARGET_TYPE: Self = since(16, "a `target` type");
     pub(crate) const NAMED_ADDRESS_SPACE: Self = since(16, "an address space given by name");
     pub(crate) const CODE_MODEL: Self = since(18, "`code_model`");
-    pub(crate) const NUMBER_GAP: Self = since(18, "a gap in the numbering");
+    pub const NUMBER_GAP: Self = since(18, "a gap in the numbering");
     pub(crate) const BYTE_RANGE: Self = since(19, "`inrange` with a range");
     pub(crate) const PTRAUTH: Self = since(19, "a `ptrauth` constant");
     pub(crate) const BLOCK_COMMENT: Self = since(20, "a `/* */` comment");

@@ -1,8 +1,11 @@
 //! The `irlsp` program: its command line and its language server.
 
 mod cli;
+mod config;
 mod host;
+mod ide;
 mod lines;
+mod lsp;
 mod native;
 mod symbols;
 

@@ -25,5 +25,13 @@ pub fn run_with_llvm(module: &str) -> Option<Finished> {
 /// What the module does, by every means that this machine has. They must agree.
 #[track_caller]
 pub fn run_program(module: &str) -> Finished {
-    run_with_llvm(module).expect("this machine cannot run a module")
+    let (native, llvm) = (run_natively(module, ""), run_with_llvm(module));
+    if let (Some(native), Some(llvm)) = (&native, &llvm) {
+        assert_eq!(
+            (native.status, &native.stdout),
+            (llvm.status, &llvm.stdout),
+            "irlsp's code and lli disagree on:\n{module}"
+        );
+    }
+    native.or(llvm).expect("running a module needs x86-64 Linux, or lli-22")
 }

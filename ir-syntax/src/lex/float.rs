@@ -48,20 +48,41 @@ pub(crate) fn parse_float(text: &str, kind: FloatKind) -> Result<Parsed, String>
     }
 }
 
-fn hex(digits: &str) -> u128 {
-    digits.chars().filter_map(|digit| digit.to_digit(16)).fold(0, |value, digit| value << 4 | u128::from(digit))
+/// A literal's value in decimal. Its own spelling says which format it is in.
+pub fn float_value(text: &str) -> Option<String> {
+    let kind = match text.strip_prefix("f0x") {
+        Some(digits) => FloatKind::ALL.iter().copied().find(|kind| kind.bits() as usize == 4 * digits.len())?,
+        None => text.strip_prefix("0x").map_or(FloatKind::Double, |rest| lettered_format(rest).0),
+    };
+    let (bits, _) = parse_float(text, kind).ok()?;
+    Some(match kind.to_double(bits) {
+        Some(value) if f64::from(value as f32) == value && (value as f32).to_string() != value.to_string() => {
+            format!("{value:?} (as a float, {:?})", value as f32)
+        }
+        Some(value) => format!("{value:?}"),
+        None => with_float_format!(kind, Format => Format::from_bits(bits).to_string()),
+    })
 }
 
-/// What follows `0x`: a letter that names the format and its bits, or else the bits of a `double`.
-fn bit_pattern(text: &str, kind: FloatKind) -> Result<u128, String> {
-    let (written, digits) = match text.split_at(1) {
+/// The format that the letter after `0x` names, and the digits.
+fn lettered_format(text: &str) -> (FloatKind, &str) {
+    match text.split_at(1) {
         ("H", digits) => (FloatKind::Half, digits),
         ("R", digits) => (FloatKind::BFloat, digits),
         ("K", digits) => (FloatKind::X86Fp80, digits),
         ("L", digits) => (FloatKind::Fp128, digits),
         ("M", digits) => (FloatKind::PpcFp128, digits),
         _ => (FloatKind::Double, text),
-    };
+    }
+}
+
+fn hex(digits: &str) -> u128 {
+    digits.chars().filter_map(|digit| digit.to_digit(16)).fold(0, |value, digit| value << 4 | u128::from(digit))
+}
+
+/// What follows `0x`: a letter that names the format and its bits, or else the bits of a `double`.
+fn bit_pattern(text: &str, kind: FloatKind) -> Result<u128, String> {
+    let (written, digits) = lettered_format(text);
     let significant = if written.bits() > 64 { digits } else { digits.trim_start_matches('0') };
     if significant.len() > written.bits().max(64) as usize / 4 {
         return Err(format!("this has too many digits for `{written}`"));

@@ -7,6 +7,7 @@ mod token;
 
 use logos::Logos;
 
+pub use float::float_value;
 pub use literal::{Identifier, unescape};
 pub(crate) use literal::{parse_integer, trailing_number};
 use token::Quotes;

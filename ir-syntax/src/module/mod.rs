@@ -2,11 +2,13 @@
 
 mod analyze;
 mod diagnostics;
+mod names;
 mod resplit;
 
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+pub use self::names::{Named, Occurrence};
 use crate::dialect::{Construct, Versions};
 use crate::ir::{
     Attribute, AttributeKind, Attributes, Block, ComdatKind, Context, Function, Global, Inst, Metadata, MetadataKind,
@@ -217,13 +219,6 @@ impl Module {
         }
         let entity = self.entity_in(place);
         (entity.absolute(entity.name_span), entity.absolute(entity.span))
-    }
-
-    /// Where a top-level name is used in the document, in text order.
-    pub fn mentions(&self, key: Key) -> Vec<Span> {
-        let in_item =
-            |(item, &base): (&Arc<Item>, &u32)| item.mentions_of(key).into_iter().map(move |span| span.offset_by(base));
-        self.items.iter().zip(&self.starts).flat_map(in_item).collect()
     }
 
     pub fn comdat(&self, name: Symbol) -> Option<ComdatKind> {

@@ -27,6 +27,7 @@ use chumsky::prelude::{Parser, any};
 
 use self::combinators::{Rule, Shared};
 use self::state::State;
+use crate::Span;
 use crate::ir::{Attachment, Attributes, Metadata, Type, TypeTable};
 use crate::item::Item;
 
@@ -50,6 +51,7 @@ struct Common {
 struct Grammar {
     item: Shared<()>,
     numbered_node: Shared<Metadata>,
+    leading_type: Shared<(Type, Span)>,
 }
 
 impl Grammar {
@@ -62,7 +64,8 @@ impl Grammar {
         let common =
             Common { ty, type_or_void, literal, constant, metadata, node, attachment, attributes, function_attributes };
         let numbered_node = metadata::numbered_node(&common).then_ignore(any().repeated()).shared();
-        Self { item: driver::item(&common), numbered_node }
+        let leading_type = common.type_or_void.clone().with_span().then_ignore(any().repeated()).shared();
+        Self { item: driver::item(&common), numbered_node, leading_type }
     }
 }
 
@@ -80,4 +83,11 @@ pub(crate) fn parse_item(types: &Arc<TypeTable>, text: Bytes, unclosed: Vec<u32>
 pub(crate) fn parse_node(types: &Arc<TypeTable>, text: Bytes) -> Option<Metadata> {
     let mut state = State::new(types, text, Vec::new());
     GRAMMAR.with(|grammar| grammar.numbered_node.parse_with_state(state.input(), &mut state).into_output())
+}
+
+/// The type that a text begins with, and where it ends.
+pub(crate) fn parse_type(types: &Arc<TypeTable>, text: Bytes) -> Option<(Type, u32)> {
+    let mut state = State::new(types, text, Vec::new());
+    let parsed = GRAMMAR.with(|grammar| grammar.leading_type.parse_with_state(state.input(), &mut state).into_output());
+    parsed.map(|(ty, span)| (ty, span.end))
 }

@@ -12,7 +12,7 @@ use crate::ir::{Block, Function, Inst, Name, Origin};
 use crate::{Span, TextEdit};
 
 /// The column at which LLVM starts `; preds =`.
-const PREDECESSORS_COLUMN: usize = 50;
+pub(super) const PREDECESSORS_COLUMN: usize = 50;
 
 #[derive(Clone, Default)]
 struct Piece {

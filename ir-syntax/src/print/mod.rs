@@ -3,13 +3,19 @@
 mod body;
 mod change;
 mod comments;
+mod extract;
+mod format;
 mod global;
 mod instruction;
 mod numbering;
 mod patch;
 mod refine;
+mod relabel;
 mod writer;
 
 pub(crate) use change::edits;
 pub use change::function;
+pub use extract::extract;
+pub use format::format;
 pub use refine::refine;
+pub use relabel::{Gaps, relabel};

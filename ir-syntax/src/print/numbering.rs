@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Block, Function, Inst, Name, Origin, Type, Value};
+use crate::ir::{Block, Function, Inst, Name, Origin, Value};
 
 pub(super) struct Names {
     pub(super) params: Vec<Name>,
@@ -17,12 +17,7 @@ impl Names {
     /// `old` is the function as it is in the text. Gaps in the numbers need LLVM 18.
     pub(super) fn assign(function: &Function, old: Option<&Function>, allow_gaps: bool) -> Self {
         let context = function.context();
-        let params = (0..function.params().len() as u32).map(Value::Param);
-        let in_block = |block: Block| {
-            let results = function.insts(block).filter(|&inst| function.ty(inst) != Type::VOID).map(Value::Inst);
-            [Value::Block(block)].into_iter().chain(results)
-        };
-        let locals: Vec<Value> = params.chain(function.blocks().flat_map(in_block)).collect();
+        let locals: Vec<Value> = function.locals().collect();
         let own_name = |value: Value| {
             let is_source = match value {
                 Value::Inst(inst) => function.origin(inst) == Origin::Source,

@@ -99,20 +99,22 @@ fn compile(module: &Module, function: Located<'_, Arc<Function>>, style: emit::S
     emit::emit(module, function, &plan, &allocated, style).map_err(|error| error.at(header))
 }
 
+/// Whether a triple is x86-64 Linux, or leaves open what it is.
+pub fn supports_target(triple: &str) -> bool {
+    let mut parts = triple.split('-');
+    matches!(parts.next(), Some("x86_64" | "amd64" | ""))
+        && (triple.contains("linux") && !triple.ends_with("x32")
+            || parts.all(|part| matches!(part, "" | "unknown" | "pc" | "none" | "elf")))
+}
+
 fn check_target(module: &Module) -> Result<(), Diagnostic> {
     let at = |is_line: fn(&ir_syntax::EntityKind) -> bool| {
         let line = module.entities().find(|entity| is_line(&entity.kind));
         line.map_or(Span::at(module.span().start), |line| line.absolute(line.span))
     };
-    if let Some(triple) = module.triple().map(String::from_utf8_lossy).filter(|triple| !triple.is_empty()) {
-        let mut parts = triple.split('-');
-        let is_ours = matches!(parts.next(), Some("x86_64" | "amd64"))
-            && (triple.contains("linux") && !triple.ends_with("x32")
-                || parts.all(|part| matches!(part, "" | "unknown" | "pc" | "none" | "elf")));
-        if !is_ours {
-            let what = format!("the target `{}`: it makes code for x86-64 Linux", triple.escape_debug());
-            return Err(Unsupported(what).at(at(|kind| matches!(kind, ir_syntax::EntityKind::Triple(_)))));
-        }
+    if let Some(triple) = module.triple().map(String::from_utf8_lossy).filter(|triple| !supports_target(triple)) {
+        let what = format!("the target `{}`: it makes code for x86-64 Linux", triple.escape_debug());
+        return Err(Unsupported(what).at(at(|kind| matches!(kind, ir_syntax::EntityKind::Triple(_)))));
     }
     let layout = module.types().data_layout();
     if layout.big_endian || layout.pointer_bits(0) != 64 || layout.index_bits(0) != 64 {

@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use ir_syntax::dialect::Versions;
-use ir_syntax::{Options, Severity, Snapshot};
+use ir_syntax::{Severity, Snapshot};
 use rayon::prelude::*;
 
 use super::report::{Format, Report};
-use super::{Failure, Outcome, complain, say};
+use super::{Failure, Outcome, complain, options_for, say};
 use crate::host::files;
 
 /// Files are checked side by side until they add up to this many bytes, which bounds the memory in use.
@@ -35,7 +35,7 @@ struct Tally {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let paths: Vec<_> = arguments.paths.iter().flat_map(|path| files::ll_files(path)).collect();
-    let (mut total, mut troubled) = (Tally::default(), false);
+    let (mut total, mut troubles) = (Tally::default(), std::collections::HashSet::new());
     let mut rest = &paths[..];
     while !rest.is_empty() {
         let size = |path: &Result<PathBuf, String>| {
@@ -61,8 +61,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
                     };
                 }
                 Err(message) => {
-                    complain(&message);
-                    troubled = true;
+                    // A wrong setting is wrong for every file below it, and is said once.
+                    if troubles.insert(message.clone()) {
+                        complain(&message);
+                    }
                 }
             }
         }
@@ -70,7 +72,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     if arguments.format == Format::Human && total.files > 0 {
         say(&total.summary());
     }
-    match (troubled, total.errors) {
+    match (!troubles.is_empty(), total.errors) {
         (true, _) => Err(Failure::Explained),
         (false, 0) => Ok(()),
         (false, _) => Err(Failure::Input),
@@ -78,8 +80,8 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn check_file(arguments: &Arguments, path: PathBuf, is_last: bool) -> Result<(String, Tally), String> {
-    let mut options = Options::default();
-    options.llvm_version = arguments.llvm_version;
+    let mut options = options_for(&path)?;
+    options.llvm_version = arguments.llvm_version.or(options.llvm_version);
     let snapshot = Snapshot::parse(files::read_ir(&path)?, options);
     let mut diagnostics = snapshot.diagnostics();
     diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Hint);

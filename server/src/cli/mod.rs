@@ -2,6 +2,8 @@
 
 mod asm;
 mod check;
+mod fmt;
+mod function;
 mod opt;
 mod passes;
 mod report;
@@ -39,6 +41,12 @@ enum Command {
     Opt(opt::Arguments),
     /// Compile to x86-64 assembly
     Asm(asm::Arguments),
+    /// Write one function, and all that it needs, as a module of its own
+    Extract(function::Arguments),
+    /// Write a function's control-flow graph for Graphviz
+    Cfg(function::Arguments),
+    /// Give files LLVM's spacing, keeping comments
+    Fmt(fmt::Arguments),
     /// List each pass, and draw each pipeline as a tree
     Passes,
 }
@@ -64,7 +72,15 @@ type Outcome = Result<(), Failure>;
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse_from(check_first(std::env::args_os().collect())).command {
-        None => Ok(()),
+        None => match crate::lsp::serve() {
+            Ok(true) => Ok(()),
+            // The protocol asks for status 1 when the client leaves without a shutdown.
+            Ok(false) => Err(Failure::Input),
+            Err(error) => Err(format!("cannot start the server: {error}").into()),
+        },
+        Some(Command::Extract(arguments)) => function::extract(&arguments),
+        Some(Command::Cfg(arguments)) => function::cfg(&arguments),
+        Some(Command::Fmt(arguments)) => fmt::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Opt(arguments)) => opt::run(&arguments),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
@@ -100,9 +116,16 @@ fn complain(message: &str) {
     say(&format!("irlsp: {message}"));
 }
 
+/// What the nearest `irlsp.toml` says. On the command line a wrong setting is an error, since a check that ignored it
+/// could pass wrongly.
+fn options_for(path: &Path) -> Result<Options, String> {
+    let (config, problems) = crate::host::settings::for_file(path);
+    if problems.is_empty() { Ok(config.options()) } else { Err(problems.join("\nirlsp: ")) }
+}
+
 /// Reads a file that a command needs to be free of errors. If it is not, prints them.
 fn load_valid(path: &Path) -> Result<Snapshot, Failure> {
-    let snapshot = Snapshot::parse(files::read_ir(path)?, Options::default());
+    let snapshot = Snapshot::parse(files::read_ir(path)?, options_for(path)?);
     let errors: Vec<Diagnostic> = snapshot.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
     if errors.is_empty() {
         return Ok(snapshot);

@@ -1,3 +1,5 @@
 //! The machine that irlsp runs on.
 
 pub(crate) mod files;
+pub(crate) mod settings;
+pub(crate) mod workspace;

@@ -1,0 +1,137 @@
+//! One function with all that it needs, as a module of its own.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::comments::newline_of;
+use super::writer::Writer;
+use crate::ir::{Function, Global, GlobalKind, Linkage, Name, Signature, TypeKind, Variable};
+use crate::item::{EntityKind, Key};
+use crate::lex::{Lexer, Token};
+use crate::{Located, Module, Span};
+
+/// Named metadata without which LLVM would drop the debug information, or read the module otherwise.
+const KEPT_METADATA: [&str; 3] = ["llvm.dbg.cu", "llvm.module.flags", "llvm.ident"];
+
+struct Extractor<'m> {
+    module: &'m Module,
+    /// The text of each entity that is kept, by its position in the document.
+    kept: BTreeMap<u32, Vec<u8>>,
+    seen: FxHashSet<Key>,
+    wanted: Vec<Key>,
+}
+
+/// The function, and the types, variables, attributes and metadata that it leads to, keep their text and order.
+/// Other functions become declarations, unless a `blockaddress` needs their body.
+pub fn extract(module: &Module, function: Located<'_, Arc<Function>>) -> Vec<u8> {
+    let context = module.context();
+    let mut extractor = Extractor { module, kept: BTreeMap::new(), seen: FxHashSet::default(), wanted: Vec::new() };
+    extractor.keep_body(function);
+    for entity in module.entities() {
+        let is_kept = match (&entity.kind, entity.key) {
+            (EntityKind::Triple(_) | EntityKind::DataLayout(_) | EntityKind::SourceFilename(_), _) => true,
+            (_, Some(Key::NamedMetadata(name))) => KEPT_METADATA.iter().any(|kept| kept.as_bytes() == &context[name]),
+            _ => false,
+        };
+        if is_kept {
+            extractor.keep(entity.absolute(entity.span).start, entity.text(entity.span).to_vec());
+        }
+    }
+    while let Some(key) = extractor.wanted.pop() {
+        extractor.definition(key);
+    }
+    let newline = newline_of(&function.item.text).unwrap_or(b"\n");
+    let (mut text, mut previous) = (Vec::new(), None);
+    for entity in extractor.kept.values() {
+        // Entities of one kind start with the same character, and stand together.
+        let kind = entity.first().filter(|_| !entity.starts_with(b"define"));
+        text.extend(if text.is_empty() || kind.is_some() && kind == previous { b"" } else { newline });
+        text.extend(entity.iter().chain(newline));
+        previous = kind;
+    }
+    text
+}
+
+impl Extractor<'_> {
+    fn want(&mut self, key: Key) {
+        if self.seen.insert(key) {
+            self.wanted.push(key);
+        }
+    }
+
+    fn keep(&mut self, position: u32, text: Vec<u8>) {
+        let mut after_address = false;
+        for (token, span) in Lexer::new(&text) {
+            match self.module.key_of(token, &text[span.range()]) {
+                Some(Key::Global(name)) if after_address => {
+                    self.module.function(name).into_iter().for_each(|owner| self.keep_body(owner))
+                }
+                Some(Key::NamedMetadata(_)) | None => {}
+                Some(key) => self.want(key),
+            }
+            after_address = token == Token::BlockAddress || after_address && token == Token::OpenParen;
+        }
+        self.kept.insert(position, text);
+    }
+
+    fn keep_body(&mut self, function: Located<'_, Arc<Function>>) {
+        let (span, key) = (function.header().span, Key::Global(function.name()));
+        let position = function.absolute(span).start;
+        if self.kept.get(&position).is_none_or(|kept| kept.starts_with(b"declare")) {
+            self.seen.insert(key);
+            self.wanted.retain(|&wanted| wanted != key);
+            self.kept.insert(position, Vec::new());
+            function.header().comdat.into_iter().for_each(|comdat| self.want(Key::Comdat(comdat)));
+            self.keep(position, function.text(span).to_vec());
+        }
+    }
+
+    fn definition(&mut self, key: Key) {
+        let Some((_, span)) = self.module.definition(key) else { return };
+        let source = || self.module.chunks(span).collect::<Vec<_>>().concat();
+        let global = if let Key::Global(name) = key { self.module.global(name) } else { None };
+        let text = match global.map(|global| (global, &global.value.kind)) {
+            Some((global, GlobalKind::Function(signature))) if signature.defined => {
+                declaration_of_function(global, signature)
+            }
+            Some((global, GlobalKind::Alias(_) | GlobalKind::IFunc(_))) => self.declaration_of_alias(&global),
+            Some((global, _)) => {
+                let text = source();
+                global.comdat.into_iter().for_each(|comdat| self.want(Key::Comdat(comdat)));
+                text
+            }
+            None => source(),
+        };
+        self.keep(span.start, text);
+    }
+
+    fn declaration_of_alias(&self, alias: &Global) -> Vec<u8> {
+        let context = self.module.context();
+        let kind = match context.kind(alias.value_type) {
+            TypeKind::Function { params, .. } => {
+                GlobalKind::Function(Box::new(Signature::plain(context[params].len())))
+            }
+            _ => GlobalKind::Variable(Variable::default()),
+        };
+        let Global { address_space, thread_local, .. } = *alias;
+        let mut writer = Writer { types: Some(self.module.types()), ..Writer::new(context) };
+        writer.global(
+            &Global { address_space, thread_local, ..Global::new(alias.name, alias.value_type, kind) },
+            &[] as &[Name],
+        );
+        writer.out
+    }
+}
+
+/// The header's own text up to its attributes, so that pointee types stay.
+fn declaration_of_function(global: Located<'_, Global>, signature: &Signature) -> Vec<u8> {
+    let header = global.text(Span::new(global.span.start, signature.attributes_span.end));
+    let mut words = Lexer::new(header).map(|(_, span)| span);
+    let mut dropped = words.next().unwrap_or_default();
+    if let Some(linkage) = words.next().filter(|word| Linkage::from_text(&header[word.range()]).is_some()) {
+        dropped = linkage;
+    }
+    [b"declare", &header[dropped.end as usize..]].concat()
+}

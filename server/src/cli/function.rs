@@ -1,0 +1,37 @@
+//! `irlsp extract` and `irlsp cfg`, which each write something about one function.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ir_syntax::ir::Function;
+use ir_syntax::{Located, Module, print};
+
+use super::{Outcome, load_valid};
+use crate::host::files;
+use crate::ide::graph::Graph;
+use crate::symbols::find_function;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The file, or `-` for standard input
+    file: PathBuf,
+    #[arg(long, value_name = "NAME")]
+    function: String,
+    /// Where to write the result [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+pub(super) fn extract(arguments: &Arguments) -> Outcome {
+    write(arguments, print::extract)
+}
+
+pub(super) fn cfg(arguments: &Arguments) -> Outcome {
+    write(arguments, |module, function| Graph::new(module, function).dot().into_bytes())
+}
+
+fn write(arguments: &Arguments, make: fn(&Module, Located<'_, Arc<Function>>) -> Vec<u8>) -> Outcome {
+    let snapshot = load_valid(&arguments.file)?;
+    let (module, function) = find_function(&snapshot, &arguments.function)?;
+    Ok(files::write(arguments.output.as_deref(), [&make(module, function)[..]])?)
+}

@@ -1,0 +1,113 @@
+//! Settings. `irlsp.toml` and an editor's JSON have the same keys, in kebab-case or camelCase.
+
+use ir_syntax::dialect::Versions;
+use ir_syntax::{Options, nearest};
+use serde_json::Value;
+
+use crate::native::Syntax;
+
+pub(crate) const FILE_NAME: &str = "irlsp.toml";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Config {
+    pub(crate) llvm_version: Option<u8>,
+    pub(crate) hints: Hints,
+    pub(crate) syntax: Syntax,
+    pub(crate) preview_lens: bool,
+}
+
+/// Which inlay hints are shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Hints {
+    pub(crate) emit_order: bool,
+    pub(crate) types: bool,
+    pub(crate) pointees: bool,
+    pub(crate) parameters: bool,
+    pub(crate) predecessors: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            llvm_version: None,
+            hints: Hints { emit_order: true, ..Hints::default() },
+            syntax: Syntax::Att,
+            preview_lens: true,
+        }
+    }
+}
+
+/// Sets one key, or says what it takes.
+type Setter = fn(&mut Config, &Value) -> Result<(), &'static str>;
+
+const KEYS: &[(&str, Setter)] = &[
+    ("llvm-version", |config, value| {
+        let version = value.as_u64().and_then(|version| u8::try_from(version).ok());
+        config.llvm_version =
+            Some(version.filter(|&version| Versions::ALL.contains(version)).ok_or("a number from 14 to 23")?);
+        Ok(())
+    }),
+    ("hints.emit-order", |config, value| switch(&mut config.hints.emit_order, value)),
+    ("hints.types", |config, value| switch(&mut config.hints.types, value)),
+    ("hints.pointees", |config, value| switch(&mut config.hints.pointees, value)),
+    ("hints.parameters", |config, value| switch(&mut config.hints.parameters, value)),
+    ("hints.predecessors", |config, value| switch(&mut config.hints.predecessors, value)),
+    ("preview.code-lens", |config, value| switch(&mut config.preview_lens, value)),
+    ("preview.syntax", |config, value| {
+        config.syntax = serde_json::from_value(value.clone()).map_err(|_| "\"att\" or \"intel\"")?;
+        Ok(())
+    }),
+];
+
+fn switch(setting: &mut bool, value: &Value) -> Result<(), &'static str> {
+    *setting = value.as_bool().ok_or("true or false")?;
+    Ok(())
+}
+
+impl Config {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.llvm_version = self.llvm_version;
+        options
+    }
+
+    /// Applies every setting that is right, and gives a sentence about each that is wrong.
+    pub(crate) fn apply(&mut self, settings: &Value) -> Vec<String> {
+        let mut problems = Vec::new();
+        let mut pending = vec![(String::new(), settings)];
+        while let Some((written, value)) = pending.pop() {
+            let key: String = written
+                .chars()
+                .flat_map(|letter| {
+                    letter.is_ascii_uppercase().then_some('-').into_iter().chain([letter.to_ascii_lowercase()])
+                })
+                .collect();
+            match (KEYS.iter().find(|entry| entry.0 == key), value) {
+                (_, Value::Null) => {}
+                (Some((_, set)), _) => problems
+                    .extend(set(self, value).err().map(|wanted| format!("`{written}` takes {wanted}, not {value}"))),
+                (None, Value::Object(table)) => {
+                    let path =
+                        |name: &String| if written.is_empty() { name.clone() } else { format!("{written}.{name}") };
+                    pending.extend(table.iter().rev().map(|(name, value)| (path(name), value)));
+                }
+                (None, _) => problems.push(match nearest(&key, KEYS.iter().map(|entry| entry.0)) {
+                    Some(near) => format!("`{written}` is no setting; did you mean `{near}`?"),
+                    None => format!("`{written}` is no setting"),
+                }),
+            }
+        }
+        problems
+    }
+
+    /// Likewise, for the text of an `irlsp.toml`.
+    pub(crate) fn apply_toml(&mut self, text: &str) -> Vec<String> {
+        match toml::from_str(text) {
+            Ok(settings) => self.apply(&settings),
+            Err(error) => {
+                let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+                vec![format!("line {line}: {}", error.message().trim_end())]
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Finding and reading `irlsp.toml`.
+
+use std::path::Path;
+
+use crate::config::{Config, FILE_NAME};
+
+/// The settings of the nearest `irlsp.toml` above a file, and a sentence about each thing wrong with it.
+pub(crate) fn for_file(file: &Path) -> (Config, Vec<String>) {
+    let mut config = Config::default();
+    let file = std::path::absolute(file).unwrap_or_default();
+    let Some(path) = file.ancestors().skip(1).map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file()) else {
+        return (config, Vec::new());
+    };
+    let problems = match std::fs::read_to_string(&path) {
+        Ok(text) => config.apply_toml(&text),
+        Err(error) => vec![error.to_string()],
+    };
+    (config, problems.into_iter().map(|problem| format!("{}: {problem}", path.display())).collect())
+}

@@ -1,0 +1,181 @@
+//! Completions that come from the module: values, labels, globals, types and groups.
+
+use ir_syntax::graph::{Cfg, Dominators};
+use ir_syntax::ir::{Block, Function, Op, Type, Value};
+use ir_syntax::lex::Token;
+use ir_syntax::{Key, TextEdit};
+
+use super::{Completer, Item, ItemKind};
+use crate::ide::cursor::{InFunction, line_around};
+use crate::ide::reference;
+
+/// Text that stays text inside a snippet.
+pub(super) fn literal(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}")
+}
+
+/// The values that are defined on every path to `offset` in `block`, nearest first.
+fn available(function: &Function, dominators: &Dominators, block: Block, offset: u32) -> Vec<Value> {
+    let own = function.insts_backwards(block).filter(|&inst| function.span(inst).end < offset);
+    let above = std::iter::successors(dominators.immediate(block), |&block| dominators.immediate(block));
+    let insts = own.chain(above.flat_map(|block| function.insts_backwards(block))).map(Value::Inst);
+    insts
+        .chain((0..function.params().len() as u32).map(Value::Param))
+        .filter(|&value| function.ty(value) != Type::VOID)
+        .collect()
+}
+
+impl Completer<'_> {
+    /// Locals, constants and globals of a type, or of any if it is not known.
+    pub(super) fn values(&mut self, ty: Option<Type>) {
+        let (module, ty) = (self.statement.module, ty.filter(|&ty| ty != Type::UNKNOWN));
+        if let Some(here) = self.here {
+            let function = here.function.value;
+            // A phi's value need only reach the end of a predecessor, which is not typed yet.
+            let candidates = match self.statement.opcode() {
+                Some(Token::Phi) => function.locals().filter(|local| local.block().is_none()).collect(),
+                _ => available(
+                    function,
+                    &Dominators::new(&Cfg::new(function)),
+                    here.block(),
+                    self.statement.words[0].span.start - here.function.base(),
+                ),
+            };
+            for value in candidates.into_iter().filter(|&value| ty.is_none_or(|ty| function.ty(value) == ty)) {
+                if self.is_full() {
+                    return;
+                }
+                self.add(
+                    Item::new(ItemKind::Value, function.show_value(value))
+                        .detail(module.context().show_type(function.ty(value))),
+                );
+            }
+        }
+        let own: &[&str] = match ty {
+            Some(Type::I1) => &["true", "false"],
+            Some(ty) if ty.is_ptr() => &["null"],
+            Some(ty) if ty.is_int() || ty.is_float() => &[],
+            _ => &["zeroinitializer"],
+        };
+        own.iter().chain(&["poison", "undef"]).for_each(|&word| self.add(Item::new(ItemKind::Constant, word)));
+        if ty.is_none_or(Type::is_ptr) {
+            self.globals(|_| true);
+        }
+    }
+
+    fn globals(&mut self, suits: impl Fn(Type) -> bool) {
+        let (module, context) = (self.statement.module, self.statement.module.context());
+        for global in module.globals().filter(|global| suits(global.value_type)) {
+            if self.is_full() {
+                return;
+            }
+            if self.matches(global.text(global.name_span)) {
+                let kind = if global.signature().is_some() { ItemKind::Function } else { ItemKind::Value };
+                self.add(
+                    Item::new(kind, context.show_name('@', global.name)).detail(context.show_type(global.value_type)),
+                );
+            }
+        }
+    }
+
+    /// What a call with this type, or this result type, could call.
+    pub(super) fn callees(&mut self, written: Type) {
+        let (module, context) = (self.statement.module, self.statement.module.context());
+        self.globals(|ty| ty == written || context.function_parts(ty).0 == written);
+        let newline = if self
+            .snapshot
+            .chunks(module.span())
+            .next()
+            .is_some_and(|text| memchr::memmem::find(text, b"\r\n").is_some())
+        {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        let end = self.here.map_or(module.span().end, |here| line_around(self.snapshot, here.span().end).end);
+        for (name, declaration, entry) in reference::intrinsics_returning(&context.show_type(written)) {
+            if module.entity(Key::Global(context.name(&name))).is_none() {
+                let also = Some(TextEdit::insert(end, format!("{newline}{newline}{declaration}")));
+                self.add(Item {
+                    also,
+                    documentation: Some(entry.markdown()),
+                    ..Item::new(ItemKind::Function, format!("@{name}")).detail(declaration)
+                });
+            }
+        }
+        if self.typed.starts_with('%') {
+            self.values(Some(Type::PTR));
+        }
+    }
+
+    pub(super) fn labels(&mut self, predecessors_only: bool) {
+        let Some(here) = self.here else { return };
+        let function = here.function.value;
+        let mut blocks: Vec<Block> = match Cfg::new(function).predecessors(here.block()) {
+            sources @ [_, ..] if predecessors_only => sources.to_vec(),
+            _ => function.blocks().skip(usize::from(!predecessors_only)).collect(),
+        };
+        blocks.dedup();
+        blocks.into_iter().for_each(|block| self.add(Item::new(ItemKind::Label, function.show_value(block))));
+    }
+
+    pub(super) fn named_types(&mut self) {
+        let module = self.statement.module;
+        for key in module.entities().filter_map(|entity| entity.key).filter(|key| matches!(key, Key::Type(_))) {
+            self.add(Item::new(ItemKind::Type, key.display(module.context())));
+        }
+    }
+
+    pub(super) fn attribute_groups(&mut self) {
+        let module = self.statement.module;
+        for entity in module.entities() {
+            if let Some(key @ Key::AttributeGroup(_)) = entity.key {
+                let body = entity.text(ir_syntax::Span::new(entity.name_span.end, entity.span.end));
+                self.add(
+                    Item::new(ItemKind::Keyword, key.display(module.context()))
+                        .detail(String::from_utf8_lossy(body).trim_start_matches([' ', '='])),
+                );
+            }
+        }
+    }
+
+    /// An entry for each edge into the block, as a snippet whose stops start at 2. `None` if the block has no edge.
+    pub(super) fn filled_entries(here: &InFunction<'_>, ty: Option<Type>) -> Option<String> {
+        let function = here.function.value;
+        let cfg = Cfg::new(function);
+        let (dominators, sources) = (Dominators::new(&cfg), cfg.predecessors(here.block()));
+        let mut stop = 1;
+        let entries = sources.chunk_by(|one, other| one == other).flat_map(|edges| {
+            let is_fit = |&value: &Value| Some(function.ty(value)) == ty;
+            let nearest =
+                ty.and_then(|_| available(function, &dominators, edges[0], u32::MAX).into_iter().find(is_fit));
+            let guess = nearest.map_or("poison".to_owned(), |value| function.show_value(value));
+            stop += 1;
+            vec![
+                format!("[ ${{{stop}:{}}}, {} ]", literal(&guess), literal(&function.show_value(edges[0])));
+                edges.len()
+            ]
+        });
+        Some(entries.collect::<Vec<_>>().join(", ")).filter(|_| !sources.is_empty())
+    }
+
+    pub(super) fn phi_entries(&mut self, ty: Type) {
+        let entries =
+            self.here.as_ref().filter(|_| self.statement.last().is_some_and(|last| last.token != Token::CloseBracket));
+        if let Some(entries) = entries.and_then(|here| Self::filled_entries(here, Some(ty))) {
+            self.add(Item {
+                snippet: Some(entries),
+                ..Item::new(ItemKind::Snippet, "[ … ]").detail("an entry for each predecessor")
+            });
+        }
+    }
+
+    /// Whether only phis come before the cursor in its block.
+    pub(super) fn is_among_phis(here: &InFunction<'_>, offset: u32) -> bool {
+        let function = here.function;
+        function
+            .insts(here.block())
+            .take_while(|&inst| function.absolute(function.span(inst)).end < offset)
+            .all(|inst| matches!(function.op(inst), Op::Phi | Op::Invalid { .. }))
+    }
+}

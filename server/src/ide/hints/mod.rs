@@ -1,0 +1,50 @@
+//! Inlay hints.
+
+mod emit_order;
+mod values;
+
+use ir_syntax::{Snapshot, Span};
+
+use crate::config::Hints;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum HintKind {
+    Flow,
+    Type,
+    Parameter,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Hint {
+    pub(crate) offset: u32,
+    pub(crate) kind: HintKind,
+    pub(crate) label: String,
+    /// Plain text.
+    pub(crate) tooltip: Option<String>,
+}
+
+/// The hints inside `range`, in text order. Of those at one place, the emit order comes first.
+pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints) -> Vec<Hint> {
+    let mut all = Vec::new();
+    for module in snapshot.modules() {
+        for function in module.functions_in(range) {
+            let visible =
+                Span::new(range.start.saturating_sub(function.base()), range.end.saturating_sub(function.base()));
+            let mut own = Vec::new();
+            if shown.emit_order && module.first_error_in(function).is_none() {
+                emit_order::add(module, &function, visible, &mut own);
+            }
+            values::add(module, &function, visible, shown, &mut own);
+            let inside = own.into_iter().filter(|hint: &Hint| visible.touches(hint.offset));
+            all.extend(inside.map(|hint| Hint { offset: function.base() + hint.offset, ..hint }));
+        }
+    }
+    all.sort_by_key(|hint| hint.offset);
+    all
+}
+
+/// Where a block's hints go: after its label, or for an entry that has none, after the opening brace.
+fn block_anchor(function: &ir_syntax::ir::Function, block: ir_syntax::ir::Block) -> u32 {
+    let label = function.label_span(block);
+    if label.is_empty() && block == function.entry() { function.body_span().start + 1 } else { label.end }
+}

@@ -1,0 +1,20 @@
+//! Editor features, as plain functions on a snapshot and byte offsets. No protocol types, and no I/O.
+
+pub(crate) mod calls;
+pub(crate) mod completion;
+pub(crate) mod cursor;
+mod describe;
+pub(crate) mod fixes;
+pub(crate) mod graph;
+pub(crate) mod highlight;
+pub(crate) mod hints;
+pub(crate) mod hover;
+mod markdown;
+pub(crate) mod navigation;
+pub(crate) mod outline;
+pub(crate) mod passes;
+pub(crate) mod preview;
+mod reference;
+pub(crate) mod rename;
+pub(crate) mod rewrites;
+pub(crate) mod signature;

@@ -1,0 +1,76 @@
+//! Diagnostics and edits in the protocol's terms.
+
+use ir_syntax::{Severity, Span, TextEdit};
+use tower_lsp::lsp_types::{
+    self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, DocumentChanges, Location,
+    NumberOrString, OneOf, OptionalVersionedTextDocumentIdentifier, TextDocumentEdit, WorkspaceEdit,
+};
+
+use super::capabilities::ClientSupport;
+use super::document::View;
+
+/// More would make every keystroke's message large, and nobody reads them.
+const MAX_DIAGNOSTICS: usize = 500;
+
+pub(super) fn diagnostics(view: &View, support: ClientSupport) -> Vec<lsp::Diagnostic> {
+    let mut all = view.snapshot.diagnostics();
+    let hidden = all.len().saturating_sub(MAX_DIAGNOSTICS);
+    if hidden > 0 {
+        all.sort_by_key(|diagnostic| diagnostic.severity);
+    }
+    let mut shown: Vec<_> = all.iter().take(MAX_DIAGNOSTICS).map(|one| diagnostic(view, support, one)).collect();
+    if let Some(next) = all.get(MAX_DIAGNOSTICS).filter(|next| next.severity != Severity::Hint) {
+        let message = format!("{hidden} more problems are not shown; `irlsp --check` lists them all");
+        shown.push(lsp::Diagnostic {
+            message,
+            severity: Some(DiagnosticSeverity::INFORMATION),
+            code: None,
+            ..diagnostic(view, support, next)
+        });
+    }
+    shown
+}
+
+pub(super) fn diagnostic(view: &View, support: ClientSupport, diagnostic: &ir_syntax::Diagnostic) -> lsp::Diagnostic {
+    let related = diagnostic.related.iter().map(|related| DiagnosticRelatedInformation {
+        location: location(view, related.span),
+        message: related.message.clone(),
+    });
+    lsp::Diagnostic {
+        range: view.text.range(diagnostic.span),
+        severity: Some(match diagnostic.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Hint => DiagnosticSeverity::HINT,
+        }),
+        code: Some(NumberOrString::String(diagnostic.code.to_string())),
+        source: Some("irlsp".to_owned()),
+        message: diagnostic.message.clone(),
+        related_information: (support.related_information && !diagnostic.related.is_empty()).then(|| related.collect()),
+        tags: (diagnostic.severity == Severity::Hint).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        ..lsp::Diagnostic::default()
+    }
+}
+
+pub(super) fn location(view: &View, span: Span) -> Location {
+    Location::new(view.uri.clone(), view.text.range(span))
+}
+
+pub(super) fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+pub(super) fn text_edits(view: &View, edits: &[TextEdit]) -> Vec<lsp::TextEdit> {
+    edits.iter().map(|edit| lsp::TextEdit::new(view.text.range(edit.span), text(&edit.text))).collect()
+}
+
+/// With the document's version where the client takes one, so that it refuses a stale edit.
+pub(super) fn workspace_edit(view: &View, support: ClientSupport, edits: &[TextEdit]) -> WorkspaceEdit {
+    let edits = text_edits(view, edits);
+    if !support.versioned_edits {
+        return WorkspaceEdit::new([(view.uri.clone(), edits)].into());
+    }
+    let text_document = OptionalVersionedTextDocumentIdentifier::new(view.uri.clone(), view.version);
+    let edit = TextDocumentEdit { text_document, edits: edits.into_iter().map(OneOf::Left).collect() };
+    WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![edit])), ..WorkspaceEdit::default() }
+}

@@ -1,0 +1,107 @@
+//! An open document. Its text changes at once; its analysis catches up on a blocking thread.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ir_syntax::ir::Block;
+use ir_syntax::{Snapshot, Span};
+use rustc_hash::FxHashMap;
+use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
+
+use super::dirty::Dirty;
+use super::positions::Text;
+use crate::config::Config;
+use crate::ide::passes::Offer;
+
+/// A panic elsewhere leaves what these locks guard usable: it is either whole or absent.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// One version of a document, analysed.
+pub(super) struct View {
+    pub(super) uri: Url,
+    pub(super) version: i32,
+    pub(super) revision: u64,
+    pub(super) text: Text,
+    pub(super) snapshot: Snapshot,
+    pub(super) config: Config,
+    /// What the passes would do, by the function's offset and the loop at the cursor.
+    pub(super) offers: Mutex<FxHashMap<(u32, Option<Block>), Vec<Offer>>>,
+}
+
+struct Latest {
+    version: i32,
+    /// Rises with every change of text or settings, whatever the client's version numbers do.
+    revision: u64,
+    text: Text,
+    dirty: Dirty,
+    config: Config,
+}
+
+pub(super) struct Document {
+    pub(super) uri: Url,
+    latest: Mutex<Latest>,
+    analysed: Mutex<Option<Arc<View>>>,
+    /// Held while diagnostics are sent, so that they go out in order.
+    pub(super) publishing: tokio::sync::Mutex<()>,
+}
+
+impl Document {
+    pub(super) fn new(uri: Url, version: i32, text: Text, config: Config) -> Self {
+        let latest = Mutex::new(Latest { version, revision: 0, text, dirty: Dirty::default(), config });
+        Self { uri, latest, analysed: Mutex::default(), publishing: tokio::sync::Mutex::default() }
+    }
+
+    pub(super) fn version(&self) -> i32 {
+        lock(&self.latest).version
+    }
+
+    pub(super) fn revision(&self) -> u64 {
+        lock(&self.latest).revision
+    }
+
+    pub(super) fn change(&self, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
+        let latest = &mut *lock(&self.latest);
+        for change in changes {
+            let span =
+                change.range.map_or(Span::from(0..latest.text.rope.len_bytes()), |range| latest.text.span(range));
+            latest.text.replace(span, &change.text);
+            latest.dirty.add(span, change.text.len() as u32);
+        }
+        latest.version = version;
+        latest.revision += 1;
+    }
+
+    /// Returns whether that is a change.
+    pub(super) fn configure(&self, config: Config) -> bool {
+        let mut latest = lock(&self.latest);
+        let differs = latest.config != config;
+        latest.revision += u64::from(differs);
+        latest.config = config;
+        differs
+    }
+
+    /// Makes whatever is being worked out for this document stale.
+    pub(super) fn close(&self) {
+        lock(&self.latest).revision += 1;
+    }
+
+    /// The latest version. It blocks while that is analysed.
+    pub(super) fn view(&self) -> Arc<View> {
+        let mut analysed = lock(&self.analysed);
+        let mut latest = lock(&self.latest);
+        if let Some(view) = analysed.as_ref().filter(|view| view.revision == latest.revision) {
+            return view.clone();
+        }
+        let (dirty, Latest { version, revision, .. }) = (std::mem::take(&mut latest.dirty), &*latest);
+        let (version, revision, text, config) = (*version, *revision, latest.text.clone(), latest.config.clone());
+        drop(latest);
+        // Taken out, so that after a panic the next call starts afresh.
+        let snapshot = match analysed.take().filter(|previous| previous.snapshot.options() == config.options()) {
+            Some(previous) => previous.snapshot.edit(&dirty.edits(&text)),
+            None => Snapshot::parse(text.bytes(Span::from(0..text.rope.len_bytes())), config.options()),
+        };
+        let view = View { uri: self.uri.clone(), version, revision, text, snapshot, config, offers: Mutex::default() };
+        analysed.insert(Arc::new(view)).clone()
+    }
+}

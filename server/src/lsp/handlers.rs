@@ -1,0 +1,245 @@
+//! Which function answers which message.
+
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+
+use super::capabilities::ClientSupport;
+use super::document::{View, lock};
+use super::server::Server;
+use super::{actions, editing, navigation};
+use crate::config::FILE_NAME;
+
+pub(super) fn service() -> (LspService<Server>, ClientSocket) {
+    LspService::build(Server::new)
+        .custom_method("irlsp/nativePreview", Server::native_preview)
+        .custom_method("irlsp/passes", Server::list_passes)
+        .custom_method("irlsp/runPass", Server::run_pass)
+        .custom_method("irlsp/pipeline", Server::pipeline)
+        .custom_method("irlsp/controlFlowGraph", Server::control_flow_graph)
+        .custom_method("irlsp/extract", Server::extract)
+        .finish()
+}
+
+impl Server {
+    async fn at<T: Send + 'static>(
+        &self,
+        place: TextDocumentPositionParams,
+        work: impl FnOnce(&View, u32) -> T + Send + 'static,
+    ) -> Result<T> {
+        self.with_view(&place.text_document.uri, move |view, _| Ok(work(view, view.text.offset(place.position)))).await
+    }
+
+    async fn whole<T: Send + 'static>(
+        &self,
+        document: TextDocumentIdentifier,
+        work: impl FnOnce(&View) -> T + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.with_view(&document.uri, move |view, _| Ok(Some(work(view)))).await
+    }
+}
+
+fn folders(folders: Vec<WorkspaceFolder>) -> impl Iterator<Item = std::path::PathBuf> {
+    folders.into_iter().filter_map(|folder| folder.uri.to_file_path().ok())
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let support = *self.support.get_or_init(|| ClientSupport::new(&params.capabilities));
+        let root =
+            params.root_uri.filter(|_| params.workspace_folders.is_none()).and_then(|uri| uri.to_file_path().ok());
+        *lock(&self.roots) = folders(params.workspace_folders.unwrap_or_default()).chain(root).collect();
+        self.set_editor_settings(params.initialization_options.unwrap_or_default());
+        let server_info =
+            Some(ServerInfo { name: "irlsp".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) });
+        Ok(InitializeResult { capabilities: support.server_capabilities(), server_info })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.pull_editor_settings().await;
+        self.reconfigure();
+        if self.support().watches_files {
+            let register_options = Some(json!({ "watchers": [{ "globPattern": format!("**/{FILE_NAME}") }] }));
+            let watch = Registration {
+                id: FILE_NAME.to_owned(),
+                method: "workspace/didChangeWatchedFiles".to_owned(),
+                register_options,
+            };
+            self.ask(|client| async move { client.register_capability(vec![watch]).await }).await;
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.open(params.text_document);
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        if let Ok(document) = self.document(&params.text_document.uri) {
+            document.change(params.text_document.version, params.content_changes);
+            self.publish(document);
+        }
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        // The one chance to notice a changed `irlsp.toml`, with a client that watches no files.
+        if !self.support().watches_files {
+            self.reconfigure();
+        }
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.close(params.text_document.uri).await;
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if params.settings.get("irlsp").is_some() || !self.support().configuration {
+            self.set_editor_settings(params.settings);
+        } else {
+            self.pull_editor_settings().await;
+        }
+        self.reconfigure();
+    }
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        self.reconfigure();
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let (removed, mut roots) = (folders(params.event.removed).collect::<Vec<_>>(), lock(&self.roots));
+        roots.retain(|root| !removed.contains(root));
+        roots.extend(folders(params.event.added));
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let (uri, support) = (params.text_document.uri.clone(), self.support());
+        self.with_view(&uri, move |view, cancelled| actions::code_actions(view, support, &params, cancelled).map(Some))
+            .await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        self.resolve_action(action).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.whole(params.text_document, actions::code_lenses).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        self.run_command(params).await.map(|()| None)
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.whole(params.text_document, move |view| navigation::inlay_hints(view, params.range)).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.at(params.text_document_position_params, navigation::hover).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        Ok(Some(self.definitions(params.text_document_position_params).await?.into()))
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.references_to(params.text_document_position, params.context.include_declaration).await.map(Some)
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.at(params.text_document_position_params, navigation::highlights).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        let nested = self.support().nested_symbols;
+        self.whole(params.text_document, move |view| navigation::document_symbols(view, nested)).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        self.workspace_symbols(params.query).await.map(Some)
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Result<Option<Vec<CallHierarchyItem>>> {
+        self.at(params.text_document_position_params, navigation::call_root).await
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+        self.at(navigation::place_of(params.item), navigation::incoming_calls).await.map(Some)
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+        self.at(navigation::place_of(params.item), navigation::outgoing_calls).await.map(Some)
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        let limit = self.support().folding_limit;
+        self.whole(params.text_document, move |view| navigation::folding_ranges(view, limit)).await
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+        self.whole(params.text_document, move |view| {
+            params.positions.iter().map(|&at| navigation::selection_range(view, at)).collect()
+        })
+        .await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        Ok(self.whole(params.text_document, navigation::all_semantic_tokens).await?.flatten().map(Into::into))
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        self.whole(params.text_document, move |view| {
+            navigation::semantic_tokens(view, view.text.span(params.range)).into()
+        })
+        .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let snippets = self.support().snippets;
+        self.at(params.text_document_position, move |view, offset| {
+            Some(editing::completions(view, offset, snippets).into())
+        })
+        .await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.at(params.text_document_position_params, editing::signature_help).await
+    }
+
+    async fn prepare_rename(&self, place: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.at(place, editing::prepare_rename).await?.map(Some)
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let support = self.support();
+        self.at(params.text_document_position, move |view, offset| {
+            editing::rename(view, support, offset, &params.new_name)
+        })
+        .await?
+        .map(Some)
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.whole(params.text_document, |view| editing::format(view, view.snapshot.span())).await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.whole(params.text_document, move |view| editing::format(view, view.text.span(params.range))).await
+    }
+}

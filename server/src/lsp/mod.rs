@@ -1,0 +1,18 @@
+//! The language server: a thin layer that turns the protocol into calls of `ide`.
+
+mod actions;
+mod capabilities;
+mod convert;
+mod dirty;
+mod document;
+mod editing;
+mod extensions;
+mod framing;
+mod handlers;
+mod navigation;
+mod positions;
+mod server;
+mod transport;
+mod workspace;
+
+pub(crate) use transport::serve;

@@ -1,0 +1,223 @@
+//! The server's state, and how work is scheduled on it.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
+use tower_lsp::Client;
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::{ConfigurationItem, MessageType, TextDocumentItem, Url};
+
+use super::capabilities::ClientSupport;
+use super::convert;
+use super::document::{Document, View, lock};
+use super::positions::Text;
+use crate::config::Config;
+use crate::host::settings;
+use crate::host::workspace::Catalog;
+
+/// The protocol's code for a request that was valid and could not be met.
+const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
+/// Sections of the editor's settings that are for the editor's plugin alone.
+const CLIENT_SECTIONS: [&str; 2] = ["server", "trace"];
+
+/// A refusal that the editor shows to the user.
+pub(super) fn failed(message: impl Into<String>) -> Error {
+    Error { code: REQUEST_FAILED, message: message.into().into(), data: None }
+}
+
+pub(super) struct Server {
+    pub(super) client: Client,
+    pub(super) support: OnceLock<ClientSupport>,
+    pub(super) roots: Mutex<Vec<PathBuf>>,
+    pub(super) catalog: Arc<Catalog<super::workspace::Summary>>,
+    documents: Mutex<FxHashMap<Url, Arc<Document>>>,
+    editor_settings: Mutex<Value>,
+    /// What is wrong with the settings is said once, not once for each document.
+    reported: Mutex<FxHashSet<String>>,
+    /// Holds the files that are shown to an editor with no plugin.
+    scratch: Mutex<Option<tempfile::TempDir>>,
+}
+
+/// Cancelling a request drops its handler, but not the thread that works for it. That polls this flag.
+#[derive(Default)]
+struct CancelOnDrop(Arc<AtomicBool>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Runs work on a blocking thread, with a flag that is set once nobody waits for it.
+pub(super) async fn in_background<T: Send + 'static>(
+    work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let guard = CancelOnDrop::default();
+    let cancelled = guard.0.clone();
+    let outcome = tokio::task::spawn_blocking(move || work(&cancelled)).await;
+    outcome.map_err(|error| Error { message: format!("irlsp failed: {error}").into(), ..Error::internal_error() })?
+}
+
+impl Server {
+    pub(super) fn new(client: Client) -> Self {
+        Self {
+            client,
+            support: OnceLock::new(),
+            roots: Mutex::default(),
+            catalog: Arc::default(),
+            documents: Mutex::default(),
+            editor_settings: Mutex::default(),
+            reported: Mutex::default(),
+            scratch: Mutex::default(),
+        }
+    }
+
+    pub(super) fn support(&self) -> ClientSupport {
+        self.support.get().copied().unwrap_or_default()
+    }
+
+    pub(super) fn document(&self, uri: &Url) -> Result<Arc<Document>> {
+        lock(&self.documents).get(uri).cloned().ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))
+    }
+
+    pub(super) fn documents(&self) -> Vec<Arc<Document>> {
+        let mut all: Vec<_> = lock(&self.documents).values().cloned().collect();
+        all.sort_by(|one, other| one.uri.cmp(&other.uri));
+        all
+    }
+
+    /// Runs work on the document as it is now. If an edit overtakes it, its positions would be stale, and it fails.
+    pub(super) async fn with_view<T: Send + 'static>(
+        &self,
+        uri: &Url,
+        work: impl FnOnce(&View, &AtomicBool) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let document = self.document(uri)?;
+        let version = document.version();
+        in_background(move |cancelled| match document.view() {
+            view if view.version == version => work(&view, cancelled),
+            _ => Err(Error::content_modified()),
+        })
+        .await
+    }
+
+    pub(super) fn open(&self, item: TextDocumentItem) {
+        let text = Text { rope: item.text.into(), encoding: self.support().encoding };
+        let document = Arc::new(Document::new(item.uri.clone(), item.version, text, self.config_for(&item.uri)));
+        lock(&self.documents).insert(item.uri, document.clone()).inspect(|replaced| replaced.close());
+        self.publish(document);
+    }
+
+    pub(super) async fn close(&self, uri: Url) {
+        let Some(document) = lock(&self.documents).remove(&uri) else { return };
+        document.close();
+        let publishing = document.publishing.lock().await;
+        self.client.publish_diagnostics(uri, Vec::new(), None).await;
+        drop(publishing);
+        // Freeing a large module takes a while.
+        tokio::task::spawn_blocking(move || drop(document));
+    }
+
+    /// Checks the document, and sends its diagnostics unless a later change has taken over.
+    pub(super) fn publish(&self, document: Arc<Document>) {
+        let (client, support, revision) = (self.client.clone(), self.support(), document.revision());
+        tokio::spawn(async move {
+            let _in_order = document.publishing.lock().await;
+            let checked = document.clone();
+            let found = in_background(move |_| {
+                let view =
+                    (checked.revision() == revision).then(|| checked.view()).filter(|view| view.revision == revision);
+                Ok(view.map(|view| (view.version, convert::diagnostics(&view, support))))
+            });
+            match found.await {
+                Ok(Some((version, diagnostics))) if document.revision() == revision => {
+                    client.publish_diagnostics(document.uri.clone(), diagnostics, Some(version)).await;
+                }
+                Ok(_) => {}
+                Err(error) => client.log_message(MessageType::ERROR, error.message).await,
+            }
+        });
+    }
+
+    pub(super) fn tell(&self, kind: MessageType, message: String) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.show_message(kind, message).await });
+    }
+
+    /// Asks the client something from a task of its own: tower-lsp panics if a reply finds its asker cancelled.
+    pub(super) async fn ask<T, F>(&self, question: impl FnOnce(Client) -> F) -> Option<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        tokio::spawn(question(self.client.clone())).await.ok()?.ok()
+    }
+
+    /// `irlsp.toml`, and the editor's settings over it.
+    fn config_for(&self, uri: &Url) -> Config {
+        let (mut config, mut problems) = uri.to_file_path().map(|path| settings::for_file(&path)).unwrap_or_default();
+        problems.extend(
+            config
+                .apply(&lock(&self.editor_settings))
+                .into_iter()
+                .map(|problem| format!("the editor's settings for irlsp: {problem}")),
+        );
+        for problem in problems.into_iter().filter(|problem| lock(&self.reported).insert(problem.clone())) {
+            self.tell(MessageType::WARNING, problem);
+        }
+        config
+    }
+
+    /// They may stand under `irlsp`, or by themselves.
+    pub(super) fn set_editor_settings(&self, mut settings: Value) {
+        if let Some(own) = settings.get_mut("irlsp") {
+            settings = own.take();
+        }
+        if let Some(sections) = settings.as_object_mut() {
+            sections.retain(|key, _| !CLIENT_SECTIONS.contains(&&key[..]));
+            *lock(&self.editor_settings) = settings;
+        }
+    }
+
+    pub(super) async fn pull_editor_settings(&self) {
+        if self.support().configuration {
+            let item = ConfigurationItem { scope_uri: None, section: Some("irlsp".to_owned()) };
+            let answers = self.ask(|client| async move { client.configuration(vec![item]).await }).await;
+            answers.into_iter().flatten().for_each(|settings| self.set_editor_settings(settings));
+        }
+    }
+
+    /// Reads the settings again, and refreshes whatever they change.
+    pub(super) fn reconfigure(&self) {
+        lock(&self.reported).clear();
+        let mut changed = self.documents();
+        changed.retain(|document| document.configure(self.config_for(&document.uri)));
+        if changed.is_empty() {
+            return;
+        }
+        changed.into_iter().for_each(|document| self.publish(document));
+        let (client, support) = (self.client.clone(), self.support());
+        tokio::spawn(async move {
+            if support.refresh_hints {
+                _ = client.inlay_hint_refresh().await;
+            }
+            if support.refresh_lenses {
+                _ = client.code_lens_refresh().await;
+            }
+        });
+    }
+
+    /// A private folder that lasts as long as the server.
+    pub(super) fn scratch_folder(&self) -> std::io::Result<PathBuf> {
+        let mut scratch = lock(&self.scratch);
+        let folder = scratch.take().map_or_else(|| tempfile::Builder::new().prefix("irlsp-").tempdir(), Ok)?;
+        Ok(scratch.insert(folder).path().to_owned())
+    }
+
+    pub(super) fn clean_up(&self) {
+        lock(&self.scratch).take();
+    }
+}

@@ -1,0 +1,191 @@
+//! The requests that look beyond one document: an external symbol's definition and uses, and symbol search.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ir_syntax::{Key, Named, Snapshot};
+use rustc_hash::FxHashSet;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{Location, Range, SymbolInformation, SymbolKind, TextDocumentPositionParams, Url};
+
+use super::convert;
+use super::document::{Document, lock};
+use super::navigation::{flat_symbol, symbol_kind};
+use super::positions::{Encoding, Text};
+use super::server::{Server, in_background};
+use crate::host::workspace::{self, Catalog};
+use crate::ide::navigation::{definition, external};
+use crate::ide::outline;
+
+const MAX_SYMBOLS: usize = 500;
+
+/// All that is kept of a file that is not open.
+pub(super) struct Summary {
+    /// What it defines.
+    symbols: Vec<(String, SymbolKind, Range)>,
+    /// The names that it shares with other modules.
+    externals: FxHashSet<Vec<u8>>,
+}
+
+fn text_of(snapshot: &Snapshot, encoding: Encoding) -> Text {
+    Text { rope: convert::text(&snapshot.text(snapshot.span())).into(), encoding }
+}
+
+impl Summary {
+    fn new(snapshot: &Snapshot, text: &Text) -> Self {
+        let defined =
+            outline::symbols(snapshot).into_iter().filter(|symbol| symbol.kind != outline::SymbolKind::Declaration);
+        let externals = snapshot.modules().iter().flat_map(|module| {
+            module.globals().filter_map(|global| external(module, Named::Top(Key::Global(global.name))))
+        });
+        Self {
+            symbols: defined
+                .map(|symbol| (symbol.name, symbol_kind(symbol.kind), text.range(symbol.name_span)))
+                .collect(),
+            externals: externals.map(|external| external.name).collect(),
+        }
+    }
+}
+
+/// The open documents, and the other files under the workspace's folders.
+struct Workspace {
+    open: Vec<Arc<Document>>,
+    roots: Vec<PathBuf>,
+    catalog: Arc<Catalog<Summary>>,
+    encoding: Encoding,
+}
+
+impl Workspace {
+    fn closed_files<'a>(
+        &'a self,
+        cancelled: &'a AtomicBool,
+    ) -> impl Iterator<Item = (PathBuf, Url, Arc<Summary>)> + 'a {
+        let open: FxHashSet<PathBuf> =
+            self.open.iter().filter_map(|document| document.uri.to_file_path().ok()).collect();
+        let summary = |path: &Path| {
+            self.catalog.get(path, |snapshot| Summary::new(&snapshot, &text_of(&snapshot, self.encoding)))
+        };
+        let paths = workspace::files_under(&self.roots).into_iter().filter(move |path| !open.contains(path));
+        paths.take_while(|_| !cancelled.load(Ordering::Relaxed)).filter_map(move |path| {
+            Some((Url::from_file_path(&path).ok()?, summary(&path)?)).map(|(uri, summary)| (path, uri, summary))
+        })
+    }
+
+    /// The places of an external symbol outside `except`, each with whether it is a body's or a value's definition.
+    fn occurrences(&self, name: &[u8], except: &Url, cancelled: &AtomicBool) -> Vec<(Location, bool)> {
+        let mut found = Vec::new();
+        let mut search = |uri: &Url, snapshot: &Snapshot, text: &Text| {
+            for module in snapshot.modules() {
+                let named = Named::Top(Key::Global(module.context().name(name)));
+                let Some(symbol) = external(module, named) else { continue };
+                let places = module.occurrences(named).into_iter();
+                found.extend(places.map(|place| {
+                    (Location::new(uri.clone(), text.range(place.span)), place.is_definition && symbol.is_defined_here)
+                }));
+            }
+        };
+        for view in self.open.iter().filter(|document| document.uri != *except).map(|document| document.view()) {
+            search(&view.uri, &view.snapshot, &view.text);
+        }
+        for (path, uri, _) in self.closed_files(cancelled).filter(|(.., summary)| summary.externals.contains(name)) {
+            workspace::read(&path).inspect(|snapshot| search(&uri, snapshot, &text_of(snapshot, self.encoding)));
+        }
+        found
+    }
+}
+
+impl Server {
+    fn workspace(&self) -> Workspace {
+        Workspace {
+            open: self.documents(),
+            roots: lock(&self.roots).clone(),
+            catalog: self.catalog.clone(),
+            encoding: self.support().encoding,
+        }
+    }
+
+    /// A use leads to the declaration in its own file, and the declaration to the definitions in others.
+    pub(super) async fn definitions(&self, place: TextDocumentPositionParams) -> Result<Vec<Location>> {
+        let workspace = self.workspace();
+        self.with_view(&place.text_document.uri, move |view, cancelled| {
+            let offset = view.text.offset(place.position);
+            let Some((module, (named, span))) =
+                view.snapshot.module_at(offset).and_then(|module| Some((module, module.name_at(offset)?)))
+            else {
+                return Ok(Vec::new());
+            };
+            let own = definition(module, named);
+            let undefined =
+                external(module, named).filter(|symbol| !symbol.is_defined_here && own.is_none_or(|own| own == span));
+            let elsewhere =
+                undefined.into_iter().flat_map(|symbol| workspace.occurrences(&symbol.name, &view.uri, cancelled));
+            let elsewhere: Vec<Location> =
+                elsewhere.filter_map(|(location, defines)| defines.then_some(location)).collect();
+            Ok(if elsewhere.is_empty() {
+                own.map(|own| convert::location(view, own)).into_iter().collect()
+            } else {
+                elsewhere
+            })
+        })
+        .await
+    }
+
+    pub(super) async fn references_to(
+        &self,
+        place: TextDocumentPositionParams,
+        with_definition: bool,
+    ) -> Result<Vec<Location>> {
+        let workspace = self.workspace();
+        self.with_view(&place.text_document.uri, move |view, cancelled| {
+            let offset = view.text.offset(place.position);
+            let Some((module, (named, _))) =
+                view.snapshot.module_at(offset).and_then(|module| Some((module, module.name_at(offset)?)))
+            else {
+                return Ok(Vec::new());
+            };
+            let own = module
+                .occurrences(named)
+                .into_iter()
+                .map(|found| (convert::location(view, found.span), found.is_definition));
+            let elsewhere = external(module, named)
+                .into_iter()
+                .flat_map(|symbol| workspace.occurrences(&symbol.name, &view.uri, cancelled));
+            Ok(own
+                .chain(elsewhere)
+                .filter(|&(_, defines)| with_definition || !defines)
+                .map(|(location, _)| location)
+                .collect())
+        })
+        .await
+    }
+
+    /// Those whose name holds every word of the query, shortest first.
+    pub(super) async fn workspace_symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
+        let (workspace, query) = (self.workspace(), query.to_lowercase());
+        in_background(move |cancelled| {
+            let open = workspace
+                .open
+                .iter()
+                .map(|document| document.view())
+                .map(|view| (view.uri.clone(), Arc::new(Summary::new(&view.snapshot, &view.text))));
+            let mut found = Vec::new();
+            for (uri, summary) in open.chain(workspace.closed_files(cancelled).map(|(_, uri, summary)| (uri, summary)))
+            {
+                let matching = summary
+                    .symbols
+                    .iter()
+                    .filter(|(name, ..)| query.split_whitespace().all(|word| name.to_lowercase().contains(word)));
+                found.extend(
+                    matching.map(|(name, kind, range)| {
+                        flat_symbol(name.clone(), *kind, Location::new(uri.clone(), *range))
+                    }),
+                );
+            }
+            found.sort_by_key(|symbol| symbol.name.len());
+            found.truncate(MAX_SYMBOLS);
+            Ok(found)
+        })
+        .await
+    }
+}
