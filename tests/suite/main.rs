@@ -2,6 +2,7 @@
 
 mod file_tests;
 mod layout;
+mod loops_differential;
 mod pipeline;
 mod pipeline_random;
 mod scalar_folding;

@@ -12,10 +12,10 @@ use super::loop_forms::reading_block;
 use super::tidy::{remove_dead, remove_trivial_phis};
 
 /// Makes each use of `original` read the nearest definition: itself, or one of `others`, each of which is the value
-/// at the end of its block. New phis are named with `suffix`.
+/// at the end of its block. It gives the new phis, which are named with `suffix`.
 ///
 /// It takes time in proportion to the blocks between the definitions and the uses.
-pub(crate) fn update_ssa(editor: &mut Editor, original: Inst, others: &[(Block, Value)], suffix: &str) {
+pub(crate) fn update_ssa(editor: &mut Editor, original: Inst, others: &[(Block, Value)], suffix: &str) -> Vec<Inst> {
     let home = editor.block_of(original);
     let is_below_original = |at: &Use| editor.op(at.inst) != Op::Phi && editor.block_of(at.inst) == home;
     let uses = editor.uses(original).chain(editor.debug_uses(original));
@@ -37,6 +37,8 @@ pub(crate) fn update_ssa(editor: &mut Editor, original: Inst, others: &[(Block, 
     remove_trivial_phis(editor, updater.phis.clone());
     // Those that only a debug record asked for.
     remove_dead(editor, &updater.phis);
+    updater.phis.retain(|&phi| editor.has_inst(phi));
+    updater.phis
 }
 
 struct Updater<'a> {

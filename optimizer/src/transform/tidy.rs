@@ -1,10 +1,10 @@
 //! Clears away what a pass has made needless, in the blocks that it worked on and nowhere else.
 
 use ir_syntax::edit::{Editor, Use};
-use ir_syntax::ir::{Block, Inst, Op, Origin, Symbol, Value};
+use ir_syntax::ir::{BinaryOp, Block, Inst, Op, Origin, Symbol, Type, Value};
 use rustc_hash::FxHashSet;
 
-/// Folds branches and selects on constants, then removes unreachable blocks, needless phis, unused values and
+/// Folds branches, selects and logic on constants, then removes unreachable blocks, needless phis, unused values and
 /// needless jumps. The first block is where the region is entered; it stays, and so does what it held before.
 pub(crate) fn tidy(editor: &mut Editor, region: &[Block]) {
     let is_added = |&inst: &Inst| editor.origin(inst) == Origin::New && editor.op(inst) != Op::Phi;
@@ -31,11 +31,23 @@ pub(crate) fn tidy(editor: &mut Editor, region: &[Block]) {
 }
 
 fn fold_choice(editor: &mut Editor, inst: Inst) {
-    let &[condition, yes, no] = editor.operands(inst) else { return };
-    let Some(condition) = editor.unsigned_constant(condition) else { return };
-    match (editor.op(inst), if condition == 0 { no } else { yes }) {
-        (Op::Br, Value::Block(target)) => editor.jump_instead(editor.block_of(inst), target),
-        (Op::Select, chosen) if chosen != inst.into() => editor.replace(inst, chosen),
+    let known = |value| editor.unsigned_constant(value).filter(|_| editor.ty(value) == Type::I1).map(|bit| bit == 1);
+    let chosen = match (editor.op(inst), editor.operands(inst)) {
+        (Op::Br | Op::Select, &[condition, yes, no]) => match (known(condition), known(yes), known(no)) {
+            (Some(holds), ..) => Some(if holds { yes } else { no }),
+            (None, Some(if_yes), Some(if_no)) if if_yes == if_no => Some(yes),
+            (None, Some(true), Some(false)) => Some(condition),
+            _ => None,
+        },
+        (Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)), &[left, right]) => {
+            let fold = |one, other| known(one).map(|bit| if bit == (op == BinaryOp::Or) { one } else { other });
+            fold(left, right).or(fold(right, left))
+        }
+        _ => None,
+    };
+    match chosen {
+        Some(Value::Block(target)) if editor.op(inst) == Op::Br => editor.jump_instead(editor.block_of(inst), target),
+        Some(value) if value != inst.into() => editor.replace(inst, value),
         _ => {}
     }
 }

@@ -5,7 +5,7 @@
 
 use ir_syntax::Module;
 use ir_syntax::edit::{Editor, Use};
-use ir_syntax::ir::{Block, Inst, Symbol};
+use ir_syntax::ir::{Block, Inst, Name, Symbol};
 
 use super::{chosen_loops, size_obstacle};
 use crate::analysis::loops::{Loop, Loops};
@@ -105,8 +105,10 @@ fn rotate(editor: &mut Editor, module: &Module, header: Block, preheader: Block,
     editor.set_operand(jump, 0, entry);
     editor.set_attachment(copy.inst(edge.inst), Symbol::LOOP, None);
     loop_forms::move_loop_id(editor, back_edges.iter().copied(), header);
+    let mut heirs = Vec::new();
     for &inst in &originals {
-        update_ssa(editor, inst, &[(entry, copy.value(inst))], "now");
+        let phis = update_ssa(editor, inst, &[(entry, copy.value(inst))], "now");
+        heirs.extend(phis.into_iter().find(|&phi| editor.block_of(phi) == body).map(|phi| (inst, phi)));
     }
 
     editor.merge_into_predecessor(entry);
@@ -126,6 +128,12 @@ fn rotate(editor: &mut Editor, module: &Module, header: Block, preheader: Block,
     }
     remove_dead(editor, &copies);
     settle_as_latch(editor, header, &back_edges);
+    // A phi that has in effect moved to the new header keeps its name.
+    for (old, heir) in heirs {
+        if let Some(name @ Name::Text(_)) = editor.value_name(old).filter(|_| !editor.has_inst(old)) {
+            editor.set_name(heir, name);
+        }
+    }
 }
 
 /// Puts the old header where it now runs: at the end of the body.

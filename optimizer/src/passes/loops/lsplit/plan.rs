@@ -1,7 +1,8 @@
 //! Decides whether and how a loop is split. Nothing is changed here.
 
+use ir_syntax::edit::Use;
 use ir_syntax::graph::Dominators;
-use ir_syntax::ir::{Block, Inst, IntPredicate, Op, Value};
+use ir_syntax::ir::{BinaryOp, Block, Inst, IntPredicate, Op, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::explain;
@@ -23,8 +24,8 @@ pub(super) struct Plan {
     pub(super) guard: Test,
     /// The value of the guard's compare when `guard` holds.
     pub(super) holds_if: bool,
-    /// The branches and selects on the guard.
-    pub(super) choices: Vec<Inst>,
+    /// The operands that become constants in a part.
+    pub(super) choices: Vec<Use>,
     pub(super) in_rounds: bool,
     pub(super) summary: String,
 }
@@ -88,22 +89,37 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// Whether the instruction is a `select`, or a branch that stays in the loop.
-    fn is_choice(&self, inst: Inst) -> bool {
+    /// Whether knowing this operand saves work: it is the condition of a `select` or of a branch that stays in the
+    /// loop, or one side of a logical `and` or `or`.
+    fn is_choice(&self, at: Use) -> bool {
         let Induction { function, loops, id, .. } = self.induction;
         let stays = |(_, yes, no)| yes != no && loops.contains(id, yes) && loops.contains(id, no);
-        function.op(inst) == Op::Select || function.conditional_branch(inst).is_some_and(stays)
+        let is_logic = function.ty(at.inst) == Type::I1;
+        match function.op(at.inst) {
+            Op::Select => at.index == 0 || is_logic,
+            Op::Binary(BinaryOp::And | BinaryOp::Or) => is_logic,
+            _ => at.index == 0 && function.conditional_branch(at.inst).is_some_and(stays),
+        }
     }
 
     /// The compares that the loop chooses by, each once: those of branches first.
     fn compares(&self) -> Vec<Inst> {
         let Induction { function, loops, id, .. } = self.induction;
         let insts = loops.blocks(id).iter().flat_map(|&block| function.insts(block));
-        let mut choices: Vec<Inst> = insts.filter(|&inst| self.is_choice(inst)).collect();
-        choices.sort_by_key(|&choice| function.op(choice) == Op::Select);
-        let conditions = choices.into_iter().filter_map(|choice| function.operand(choice, 0).inst());
+        let uses =
+            insts.flat_map(|inst| (0..function.operands(inst).len().min(3)).map(move |index| Use { inst, index }));
+        let mut choices: Vec<Use> = uses.filter(|&at| self.is_choice(at) && !self.only_leaves(at.inst)).collect();
+        choices.sort_by_key(|at| function.op(at.inst) != Op::Br);
+        let conditions = choices.into_iter().filter_map(|at| function.operand(at.inst, at.index).inst());
         let mut seen = FxHashSet::default();
         conditions.filter(|&inst| matches!(function.op(inst), Op::ICmp(_)) && seen.insert(inst)).collect()
+    }
+
+    /// Whether the instruction is the condition of an exit and nothing else, as in `while (i < n && more)`.
+    fn only_leaves(&self, inst: Inst) -> bool {
+        let editor = &self.cx.editor;
+        let is_exit = |at: Use| editor.op(at.inst) == Op::Br && !self.is_choice(at);
+        editor.op(inst) != Op::Br && editor.uses(inst).all(is_exit)
     }
 
     fn plan(&self, compare: Inst) -> Result<Plan, Refusal> {
@@ -113,10 +129,9 @@ impl Planner<'_> {
         test(false).ok_or_else(|| explain::no_counter_test(induction, compare))?;
         let exit = self.exit.ok_or_else(|| explain::no_counting_exit(induction))?;
 
-        let users = editor.uses(compare).filter(|at| at.index == 0).map(|at| at.inst);
-        let choices: Vec<Inst> =
-            users.filter(|&user| induction.inside(user.into()).is_some() && self.is_choice(user)).collect();
-        let is_always_taken = |&choice: &Inst| {
+        let is_inside = |at: Use| induction.inside(at.inst.into()).is_some();
+        let choices: Vec<Use> = editor.uses(compare).filter(|&at| is_inside(at) && self.is_choice(at)).collect();
+        let is_always_taken = |&Use { inst: choice, .. }: &Use| {
             let dominates = |&latch: &Block| self.dominators.dominates(editor.block_of(choice), latch);
             editor.op(choice) == Op::Br && loops.latches(id).iter().all(dominates)
         };
@@ -140,7 +155,7 @@ impl Planner<'_> {
         }
         // The iteration that leaves by a test in mid-loop would meet the guard outside any counted part.
         let header = loops.header(id);
-        let is_after_exit = |&choice: &Inst| {
+        let is_after_exit = |&Use { inst: choice, .. }: &Use| {
             let is_only_way_in = exit.inside != header && editor.use_count(exit.inside) == 1;
             is_only_way_in && self.dominators.dominates(exit.inside, editor.block_of(choice))
         };

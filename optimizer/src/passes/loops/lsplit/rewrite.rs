@@ -213,7 +213,7 @@ impl Splitter<'_> {
 
     fn decide_guard(&mut self, copy: &RegionCopy, holds: bool) {
         let known = self.module.context().bool(holds == self.plan.holds_if);
-        self.plan.choices.iter().for_each(|&choice| self.editor.set_operand(copy.inst(choice), 0, known));
+        self.plan.choices.iter().for_each(|at| self.editor.set_operand(copy.inst(at.inst), at.index, known));
     }
 
     fn decide_exit(&mut self, copy: &RegionCopy, stays: bool) {
