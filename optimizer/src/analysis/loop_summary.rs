@@ -93,3 +93,57 @@ fn difference(function: &Function, high: Value, low: Value) -> String {
     let high = function.show_value(high);
     if function.signed_constant(low) == Some(0) { high } else { format!("{high} - {}", function.show_value(low)) }
 }
+
+#[cfg(test)]
+mod tests {
+    use ir_syntax::{Options, Snapshot};
+
+    use super::*;
+
+    /// A loop that is tested at the bottom if `stay` tests `%next`, and else at the top.
+    fn summary(start: &str, step: &str, stay: &str) -> (String, Option<String>) {
+        let (test, jump) = (format!("%more = icmp {stay}\nbr i1 %more, label"), "br label");
+        let (top, bottom) = match stay.contains("%next") {
+            true => (format!("{jump} %body"), format!("{test} %head, label %done")),
+            false => (format!("{test} %body, label %done"), format!("{jump} %head")),
+        };
+        let text = format!(
+            "define void @f(i8 %a, i8 %n) {{\nentry:\nbr label %head\nhead:\n\
+             %i = phi i8 [ {start}, %entry ], [ %next, %body ]\n{top}\nbody:\n%next = {step}\n{bottom}\n\
+             done:\nret void\n}}"
+        );
+        let snapshot = Snapshot::parse(text, Options::default());
+        let module = &snapshot.modules()[0];
+        let function = module.functions().next().unwrap();
+        assert_eq!(LoopSummary::new(module, function, function.entry()), None);
+        let summary = LoopSummary::new(module, function, function.blocks().nth(1).unwrap()).unwrap();
+        (summary.counters.concat(), summary.trip_count)
+    }
+
+    #[test]
+    fn counters_are_described_with_what_the_exit_proves() {
+        let counter = |start, step, stay| summary(start, step, stay).0;
+        assert_eq!(counter("%a", "add i8 %i, 3", "ult i8 %i, %n"), "%i starts at %a, steps by 3, may wrap");
+        assert_eq!(counter("%a", "add i8 %i, 1", "ult i8 %i, %n"), "%i starts at %a, steps by 1, no unsigned wrap");
+        assert_eq!(counter("9", "sub nsw i8 %i, 2", "ne i8 %i, %n"), "%i starts at 9, steps by -2, no signed wrap");
+        assert_eq!(counter("1", "shl i8 %i, 1", "ult i8 %i, %n"), "");
+    }
+
+    #[test]
+    fn trip_counts() {
+        for (start, step, stay, expected) in [
+            ("0", "add i8 %i, 3", "slt i8 %i, 10", Some("4")),
+            ("0", "add i8 %i, 1", "ne i8 %next, 0", Some("256")),
+            ("5", "add i8 %i, 1", "slt i8 %i, 0", Some("0")),
+            ("5", "add i8 %i, 1", "slt i8 %next, 0", Some("1")),
+            ("0", "add i8 %i, 1", "slt i8 %i, %n", Some("max(%n, 0)")),
+            ("%a", "add nsw i8 %i, 1", "sle i8 %next, %n", Some("max(%n - %a + 1, 1)")),
+            ("%a", "add nsw i8 %i, -4", "sgt i8 %i, 0", Some("max(ceil(%a / 4), 0)")),
+            ("0", "add i8 %i, 1", "ule i8 %i, %n", Some("max(%n + 1, 0), if %i does not wrap")),
+            ("0", "add i8 %i, %a", "slt i8 %i, %n", None),
+            ("0", "add i8 %i", "slt i8 %i, %n", None),
+        ] {
+            assert_eq!(summary(start, step, stay).1.as_deref(), expected, "{start}; {stay}; {step}");
+        }
+    }
+}

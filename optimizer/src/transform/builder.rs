@@ -46,15 +46,12 @@ impl Builder<'_> {
 
     /// The value, made safe to branch on.
     pub(crate) fn freeze(&mut self, value: Value) -> Value {
-        if is_defined(self.editor, value, 4) {
-            return value;
-        }
         self.emit(Op::Freeze, self.editor.ty(value), &[value], super::name_after(self.editor, value, "frozen"))
     }
 }
 
 /// The result of an operation on integers of up to 64 bits, where it takes no instruction.
-pub(crate) fn simplify(function: &Function, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+pub(super) fn simplify(function: &Function, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
     use {BinaryOp::*, IntPredicate::*};
     let is_small =
         |index: usize| operands.get(index).copied().filter(|&at| matches!(function.ty(at).int_bits(), Some(..=64)));
@@ -63,10 +60,15 @@ pub(crate) fn simplify(function: &Function, op: Op, ty: Type, operands: &[Value]
     let number = match (op, unsigned(0), unsigned(1)) {
         (Op::Binary(Add | Sub), _, Some(0)) | (Op::Binary(Mul | UDiv), _, Some(1)) => return Some(operands[0]),
         (Op::Binary(Add), Some(0), _) => return Some(operands[1]),
-        (Op::Binary(And), Some(1), _) if ty == Type::I1 => return Some(operands[1]),
-        (Op::Binary(And), _, Some(1)) if ty == Type::I1 => return Some(operands[0]),
+        (Op::Binary(op @ (And | Or)), left, right) if ty == Type::I1 => {
+            let known = usize::from(left.is_none());
+            let decides = (left.or(right)? == 1) == (op == Or);
+            return Some(operands[if decides { known } else { 1 - known }]);
+        }
         (Op::Select, Some(condition), _) => return Some(operands[if condition == 0 { 2 } else { 1 }]),
-        (Op::Binary(And), Some(0), _) | (Op::Binary(And), _, Some(0)) => 0,
+        (Op::Select, ..) if operands[1] == operands[2] => return Some(operands[1]),
+        (Op::Select, _, Some(1)) if ty == Type::I1 && unsigned(2) == Some(0) => return Some(operands[0]),
+        (Op::Freeze, ..) => return is_defined(function, operands[0], 4).then_some(operands[0]),
         (Op::Binary(Add), Some(left), Some(right)) => left + right,
         (Op::Binary(Sub), Some(left), Some(right)) => left - right,
         (Op::Binary(Mul), Some(left), Some(right)) => left.wrapping_mul(right),

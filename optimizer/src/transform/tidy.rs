@@ -1,8 +1,12 @@
 //! Clears away what a pass has made needless, in the blocks that it worked on and nowhere else.
 
 use ir_syntax::edit::{Editor, Use};
-use ir_syntax::ir::{BinaryOp, Block, Inst, Op, Origin, Symbol, Type, Value};
+use ir_syntax::ir::{Block, Inst, Op, Origin, Symbol, Type};
 use rustc_hash::FxHashSet;
+
+use super::builder::simplify;
+
+const MAX_ROUNDS: usize = 8;
 
 /// Folds branches, selects and logic on constants, then removes unreachable blocks, needless phis, unused values and
 /// needless jumps. The first block is where the region is entered; it stays, and so does what it held before.
@@ -10,11 +14,16 @@ pub(crate) fn tidy(editor: &mut Editor, region: &[Block]) {
     let is_added = |&inst: &Inst| editor.origin(inst) == Origin::New && editor.op(inst) != Op::Phi;
     let rest = region[1..].iter().flat_map(|&block| editor.insts(block));
     let insts: Vec<Inst> = editor.insts(region[0]).filter(is_added).chain(rest).collect();
-    for &inst in &insts {
-        fold_choice(editor, inst);
+    // Each round finds the constants that the last one's phis turned out to be.
+    for _ in 0..MAX_ROUNDS {
+        let revision = editor.revision();
+        insts.iter().for_each(|&inst| fold(editor, inst));
+        remove_unreachable(editor, region);
+        remove_trivial_phis(editor, insts.clone());
+        if editor.revision() == revision {
+            break;
+        }
     }
-    remove_unreachable(editor, region);
-    remove_trivial_phis(editor, insts.clone());
     remove_dead(editor, &insts);
     let members: FxHashSet<Block> = region.iter().copied().collect();
     for &block in region {
@@ -30,30 +39,30 @@ pub(crate) fn tidy(editor: &mut Editor, region: &[Block]) {
     region[1..].iter().for_each(|&block| _ = bypass(editor, block));
 }
 
-fn fold_choice(editor: &mut Editor, inst: Inst) {
-    let known = |value| editor.unsigned_constant(value).filter(|_| editor.ty(value) == Type::I1).map(|bit| bit == 1);
-    let chosen = match (editor.op(inst), editor.operands(inst)) {
-        (Op::Br | Op::Select, &[condition, yes, no]) => match (known(condition), known(yes), known(no)) {
-            (Some(holds), ..) => Some(if holds { yes } else { no }),
-            (None, Some(if_yes), Some(if_no)) if if_yes == if_no => Some(yes),
-            (None, Some(true), Some(false)) => Some(condition),
-            _ => None,
-        },
-        (Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)), &[left, right]) => {
-            let fold = |one, other| known(one).map(|bit| if bit == (op == BinaryOp::Or) { one } else { other });
-            fold(left, right).or(fold(right, left))
+/// The user's own arithmetic is left as it is written.
+fn fold(editor: &mut Editor, inst: Inst) {
+    let op = editor.op(inst);
+    if let Some((condition, yes, no)) = editor.conditional_branch(inst) {
+        if let Some(known) = editor.unsigned_constant(condition) {
+            editor.jump_instead(editor.block_of(inst), if known == 0 { no } else { yes });
         }
-        _ => None,
-    };
-    match chosen {
-        Some(Value::Block(target)) if editor.op(inst) == Op::Br => editor.jump_instead(editor.block_of(inst), target),
-        Some(value) if value != inst.into() => editor.replace(inst, value),
-        _ => {}
+    } else if op == Op::Select || editor.ty(inst) == Type::I1 || editor.origin(inst) != Origin::Source {
+        simplify_in_place(editor, inst);
+    }
+}
+
+/// Replaces an instruction that needs none, unless it is already removed.
+pub(crate) fn simplify_in_place(editor: &mut Editor, inst: Inst) {
+    if editor.has_inst(inst)
+        && let Some(value) = simplify(editor, editor.op(inst), editor.ty(inst), editor.operands(inst))
+        && value != inst.into()
+    {
+        editor.replace(inst, value);
     }
 }
 
 fn remove_unreachable(editor: &mut Editor, region: &[Block]) {
-    let mut unreached: FxHashSet<Block> = region.iter().copied().collect();
+    let mut unreached: FxHashSet<Block> = region.iter().copied().filter(|&block| editor.has_block(block)).collect();
     let is_entered = |&block: &Block| editor.predecessors(block).any(|source| !unreached.contains(&source));
     let mut work: Vec<Block> = region[1..].iter().copied().filter(is_entered).chain([region[0]]).collect();
     while let Some(block) = work.pop() {

@@ -57,8 +57,8 @@ define i32 @main() {
 ;   %more.distance = sub i8 %end, %start
 ;   %more.reach = add i8 %more.distance, -1
 ;   %early.distance = sub i8 %border, %start
-;   %early.distance.less = icmp ult i8 %early.distance, %more.reach
-;   %part1.count = select i1 %early.distance.less, i8 %early.distance, i8 %more.reach
+;   %part1.count.pick = icmp ult i8 %early.distance, %more.reach
+;   %part1.count = select i1 %part1.count.pick, i8 %early.distance, i8 %more.reach
 ;   br i1 %part1.runs, label %head.part1, label %head.resume, !prof !0
 ;
 ; head.part1:

@@ -49,30 +49,26 @@ define i32 @main() {
 ;
 ; define void @f(i8 noundef %end) {
 ; entry:
-;   %i.resume.frozen = freeze i8 0
-;   %part2.due = icmp eq i8 %i.resume.frozen, 0
-;   %part2.stays = icmp slt i8 %i.resume.frozen, %end
-;   %part2.runs = and i1 %part2.stays, %part2.due
-;   br i1 %part2.runs, label %head.part2, label %head.resume, !prof !0
+;   %part2.stays = icmp slt i8 0, %end
+;   br i1 %part2.stays, label %head.part2, label %head.resume, !prof !0
 ;
 ; head.part2:
 ;   call void @show(i8 76, i8 0)
-;   %i.next.part2 = add nsw i8 0, 1
 ;   br label %head.resume
 ;
 ; head.resume:
-;   %i.resume = phi i8 [ 0, %entry ], [ %i.next.part2, %head.part2 ]
-;   %i.resume.frozen.1 = freeze i8 %i.resume
+;   %i.resume = phi i8 [ 0, %entry ], [ 1, %head.part2 ]
+;   %i.resume.frozen = freeze i8 %i.resume
 ;   %last.first = add i8 %end, -1
-;   %part1.due = icmp ne i8 %i.resume.frozen.1, %last.first
-;   %part1.stays = icmp slt i8 %i.resume.frozen.1, %end
+;   %part1.due = icmp ne i8 %i.resume.frozen, %last.first
+;   %part1.stays = icmp slt i8 %i.resume.frozen, %end
 ;   %part1.runs = and i1 %part1.stays, %part1.due
-;   %more.distance = sub i8 %end, %i.resume.frozen.1
+;   %more.distance = sub i8 %end, %i.resume.frozen
 ;   %more.reach = add i8 %more.distance, -1
-;   %is.last.distance = sub i8 %last.first, %i.resume.frozen.1
+;   %is.last.distance = sub i8 %last.first, %i.resume.frozen
 ;   %is.last.reach = add i8 %is.last.distance, -1
-;   %is.last.reach.less = icmp ult i8 %is.last.reach, %more.reach
-;   %part1.count = select i1 %is.last.reach.less, i8 %is.last.reach, i8 %more.reach
+;   %part1.count.pick = icmp ult i8 %is.last.reach, %more.reach
+;   %part1.count = select i1 %part1.count.pick, i8 %is.last.reach, i8 %more.reach
 ;   br i1 %part1.runs, label %head.part1, label %head.resume.1, !prof !0
 ;
 ; head.part1:
@@ -86,20 +82,20 @@ define i32 @main() {
 ;
 ; head.resume.1:
 ;   %i.resume.1 = phi i8 [ %i.resume, %head.resume ], [ %i.next.part1, %head.part1 ]
-;   %i.resume.frozen.2 = freeze i8 %i.resume.1
+;   %i.resume.frozen.1 = freeze i8 %i.resume.1
 ;   %last.first.1 = add i8 %end, -1
-;   %part2.due.1 = icmp eq i8 %i.resume.frozen.2, %last.first.1
-;   %part2.stays.1 = icmp slt i8 %i.resume.frozen.2, %end
-;   %part2.runs.1 = and i1 %part2.stays.1, %part2.due.1
-;   br i1 %part2.runs.1, label %head.part2.1, label %head.resume.2, !prof !0
+;   %part2.due = icmp eq i8 %i.resume.frozen.1, %last.first.1
+;   %part2.stays.1 = icmp slt i8 %i.resume.frozen.1, %end
+;   %part2.runs = and i1 %part2.stays.1, %part2.due
+;   br i1 %part2.runs, label %head.part2.1, label %head.resume.2, !prof !0
 ;
 ; head.part2.1:
 ;   call void @show(i8 76, i8 %i.resume.1)
-;   %i.next.part2.1 = add nsw i8 %i.resume.1, 1
+;   %i.next.part2 = add nsw i8 %i.resume.1, 1
 ;   br label %head.resume.2
 ;
 ; head.resume.2:
-;   %i.resume.2 = phi i8 [ %i.resume.1, %head.resume.1 ], [ %i.next.part2.1, %head.part2.1 ]
+;   %i.resume.2 = phi i8 [ %i.resume.1, %head.resume.1 ], [ %i.next.part2, %head.part2.1 ]
 ;   br label %head
 ; head:
 ;   %i = phi i8 [ %i.next, %body ], [ %i.resume.2, %head.resume.2 ]

@@ -61,8 +61,8 @@ define i32 @main() {
 ;   %part1.stays = icmp ult i8 1, %end
 ;   %more.reach = select i1 %part1.stays, i8 %more.distance, i8 0
 ;   %early.reach = add i8 %border, -1
-;   %early.reach.less = icmp ult i8 %early.reach, %more.reach
-;   %part1.count = select i1 %early.reach.less, i8 %early.reach, i8 %more.reach
+;   %part1.count.pick = icmp ult i8 %early.reach, %more.reach
+;   %part1.count = select i1 %part1.count.pick, i8 %early.reach, i8 %more.reach
 ;   br i1 %part1.due, label %head.part1, label %head.resume, !prof !0
 ;
 ; head.part1:

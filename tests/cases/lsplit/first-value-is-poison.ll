@@ -64,8 +64,8 @@ define i32 @main() {
 ; head.part1.start:
 ;   %early.distance = sub i8 %ahead.first.frozen, %border
 ;   %early.reach = add i8 %early.distance, -1
-;   %early.reach.less = icmp ult i8 %early.reach, %more.reach
-;   %part1.count = select i1 %early.reach.less, i8 %early.reach, i8 %more.reach
+;   %part1.count.pick = icmp ult i8 %early.reach, %more.reach
+;   %part1.count = select i1 %part1.count.pick, i8 %early.reach, i8 %more.reach
 ;   br label %head.part1
 ;
 ; head.part1:
@@ -91,8 +91,8 @@ define i32 @main() {
 ;
 ; head.part2.start:
 ;   %ahead.room = sub i8 %ahead.first.frozen, -128
-;   %ahead.room.less = icmp ult i8 %ahead.room, %more.reach
-;   %part2.count = select i1 %ahead.room.less, i8 %ahead.room, i8 %more.reach
+;   %part2.count.pick = icmp ult i8 %ahead.room, %more.reach
+;   %part2.count = select i1 %part2.count.pick, i8 %ahead.room, i8 %more.reach
 ;   br label %head
 ; head:
 ;   %i = phi i8 [ %i.round, %head.part2.start ], [ %i.next, %latch ]

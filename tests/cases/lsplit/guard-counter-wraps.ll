@@ -67,10 +67,10 @@ define i32 @main() {
 ;   %early.reach = add i32 %early.distance, -1
 ;   %j.room = sub i8 -1, %j.round.frozen
 ;   %j.room.wide = zext i8 %j.room to i32
-;   %early.reach.less = icmp ult i32 %early.reach, %j.room.wide
-;   %early.reach.1 = select i1 %early.reach.less, i32 %early.reach, i32 %j.room.wide
-;   %early.reach.less.1 = icmp ult i32 %early.reach.1, %more.reach
-;   %part1.count = select i1 %early.reach.less.1, i32 %early.reach.1, i32 %more.reach
+;   %early.reach.pick = icmp ult i32 %early.reach, %j.room.wide
+;   %early.reach.1 = select i1 %early.reach.pick, i32 %early.reach, i32 %j.room.wide
+;   %part1.count.pick = icmp ult i32 %early.reach.1, %more.reach
+;   %part1.count = select i1 %part1.count.pick, i32 %early.reach.1, i32 %more.reach
 ;   br label %head.part1
 ;
 ; head.part1:
@@ -92,10 +92,10 @@ define i32 @main() {
 ;   %wide.room = sub i32 2147483647, %wide.first.frozen
 ;   %j.room.1 = sub i8 -1, %j.round.frozen
 ;   %j.room.wide.1 = zext i8 %j.room.1 to i32
-;   %wide.room.less = icmp ult i32 %wide.room, %j.room.wide.1
-;   %early.reach.2 = select i1 %wide.room.less, i32 %wide.room, i32 %j.room.wide.1
-;   %early.reach.less.2 = icmp ult i32 %early.reach.2, %more.reach
-;   %part2.count = select i1 %early.reach.less.2, i32 %early.reach.2, i32 %more.reach
+;   %early.reach.pick.1 = icmp ult i32 %wide.room, %j.room.wide.1
+;   %early.reach.2 = select i1 %early.reach.pick.1, i32 %wide.room, i32 %j.room.wide.1
+;   %part2.count.pick = icmp ult i32 %early.reach.2, %more.reach
+;   %part2.count = select i1 %part2.count.pick, i32 %early.reach.2, i32 %more.reach
 ;   br label %head
 ; head:
 ;   %i = phi i32 [ %i.round, %head.part2.start ], [ %i.next, %head ]

@@ -49,8 +49,8 @@ done:
 ; entry:
 ;   %part1.stays = icmp slt i32 0, %end, !dbg !8
 ;   %more.reach = add i32 %end, -1, !dbg !8
-;   %value.less = icmp ult i32 7, %more.reach, !dbg !8
-;   %part1.count = select i1 %value.less, i32 7, i32 %more.reach, !dbg !8
+;   %part1.count.pick = icmp ult i32 7, %more.reach, !dbg !8
+;   %part1.count = select i1 %part1.count.pick, i32 7, i32 %more.reach, !dbg !8
 ;   br i1 %part1.stays, label %head.part1, label %head.resume, !dbg !8, !prof !14
 ;
 ; head.part1:

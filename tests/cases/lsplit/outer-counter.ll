@@ -52,8 +52,8 @@ define i32 @main() {
 ; entry:
 ;   %part1.due = icmp slt i8 0, %border
 ;   %early.reach = add i8 %border, -1
-;   %early.reach.less = icmp ult i8 %early.reach, 3
-;   %part1.count = select i1 %early.reach.less, i8 %early.reach, i8 3
+;   %part1.count.pick = icmp ult i8 %early.reach, 3
+;   %part1.count = select i1 %part1.count.pick, i8 %early.reach, i8 3
 ;   br i1 %part1.due, label %outer.part1, label %outer.resume, !prof !0
 ;
 ; outer.part1:

@@ -65,8 +65,8 @@ define i32 @main() {
 ;   %early.distance = sub i64 %middle.address, %begin.address
 ;   %early.span = add i64 %early.distance, -1
 ;   %early.reach = udiv i64 %early.span, 4
-;   %early.reach.less = icmp ult i64 %early.reach, %more.reach.1
-;   %part1.count = select i1 %early.reach.less, i64 %early.reach, i64 %more.reach.1
+;   %part1.count.pick = icmp ult i64 %early.reach, %more.reach.1
+;   %part1.count = select i1 %part1.count.pick, i64 %early.reach, i64 %more.reach.1
 ;   br i1 %part1.runs, label %head.part1, label %head.resume, !prof !0
 ;
 ; head.part1:

@@ -53,8 +53,8 @@ define i32 @main() {
 ;   %part1.runs = and i1 %part1.stays, %part1.due
 ;   %more.reach = add i8 %end, -1
 ;   %early.reach = add i8 %border.first.frozen, -1
-;   %early.reach.less = icmp ult i8 %early.reach, %more.reach
-;   %part1.count = select i1 %early.reach.less, i8 %early.reach, i8 %more.reach
+;   %part1.count.pick = icmp ult i8 %early.reach, %more.reach
+;   %part1.count = select i1 %part1.count.pick, i8 %early.reach, i8 %more.reach
 ;   br i1 %part1.runs, label %head.part1, label %head.resume, !prof !0
 ;
 ; head.part1:

@@ -198,7 +198,7 @@ done:
 ; 84:1: missed[lsplit]: loop not split: the address of `%low` is taken
 ; 106:3: missed[lsplit]: loop not split: `%slot` still lives in an `alloca`: run `ssa` first
 ; 125:3: missed[lsplit]: loop not split: the bound `%limit` is computed anew in each iteration
-; 143:3: missed[lsplit]: loop not split: `%i` is not a counter with a constant step and at most 64 bits
-; 161:3: missed[lsplit]: loop not split: `%i` may wrap: its `add` has no `nuw`, and its step is so large that it would often
-; 187:3: missed[lsplit]: loop not split: its iterations cannot be counted, since `%byte` is not a counter with a constant step and at most 64 bits
+; 143:3: missed[lsplit]: loop not split: `%i` is not a counter with a constant step
+; 161:3: missed[lsplit]: loop not split: `%i` may wrap: its `add` has no `nuw`, and with so large a step a check at run time would not pay
+; 187:3: missed[lsplit]: loop not split: its iterations cannot be counted, since `%byte` is not a counter with a constant step
 ; unchanged

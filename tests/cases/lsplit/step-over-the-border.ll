@@ -90,8 +90,8 @@ define i32 @main() {
 ;   %early.distance = sub i8 %border, %start
 ;   %early.span = add i8 %early.distance, -1
 ;   %early.reach = udiv i8 %early.span, 7
-;   %early.reach.less = icmp ult i8 %early.reach, %more.reach
-;   %part1.count = select i1 %early.reach.less, i8 %early.reach, i8 %more.reach
+;   %part1.count.pick = icmp ult i8 %early.reach, %more.reach
+;   %part1.count = select i1 %part1.count.pick, i8 %early.reach, i8 %more.reach
 ;   br i1 %part1.runs, label %head.part1, label %head.resume, !prof !0
 ;
 ; head.part1:
@@ -129,8 +129,8 @@ define i32 @main() {
 ;   %early.distance = sub i8 %border, %start
 ;   %early.span = add i8 %early.distance, -1
 ;   %early.reach = udiv i8 %early.span, 7
-;   %early.reach.less = icmp ult i8 %early.reach, %more.reach
-;   %part1.count = select i1 %early.reach.less, i8 %early.reach, i8 %more.reach
+;   %part1.count.pick = icmp ult i8 %early.reach, %more.reach
+;   %part1.count = select i1 %part1.count.pick, i8 %early.reach, i8 %more.reach
 ;   br i1 %part1.runs, label %head.part1, label %head.resume, !prof !0
 ;
 ; head.part1:

@@ -10,10 +10,9 @@ use ir_syntax::ir::{Block, Inst, Name, Symbol};
 use super::{chosen_loops, size_obstacle};
 use crate::analysis::loops::{Loop, Loops};
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::transform::builder::simplify;
 use crate::transform::clone::{self, RegionCopy};
 use crate::transform::ssa_update::update_ssa;
-use crate::transform::tidy::{bypass, remove_dead, remove_trivial_phis};
+use crate::transform::tidy::{bypass, remove_dead, remove_trivial_phis, simplify_in_place};
 use crate::transform::{loop_forms, name_after};
 
 pub(super) static PASS: Pass = Pass {
@@ -26,7 +25,7 @@ pub(super) static PASS: Pass = Pass {
     scope: Scope::Loops(run),
 };
 
-/// The most instructions that are copied for one loop, phis and debug records aside.
+/// The most instructions that are copied for one loop.
 const MAX_HEADER_SIZE: usize = 20;
 /// A branch saved in a larger loop is worth nothing, and a deep nest of them would take quadratic time.
 const MAX_LOOP_BLOCKS: usize = 2000;
@@ -113,13 +112,7 @@ fn rotate(editor: &mut Editor, module: &Module, header: Block, preheader: Block,
 
     editor.merge_into_predecessor(entry);
     let copies: Vec<Inst> = originals.iter().map(|&inst| copy.inst(inst)).collect();
-    for &inst in &copies {
-        if editor.has_inst(inst)
-            && let Some(value) = simplify(editor, editor.op(inst), editor.ty(inst), editor.operands(inst))
-        {
-            editor.replace(inst, value);
-        }
-    }
+    copies.iter().for_each(|&inst| simplify_in_place(editor, inst));
     // A loop that is never entered is left for `jump` to remove.
     if editor.conditional_branch(copy.inst(edge.inst)).is_some_and(|(condition, yes, no)| {
         editor.unsigned_constant(condition).is_some_and(|known| body == if known == 0 { no } else { yes })

@@ -25,8 +25,20 @@ fn size_obstacle(cx: &FunctionContext<'_>) -> Option<String> {
     Some(format!("the function is `{}`", kind.as_str()))
 }
 
-/// How many instructions the blocks have, phis and debug records aside. Counting stops just above `limit`.
+/// How many instructions the blocks have. Counting stops just above `limit`.
+///
+/// Debug records do not count, so that they never change the code. Phis count an eighth, since they are mostly free.
 fn size(function: &Function, blocks: &[Block], limit: usize) -> usize {
-    let ops = blocks.iter().flat_map(|&block| function.insts(block)).map(|inst| function.op(inst));
-    ops.filter(|&op| op != Op::Phi && !op.is_debug()).take(limit + 1).count()
+    let mut eighths = 0;
+    for op in blocks.iter().flat_map(|&block| function.insts(block)).map(|inst| function.op(inst)) {
+        eighths += match op {
+            Op::Debug(_) => 0,
+            Op::Phi => 1,
+            _ => 8,
+        };
+        if eighths / 8 > limit {
+            break;
+        }
+    }
+    eighths / 8
 }

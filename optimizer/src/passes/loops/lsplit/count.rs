@@ -163,7 +163,12 @@ impl<'a> Forecast<'a> {
                 self.builder.emit(Op::Cast(CastOp::ZExt), ty, &[value], name_after(self.builder.editor, value, "wide"))
             }
         });
-        let is_less = self.builder.compare(IntPredicate::Ult, one, other, name_after(self.builder.editor, one, "less"));
+        let is_less = self.builder.compare(
+            IntPredicate::Ult,
+            one,
+            other,
+            self.builder.editor.context().derived_name(Some(name), "pick"),
+        );
         self.builder.select(is_less, one, other, name)
     }
 }

@@ -55,9 +55,8 @@ pub(super) fn no_counter_test(induction: &Induction, compare: Inst) -> Refusal {
     let reason = match (varying.iter().find_map(|&operand| stack_slot(induction, operand)), stranger) {
         (Some(slot), _) => format!("`{}` still lives in an `alloca`: run `ssa` first", show(slot)),
         _ if varying.is_empty() => format!("`{}` is the same in every iteration", show(compare.into())),
-        (_, Some(value)) if varying.len() == 1 => {
-            format!("`{}` is not a counter with a constant step and at most 64 bits", show(value))
-        }
+        (_, Some(value)) if function.ty(value).int_bits() > Some(64) => format!("`{}` has over 64 bits", show(value)),
+        (_, Some(value)) if varying.len() == 1 => format!("`{}` is not a counter with a constant step", show(value)),
         (_, Some(value)) => format!("the bound `{}` is computed anew in each iteration", show(value)),
         (_, None) => format!("both sides of `{}` change in the loop", show(compare.into())),
     };

@@ -150,7 +150,10 @@ impl Planner<'_> {
         }
         let wrapping = [guard.may_wrap().then_some(guard), (!self.ends_where_counted(exit)).then_some(exit.stay)];
         if let Some(&test) = wrapping.iter().flatten().find(|&&test| wraps_often(test)) {
-            let reason = format!("{}, and its step is so large that it would often", explain::wrap(induction, test));
+            let reason = format!(
+                "{}, and with so large a step a check at run time would not pay",
+                explain::wrap(induction, test)
+            );
             return Err(Refusal::new(test.compare, reason));
         }
         // The iteration that leaves by a test in mid-loop would meet the guard outside any counted part.
