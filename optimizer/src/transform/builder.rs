@@ -6,6 +6,8 @@ use ir_syntax::ir::{
     Value,
 };
 
+use crate::semantics::fold::integer;
+
 pub(crate) struct Builder<'a> {
     pub(crate) editor: &'a mut Editor,
     pub(crate) block: Block,
@@ -50,46 +52,30 @@ impl Builder<'_> {
     }
 }
 
-/// The result of an operation on integers of up to 64 bits, where it takes no instruction.
+/// The result of an operation, where it takes no instruction.
 pub(super) fn simplify(function: &Function, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
-    use {BinaryOp::*, IntPredicate::*};
-    let is_small =
-        |index: usize| operands.get(index).copied().filter(|&at| matches!(function.ty(at).int_bits(), Some(..=64)));
-    let signed = |index| function.signed_constant(is_small(index)?);
-    let unsigned = |index| function.unsigned_constant(is_small(index)?).map(|number| number as i128);
-    let number = match (op, unsigned(0), unsigned(1)) {
-        (Op::Binary(Add | Sub), _, Some(0)) | (Op::Binary(Mul | UDiv), _, Some(1)) => return Some(operands[0]),
-        (Op::Binary(Add), Some(0), _) => return Some(operands[1]),
+    use BinaryOp::*;
+    let number = |index: usize| function.unsigned_constant(*operands.get(index)?);
+    let kept = match (op, number(0), number(1)) {
+        (Op::Binary(_) | Op::ICmp(_), Some(_), Some(_))
+        | (Op::Cast(CastOp::Trunc | CastOp::SExt | CastOp::ZExt), Some(_), _) => {
+            let constants: Vec<_> = operands.iter().filter_map(|operand| operand.constant()).collect();
+            return integer::fold(function.context(), op, ty, &constants).map(Value::from);
+        }
+        (Op::Binary(Add | Sub), _, Some(0)) | (Op::Binary(Mul | UDiv), _, Some(1)) => 0,
+        (Op::Binary(Add), Some(0), _) => 1,
         (Op::Binary(op @ (And | Or)), left, right) if ty == Type::I1 => {
             let known = usize::from(left.is_none());
             let decides = (left.or(right)? == 1) == (op == Or);
-            return Some(operands[if decides { known } else { 1 - known }]);
+            if decides { known } else { 1 - known }
         }
-        (Op::Select, Some(condition), _) => return Some(operands[if condition == 0 { 2 } else { 1 }]),
-        (Op::Select, ..) if operands[1] == operands[2] => return Some(operands[1]),
-        (Op::Select, _, Some(1)) if ty == Type::I1 && unsigned(2) == Some(0) => return Some(operands[0]),
-        (Op::Freeze, ..) => return is_defined(function, operands[0], 4).then_some(operands[0]),
-        (Op::Binary(Add), Some(left), Some(right)) => left + right,
-        (Op::Binary(Sub), Some(left), Some(right)) => left - right,
-        (Op::Binary(Mul), Some(left), Some(right)) => left.wrapping_mul(right),
-        (Op::Binary(UDiv), Some(left), Some(right)) => left.checked_div(right)?,
-        (Op::Binary(URem), Some(left), Some(right)) => left.checked_rem(right)?,
-        (Op::Cast(CastOp::ZExt | CastOp::Trunc), Some(number), _) => number,
-        (Op::Cast(CastOp::SExt), ..) => signed(0)?,
-        (Op::ICmp(predicate), Some(left), Some(right)) => {
-            let order = if predicate.is_signed() { signed(0).cmp(&signed(1)) } else { left.cmp(&right) };
-            i128::from(match predicate {
-                Eq => order.is_eq(),
-                Ne => order.is_ne(),
-                Ult | Slt => order.is_lt(),
-                Ule | Sle => order.is_le(),
-                Ugt | Sgt => order.is_gt(),
-                Uge | Sge => order.is_ge(),
-            })
-        }
+        (Op::Select, Some(0), _) => 2,
+        (Op::Select, condition, _) if condition.is_some() || operands[1] == operands[2] => 1,
+        (Op::Select, _, Some(1)) if ty == Type::I1 && number(2) == Some(0) => 0,
+        (Op::Freeze, ..) if is_defined(function, operands[0], 4) => 0,
         _ => return None,
     };
-    Some(function.context().int(ty, number).into())
+    Some(operands[kept])
 }
 
 /// Whether the value is known to be neither poison nor `undef`.

@@ -42,3 +42,36 @@ fn size(function: &Function, blocks: &[Block], limit: usize) -> usize {
     }
     eighths / 8
 }
+
+#[cfg(test)]
+mod tests {
+    use ir_syntax::{Options, Snapshot};
+
+    use crate::pipeline::{Pipeline, Settings, Verify};
+
+    #[test]
+    fn with_a_focus_only_that_loop_changes() {
+        let [first, second] = [("a", "entry", "b"), ("b", "a", "done")].map(|(x, from, to)| {
+            format!(
+                "{x}:\n%{x}.i = phi i8 [ 0, %{from} ], [ %{x}.next, %{x}.body ]\n%{x}.more = icmp slt i8 %{x}.i, %n\n\
+                 br i1 %{x}.more, label %{x}.body, label %{to}\n{x}.body:\n%{x}.low = icmp slt i8 %{x}.i, 5\n\
+                 %{x}.item = select i1 %{x}.low, i8 1, i8 2\nstore volatile i8 %{x}.item, ptr %p\n\
+                 %{x}.next = add nsw i8 %{x}.i, 1\nbr label %{x}\n"
+            )
+        });
+        let text =
+            format!("define void @f(i8 %n, ptr %p) {{\nentry:\nbr label %a\n{first}{second}done:\nret void\n}}\n");
+        let snapshot = Snapshot::parse(text, Options::default());
+        let module = &snapshot.modules()[0];
+        let function = module.functions().next().unwrap();
+        let settings =
+            Settings { function: Some(function.name()), focus: function.blocks().nth(4), ..Settings::default() };
+        for &pass in super::PASSES {
+            let (after, _) = Pipeline::of([pass]).commit(&snapshot, module, &settings, Verify::AtEnd).unwrap();
+            let after = String::from_utf8(after.snapshot.text(after.snapshot.span()).into()).unwrap();
+            let first_body = &first[first.find("a.body:").unwrap()..];
+            assert!(after.contains(first_body) && after.contains("%a.i = phi i8 [ 0, %entry ]"), "{after}");
+            assert!(!after.contains(&second[second.find("b.body:").unwrap()..]), "{after}");
+        }
+    }
+}

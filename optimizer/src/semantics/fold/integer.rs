@@ -32,7 +32,7 @@ impl Integer {
     }
 }
 
-pub(super) fn fold(context: &Context, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
+pub(crate) fn fold(context: &Context, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
     let operand = |index: usize| Integer::of(context, *operands.get(index)?);
     let exact = match op {
         Op::ICmp(test) => return Some(context.bool(compare(test, &operand(0)?, &operand(1)?))),

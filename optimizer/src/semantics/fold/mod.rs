@@ -4,7 +4,7 @@
 //! one answer: undefined behaviour, an oversized shift, `undef` operands, a NaN's bits. No answer rests on the data layout.
 
 mod float;
-mod integer;
+pub(crate) mod integer;
 
 use ir_syntax::Module;
 use ir_syntax::ir::{
