@@ -1,7 +1,9 @@
 //! What the end-to-end tests share: running irlsp, other tools, and the programs that they build.
 
+mod editor;
 mod process;
 mod program;
 
+pub use editor::{Editor, modern};
 pub use process::{Finished, Scratch, irlsp, irlsp_path, optional_tool, run};
 pub use program::{run_natively, run_program, run_with_llvm};

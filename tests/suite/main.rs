@@ -1,8 +1,14 @@
 //! One test binary, so that the harness is linked once.
 
+mod command_line;
+mod editor_actions;
+mod editor_reading;
+mod editor_writing;
 mod file_tests;
 mod layout;
 mod loops_differential;
+mod native;
 mod pipeline;
 mod pipeline_random;
+mod protocol;
 mod scalar_folding;

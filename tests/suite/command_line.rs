@@ -1,0 +1,121 @@
+//! Exit statuses, output formats and bad input.
+
+use harness::{Finished, Scratch, irlsp};
+
+const COLLATZ: &str = include_str!("../../examples/collatz.ll");
+const MISTAKES: &str = include_str!("../../examples/mistakes.ll");
+
+#[track_caller]
+fn assert_trouble(finished: Finished, words: &str) {
+    assert!(finished.status == Some(2) && finished.stderr.contains(words), "{finished:#?}");
+}
+
+#[test]
+fn check_lists_every_error_at_its_place() {
+    let finished = irlsp(["--format", "short", "--check", "-"], MISTAKES);
+    let starts: Vec<&str> = finished.stdout.lines().map(|line| line.split("]: ").next().unwrap()).collect();
+    assert_eq!(
+        starts,
+        [
+            "<stdin>:13:11: error[dominance",
+            "<stdin>:17:30: error[type-mismatch",
+            "<stdin>:18:11: error[undefined-value"
+        ]
+    );
+    assert_eq!(finished.status, Some(1));
+    let human = irlsp(["check", "-"], MISTAKES);
+    assert!(human.stdout.contains("`%flipped` is defined here") && !human.stdout.contains('\x1b'), "{}", human.stdout);
+    assert!(human.stderr.contains("checked 1 file: 3 errors"));
+    assert_eq!(irlsp(["--check", "-"], COLLATZ).success(), "");
+}
+
+#[test]
+fn check_goes_on_past_a_path_that_it_cannot_read() {
+    let scratch = Scratch::default();
+    scratch.write("empty/notes.txt", "");
+    scratch.write("code.ll", b"BC\xC0\xDE\x35\x14");
+    scratch.write("tree/deep/bad.ll", MISTAKES);
+    let finished = scratch.irlsp(["--check", "--format", "short", "missing.ll", "empty", "code.ll", "tree"]);
+    assert_eq!(finished.stdout.lines().count(), 3);
+    for words in ["cannot read missing.ll", "the folder empty has no .ll file", "`llvm-dis`"] {
+        assert_trouble(finished.clone(), words);
+    }
+}
+
+#[test]
+fn an_unknown_pass_or_function_names_the_nearest() {
+    assert_trouble(irlsp(["opt", "-", "--passes", "jmup"], COLLATZ), "`jump`");
+    assert_trouble(irlsp(["asm", "-", "--function", "stesp"], COLLATZ), "did you mean `@steps`?");
+    assert_trouble(irlsp(["cfg", "-", "--function", "puts"], COLLATZ), "not a function with a body");
+}
+
+#[test]
+fn nothing_is_written_for_a_file_with_errors() {
+    let scratch = Scratch::default();
+    scratch.write("bad.ll", MISTAKES);
+    for command in [&["opt", "--passes", "jump"][..], &["asm"]] {
+        let finished = scratch.irlsp(command.iter().chain(&["bad.ll", "-o", "bad.ll"]));
+        assert!(
+            finished.status == Some(1) && finished.stdout.is_empty() && finished.stderr.contains("error[dominance]"),
+            "{finished:#?}"
+        );
+    }
+    assert_eq!(scratch.read("bad.ll"), MISTAKES);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_output_may_replace_the_input_through_a_link() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let scratch = Scratch::default();
+    let real = scratch.write("real.ll", COLLATZ.replace('\n', "\r\n"));
+    std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640))
+        .and_then(|()| symlink(&real, scratch.path("link.ll")))
+        .unwrap();
+    scratch.irlsp(["opt", "link.ll", "--passes", "ssa,jump", "-o", "link.ll"]).success();
+    assert_eq!(
+        scratch.read("real.ll"),
+        irlsp(["opt", "-", "--passes", "ssa,jump"], COLLATZ).success().replace('\n', "\r\n")
+    );
+    assert!(scratch.path("link.ll").is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 2);
+    assert_trouble(scratch.irlsp(["asm", "real.ll", "-o", "no/such/folder.s"]), "cannot write no/such/folder.s");
+}
+
+#[test]
+fn fmt_checks_rewrites_and_renumbers() {
+    let scratch = Scratch::default();
+    scratch.write("a.ll", "define i8 @f() { %5=add i8 1,1 %2=add i8 %5,1 ret i8 %2 }");
+    let checked = scratch.irlsp(["fmt", "--check", "."]);
+    assert_eq!((checked.status, &checked.stdout[..]), (Some(1), "./a.ll\n"));
+    scratch.irlsp(["fmt", "--renumber", "a.ll"]).success();
+    assert_eq!(scratch.read("a.ll"), "define i8 @f() {\n  %1 = add i8 1, 1\n  %2 = add i8 %1, 1\n  ret i8 %2\n}\n");
+    scratch.irlsp(["fmt", "--check", "."]).success();
+}
+
+#[test]
+fn a_wrong_setting_is_named() {
+    let scratch = Scratch::default();
+    scratch.write("a.ll", COLLATZ);
+    for (settings, words) in [
+        ("llvm-verison = 22", "did you mean `llvm-version`?"),
+        ("[hints]\ntypes = 1", "`hints.types` takes true or false"),
+        ("\n[hints", "line 2"),
+    ] {
+        scratch.write("irlsp.toml", settings);
+        assert_trouble(scratch.irlsp(["--check", "a.ll"]), words);
+    }
+}
+
+#[test]
+fn names_stay_text_in_a_graph() {
+    let dot = irlsp(["cfg", "-", "--function", "f"], "define void @f() {\n\"a\\22]; x\":\n  ret void\n}").success();
+    assert!(dot.contains(r#"b0 [label="%\"a\\22]; x\"  #1\l  ret void\l"];"#), "{dot}");
+}
+
+#[test]
+fn an_extracted_function_declares_its_callees() {
+    let module = irlsp(["extract", "-", "--function", "@main"], COLLATZ).success();
+    assert!(module.contains("declare i32 @steps(i64 %start)\n") && module.contains("@format = private"), "{module}");
+    irlsp(["--check", "-"], module).success();
+}

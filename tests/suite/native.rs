@@ -1,0 +1,274 @@
+//! The back end's code, run. Arithmetic is held against Rust's own, at every kind of width.
+
+use std::fmt::Write;
+use std::process::Command;
+
+use harness::{Scratch, irlsp, run, run_natively, run_program};
+
+const WIDTHS: [u32; 12] = [1, 5, 8, 16, 24, 32, 40, 63, 64, 65, 100, 128];
+
+/// A module whose `main` calls functions on arguments and returns 0, or prints the first call that is wrong.
+#[derive(Default)]
+struct Checks {
+    functions: String,
+    calls: Vec<String>,
+    main: String,
+}
+
+impl Checks {
+    /// `body` computes `%r` from `%a` and `%b`. Each row is the two arguments and the result, as IR constants.
+    fn add(&mut self, [from, to]: [&str; 2], body: &str, rows: impl IntoIterator<Item = [String; 3]>) {
+        let id = self.functions.len();
+        writeln!(self.functions, "define {to} @f{id}({from} %a, {from} %b) {{\n  {body}\n  ret {to} %r\n}}").unwrap();
+        for [a, b, expected] in rows {
+            let n = self.calls.len();
+            self.calls.push(format!("{body} with {from} {a}, {b} should give {expected}"));
+            writeln!(self.main, "  %r{n} = call {to} @f{id}({from} {a}, {from} {b})\n  %ok{n} = icmp eq {to} %r{n}, {expected}\n  call void @check(i1 %ok{n}, i32 {n})").unwrap();
+        }
+    }
+
+    fn run(&self) {
+        let check = "@format = constant [3 x i8] c\"%d\\00\"\ndeclare i32 @printf(ptr, ...)\ndeclare void @exit(i32)\n\
+            define void @check(i1 %ok, i32 %n) {\n  br i1 %ok, label %good, label %bad\ngood:\n  ret void\nbad:\n  \
+            call i32 (ptr, ...) @printf(ptr @format, i32 %n)\n  call void @exit(i32 0)\n  unreachable\n}\n";
+        let module = format!("{check}{}define i32 @main() {{\n{}  ret i32 0\n}}\n", self.functions, self.main);
+        let wrong = run_natively(&module, "").map(|finished| finished.success()).unwrap_or_default();
+        assert!(wrong.is_empty(), "{}", self.calls[wrong.parse::<usize>().unwrap()]);
+    }
+}
+
+fn signed(value: u128, bits: u32) -> i128 {
+    (value << (128 - bits)) as i128 >> (128 - bits)
+}
+
+fn samples(bits: u32) -> Vec<u128> {
+    let (all, mut random) = (u128::MAX >> (128 - bits), fastrand::Rng::with_seed(bits.into()));
+    vec![0, 1, all, all / 2, all / 2 + 1, u128::from(bits - 1), random.u128(..) & all]
+}
+
+type Binary = fn(u128, u128, u32) -> Option<u128>;
+
+fn shift_count(count: u128, bits: u32) -> Option<u32> {
+    u32::try_from(count).ok().filter(|&count| count < bits)
+}
+
+fn signed_quotient(a: u128, b: u128, bits: u32) -> Option<i128> {
+    signed(a, bits).checked_div(signed(b, bits)).filter(|&quotient| signed(quotient as u128, bits) == quotient)
+}
+
+#[test]
+fn integer_operations_are_right_at_every_width() {
+    let operations: [(&str, Binary); 15] = [
+        ("add", |a, b, _| Some(a.wrapping_add(b))),
+        ("sub", |a, b, _| Some(a.wrapping_sub(b))),
+        ("mul", |a, b, _| Some(a.wrapping_mul(b))),
+        ("xor", |a, b, _| Some(a ^ b)),
+        ("udiv", |a, b, _| a.checked_div(b)),
+        ("urem", |a, b, _| a.checked_rem(b)),
+        ("sdiv", |a, b, bits| signed_quotient(a, b, bits).map(|quotient| quotient as u128)),
+        ("srem", |a, b, bits| signed_quotient(a, b, bits).map(|_| (signed(a, bits) % signed(b, bits)) as u128)),
+        ("shl", |a, b, bits| Some(a << shift_count(b, bits)?)),
+        ("lshr", |a, b, bits| Some(a >> shift_count(b, bits)?)),
+        ("ashr", |a, b, bits| Some((signed(a, bits) >> shift_count(b, bits)?) as u128)),
+        ("icmp ule", |a, b, _| Some((a <= b).into())),
+        ("icmp sgt", |a, b, bits| Some((signed(a, bits) > signed(b, bits)).into())),
+        ("icmp slt", |a, b, bits| Some((signed(a, bits) < signed(b, bits)).into())),
+        ("icmp ne", |a, b, _| Some((a != b).into())),
+    ];
+    let mut checks = Checks::default();
+    for (bits, (name, compute)) in WIDTHS.into_iter().flat_map(|bits| operations.map(|operation| (bits, operation))) {
+        let (ty, values) = (format!("i{bits}"), samples(bits));
+        let to = if name.starts_with("icmp") { "i1" } else { &ty };
+        // The arguments are wider, with every spare bit set, so an operation that forgets to extend is caught.
+        let dirty = |value: u128| (value | u128::MAX.checked_shl(bits).unwrap_or(0)).to_string();
+        let row = |a, b| Some([dirty(a), dirty(b), (signed(compute(a, b, bits)?, bits)).to_string()]);
+        let narrow = if bits < 128 { "trunc" } else { "bitcast" };
+        let operands = format!("%x = {narrow} i128 %a to {ty}\n  %y = {narrow} i128 %b to {ty}");
+        checks.add(
+            ["i128", to],
+            &format!("{operands}\n  %r = {name} {ty} %x, %y"),
+            values.iter().flat_map(|&a| values.iter().filter_map(move |&b| row(a, b))),
+        );
+        for &b in &values[4..] {
+            checks.add(
+                ["i128", to],
+                &format!("{operands}\n  %r = {name} {ty} %x, {b}"),
+                values.iter().filter_map(|&a| row(a, b)),
+            );
+        }
+    }
+    checks.run();
+}
+
+#[test]
+fn integer_intrinsics_are_right() {
+    let intrinsics: [(&str, &str, Binary); 10] = [
+        ("ctlz", "T %a, i1 false", |a, _, bits| Some((a.leading_zeros() + bits - 128).into())),
+        ("cttz", "T %a, i1 false", |a, _, bits| Some(a.trailing_zeros().min(bits).into())),
+        ("ctpop", "T %a", |a, _, _| Some(a.count_ones().into())),
+        ("abs", "T %a, i1 false", |a, _, bits| Some(signed(a, bits).unsigned_abs())),
+        ("smin", "T %a, T %b", |a, b, bits| Some(signed(a, bits).min(signed(b, bits)) as u128)),
+        ("fshl", "T %a, T %b, T %b", |a, b, bits| Some((a << bits | b) << (b % u128::from(bits)) >> bits)),
+        ("fshr", "T %a, T %a, T %b", |a, b, bits| Some((a << bits | a) >> (b % u128::from(bits)))),
+        ("usub.sat", "T %a, T %b", |a, b, _| Some(a.saturating_sub(b))),
+        ("uadd.sat", "T %a, T %b", |a, b, bits| Some((a + b).min((1 << bits) - 1))),
+        ("ssub.sat", "T %a, T %b", |a, b, bits| {
+            Some((signed(a, bits) - signed(b, bits)).clamp(-1 << (bits - 1), (1 << (bits - 1)) - 1) as u128)
+        }),
+    ];
+    let overflows: [(&str, Binary); 3] = [
+        ("umul", |a, b, bits| Some(((a * b) >> bits != 0).into())),
+        ("smul", |a, b, bits| {
+            Some(signed(a, bits) * signed(b, bits)).map(|exact| (signed(exact as u128, bits) != exact).into())
+        }),
+        ("sadd", |a, b, bits| {
+            Some(signed(a, bits) + signed(b, bits)).map(|exact| (signed(exact as u128, bits) != exact).into())
+        }),
+    ];
+    let mut checks = Checks::default();
+    for bits in [8, 16, 32, 64] {
+        let (ty, values) = (format!("i{bits}"), samples(bits));
+        let rows = |compute: Binary| {
+            values
+                .iter()
+                .flat_map(|&a| {
+                    values.iter().filter_map(move |&b| {
+                        Some([a, b, compute(a, b, bits)? & ((1 << bits) - 1)].map(|n| n.to_string()))
+                    })
+                })
+                .collect::<Vec<_>>()
+        };
+        for (name, arguments, compute) in intrinsics {
+            checks.add(
+                [&ty, &ty],
+                &format!("%r = call {ty} @llvm.{name}.{ty}({})", arguments.replace('T', &ty)),
+                rows(compute),
+            );
+        }
+        for (name, compute) in overflows {
+            let body = format!(
+                "%p = call {{ {ty}, i1 }} @llvm.{name}.with.overflow.{ty}({ty} %a, {ty} %b)\n  %r = extractvalue {{ {ty}, i1 }} %p, 1"
+            );
+            checks.add([&ty, "i1"], &body, rows(compute));
+        }
+    }
+    checks.run();
+}
+
+#[test]
+fn float_compares_and_conversions_are_right_with_nan_and_at_the_limits() {
+    let values = [f64::NAN, -0.0, 0.0, 1.5, f64::NEG_INFINITY, f64::MIN_POSITIVE / 2.0];
+    let hex = |value: f64| format!("0x{:016X}", value.to_bits());
+    let mut checks = Checks::default();
+    for (outcomes, predicate) in
+        "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split(' ').enumerate()
+    {
+        let holds =
+            |a: f64, b: f64| outcomes >> a.partial_cmp(&b).map_or(3, |order| [2, 0, 1][(order as i8 + 1) as usize]) & 1;
+        let rows = || values.into_iter().flat_map(|a| values.map(|b| [hex(a), hex(b), holds(a, b).to_string()]));
+        let compare = format!("%c = fcmp {predicate} double %a, %b");
+        checks.add(["double", "i8"], &format!("{compare}\n  %r = zext i1 %c to i8"), rows());
+        checks.add(
+            ["double", "i8"],
+            &format!("{compare}\n  %s = select i1 %c, float 1.0, float 0.0\n  %r = fptosi float %s to i8"),
+            rows(),
+        );
+        for weights in ["i32 1, i32 99", "i32 99, i32 1"] {
+            let branch = format!("br i1 %c, label %y, label %n, !prof !{{!\"branch_weights\", {weights}}}");
+            checks.add(
+                ["double", "i8"],
+                &format!("{compare}\n  {branch}\ny:\n  ret i8 1\nn:\n  %r = add i8 0, 0"),
+                rows(),
+            );
+        }
+    }
+    let classes = [1, 5, 6, 8, 2, 7];
+    for mask in [0x3, 0x60, 0x204, 0x198] {
+        let rows = values
+            .into_iter()
+            .zip(classes)
+            .map(|(value, class)| [hex(value), hex(0.0), (mask >> class & 1).to_string()]);
+        checks.add(["double", "i1"], &format!("%r = call i1 @llvm.is.fpclass.f64(double %a, i32 {mask})"), rows);
+    }
+    for bits in [32, 64, 128] {
+        let ty = format!("i{bits}");
+        let rows = samples(bits).into_iter().map(|a| [a.to_string(), "0".to_owned(), (a as f32).to_bits().to_string()]);
+        checks.add([&ty, "i32"], &format!("%f = uitofp {ty} %a to float\n  %r = bitcast float %f to i32"), rows);
+        let rows =
+            samples(bits).into_iter().map(|a| a as f64 * 0.99).map(|a| [hex(a), hex(0.0), (a as u128).to_string()]);
+        checks.add(["double", &ty], &format!("%r = fptoui double %a to {ty}"), rows);
+    }
+    checks.run();
+}
+
+#[test]
+fn a_switch_finds_dense_sparse_and_wide_cases() {
+    let mut checks = Checks::default();
+    let cases: Vec<i128> =
+        (-3..9).filter(|&case| case != 4).chain([i64::MIN.into(), 100, 1000, 1 << 40, i64::MAX.into()]).collect();
+    for ty in ["i64", "i128"] {
+        let arms: String = (0..cases.len()).map(|arm| format!("a{arm}:\n  br label %end\n")).collect();
+        let table: String =
+            cases.iter().enumerate().map(|(arm, case)| format!("{ty} {case}, label %a{arm} ")).collect();
+        let entries: String = (0..cases.len()).map(|arm| format!(", [ {arm}, %a{arm} ]")).collect();
+        let probes = cases.iter().flat_map(|&case| [case, i128::from((case as i64).wrapping_add(1))]);
+        let rows = probes.map(|probe| {
+            [probe.to_string(), "0".to_owned(), cases.iter().position(|&case| case == probe).unwrap_or(99).to_string()]
+        });
+        checks.add(
+            [ty, "i8"],
+            &format!("switch {ty} %a, label %end [ {table}]\n{arms}end:\n  %r = phi i8 [ 99, %0 ]{entries}"),
+            rows,
+        );
+    }
+    checks.run();
+}
+
+#[test]
+fn memory_atomics_and_indirect_branches_work() {
+    assert_eq!(
+        run_program(include_str!("../cases/native/memory.ll")).success(),
+        "7 -1 16777215 0 | 5 9 9 6 1 | 321 3\n"
+    );
+}
+
+#[test]
+fn calls_follow_the_c_convention_both_ways() {
+    let Some(finished) =
+        run_natively(include_str!("../cases/native/calls.ll"), include_str!("../cases/native/calls.c"))
+    else {
+        return;
+    };
+    assert_eq!(
+        finished.success(),
+        "constructed\nmany 36 55.0 -1\nbig 1 30\nsum 4995.5\nlist 8 9.5\nagain 42 2\ncleanup\n"
+    );
+}
+
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[test]
+fn both_syntaxes_assemble_to_the_same_bytes_whatever_the_names() {
+    let module =
+        include_str!("../cases/native/calls.ll").replace("@thread", "@rax").replace("@unwinds", "@\"offset of; x\"");
+    let scratch = Scratch::default();
+    let objects = ["att", "intel"].map(|syntax| {
+        let source = scratch.write("code.s", irlsp(["asm", "-", "--syntax", syntax], &module).success());
+        run(Command::new("cc").arg("-c").arg(source).arg("-o").arg(scratch.path("code.o")), "").success();
+        std::fs::read(scratch.path("code.o")).unwrap()
+    });
+    assert!(objects[0] == objects[1]);
+}
+
+#[test]
+fn what_the_back_end_lacks_is_an_error_at_its_line() {
+    for (module, words) in [
+        ("define void @f(ptr %p) {\n  store half 0.0, ptr %p\n  ret void\n}", "a value of type `half`"),
+        ("define void @f() {\n  call ghccc void @f()\n  ret void\n}", "the calling convention `ghccc`"),
+        ("\ntarget triple = \"aarch64-apple-macosx\"", "the target `aarch64-apple-macosx`"),
+        ("\n@\"a\\0A.text\" = global i8 0", "which an assembler cannot spell"),
+    ] {
+        let finished = irlsp(["asm", "-"], module);
+        assert!(finished.status == Some(2) && finished.stdout.is_empty(), "{finished:#?}");
+        assert!(finished.stderr.contains(words) && finished.stderr.contains("<stdin>:2:"), "{}", finished.stderr);
+    }
+}

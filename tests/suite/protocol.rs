@@ -1,0 +1,132 @@
+//! The server under clients that are odd, old or broken.
+
+use harness::{Editor, modern};
+use serde_json::{Value, json};
+
+const COLLATZ: &str = include_str!("../../examples/collatz.ll");
+
+fn edit(editor: &mut Editor, range: [u32; 4], text: &str) {
+    editor.version += 1;
+    let range = json!({ "start": { "line": range[0], "character": range[1] }, "end": { "line": range[2], "character": range[3] } });
+    let document = json!({ "uri": editor.uri, "version": editor.version });
+    editor.notify(
+        "textDocument/didChange",
+        json!({ "textDocument": document, "contentChanges": [{ "range": range, "text": text }] }),
+    );
+}
+
+#[test]
+fn a_burst_of_edits_is_applied_in_order() {
+    let (mut editor, mut random) = (Editor::with(COLLATZ), fastrand::Rng::with_seed(5));
+    let lines: Vec<&str> = COLLATZ.lines().filter(|line| line.starts_with("  %")).collect();
+    for round in 0..150 {
+        let chosen: Vec<&str> = random.choose_multiple(lines.iter().copied(), 1 + round % 5);
+        chosen.iter().zip(0..).for_each(|(line, index)| editor.replace(line, &format!("<{index}>")));
+        chosen.iter().zip(0..).for_each(|(line, index)| editor.replace(&format!("<{index}>"), line));
+    }
+    editor.replace("ret i32 %result", "ret i32 %reslut");
+    let errors = editor.errors();
+    assert_eq!(errors.iter().map(|error| editor.text_at(&error["range"])).collect::<Vec<_>>(), ["%reslut"]);
+}
+
+#[test]
+fn positions_count_in_the_agreed_encoding() {
+    let text = "@\"😀é\" = global ptr @missing\r\n@b = global ptr @other\r";
+    for (encodings, column) in [(json!(["utf-16"]), 20), (json!(["utf-8", "utf-16"]), 23)] {
+        let mut editor = Editor::start(json!({ "capabilities": { "general": { "positionEncodings": encodings } } }));
+        assert_eq!(editor.capabilities["positionEncoding"], encodings[0]);
+        editor.open(text);
+        assert_eq!(editor.errors()[0]["range"]["start"], json!({ "line": 0, "character": column }));
+        edit(&mut editor, [0, column + 1, 0, 999], "b");
+        assert_eq!(editor.errors().iter().map(|error| &error["range"]["start"]["line"]).collect::<Vec<_>>(), [1]);
+    }
+}
+
+#[test]
+fn positions_past_the_end_or_inside_a_character_are_clamped() {
+    let mut editor = Editor::with("; 😀\n");
+    edit(&mut editor, [0, 3, 0, 3], "x");
+    edit(&mut editor, [70, 0, 90, 5], "oops");
+    assert_eq!(editor.errors()[0]["range"]["start"], json!({ "line": 1, "character": 0 }));
+    assert_eq!(
+        editor.ask("textDocument/hover", json!({ "position": { "line": 99, "character": 99 } })),
+        Ok(Value::Null)
+    );
+}
+
+#[test]
+fn a_bad_frame_is_answered_and_the_next_is_read() {
+    let mut editor = Editor::with("");
+    for (frame, code) in [
+        ("Content-Length: 5\r\n\r\n{oops", -32700),
+        ("Content-Length: 2\r\n\r\n[]", -32600),
+        ("Length: 2\r\n\r\n{}", -32700),
+    ] {
+        editor.send_bytes(frame.as_bytes());
+        assert_eq!(editor.wait_for(|message| message.get("error").is_some())["error"]["code"], code);
+    }
+    let change = r#"{"jsonrpc":"2.0","method":"textDocument/didChange","params":{"textDocument":{"uri":"untitled:test.ll","version":1},"contentChanges":[{"text":"; \ud83d \\ud83d\noops"}]}}"#;
+    editor.send_bytes(format!("content-length: {}\r\n\r\n{change}", change.len()).as_bytes());
+    editor.version = 1;
+    assert_eq!(editor.errors()[0]["range"]["start"]["line"], 1);
+}
+
+#[test]
+fn unknown_methods_and_documents_are_refused() {
+    let mut editor = Editor::start(modern());
+    assert_eq!(editor.request("irlsp/nothing", json!({})).unwrap_err()["code"], -32601);
+    assert_eq!(editor.ask("textDocument/codeLens", json!({})).unwrap_err()["code"], -32602);
+}
+
+#[test]
+fn a_cancelled_request_is_answered_and_holds_up_nothing() {
+    let mut editor =
+        Editor::with(&(0..3000).map(|index| COLLATZ.replace('@', &format!("@n{index}."))).collect::<String>());
+    let params = json!({ "textDocument": { "uri": editor.uri }, "position": editor.position("entry:") });
+    let ids: Vec<u64> = (0..8).map(|_| editor.send_request("irlsp/pipeline", params.clone())).collect();
+    ids.iter().for_each(|id| editor.notify("$/cancelRequest", json!({ "id": id })));
+    assert!(
+        ids.into_iter().all(|id| editor
+            .reply(id)
+            .map_or_else(|error| error["code"] == -32800, |result| result["steps"].is_array()))
+    );
+    assert_eq!(editor.errors(), [] as [Value; 0]);
+}
+
+#[test]
+fn a_stale_action_changes_nothing() {
+    let mut editor = Editor::with(COLLATZ);
+    let action = editor.action("joined:", "(jump)");
+    editor.replace("entry:", "entry:\n");
+    assert_eq!(editor.request("codeAction/resolve", action).unwrap_err()["code"], -32801);
+}
+
+#[test]
+fn a_client_with_no_optional_capability_gets_commands() {
+    let mut editor = Editor::start(json!({ "capabilities": {} }));
+    editor.open(COLLATZ);
+    let command = editor.action("joined:", "(jump)");
+    editor.request("workspace/executeCommand", command).unwrap();
+    let edit = editor.expect("workspace/applyEdit");
+    editor.apply(&edit["edit"]);
+    assert!(!editor.text.contains("joined:"));
+    let command = editor.action("entry:", "native code");
+    editor.request("workspace/executeCommand", command).unwrap();
+    assert!(editor.expect("window/showMessage")["message"].as_str().unwrap().ends_with("steps.s"));
+}
+
+#[test]
+fn the_exit_status_says_whether_a_shutdown_came_first() {
+    let mut polite = Editor::start(modern());
+    assert_eq!(polite.request("shutdown", Value::Null), Ok(Value::Null));
+    polite.notify("exit", Value::Null);
+    assert_eq!(polite.exit_status(), Some(0));
+
+    let mut abrupt = Editor::start(modern());
+    abrupt.notify("exit", Value::Null);
+    assert_eq!(abrupt.exit_status(), Some(1));
+
+    let mut vanished = Editor::with(COLLATZ);
+    vanished.close_input();
+    assert_eq!(vanished.exit_status(), Some(1));
+}
