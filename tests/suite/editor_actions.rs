@@ -66,7 +66,7 @@ fn hints_give_the_order_that_the_preview_has() {
     let mut editor = Editor::with(COLLATZ);
     let hints = hints(&mut editor);
     for wanted in
-        ["entry: «#1»", "br label %test «jumps to #7»", "body: «#2»", "test: «#7»", "br label %test «falls through»"]
+        ["entry: «#1»", "br label %test «jumps to #6»", "body: «#2»", "test: «#6»", "br label %test «falls through»"]
     {
         assert!(hints.iter().any(|hint| hint == wanted), "no {wanted} in {hints:#?}");
     }
@@ -95,7 +95,7 @@ fn an_error_in_one_function_leaves_the_others_working() {
             .contains("`@main` has an error")
     );
     editor.run_action("body:", "(jump)");
-    assert!(!editor.text.contains("joined:"));
+    assert!(!editor.text.contains("step:"));
 }
 
 #[test]

@@ -109,7 +109,7 @@ fn a_client_with_no_optional_capability_gets_commands() {
     editor.request("workspace/executeCommand", command).unwrap();
     let edit = editor.expect("workspace/applyEdit");
     editor.apply(&edit["edit"]);
-    assert!(!editor.text.contains("joined:"));
+    assert!(!editor.text.contains("step:"));
     let command = editor.action("entry:", "native code");
     editor.request("workspace/executeCommand", command).unwrap();
     assert!(editor.expect("window/showMessage")["message"].as_str().unwrap().ends_with("steps.s"));

@@ -183,7 +183,7 @@ impl Relative {
                 let from = types.bits(context[expr.operands[0]].ty)?;
                 let widens = from < types.bits(ty)?;
                 if widens {
-                    first.is_number().then(|| Self { offset: first.offset & ((1 << from) - 1), ..first })
+                    first.is_number().then(|| Self { offset: first.offset & (u64::MAX >> (64 - from)) as i64, ..first })
                 } else {
                     Some(first)
                 }

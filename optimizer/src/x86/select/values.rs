@@ -105,7 +105,7 @@ impl Selector<'_> {
     pub(super) fn extended(&mut self, value: Value, signed: bool, to: Size) -> Result<VReg> {
         let bits = self.scalar(value)?.bits();
         if let Some(number) = self.number(value) {
-            let number = if signed || bits == 64 { number } else { number & ((1 << bits) - 1) };
+            let number = if signed { number } else { number & (u64::MAX >> (64 - bits)) as i64 };
             return Ok(self.code.constant(if to == Size::Quad { number } else { i64::from(number as u32) }));
         }
         let register = self.register(value)?;

@@ -113,7 +113,11 @@ impl Completer<'_> {
         let function = here.function.value;
         let mut blocks: Vec<Block> = match Cfg::new(function).predecessors(here.block()) {
             sources @ [_, ..] if predecessors_only => sources.to_vec(),
-            _ => function.blocks().skip(usize::from(!predecessors_only)).collect(),
+            _ => function
+                .blocks()
+                .skip(usize::from(!predecessors_only))
+                .filter(|&block| !function.label_span(block).is_empty())
+                .collect(),
         };
         blocks.dedup();
         blocks.into_iter().for_each(|block| self.add(Item::new(ItemKind::Label, function.show_value(block))));
