@@ -1,0 +1,23 @@
+--- Runs one of the plugin's views in place of a server command, at the place that the command names.
+---@param module string
+---@return fun(command: lsp.Command, context: table)
+local function opening(module)
+  return function(command, context)
+    local place = command.arguments[1] --[[@as lsp.TextDocumentPositionParams]]
+    local client = assert(vim.lsp.get_client_by_id(context.client_id))
+    local range = { start = place.position, ['end'] = place.position }
+    vim.lsp.util.show_document({ uri = place.textDocument.uri, range = range }, client.offset_encoding)
+    require(module).open()
+  end
+end
+
+---@type vim.lsp.Config
+return {
+  cmd = { 'irlsp', '--stdio' },
+  filetypes = { 'llvm' },
+  root_markers = { 'irlsp.toml', '.git' },
+  commands = {
+    ['irlsp.server.showPreview'] = opening('irlsp.preview'),
+    ['irlsp.server.showExtract'] = opening('irlsp.extract'),
+  },
+}

@@ -1,0 +1,29 @@
+local server = require('irlsp.server')
+
+local M = {}
+
+M.KINDS = { 'emitOrder', 'types', 'pointees', 'parameters', 'predecessors' }
+
+--- Turns one kind of hint on or off in the server, or with no kind, all hints in this buffer.
+---@param kind? string
+function M.toggle(kind)
+  local here = { bufnr = 0 }
+  if not kind then
+    return vim.lsp.inlay_hint.enable(not vim.lsp.inlay_hint.is_enabled(here), here)
+  end
+  local client = server.client(0)
+  if not vim.list_contains(M.KINDS, kind) then
+    return server.warn(('there are no hints `%s`: the kinds are %s'):format(kind, table.concat(M.KINDS, ', ')))
+  elseif not client then
+    return server.warn('the server is not attached to this buffer')
+  end
+  local is_on = vim.tbl_get(client.settings, 'irlsp', 'hints', kind)
+  if is_on == nil then
+    is_on = kind == 'emitOrder'
+  end
+  client.settings = vim.tbl_deep_extend('force', client.settings, { irlsp = { hints = { [kind] = not is_on } } })
+  client:notify('workspace/didChangeConfiguration', { settings = client.settings })
+  vim.lsp.inlay_hint.enable(true, here)
+end
+
+return M

@@ -1,0 +1,94 @@
+-- Applies one pass to the function or loop at the cursor.
+local server = require('irlsp.server')
+
+local M = {}
+
+local COMPLETION_TIMEOUT_MS = 2000
+
+---@class irlsp.Pass
+---@field name string
+---@field title string
+---@field llvmName? string
+---@field changes? boolean nil if the function is too long for the pass to have been tried
+---@field reason? string
+
+---@param window integer
+---@param name string
+local function run(window, name)
+  local buffer = vim.api.nvim_win_get_buf(window)
+  local tick = vim.b[buffer].changedtick
+  server.ask(window, 'runPass', { pass = name }, function(answer, client)
+    local reason = server.optional(answer.pass.reason)
+    if not server.optional(answer.edit) then
+      server.warn(('%s found nothing to change%s'):format(name, reason and ': ' .. reason or ''))
+    elseif not vim.api.nvim_buf_is_loaded(buffer) or vim.b[buffer].changedtick ~= tick then
+      server.warn(('the text has changed, so %s was not applied'):format(name))
+    else
+      vim.lsp.util.apply_workspace_edit(answer.edit, client.offset_encoding)
+      vim.notify(('irlsp: applied %s to @%s'):format(name, answer['function']))
+    end
+  end)
+end
+
+---@param window integer
+---@param passes irlsp.Pass[]
+local function choose(window, passes)
+  local useful = vim.tbl_filter(function(pass)
+    return pass.changes ~= false
+  end, passes)
+  if #useful == 0 then
+    return server.warn('no pass changes this function')
+  end
+  vim.ui.select(useful, {
+    prompt = 'Apply a pass',
+    format_item = function(pass)
+      return pass.title .. (server.optional(pass.llvmName) and (' (LLVM: %s)'):format(pass.llvmName) or '')
+    end,
+  }, function(pass)
+    if pass and vim.api.nvim_win_is_valid(window) then
+      run(window, pass.name)
+    end
+  end)
+end
+
+---@param name? string irlsp's name for the pass, or LLVM's. With none, the user picks one.
+function M.apply(name)
+  local window = vim.api.nvim_get_current_win()
+  server.ask(window, 'passes', {}, function(answer)
+    if not vim.api.nvim_win_is_valid(window) then
+      return
+    elseif not name then
+      return choose(window, answer.passes)
+    end
+    local alias = vim.iter(answer.passes):find(function(pass)
+      return pass.llvmName == name
+    end)
+    run(window, alias and alias.name or name)
+  end)
+end
+
+--- Every name of every pass, irlsp's first.
+---@return string[]
+function M.names()
+  local passes ---@type irlsp.Pass[]?
+  local withdraw = server.ask(0, 'passes', {}, function(answer)
+    passes = answer.passes
+  end, function()
+    passes = {}
+  end)
+  vim.wait(COMPLETION_TIMEOUT_MS, function()
+    return passes ~= nil
+  end, 5)
+  withdraw()
+  local names = {}
+  for _, key in ipairs({ 'name', 'llvmName' }) do
+    for _, pass in ipairs(passes or {}) do
+      if server.optional(pass[key]) and not vim.list_contains(names, pass[key]) then
+        table.insert(names, pass[key])
+      end
+    end
+  end
+  return names
+end
+
+return M

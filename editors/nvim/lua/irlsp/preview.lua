@@ -1,0 +1,161 @@
+-- The native code of the function at the cursor, in a split. Matching lines light up on both sides.
+local scratch = require('irlsp.scratch')
+local server = require('irlsp.server')
+
+local M = {}
+
+--- Long enough to ask once for a burst of keystrokes.
+local DELAY_MS = 60
+local namespace = vim.api.nvim_create_namespace('irlsp.preview')
+
+---@class irlsp.NativeCode: irlsp.Answer
+---@field text string
+---@field sourceLines table<integer, integer|vim.NIL> the 0-based IR line of each line
+
+---@class irlsp.Preview
+---@field buffer integer
+---@field timer uv.uv_timer_t
+---@field withdraw? fun()
+---@field shown? {code: irlsp.NativeCode, buffer: integer, tick: integer} nil while out of date
+local Preview = {}
+Preview.__index = Preview
+
+---@param buffer integer
+---@param line integer
+local function mark(buffer, line)
+  if line < vim.api.nvim_buf_line_count(buffer) then
+    vim.api.nvim_buf_set_extmark(buffer, namespace, line, 0, { line_hl_group = 'IrlspMatch' })
+  end
+end
+
+---@param buffer integer
+---@param line integer
+local function reveal(buffer, line)
+  local window = vim.fn.bufwinid(buffer)
+  if window ~= -1 and line < vim.api.nvim_buf_line_count(buffer) then
+    vim.api.nvim_win_set_cursor(window, { line + 1, 0 })
+  end
+end
+
+function Preview:clear_marks()
+  for _, buffer in ipairs({ self.buffer, self.shown and self.shown.buffer }) do
+    if vim.api.nvim_buf_is_valid(buffer) then
+      vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+    end
+  end
+end
+
+--- Marks an IR line and its native code, and returns the first line of that code.
+---@param ir_line integer
+---@return integer?
+function Preview:match(ir_line)
+  self:clear_marks()
+  local first
+  for line = 0, vim.api.nvim_buf_line_count(self.buffer) - 1 do
+    if self.shown.code.sourceLines[line + 1] == ir_line then
+      first = first or line
+      mark(self.buffer, line)
+    end
+  end
+  if first then
+    mark(self.shown.buffer, ir_line)
+  end
+  return first
+end
+
+--- The refusal takes the place of the heading, so that no line moves while a statement is half typed.
+---@param message string
+function Preview:show_refusal(message)
+  self:clear_marks()
+  self.shown = nil
+  local lines = vim.api.nvim_buf_get_lines(self.buffer, 0, -1, false)
+  lines[1] = '# ' .. message:gsub('%c', ' ')
+  scratch.fill(self.buffer, lines)
+  vim.api.nvim_buf_set_extmark(self.buffer, namespace, 0, 0, { end_row = #lines, hl_group = 'IrlspStale' })
+  reveal(self.buffer, 0)
+end
+
+--- Brings the preview into step with the current window.
+function Preview:follow()
+  local window, buffer = vim.api.nvim_get_current_win(), vim.api.nvim_get_current_buf()
+  local line, shown = vim.fn.line('.') - 1, self.shown
+  if buffer == self.buffer then
+    local ir_line = shown and server.optional(shown.code.sourceLines[line + 1])
+    if ir_line and vim.api.nvim_buf_is_loaded(shown.buffer) then
+      self:match(ir_line)
+      reveal(shown.buffer, ir_line)
+    elseif shown then
+      self:clear_marks()
+    end
+  elseif server.client(buffer) then
+    self:cancel()
+    local is_current = shown and shown.buffer == buffer and shown.tick == vim.b.changedtick
+    if is_current and shown.code.range.start.line <= line and line <= shown.code.range['end'].line then
+      local first = self:match(line)
+      if first then
+        reveal(self.buffer, first)
+      end
+    else
+      self.timer:start(
+        DELAY_MS,
+        0,
+        vim.schedule_wrap(function()
+          self:ask(window)
+        end)
+      )
+    end
+  end
+end
+
+---@param window integer
+function Preview:ask(window)
+  if not (vim.api.nvim_win_is_valid(window) and vim.api.nvim_buf_is_valid(self.buffer)) then
+    return
+  end
+  self:cancel()
+  local buffer = vim.api.nvim_win_get_buf(window)
+  local tick = vim.b[buffer].changedtick
+  self.withdraw = server.ask(window, 'nativePreview', {}, function(code)
+    self:clear_marks()
+    self.shown = { code = code, buffer = buffer, tick = tick }
+    scratch.fill(self.buffer, scratch.lines(code.text))
+    self:follow()
+  end, function(message)
+    self:show_refusal(message)
+  end)
+end
+
+function Preview:cancel()
+  self.timer:stop()
+  if self.withdraw then
+    self.withdraw()
+  end
+end
+
+function M.open()
+  if not server.client(0) then
+    return server.warn(server.missing() or 'the server is not attached to this buffer')
+  end
+  local buffer = scratch.open('irlsp://preview', 'asm')
+  local preview = setmetatable({ buffer = buffer, timer = assert(vim.uv.new_timer()) }, Preview)
+  local group = vim.api.nvim_create_augroup('irlsp.preview', {})
+  vim.api.nvim_create_autocmd({ 'CursorMoved', 'CursorMovedI', 'TextChanged', 'TextChangedI', 'BufEnter' }, {
+    group = group,
+    callback = function()
+      preview:follow()
+    end,
+  })
+  vim.api.nvim_create_autocmd('BufWipeout', {
+    group = group,
+    buffer = buffer,
+    callback = function()
+      preview:cancel()
+      preview:clear_marks()
+      preview.timer:close()
+      vim.api.nvim_del_augroup_by_id(group)
+    end,
+  })
+  preview:ask(vim.api.nvim_get_current_win())
+end
+
+return M

@@ -1,0 +1,39 @@
+-- Read-only side windows.
+local M = {}
+
+---@param text string
+---@return string[]
+function M.lines(text)
+  return vim.split(text:gsub('\r?\n$', ''), '\r?\n')
+end
+
+---@param buffer integer
+---@param lines string[]
+function M.fill(buffer, lines)
+  vim.bo[buffer].modifiable = true
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
+  vim.bo[buffer].modifiable = false
+end
+
+--- Opens a split on the right, in place of any of the same name. `q` closes it.
+---@param name string
+---@param filetype string
+---@return integer buffer, integer window
+function M.open(name, filetype)
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_get_name(buffer) == name then
+      vim.api.nvim_buf_delete(buffer, { force = true })
+    end
+  end
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_name(buffer, name)
+  vim.bo[buffer].bufhidden = 'wipe'
+  vim.bo[buffer].modifiable = false
+  vim.bo[buffer].filetype = filetype
+  local window = vim.api.nvim_open_win(buffer, false, { split = 'right', style = 'minimal' })
+  vim.wo[window].wrap = false
+  vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = buffer, desc = 'Close' })
+  return buffer, window
+end
+
+return M

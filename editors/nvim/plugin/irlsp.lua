@@ -1,0 +1,52 @@
+if vim.g.loaded_irlsp then
+  return
+end
+vim.g.loaded_irlsp = true
+
+if vim.fn.has('nvim-0.11') == 0 then
+  vim.notify('irlsp needs Neovim 0.11 or later', vim.log.levels.WARN)
+  return
+end
+
+vim.api.nvim_create_user_command('Irlsp', function(command)
+  require('irlsp.commands').run(command.fargs)
+end, {
+  nargs = '*',
+  desc = 'Native code, passes and hints for LLVM IR',
+  complete = function(lead, line, column)
+    return require('irlsp.commands').complete(lead, line:sub(1, column))
+  end,
+})
+
+local group = vim.api.nvim_create_augroup('irlsp', {})
+
+-- Not `on_attach`, which a user's own configuration would replace.
+vim.api.nvim_create_autocmd('LspAttach', {
+  group = group,
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == 'irlsp' and vim.g.irlsp_hints ~= false then
+      vim.lsp.inlay_hint.enable(true, { bufnr = event.buf })
+    end
+  end,
+})
+
+if vim.g.irlsp_autostart ~= false then
+  vim.lsp.enable('irlsp')
+  vim.api.nvim_create_autocmd('FileType', {
+    group = group,
+    pattern = 'llvm',
+    once = true,
+    callback = vim.schedule_wrap(function()
+      local server = require('irlsp.server')
+      local problem = server.missing()
+      if problem then
+        server.warn(problem)
+      end
+    end),
+  })
+end
+
+vim.api.nvim_set_hl(0, 'IrlspMatch', { link = 'Visual', default = true })
+vim.api.nvim_set_hl(0, 'IrlspStale', { link = 'Comment', default = true })
+vim.api.nvim_set_hl(0, '@lsp.type.label.llvm', { link = 'Label', default = true })

@@ -1,0 +1,33 @@
+import * as vscode from "vscode";
+import type { Range } from "vscode-languageclient";
+
+export const IR_DOCUMENTS = ["llvm", "llvm-ir"].flatMap((language) =>
+  ["file", "untitled"].map((scheme) => ({ language, scheme })),
+);
+
+export interface Place {
+  document: vscode.TextDocument;
+  position: vscode.Position;
+}
+
+export function isIr(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(IR_DOCUMENTS, document) > 0;
+}
+
+export function cursorOf(editor: vscode.TextEditor): Place {
+  return { document: editor.document, position: editor.selection.active };
+}
+
+export function editorsOf(document: vscode.TextDocument | undefined): vscode.TextEditor[] {
+  return vscode.window.visibleTextEditors.filter((editor) => editor.document === document);
+}
+
+export function toRange({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
+/** Puts the cursor at a place, in the editor that already shows it if there is one. */
+export async function goTo({ document, position }: Place): Promise<void> {
+  const viewColumn = editorsOf(document)[0]?.viewColumn ?? vscode.ViewColumn.One;
+  await vscode.window.showTextDocument(document, { viewColumn, selection: new vscode.Range(position, position) });
+}

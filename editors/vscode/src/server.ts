@@ -1,0 +1,154 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { promisify } from "node:util";
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+import { messageOf, warn, withoutLinks } from "./messages";
+import { goTo, IR_DOCUMENTS, type Place } from "./place";
+import type { Answer, Method, Options } from "./protocol";
+import { serverSettings } from "./settings";
+import { Status } from "./status";
+
+/** Commands of the server that this extension does better itself. */
+const REPLACED_COMMANDS = new Map([
+  ["irlsp.server.showPreview", "irlsp.showPreview"],
+  ["irlsp.server.showExtract", "irlsp.extractFunction"],
+]);
+
+const ATTEMPTS = 5;
+
+/** The language server's process, and requests to it. */
+export class Server {
+  readonly log = vscode.window.createOutputChannel("irlsp", { log: true });
+  private readonly status = new Status();
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** Fires when the same question may have a new answer: after a restart, or a change of settings. */
+  readonly onDidChange = this.changed.event;
+  private client = Promise.resolve<lsp.LanguageClient | undefined>(undefined);
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    const listener = vscode.workspace.onDidChangeConfiguration(async (event) => {
+      if (event.affectsConfiguration("irlsp.server")) await this.restart();
+      else if (event.affectsConfiguration("irlsp")) await this.sendSettings();
+    });
+    context.subscriptions.push(this.log, this.status, this.changed, listener);
+  }
+
+  async restart(): Promise<void> {
+    this.client = this.stop().then(() => this.start());
+    await this.client;
+    this.changed.fire();
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.client;
+    await client?.dispose().catch((error: unknown) => {
+      this.log.warn(messageOf(error));
+    });
+  }
+
+  /** Asks about the function at a place, and again if an edit overtakes the question. */
+  async ask<M extends Method>(
+    method: M,
+    place: Place,
+    options: Options = {},
+    token?: vscode.CancellationToken,
+  ): Promise<Answer<M>> {
+    const client = await this.client;
+    if (!client?.isRunning()) throw new Error("the server is not running");
+    const params = {
+      ...client.code2ProtocolConverter.asTextDocumentPositionParams(place.document, place.position),
+      ...options,
+    };
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await client.sendRequest(`irlsp/${method}`, params, token ?? lsp.CancellationToken.None);
+      } catch (error) {
+        const isOvertaken = error instanceof lsp.ResponseError && error.code === lsp.LSPErrorCodes.ContentModified;
+        if (!isOvertaken || attempt === ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  async convertEdit(edit: lsp.WorkspaceEdit): Promise<vscode.WorkspaceEdit> {
+    const client = await this.client;
+    if (!client) throw new Error("the server is not running");
+    return client.protocol2CodeConverter.asWorkspaceEdit(edit);
+  }
+
+  private async sendSettings(): Promise<void> {
+    const client = await this.client;
+    if (!client?.isRunning()) return;
+    await client.sendNotification(lsp.DidChangeConfigurationNotification.type, {
+      settings: { irlsp: serverSettings() },
+    });
+    this.changed.fire();
+  }
+
+  private program(): string {
+    const bundled = this.context.asAbsolutePath(process.platform === "win32" ? "server/irlsp.exe" : "server/irlsp");
+    return (
+      vscode.workspace.getConfiguration("irlsp").get<string>("server.path", "") ||
+      (existsSync(bundled) ? bundled : "irlsp")
+    );
+  }
+
+  private async start(): Promise<lsp.LanguageClient | undefined> {
+    const command = this.program();
+    // Not the workspace, which could otherwise supply the program behind a relative name.
+    const options = { cwd: this.context.extensionPath };
+    this.status.set("starting", `Starting ${command}`);
+    try {
+      const version = (
+        await promisify(execFile)(command, ["--version"], { ...options, timeout: 30_000 })
+      ).stdout.trim();
+      const client = new lsp.LanguageClient("irlsp", { command, args: ["--stdio"], options }, this.clientOptions());
+      client.onDidChangeState(({ newState }) => {
+        if (newState === lsp.State.Running) this.status.set("running", `${version} is running`);
+        if (newState === lsp.State.Stopped) this.status.set("stopped", "irlsp has stopped");
+      });
+      await client.start();
+      client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
+        if (type === lsp.MessageType.Info) void vscode.window.showInformationMessage(withoutLinks(message));
+        else warn(message);
+      });
+      this.log.info(`${version}, from ${command}`);
+      return client;
+    } catch (error) {
+      this.log.error(messageOf(error));
+      this.status.set("stopped", `Cannot run ${command}`);
+      void explainMissingServer(command);
+      return undefined;
+    }
+  }
+
+  private clientOptions(): lsp.LanguageClientOptions {
+    return {
+      documentSelector: IR_DOCUMENTS,
+      outputChannel: this.log,
+      revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
+      initializationOptions: serverSettings,
+      middleware: {
+        workspace: { configuration: ({ items }) => items.map(serverSettings) },
+        executeCommand: async (command, args, next): Promise<unknown> => {
+          const replacement = REPLACED_COMMANDS.get(command);
+          if (!replacement) return next(command, args) as unknown;
+          const { textDocument, position } = args[0] as lsp.TextDocumentPositionParams;
+          const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(textDocument.uri));
+          await goTo({ document, position: new vscode.Position(position.line, position.character) });
+          return vscode.commands.executeCommand(replacement);
+        },
+      },
+    };
+  }
+}
+
+async function explainMissingServer(command: string): Promise<void> {
+  const message =
+    `Cannot run the irlsp server "${command}". Install it with "cargo install --path server" in irlsp's source folder, ` +
+    `or set irlsp.server.path to the program.`;
+  const choice = await vscode.window.showErrorMessage(withoutLinks(message), "Open Setting", "Show Log");
+  if (choice === "Open Setting")
+    await vscode.commands.executeCommand("workbench.action.openSettings", "irlsp.server.path");
+  if (choice === "Show Log") await vscode.commands.executeCommand("irlsp.showLog");
+}

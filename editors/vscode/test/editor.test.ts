@@ -1,0 +1,194 @@
+import assert from "node:assert/strict";
+import { after, before, beforeEach, test } from "node:test";
+import { Workbench } from "./workbench";
+
+const GONE = { state: "detached" } as const;
+const NATIVE = "Native code";
+const MARKUP = "<img src=x> & $(bug)";
+
+/** A function of 1,001 blocks: a row of diamonds, each of which may leave early or loop back. */
+function thousandBlocks(): string {
+  const diamonds = Array.from({ length: 333 }, (_, n) => {
+    const again =
+      n % 10 === 9 ? `br i1 %c, label %top${n - 9}, label %top${n + 1}` : `br i1 %c, label %top333, label %top${n + 1}`;
+    return `top${n}:\n  br i1 %c, label %left${n}, label %right${n}
+left${n}:\n  store i32 ${n}, ptr %p\n  br label %top${n + 1}
+right${n}:\n  store i32 0, ptr %p\n  ${again}\n`;
+  });
+  return `define void @wide(i1 %c, ptr %p) {\nentry:\n  br label %top0\n${diamonds.join("")}top333:\n  ret void\n}\n`;
+}
+
+let code: Workbench;
+
+before(async () => {
+  code = await Workbench.start({
+    "thousand.ll": thousandBlocks(),
+    "markup.ll": `define void @f() {\n"${MARKUP}":\n  ret void\n}\n`,
+    "configured/irlsp.toml": "[hints]\ntypes = true\n",
+    "configured/typed.ll": "define i1 @f(i32 %x) {\n  %zero = icmp eq i32 %x, 0\n  ret i1 %zero\n}\n",
+  });
+});
+beforeEach(() => code.reset());
+after(() => code.stop());
+
+test("an error is underlined and explained, and goes when it is mended", async () => {
+  await code.open("broken.ll", 11, 13);
+  const squiggle = code.editor("broken.ll").locator(".squiggly-error");
+  await squiggle.waitFor();
+  await code.run("Go to Next Problem (Error, Warning, Info)");
+  await code.page.locator(".marker-widget", { hasText: "not defined on every path" }).waitFor();
+  await code.screenshot("diagnostic", { height: 380 });
+  await code.page.keyboard.press("Escape");
+  await code.goTo(11, 12);
+  await code.page.keyboard.press("Shift+End");
+  await code.page.keyboard.type("x");
+  await squiggle.waitFor(GONE);
+});
+
+test("a pass is found by LLVM's name, shown as a diff, applied, and undone in one step", async () => {
+  await code.open("scale.ll", 3);
+  await code.run("irlsp: Apply Pass…");
+  await code.row("mem2reg").waitFor();
+  await code.picker.fill("mem2reg");
+  await code.line("after.ll", "add i32 %x, 1234").waitFor();
+  assert.ok(await code.line("scale.ll", "alloca").isVisible());
+  await code.screenshot("pass", { y: 0, height: 480 });
+  await code.page.keyboard.press("Enter");
+  await code.line("scale.ll", "add i32 %x, 1234").waitFor();
+  assert.ok(await code.line("scale.ll", "; The factor is arbitrary.").isVisible());
+  await code.editor("after.ll").waitFor(GONE);
+  await code.page.keyboard.press("Control+z");
+  await code.line("scale.ll", "add i32 %value, 1234").waitFor();
+  await code.page.locator(".tab.dirty").waitFor(GONE);
+});
+
+test("a pass is refused outside a function, with the reason", async () => {
+  await code.open("sum.ll", 1);
+  await code.run("irlsp: Apply Pass…");
+  await code.notification("function").waitFor();
+  await code.run("Notifications: Clear All Notifications");
+});
+
+test("hints are drawn, and toggled", async () => {
+  await code.open("sum.ll", 28);
+  const hint = code.line("sum.ll", "falls through");
+  await hint.waitFor();
+  await code.run("irlsp: Toggle Emit-Order Hints");
+  await hint.waitFor(GONE);
+  await code.run("irlsp: Toggle Emit-Order Hints");
+  await hint.waitFor();
+});
+
+test("irlsp.toml counts until the user sets the same setting", async () => {
+  await code.open("typed.ll", 2);
+  const hint = code.editor("typed.ll").locator(".view-line", { hasText: /%zero.*i1.*icmp/ });
+  await hint.waitFor();
+  code.configure({ "irlsp.hints.types": false });
+  await hint.waitFor(GONE);
+  code.configure({});
+  await hint.waitFor();
+});
+
+test("the preview opens from a code lens, and follows edits and the cursor", async () => {
+  await code.open("scale.ll", 20);
+  await code.editor("scale.ll").locator(".codelens-decoration a").first().click();
+  await code.line(NATIVE, "1234").waitFor();
+  await code.goTo(14, 33);
+  await code.page.keyboard.type("5");
+  await code.line(NATIVE, "12345").waitFor();
+  await code.page.keyboard.type(" oops");
+  await code.line(NATIVE, "error").waitFor();
+  assert.ok(await code.line(NATIVE, "12345").isVisible());
+  await code.goTo(20);
+  await code.line(NATIVE, "4242").waitFor();
+});
+
+test("the preview highlights matching lines both ways", async () => {
+  await code.open("sum.ll", 6);
+  await code.run("irlsp: Show Native Code");
+  await code.line(NATIVE, "ud2").waitFor();
+  await code.line(NATIVE, "overflow").click();
+  await code.highlighted("sum.ll", "call void @overflow");
+  await code.line("sum.ll", "%added = add").click();
+  await code.highlighted(NATIVE, "addl");
+  await code.splitAt(790);
+  await code.screenshot("preview", { height: 630 });
+});
+
+test("a value is renamed", async () => {
+  await code.open("scale.ll", 12, 5);
+  await code.page.keyboard.press("F2");
+  await code.page.locator(".rename-box input:focus").fill("loaded");
+  await code.page.keyboard.press("Enter");
+  await code.line("scale.ll", "%loaded = load").waitFor();
+  await code.line("scale.ll", "add i32 %loaded, 1234").waitFor();
+});
+
+test("the graph marks the emit order, and a click goes to the block", async () => {
+  await code.open("sum.ll", 7);
+  await code.run("irlsp: Show Control-Flow Graph");
+  await code.webview.locator(".block.current", { hasText: "%entry: #1" }).waitFor();
+  assert.equal(await code.webview.locator(".block").count(), 5);
+  assert.equal(await code.webview.locator(".edge").count(), 6);
+  assert.ok((await code.webview.locator(".edge.falls").count()) > 0);
+  await code.webview.locator(".block", { hasText: "%loop:" }).click();
+  await code.status("Ln 19,").waitFor();
+  await code.webview.locator(".block.current", { hasText: "%loop:" }).waitFor();
+  await code.screenshot("graph");
+});
+
+test("the graph shows names as text", async () => {
+  await code.open("markup.ll", 3);
+  await code.run("irlsp: Show Control-Flow Graph");
+  await code.webview.locator(".name", { hasText: MARKUP }).waitFor();
+  assert.equal(await code.webview.locator("img").count(), 0);
+});
+
+test("a block can be found and clicked among 1,000", async () => {
+  await code.open("thousand.ll", 2);
+  await code.run("irlsp: Show Control-Flow Graph");
+  await code.webview.locator(".block.current").waitFor();
+  assert.equal(await code.webview.locator(".block").count(), 1001);
+  await code.webview.locator("#find").fill("left300");
+  await code.webview.locator(".block.current", { hasText: "%left300" }).click();
+  await code.status(`Ln ${6 + 300 * 8},`).waitFor();
+  await code.webview.locator("#find").fill("right9");
+  await code.webview.locator(".stub", { hasText: /^%top0$/ }).click();
+  await code.status("Ln 4,").waitFor();
+});
+
+test("a function is copied to an untitled module", async () => {
+  await code.open("scale.ll", 20);
+  await code.run("irlsp: Copy Function to a Module of Its Own");
+  await code.line("Untitled", "ret i32 4242").waitFor();
+  assert.equal(await code.line("Untitled", "@scale").count(), 0);
+});
+
+test("the pipeline lists the passes that change a function, with remarks and diffs", async () => {
+  await code.open("scale.ll", 3);
+  await code.run("irlsp: Show Pipeline");
+  await code.page.getByRole("treeitem", { name: "promoted `%slot`" }).waitFor();
+  await code.page.getByRole("treeitem", { name: /^ssa/ }).click();
+  await code.line("after.ll", "add i32 %x, 1234").waitFor();
+  await code.page.getByRole("treeitem", { name: "promoted `%slot`" }).waitFor();
+  await code.screenshot("pipeline", { height: 440 });
+  await code.run("View: Toggle Primary Side Bar Visibility");
+});
+
+test("a missing server is explained, and the server comes back", async () => {
+  await code.open("broken.ll", 1);
+  const squiggle = code.editor("broken.ll").locator(".squiggly-error");
+  code.configure({ "irlsp.server.path": "/nowhere/irlsp" });
+  await code.notification("cargo install").waitFor();
+  await code.status("irlsp").locator(".codicon-error").waitFor();
+  await squiggle.waitFor(GONE);
+  code.configure({});
+  await squiggle.waitFor();
+  await code.run("irlsp: Restart Server");
+  await code.run("irlsp: Show Log");
+  await code.page
+    .locator(".output-view .view-line", { hasText: /from\s/ })
+    .nth(2)
+    .waitFor();
+  await code.status("irlsp").locator(".codicon-check").waitFor();
+});
