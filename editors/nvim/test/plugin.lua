@@ -152,7 +152,9 @@ end
 function tests.a_function_is_copied_to_a_new_buffer(editor)
   editor:open('scale.ll', 20)
   editor:act('module of its own')
-  editor:until_true('vim.fn.bufname() == "" and vim.fn.search("4242") > 0 and vim.fn.search("@scale") == 0')
+  editor:until_true('vim.fn.search("4242") > 0 and vim.fn.search("@scale") == 0')
+  editor:type('Aoops<Esc>')
+  editor:until_true('#vim.diagnostic.get(0) > 0')
 end
 
 function tests.a_value_is_renamed(editor)
