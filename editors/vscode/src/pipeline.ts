@@ -77,8 +77,7 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
   }
 
   show({ function: name, before, steps }: Answer<"pipeline">, { document }: Place): void {
-    this.tree.description = `@${name} at -${this.level}`;
-    this.tree.message = steps.length === 0 ? "No pass changes this function." : undefined;
+    this.tree.message = `@${name} at -${this.level}${steps.length === 0 ? ": no pass changes it" : ""}`;
     this.rows = steps.map((step, index) => {
       const diff = [`${step.instance} on @${name}`, steps[index - 1]?.text ?? before, step.text];
       const command = { title: "Show the diff", command: "irlsp.pipeline.showStep", arguments: diff };
@@ -93,7 +92,7 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
   }
 
   showRefusal(message: string): void {
-    [this.tree.message, this.tree.description, this.rows] = [message, undefined, []];
+    [this.tree.message, this.rows] = [message, []];
     this.changed.fire(undefined);
   }
 

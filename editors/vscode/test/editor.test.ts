@@ -167,6 +167,7 @@ test("a function is copied to an untitled module", async () => {
 test("the pipeline lists the passes that change a function, with remarks and diffs", async () => {
   await code.open("scale.ll", 3);
   await code.run("irlsp: Show Pipeline");
+  await code.page.getByText("@scale at -O2").waitFor();
   await code.page.getByRole("treeitem", { name: "promoted `%slot`" }).waitFor();
   await code.page.getByRole("treeitem", { name: /^ssa/ }).click();
   await code.line("after.ll", "add i32 %x, 1234").waitFor();

@@ -10,8 +10,9 @@ async function main(): Promise<void> {
 vim.lsp.config('irlsp', { cmd = { ${JSON.stringify(IRLSP)} } })
 vim.o.number, vim.o.wrap, vim.o.termguicolors, vim.o.background = true, false, true, 'dark'
 vim.cmd.colorscheme('habamax')
+vim.cmd('highlight LspInlayHint guifg=#9e9e9e guibg=#2a2a2a')
 vim.api.nvim_create_autocmd('LspAttach', {
-  callback = vim.schedule_wrap(function() vim.cmd('Irlsp preview') vim.cmd('vertical resize 100') end),
+  callback = vim.schedule_wrap(function() vim.cmd('Irlsp preview') vim.cmd('vertical resize 97 | echo "" | redraw!') end),
 })`;
   const settings = {
     "terminal.integrated.gpuAcceleration": "off",
