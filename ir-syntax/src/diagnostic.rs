@@ -8,6 +8,8 @@ spelled_enum! {
     #[non_exhaustive]
     pub enum Code {
         Syntax = "syntax",
+        OldSyntax = "old-syntax",
+        ByteOrderMark = "byte-order-mark",
         Limit = "limit",
         Version = "version",
         UndefinedValue = "undefined-value",
@@ -35,8 +37,47 @@ spelled_enum! {
         Dominance = "dominance",
         InvalidAttribute = "invalid-attribute",
         InvalidMetadata = "invalid-metadata",
+        InvalidGlobal = "invalid-global",
+        InvalidCall = "invalid-call",
+        InvalidIntrinsic = "invalid-intrinsic",
+        InlineAssembly = "inline-assembly",
+        ExceptionHandling = "exception-handling",
         DataLayout = "data-layout",
         Unsupported = "unsupported",
+        InvalidDebugInfo = "invalid-debug-info",
+        CallMismatch = "call-mismatch",
+        Uninitialized = "uninitialized",
+        MaybeUninitialized = "maybe-uninitialized",
+        OutOfBounds = "out-of-bounds",
+        StoreToConstant = "store-to-constant",
+        ReturnedStackAddress = "returned-stack-address",
+        DivisionByZero = "division-by-zero",
+        OversizedShift = "oversized-shift",
+        NullAccess = "null-access",
+        NoreturnReturns = "noreturn-returns",
+        AllocaInLoop = "alloca-in-loop",
+        PrintfFormat = "printf-format",
+        UnterminatedString = "unterminated-string",
+        BackslashN = "backslash-n",
+        LiteralTooLarge = "literal-too-large",
+        VoidMain = "void-main",
+        LibraryType = "library-type",
+        UnknownIntrinsic = "unknown-intrinsic",
+        UndefinedAttributeGroup = "undefined-attribute-group",
+        UnusedValue = "unused-value",
+        UnreachableBlock = "unreachable-block",
+    }
+}
+
+impl Code {
+    /// It is about valid IR that was probably not meant, and so is irlsp's opinion rather than LLVM's.
+    pub fn is_lint(self) -> bool {
+        self >= Self::CallMismatch
+    }
+
+    /// The text where it stands did not parse.
+    pub fn is_syntax(self) -> bool {
+        matches!(self, Self::Syntax | Self::OldSyntax | Self::Limit)
     }
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::edit::Change;
 use crate::ir::Context;
+use crate::parts::{HEAD_BYTES, Head};
 use crate::{Code, Diagnostic, Module, Span, TextEdit, print};
 
 /// The longest text that a snapshot takes. A longer one gives an empty snapshot with one error.
@@ -21,13 +22,18 @@ const GARBAGE_ALLOWANCE: usize = 100_000;
 pub struct Options {
     /// Syntax that this version of LLVM rejects is an error. With none, it is at most a warning.
     pub llvm_version: Option<u8>,
+    /// Also warn about valid IR that was probably not meant.
+    pub lints: bool,
 }
 
 /// Immutable, and cheap to share between threads.
 #[derive(Clone)]
 pub struct Snapshot {
     options: Options,
-    module: Module,
+    modules: Vec<Module>,
+    head: Head,
+    /// The whole text, unless it is all one module. Such a document is small, and every edit reads it afresh.
+    whole: Option<Bytes>,
     too_long: bool,
     /// How many values were interned when the context was new.
     population: usize,
@@ -45,8 +51,21 @@ impl Snapshot {
         let text = Bytes::from(text.into());
         let too_long = text.len() > MAX_TEXT_LEN;
         let context = Arc::new(Context::default());
-        let module = Module::parse(&context, options, &if too_long { Bytes::new() } else { text }, 0);
-        Self { options, module, too_long, population: context.population() }
+        let text = if too_long { Bytes::new() } else { text };
+        let head = Head::new(&text);
+        let modules = head
+            .modules(&text)
+            .into_iter()
+            .map(|range| Module::parse(&context, options, &text.slice(range.clone()), range.start as u32))
+            .collect();
+        Self {
+            options,
+            modules,
+            head,
+            whole: (!head.is_plain()).then_some(text),
+            too_long,
+            population: context.population(),
+        }
     }
 
     /// The snapshot after the edits, equal in every observable way to a fresh parse of the new text.
@@ -55,11 +74,25 @@ impl Snapshot {
     /// If the edits are out of order, overlap, or reach past the end.
     pub fn edit(&self, edits: &[TextEdit]) -> Self {
         let inserted: usize = edits.iter().map(|edit| edit.text.len()).sum();
-        let mostly_garbage = self.module.context().population() > 2 * self.population + GARBAGE_ALLOWANCE;
-        if mostly_garbage || self.len() as usize + inserted > MAX_TEXT_LEN {
-            return Self::parse(TextEdit::apply(&self.text(self.span()), 0, edits), self.options);
+        let mostly_garbage = self.modules[0].context().population() > 2 * self.population + GARBAGE_ALLOWANCE;
+        if !mostly_garbage && self.head.is_plain() && self.len() as usize + inserted <= MAX_TEXT_LEN {
+            let mut next = Self { modules: vec![self.modules[0].edit(edits, 0)], whole: None, ..*self };
+            next.head = Head::new(&next.text(Span::new(0, next.len().min(HEAD_BYTES as u32))));
+            if next.head.is_plain() {
+                return next;
+            }
         }
-        Self { module: self.module.edit(edits, 0), ..*self }
+        Self::parse(TextEdit::apply(&self.text(self.span()), 0, edits), self.options)
+    }
+
+    /// Whether it is a test for LLVM's `lit`.
+    pub fn has_run_lines(&self) -> bool {
+        self.head.has_run_lines
+    }
+
+    /// Whether a `RUN` line expects LLVM to reject it.
+    pub fn expects_failure(&self) -> bool {
+        self.head.expects_failure
     }
 
     /// Prints a change to one of this snapshot's modules, and checks the result.
@@ -86,7 +119,7 @@ impl Snapshot {
     }
 
     pub fn len(&self) -> u32 {
-        self.module.span().end
+        self.whole.as_ref().map_or(self.modules[0].span().end, |whole| whole.len() as u32)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -100,7 +133,12 @@ impl Snapshot {
 
     /// The text, in order, in the pieces in which it is kept.
     pub fn chunks(&self, span: Span) -> impl Iterator<Item = &[u8]> {
-        self.module.chunks(span).filter(|chunk| !chunk.is_empty())
+        let kept = self.whole.is_none().then(|| self.modules[0].chunks(span)).into_iter().flatten();
+        let whole = self
+            .whole
+            .as_ref()
+            .map(|whole| &whole[(span.start as usize).min(whole.len())..(span.end as usize).min(whole.len())]);
+        kept.chain(whole).filter(|chunk| !chunk.is_empty())
     }
 
     pub fn text(&self, span: Span) -> Cow<'_, [u8]> {
@@ -112,7 +150,7 @@ impl Snapshot {
 
     /// The document's modules, in text order. There is at least one.
     pub fn modules(&self) -> &[Module] {
-        std::slice::from_ref(&self.module)
+        &self.modules
     }
 
     pub fn module_at(&self, offset: u32) -> Option<&Module> {
@@ -128,6 +166,6 @@ impl Snapshot {
                 "this file is 2 GiB or longer, which is too long to read",
             )];
         }
-        self.modules().iter().flat_map(Module::diagnostics).collect()
+        self.head.diagnostic().into_iter().chain(self.modules.iter().flat_map(Module::diagnostics)).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Settings. `irlsp.toml` and an editor's JSON have the same keys, in kebab-case or camelCase.
 
 use ir_syntax::dialect::Versions;
-use ir_syntax::{Options, nearest};
+use ir_syntax::{Code, Options, nearest};
 use serde_json::Value;
 
 use crate::native::Syntax;
@@ -14,6 +14,25 @@ pub(crate) struct Config {
     pub(crate) hints: Hints,
     pub(crate) syntax: Syntax,
     pub(crate) preview_lens: bool,
+    /// For a warning that is listed twice, the last counts.
+    pub(crate) levels: Vec<(Code, Level)>,
+}
+
+/// What becomes of a warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    Allow,
+    Warn,
+    Deny,
+}
+
+impl Level {
+    pub(crate) fn from_word(word: &str) -> Option<Self> {
+        [("allow", Self::Allow), ("warn", Self::Warn), ("deny", Self::Deny)]
+            .into_iter()
+            .find(|entry| entry.0 == word)
+            .map(|entry| entry.1)
+    }
 }
 
 /// Which inlay hints are shown.
@@ -33,6 +52,7 @@ impl Default for Config {
             hints: Hints { emit_order: true, ..Hints::default() },
             syntax: Syntax::Att,
             preview_lens: true,
+            levels: Vec::new(),
         }
     }
 }
@@ -67,8 +87,31 @@ fn switch(setting: &mut bool, value: &Value) -> Result<(), &'static str> {
 impl Config {
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
-        options.llvm_version = self.llvm_version;
+        (options.llvm_version, options.lints) = (self.llvm_version, true);
         options
+    }
+
+    /// Whether something that is normally a faded hint is to be a warning or an error.
+    pub(crate) fn raises_hints(&self) -> bool {
+        self.levels
+            .iter()
+            .any(|&(code, level)| matches!(code, Code::UnusedValue | Code::UnreachableBlock) && level != Level::Allow)
+    }
+
+    fn set_level(&mut self, name: &str, value: &Value) -> Result<(), String> {
+        let warnings =
+            || Code::ALL.iter().filter(|code| code.is_lint() || matches!(code, Code::Version | Code::InvalidDebugInfo));
+        let Some(&code) = warnings().find(|code| code.as_str() == name) else {
+            let near =
+                nearest(name, warnings().map(|code| code.as_str())).map(|near| format!("; did you mean `{near}`?"));
+            return Err(format!("`{name}` is no warning{}", near.unwrap_or_default()));
+        };
+        let level = value
+            .as_str()
+            .and_then(Level::from_word)
+            .ok_or(format!("`warnings.{name}` takes \"allow\", \"warn\" or \"deny\", not {value}"))?;
+        self.levels.push((code, level));
+        Ok(())
     }
 
     /// Applies every setting that is right, and gives a sentence about each that is wrong.
@@ -84,6 +127,9 @@ impl Config {
                 .collect();
             match (KEYS.iter().find(|entry| entry.0 == key), value) {
                 (_, Value::Null) => {}
+                _ if let Some(name) = key.strip_prefix("warnings.") => {
+                    problems.extend(self.set_level(name, value).err())
+                }
                 (Some((_, set)), _) => problems
                     .extend(set(self, value).err().map(|wanted| format!("`{written}` takes {wanted}, not {value}"))),
                 (None, Value::Object(table)) => {

@@ -1,5 +1,6 @@
 //! The `irlsp` program: its command line and its language server.
 
+mod check;
 mod cli;
 mod config;
 mod host;

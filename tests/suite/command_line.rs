@@ -119,3 +119,13 @@ fn an_extracted_function_declares_its_callees() {
     assert!(module.contains("declare i32 @steps(i64 %start)\n") && module.contains("@format = private"), "{module}");
     irlsp(["--check", "-"], module).success();
 }
+
+#[test]
+fn a_pass_says_when_it_breaks_pointee_types_and_leaves_an_old_clangs_output_alone() {
+    let typed = "define i8 @f() {\n  %p = alloca i8\n  store i8 1, i8* %p\n  %v = load i8, i8* %p\n  ret i8 %v\n}\n";
+    let changed = irlsp(["opt", "-", "--passes", "ssa"], typed);
+    assert!(changed.stdout.contains("ret i8 1") && changed.stderr.contains("needs LLVM 17"), "{changed:#?}");
+    let old = format!("{typed}!llvm.ident = !{{!0}}\n!0 = !{{!\"clang version 14.0.6\"}}\n");
+    let skipped = irlsp(["opt", "-", "--passes", "ssa"], &old);
+    assert!(skipped.stdout == old && skipped.stderr.contains("is for LLVM 14"), "{skipped:#?}");
+}

@@ -1,6 +1,7 @@
 //! One test binary, so that the harness is linked once.
 
 mod command_line;
+mod diagnostics;
 mod editor_actions;
 mod editor_reading;
 mod editor_writing;

@@ -272,3 +272,13 @@ fn what_the_back_end_lacks_is_an_error_at_its_line() {
         assert!(finished.stderr.contains(words) && finished.stderr.contains("<stdin>:2:"), "{}", finished.stderr);
     }
 }
+
+#[test]
+fn inline_copies_call_nothing_and_named_sections_may_mix_constants_with_variables() {
+    let module = "@from = constant [100 x i8] zeroinitializer, section \"mine\"\n@to = global [100 x i8] undef, section \"mine\"\n\
+        define i32 @main() {\n  call void @llvm.memcpy.inline.p0.p0.i64(ptr @to, ptr @from, i64 100, i1 false)\n  \
+        call void @llvm.memset.inline.p0.i64(ptr @to, i8 9, i64 70, i1 false)\n  \
+        %last = getelementptr <30 x i24>, ptr @to, i64 0, i64 23\n  %bytes = load i16, ptr %last, align 1\n  %status = zext i16 %bytes to i32\n  ret i32 %status\n}";
+    assert!(!irlsp(["asm", "-"], module).success().contains("call"));
+    assert_eq!(run_program(module).status, Some(9));
+}

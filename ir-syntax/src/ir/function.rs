@@ -512,7 +512,7 @@ impl Function {
 }
 
 /// Whether the rest of an intrinsic's name starts with a mangled type (`i32`, `p0`, `v4f32`), not a word.
-fn is_type_suffix(rest: &str) -> bool {
+pub(crate) fn is_type_suffix(rest: &str) -> bool {
     let first = rest.split('.').next().unwrap_or_default();
     first.contains(|letter: char| letter.is_ascii_digit()) || first.starts_with("s_") || first.starts_with("sl_")
 }

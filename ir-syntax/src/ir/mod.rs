@@ -25,7 +25,7 @@ pub use data_layout::{Align, DataLayout};
 pub use flags::Flags;
 pub use float::FloatKind;
 pub use function::{Block, Function, Inst, Origin, Param, PhiEntry, Value};
-pub(crate) use function::{BlockData, InstData, Slots};
+pub(crate) use function::{BlockData, InstData, Slots, is_type_suffix};
 pub use global::{
     Comdat, ComdatKind, DllStorage, Global, GlobalKind, Linkage, Signature, ThreadLocal, UnnamedAddr, Variable,
     Visibility,

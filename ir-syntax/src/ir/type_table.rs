@@ -178,6 +178,23 @@ impl TypeTable {
         }
     }
 
+    /// Whether a named type holds itself, within as many steps as any real cycle takes.
+    pub(crate) fn holds_itself(&self, name: Name) -> bool {
+        const STEPS: usize = 1000;
+        let named = self.context.ty(TypeKind::Named(name));
+        let (mut stack, mut seen) =
+            (Vec::from_iter(self.definition(name).flatten().filter(|_| !self.is_sized(named))), FxHashSet::default());
+        while let Some(ty) = stack.pop().filter(|_| seen.len() < STEPS) {
+            match self.context.kind(ty) {
+                _ if ty == named => return true,
+                _ if !seen.insert(ty) => {}
+                TypeKind::Named(inner) => stack.extend(self.definition(inner).flatten()),
+                _ => self.context.for_each_inner_type(ty, |inner| stack.push(inner)),
+            }
+        }
+        false
+    }
+
     /// Whether values of the type can be in memory. An undefined type passes: it is reported elsewhere.
     pub fn is_sized(&self, ty: Type) -> bool {
         match self.context.kind(ty) {

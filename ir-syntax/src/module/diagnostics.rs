@@ -5,10 +5,11 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::{Located, Module};
-use crate::dialect::Versions;
-use crate::ir::Function;
-use crate::item::Key;
-use crate::{Code, Diagnostic, Related};
+use crate::dialect::{Construct, Versions};
+use crate::ir::{Function, Metadata};
+use crate::item::{EntityKind, Key};
+use crate::lex::{Lexer, Token};
+use crate::{Code, Diagnostic, Fix, Related, Severity, Span, TextEdit};
 
 /// How many further uses of an undefined name its one error points out.
 const RELATED_USES: usize = 8;
@@ -35,6 +36,7 @@ impl Module {
             }
             all.push(diagnostic);
         }
+        self.raise_debug_info(&mut all);
         self.report_definitions(&mut all);
         self.report_versions(&mut all);
         all.sort_by_key(|diagnostic| diagnostic.span);
@@ -57,6 +59,44 @@ impl Module {
             let name = function.absolute(function.header().name_span);
             (first != span).then(|| Diagnostic::error(Code::DuplicateName, name, "this function is defined twice"))
         })
+    }
+
+    /// LLVM gets past broken debug information by dropping it, which fails for a node that other metadata keeps alive.
+    fn raise_debug_info(&self, all: &mut [Diagnostic]) {
+        if all.iter().all(|found| found.code != Code::InvalidDebugInfo) {
+            return;
+        }
+        let roots = self.entities().filter_map(|entity| match (entity.key?, &entity.value.kind) {
+            (Key::NamedMetadata(name), EntityKind::NamedMetadata(nodes)) => {
+                let name = &self.context()[name];
+                (!name.starts_with(b"llvm.dbg.") && name != b"llvm.gcov").then(|| (entity.absolute(entity.span), nodes))
+            }
+            _ => None,
+        });
+        let (mut alive, mut stack, mut seen) = (Vec::new(), Vec::new(), rustc_hash::FxHashSet::default());
+        for (span, nodes) in roots {
+            alive.push(span);
+            stack.extend_from_slice(nodes);
+        }
+        while let Some(node) = stack.pop() {
+            if seen.insert(node) {
+                alive.extend(if let Metadata::Numbered(id) = node {
+                    self.definition(Key::Metadata(id)).map(|(_, whole)| whole)
+                } else {
+                    None
+                });
+                stack.extend(self.node(node).into_iter().flat_map(|node| node.elements()));
+            }
+        }
+        alive.sort_unstable();
+        for found in all.iter_mut().filter(|found| found.code == Code::InvalidDebugInfo) {
+            if alive[..alive.partition_point(|span| span.start <= found.span.start)]
+                .last()
+                .is_some_and(|span| span.covers(found.span))
+            {
+                found.severity = Severity::Error;
+            }
+        }
     }
 
     fn report_definitions(&self, all: &mut Vec<Diagnostic>) {
@@ -92,12 +132,34 @@ impl Module {
                 continue;
             }
             let make = if self.options.llvm_version.is_some() { Diagnostic::error } else { Diagnostic::warning };
-            all.push(make(Code::Version, span, message));
+            let mut diagnostic = make(Code::Version, span, message);
+            diagnostic.fixes.extend(self.exact_float(construct, span));
+            all.push(diagnostic);
         }
     }
 
+    /// For a decimal that only LLVM 23 rounds, the `float` that it stands for, in the spelling that every version reads.
+    fn exact_float(&self, construct: Construct, span: Span) -> Option<Fix> {
+        let text = (construct == Construct::INEXACT_DECIMAL).then(|| {
+            self.chunks(Span::new(span.start.saturating_sub(200).max(self.span().start), span.end))
+                .collect::<Vec<_>>()
+                .concat()
+        })?;
+        let (before, literal) = text.split_at(text.len() - span.len() as usize);
+        let ty = Lexer::new(before)
+            .map(|(token, _)| token)
+            .filter(|token| matches!(token, Token::FloatType | Token::Half | Token::BFloat))
+            .last()?;
+        let value: f32 = str::from_utf8(literal).ok().filter(|_| ty == Token::FloatType)?.parse().ok()?;
+        let exact = format!("0x{:016X}", f64::from(value).to_bits());
+        Some(Fix {
+            title: format!("Write the nearest `float`, `{exact}`"),
+            edits: vec![TextEdit::replace(span, exact)],
+        })
+    }
+
     /// The version of the clang that `!llvm.ident` names.
-    fn producer_version(&self) -> Option<u8> {
+    pub fn producer_version(&self) -> Option<u8> {
         self.named_metadata("llvm.ident").find_map(|node| {
             let text = str::from_utf8(self.context().metadata_text(self.node(node)?.element(0)?)?).ok()?;
             text.split_once("clang version ")?.1.split('.').next()?.parse().ok()

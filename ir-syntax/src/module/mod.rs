@@ -84,6 +84,10 @@ impl Module {
         self.types.context()
     }
 
+    pub(crate) fn options(&self) -> Options {
+        self.options
+    }
+
     pub fn types(&self) -> &Arc<TypeTable> {
         &self.types
     }

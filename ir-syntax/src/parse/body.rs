@@ -23,6 +23,8 @@ pub(super) struct Body {
     first_attachment: usize,
     first_pending: usize,
     pub(super) has_arg_list: bool,
+    /// The latest call's arguments end in `...`.
+    pub(super) forwards_arguments: bool,
 }
 
 impl Body {
@@ -149,6 +151,17 @@ impl State {
 
     pub(super) fn add_instruction(&mut self, open: &mut OpenFunction, name: Option<At>, draft: Draft, span: Span) {
         self.check_flags(draft.op, draft.flags, span);
+        if let Some(call) = draft.op.call().filter(|_| open.function.header.value_type != Type::UNKNOWN) {
+            let must_forward = self.context[call].tail == Some(crate::ir::TailKind::MustTail)
+                && self.context.function_parts(open.function.header.value_type).2;
+            if must_forward != self.body.forwards_arguments {
+                self.error(
+                    Code::InvalidCall,
+                    span,
+                    "the arguments end in `...` exactly when the call is `musttail` in a variadic function",
+                );
+            }
+        }
         let ty = draft.ty.unwrap_or_else(|| self.types.result_type(draft.op, &self.body.types));
         let op = self.normalize_call(draft.op);
         let mut data = InstData::new(op, ty, span, Origin::Source);

@@ -75,7 +75,8 @@ fn call_site(common: &Common, typed: &Shared<Type>) -> Shared<(CallInfo, Flags)>
     let (result, function) = (common.attributes.clone(), common.function_attributes.clone());
     group((flags(), convention(), result, callee, arguments, function, bundles))
         .build(|(flags, convention, result_attributes, ty, arguments, attributes, bundles), state, _| {
-            state.ellipsis_is_last(arguments.iter().map(|((argument, dots), span)| (argument.is_some(), *dots, *span)));
+            state.body.forwards_arguments = state
+                .ellipsis_is_last(arguments.iter().map(|((argument, dots), span)| (argument.is_some(), *dots, *span)));
             let arguments = || arguments.iter().filter_map(|((argument, _), span)| Some((argument.as_ref()?, *span)));
             let written: SmallVec<[(Type, Span); 8]> =
                 arguments().map(|(argument, span)| (argument.ty, span)).collect();

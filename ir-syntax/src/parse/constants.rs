@@ -32,8 +32,16 @@ pub(super) fn constants(ty: &Shared<Type>) -> (Shared<Literal>, Shared<Element>)
     });
     let pointer_auth = first().ignore_then(elements(OpenParen, CloseParen)).build(|parts, state, span| {
         state.require(Construct::PTRAUTH, span);
-        if !(2..=5).contains(&parts.len()) {
-            state.error(Code::InvalidConstant, span, "`ptrauth` takes a pointer, a key, and up to three more operands");
+        let fits = |(index, part): (usize, &Element)| match (index, &state.context[part.value]) {
+            (1 | 2, number) => number.as_unsigned().is_some() && number.ty == crate::ir::Type::int(32 * index as u32),
+            (_, pointer) => pointer.ty.is_ptr(),
+        };
+        if !(2..=5).contains(&parts.len()) || !parts.iter().enumerate().all(fits) {
+            state.error(
+                Code::InvalidConstant,
+                span,
+                "`ptrauth` takes a pointer, an `i32` key, and perhaps an `i64` and two more pointers",
+            );
         }
         Form::Pointer(ConstantKind::PtrAuth(parts.iter().map(|part| part.value).collect()))
     });

@@ -126,9 +126,8 @@ impl Driver {
         let end = position(input);
         let state = input.state();
         let errors = &state.item.diagnostics;
-        let swallowed = errors
-            .last()
-            .is_some_and(|error| error.code == Code::Syntax && error.span.end >= state.span(end - 1).start);
+        let swallowed =
+            errors.last().is_some_and(|error| error.code.is_syntax() && error.span.end >= state.span(end - 1).start);
         if !closed && intact && !swallowed {
             let error =
                 Diagnostic::error(Code::Syntax, state.span(end - 1), "expected `}` after this, to end the function");

@@ -43,11 +43,15 @@ pub(super) fn entity(common: &Common, header: &Shared<Header>) -> Shared<()> {
         state.add_global(global);
     });
     let use_list_order = common.constant.clone().then(permutation()).to(EntityKind::UseListOrder);
-    let block_order =
-        group((constants::global(), comma(token(Token::Local)), permutation())).build(|_, state, span| {
+    let block_order = group((constants::global(), comma(token(Token::Local)), permutation())).build(
+        |(function, label, ()), state, span| {
+            // Like a `blockaddress`, this names a block from outside its function.
+            let taken = crate::item::TakenAddress { function, block: state.name(label), span: state.span(label) };
+            state.item.taken_addresses.push(taken);
             state.require(Construct::BLOCK_USE_LIST_ORDER, span);
             EntityKind::UseListOrder
-        });
+        },
+    );
     let source_filename = token(Token::Equals).ignore_then(string()).map(EntityKind::SourceFilename);
     dispatch(
         "a definition or a declaration",

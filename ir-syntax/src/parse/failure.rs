@@ -54,6 +54,9 @@ fn describe(token: Token) -> String {
 impl Failure {
     /// The error for a statement or an entity that began at `start`.
     pub(super) fn diagnose(self, state: &State, start: At) -> Diagnostic {
+        if let Some(error) = self.as_old_syntax(state, start) {
+            return error;
+        }
         let (found, span) = (state.kind(self.at), state.span(self.at));
         let expected = match self.expected {
             Expected::Token(token) => describe(token),
@@ -76,7 +79,11 @@ impl Failure {
             }
             _ => (span, format!("expected {expected}, found `{}`", state.quote(span))),
         };
-        Diagnostic::error(Code::Syntax, span, message)
+        let error = Diagnostic::error(Code::Syntax, span, message);
+        match self.likely_word(state) {
+            Some(word) => error.with_fix(format!("Change to `{word}`"), [crate::TextEdit::replace(span, word)]),
+            None => error,
+        }
     }
 }
 

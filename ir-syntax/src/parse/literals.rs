@@ -110,10 +110,24 @@ impl State {
     fn token_constant(&mut self, ty: Type, kind: TypeKind, at: At) -> Outcome {
         let (span, context) = (self.span(at), &self.context);
         match (self.kind(at), kind) {
-            (Token::Integer, TypeKind::Int(_) | TypeKind::Byte(_)) => Ok(match parse_integer(self.text(at)) {
-                Ok(small) => context.int(ty, small),
-                Err(big) => context.big_int(ty, big),
-            }),
+            (Token::Integer, TypeKind::Int(bits) | TypeKind::Byte(bits)) => {
+                let (constant, needed) = match parse_integer(self.text(at)) {
+                    Ok(small @ 0..) => (context.int(ty, small), u64::from(128 - small.leading_zeros())),
+                    Ok(small) => (context.int(ty, small), u64::from(129 - small.leading_ones())),
+                    Err(big) => {
+                        (context.big_int(ty, big.clone()), if big < 0.into() { (!big).bits() + 1 } else { big.bits() })
+                    }
+                };
+                if needed > bits.into() {
+                    let message = format!(
+                        "this does not fit `{}`, and is read as {}",
+                        self.show(ty),
+                        context.show_constant(constant)
+                    );
+                    self.item.diagnostics.push(Diagnostic::warning(Code::LiteralTooLarge, span, message));
+                }
+                Ok(constant)
+            }
             (Token::Integer, TypeKind::Float(_)) => self.not_a(span, "an integer", ty).map_err(|error| {
                 error.with_fix(format!("Write `{}.0`", self.quote(span)), [TextEdit::insert(span.end, ".0")])
             }),
@@ -147,7 +161,7 @@ impl State {
             (Token::Null, TypeKind::Ptr(_)) | (Token::None, TypeKind::Token) => Ok(context.zero(ty)),
             (Token::Null, _) => self.not_a(span, "a pointer", ty),
             (Token::None, _) => self.not_a(span, "a `token`", ty),
-            (_, TypeKind::Label | TypeKind::Function { .. } | TypeKind::Metadata) => {
+            (_, TypeKind::Label | TypeKind::Function { .. } | TypeKind::Metadata | TypeKind::Named(_)) => {
                 invalid(span, format!("there is no `{}` of type `{}`", self.quote(span), self.show(ty)))
             }
             (Token::Undef, _) => Ok(context.undef(ty)),

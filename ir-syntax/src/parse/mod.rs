@@ -17,6 +17,8 @@ mod instructions;
 mod literals;
 mod metadata;
 mod node_fields;
+mod node_rules;
+mod old_syntax;
 mod state;
 mod types;
 
@@ -90,4 +92,12 @@ pub(crate) fn parse_type(types: &Arc<TypeTable>, text: Bytes) -> Option<(Type, u
     let mut state = State::new(types, text, Vec::new());
     let parsed = GRAMMAR.with(|grammar| grammar.leading_type.parse_with_state(state.input(), &mut state).into_output());
     parsed.map(|(ty, span)| (ty, span.end))
+}
+
+/// Each typed pointer in an item, with what it is read as. One inside another comes first.
+pub(crate) fn typed_pointers(types: &Arc<TypeTable>, item: &Item) -> Vec<(Span, Type)> {
+    let mut state = State::new(types, item.text.clone(), item.unclosed.clone());
+    state.typed_pointers = Some(Vec::new());
+    GRAMMAR.with(|grammar| grammar.item.parse_with_state(state.input(), &mut state));
+    state.typed_pointers.unwrap_or_default()
 }

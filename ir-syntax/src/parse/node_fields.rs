@@ -166,6 +166,8 @@ impl State {
             self.error(Code::InvalidMetadata, span, format!("`!{kind}` needs the field `{}`", missing.name));
         } else if !distinct && matches!(kind, NodeKind::CompileUnit | NodeKind::AssignId) {
             self.error(Code::InvalidMetadata, span, format!("`!{kind}` must be `distinct`"));
+        } else {
+            self.check_node_rules(kind, base, span);
         }
     }
 
@@ -222,7 +224,11 @@ impl State {
         let is_named = |prefix: &str| {
             (field.start..field.end).step_by(2).all(|at| match self.kind(at) {
                 Token::Integer => !self.text(at).starts_with(b"-"),
-                token => token == Token::Word && self.text(at).starts_with(prefix.as_bytes()),
+                token => {
+                    token == Token::Word
+                        && self.text(at).starts_with(prefix.as_bytes())
+                        && super::node_rules::is_known_flag(self.text(at))
+                }
             })
         };
         Some(match shape {
@@ -234,7 +240,9 @@ impl State {
             Shape::Node { .. } if !is_node => "metadata, such as `!0`".to_owned(),
             Shape::NumberOrNode if !is_node && token != Token::Integer => "a number or a node".to_owned(),
             Shape::Named("") if !is_named("") => "a word or a number".to_owned(),
-            Shape::Named(prefix) if !is_named(prefix) => format!("a number or a word that starts with `{prefix}`"),
+            Shape::Named(prefix) if !is_named(prefix) => {
+                format!("a number or a known word that starts with `{prefix}`")
+            }
             Shape::List if token != Token::OpenBrace => "a list in braces".to_owned(),
             _ => return None,
         })

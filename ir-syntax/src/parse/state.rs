@@ -32,6 +32,8 @@ pub(super) struct State {
     pub(super) defining_type: bool,
     /// Where the latest typed pointer is.
     pub(super) last_typed_pointer: Option<u32>,
+    /// Where they all are, if someone has asked.
+    pub(super) typed_pointers: Option<Vec<(Span, Type)>>,
     pub(super) depth: u32,
 }
 
@@ -49,6 +51,7 @@ impl State {
             discard_metadata: false,
             defining_type: false,
             last_typed_pointer: None,
+            typed_pointers: None,
             depth: 0,
         }
     }
@@ -138,7 +141,9 @@ impl State {
             Identifier::Number(Some(number)) => return Name::Number(number),
             Identifier::Number(None) => (Name::Number(u32::MAX), "this number does not fit in 32 bits"),
             Identifier::Text(text) => match (self.context.name(&text), &text) {
-                (name, Cow::Owned(text)) if text.contains(&0) => (name, "a name cannot hold the byte `\\00`"),
+                (name, text) if self.text(at).len() > text.len() + 1 && text.contains(&0) => {
+                    (name, "a name cannot hold the byte `\\00`")
+                }
                 (name, _) => return name,
             },
         };

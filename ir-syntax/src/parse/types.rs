@@ -57,7 +57,9 @@ pub(super) fn types() -> (Shared<Type>, Shared<Type>) {
                     let (space, star) = (input.parse(&space)?, input.parse(&star)?);
                     let state = input.state();
                     state.typed_pointer(ty, opaque && ty.is_ptr(), state.span_between(start, star + 1));
-                    Type::pointer(space.unwrap_or(0))
+                    let (pointer, span) = (Type::pointer(space.unwrap_or(0)), state.span_between(start, star + 1));
+                    state.typed_pointers.iter_mut().for_each(|all| all.push((span, pointer)));
+                    pointer
                 }
                 Some(Token::OpenParen) => {
                     let params = input.parse(&params)?;

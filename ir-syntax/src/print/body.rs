@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::comments::{is_compiler_label, line_start, rescue, trail_end};
+use super::comments::{is_compiler_label, line_start, lists_predecessors, rescue, trail_end};
 use super::instruction::BodyWriter;
 use crate::graph::Cfg;
 use crate::ir::{Block, Function, Inst, Name, Origin};
@@ -42,11 +42,10 @@ impl Pieces {
         let mut pieces = Self::default();
         let mut done = trail_end(text, body.start + 1);
         if let Some(first) = old.first_inst(old.entry()).filter(|_| old.label_span(old.entry()).is_empty()) {
-            let lead = &text[done as usize..line_start(text, old.span(first).start).max(done) as usize];
-            let lines = lead
-                .split_inclusive(|&byte| byte == b'\n')
-                .take_while(|line| !is_compiler_label(line) && !line.contains(&b'*'));
-            done += lines.map(|line| line.len() as u32).sum::<u32>();
+            let first_line = line_start(text, old.span(first).start);
+            while done < first_line && !is_compiler_label(&text[done as usize..]) && trail_end(text, done) > done {
+                done = trail_end(text, done);
+            }
         }
         pieces.opening = Span::new(body.start, done);
         let mut orphans = Vec::new();
@@ -115,7 +114,7 @@ impl BodyPrinter<'_, '_, '_> {
 
     fn start_line(&mut self) {
         self.continues = None;
-        if !self.body.writer.out.ends_with(b"\n") {
+        if !matches!(self.body.writer.out.last(), Some(b'\n' | b'\r')) {
             self.put(self.body.newline);
         }
     }
@@ -133,7 +132,7 @@ impl BodyPrinter<'_, '_, '_> {
         let mut lead = &self.text[piece.outer.start as usize..piece.statement.start as usize];
         if self.continues != Some(piece.outer.start) {
             self.start_line();
-            if !self.text[..piece.outer.start as usize].ends_with(b"\n") {
+            if !matches!(self.text[..piece.outer.start as usize].last(), Some(b'\n' | b'\r')) {
                 self.put(indent);
                 lead = lead.trim_ascii_start();
             }
@@ -150,7 +149,10 @@ impl BodyPrinter<'_, '_, '_> {
         let (function, name) = (self.body.function, self.body.names.of(block.into()));
         let old = self.old.filter(|_| function.block_origin(block) == Origin::Source);
         let Some(old) = old.filter(|_| !piece.statement.is_empty()) else {
-            if !self.body.names.is_implied(block.into()) || old.is_none() && block != function.entry() {
+            // A block that had no label gets one if its number changes, since only a comment may have said which it was.
+            let is_renumbered = old.is_some_and(|old| old.block_name(block) != name);
+            if is_renumbered || !self.body.names.is_implied(block.into()) || old.is_none() && block != function.entry()
+            {
                 self.start_line();
                 if block != function.entry() {
                     self.put(self.body.newline);
@@ -161,7 +163,7 @@ impl BodyPrinter<'_, '_, '_> {
         };
         self.lead(piece, b"");
         let comment = self.text[piece.statement.end as usize..piece.outer.end as usize].trim_ascii_start();
-        let lists_predecessors = comment.starts_with(b"; preds =") || comment.starts_with(b"; No predecessors!");
+        let lists_predecessors = lists_predecessors(comment);
         if lists_predecessors && self.predecessors_changed(old, block) {
             self.new_label(block, name, true);
             self.continues = Some(piece.outer.end);

@@ -116,8 +116,9 @@ impl<'m> ChangePrinter<'m> {
         let same_uses = old.is_some_and(|old| has_same_uses(old, function, &names));
         self.uses_changed |= !same_uses;
         let newline = newline_of(text).unwrap_or(self.newline);
+        let taken_addresses = self.module.function(function.name()).map_or(&[][..], |old| &old.item.taken_addresses);
         print_body(
-            BodyWriter { writer: &mut self.writer, function, names: &names, newline, indent },
+            BodyWriter { writer: &mut self.writer, function, names: &names, taken_addresses, newline, indent },
             old,
             text,
             same_uses,
@@ -155,7 +156,7 @@ impl<'m> ChangePrinter<'m> {
         if text[start as usize..span.start as usize].trim_ascii().is_empty() && trail_end(text, span.end) > span.end {
             span = Span::new(start, trail_end(text, span.end));
             let above = |end: u32| Span::new(line_start(text, end.saturating_sub(1)), end);
-            if is_compiler_label(&text[above(span.start).range()]) {
+            if is_compiler_label(&text[above(span.start).start as usize..]) {
                 span.start = above(span.start).start;
             }
             if comments.is_empty()

@@ -1,22 +1,34 @@
 //! Whom the text between statements belongs to.
 
 use crate::Span;
-use crate::lex::Lexer;
+use crate::lex::{Lexer, Token};
 
-/// What a compiler writes above a call or a function. It moves and goes with what it labels.
-const COMPILER_LABELS: [&[u8]; 3] = [b"; call ", b"; invoke ", b"; Function Attrs:"];
+/// Whether the line that `text` starts with is what a compiler writes above a call or a function, which moves and
+/// goes with that. A person's comment may begin with the same word, but is indented or stands above something else.
+pub(super) fn is_compiler_label(text: &[u8]) -> bool {
+    let labels_next_line = |opcode| {
+        let next = text.split(|&byte| byte == b'\n').nth(1).unwrap_or_default();
+        Lexer::new(next).take(4).any(|(token, _)| token == opcode)
+    };
+    text.starts_with(b"; Function Attrs:")
+        || text.starts_with(b"; call ") && labels_next_line(Token::Call)
+        || text.starts_with(b"; invoke ") && labels_next_line(Token::Invoke)
+}
 
-pub(super) fn is_compiler_label(line: &[u8]) -> bool {
-    COMPILER_LABELS.iter().any(|label| line.trim_ascii_start().starts_with(label))
+pub(super) fn lists_predecessors(comment: &[u8]) -> bool {
+    comment.starts_with(b"; preds =") || comment.starts_with(b"; No predecessors!")
 }
 
 /// The end of the line, after its line end, if only blanks and a comment come first; otherwise `from`.
 pub(super) fn trail_end(text: &[u8], from: u32) -> u32 {
     let rest = &text[from as usize..];
-    let line = &rest[..memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1)];
-    let is_bare = |line: &[u8]| matches!(line.trim_ascii_start().first(), None | Some(b';'));
-    // A lone carriage return ends a comment too.
-    from + if line.split(|&byte| byte == b'\r').all(is_bare) { line.len() as u32 } else { 0 }
+    let blanks = rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    if !matches!(rest.get(blanks), None | Some(b';' | b'\n' | b'\r')) {
+        return from;
+    }
+    let end = memchr::memchr2(b'\n', b'\r', rest)
+        .map_or(rest.len(), |end| end + 1 + usize::from(rest[end..].starts_with(b"\r\n")));
+    from + end as u32
 }
 
 pub(super) fn line_start(text: &[u8], offset: u32) -> u32 {
@@ -28,8 +40,7 @@ pub(super) fn newline_of(text: &[u8]) -> Option<&'static [u8]> {
     memchr::memchr(b'\n', text).map(|end| if text[..end].ends_with(b"\r") { &b"\r\n"[..] } else { b"\n" })
 }
 
-/// Appends, each on its own line, the comments in `span` that must outlive the code there: block comments, and
-/// those that have a line to themselves.
+/// Appends, each on its own line, the comments in `span` that must outlive the code there: all that people wrote.
 pub(super) fn rescue(text: &[u8], span: Span, newline: &[u8], out: &mut Vec<u8>) {
     if memchr::memchr2(b';', b'/', &text[span.range()]).is_none() {
         return;
@@ -40,9 +51,10 @@ pub(super) fn rescue(text: &[u8], span: Span, newline: &[u8], out: &mut Vec<u8>)
         let indent =
             &before[before.iter().rposition(|&byte| byte != b' ' && byte != b'\t').map_or(0, |last| last + 1)..];
         let is_alone = matches!(before[..before.len() - indent.len()].last(), None | Some(b'\n' | b'\r'));
+        let is_label = is_alone && indent.is_empty() && is_compiler_label(&text[comment.start as usize..]);
         let comment = &text[comment.range()];
-        if (is_alone || comment.starts_with(b"/*")) && !is_compiler_label(comment) {
-            out.extend([indent, comment, newline].concat());
+        if !is_label && (is_alone || !lists_predecessors(comment)) {
+            out.extend([if is_alone { indent } else { b"  " }, comment, newline].concat());
         }
     }
 }

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::comments::newline_of;
+use super::relabel::renumber_top_level;
 use super::writer::Writer;
+use crate::dialect::Construct;
 use crate::ir::{Function, Global, GlobalKind, Linkage, Name, Signature, TypeKind, Variable};
 use crate::item::{EntityKind, Key};
 use crate::lex::{Lexer, Token};
-use crate::{Located, Module, Span};
+use crate::{Located, Module, Options, Snapshot, Span, TextEdit};
 
 /// Named metadata without which LLVM would drop the debug information, or read the module otherwise.
 const KEPT_METADATA: [&str; 3] = ["llvm.dbg.cu", "llvm.module.flags", "llvm.ident"];
@@ -29,6 +31,13 @@ pub fn extract(module: &Module, function: Located<'_, Arc<Function>>) -> Vec<u8>
     let context = module.context();
     let mut extractor = Extractor { module, kept: BTreeMap::new(), seen: FxHashSet::default(), wanted: Vec::new() };
     extractor.keep_body(function);
+    let above = function.text(Span::new(0, function.header().span.start));
+    if let (true, Some(body)) = (
+        Lexer::new(above).all(|(token, _)| token.is_comment()),
+        extractor.kept.get_mut(&function.absolute(function.header().span).start),
+    ) {
+        body.splice(..0, above.trim_ascii_start().iter().copied());
+    }
     for entity in module.entities() {
         let is_kept = match (&entity.kind, entity.key) {
             (EntityKind::Triple(_) | EntityKind::DataLayout(_) | EntityKind::SourceFilename(_), _) => true,
@@ -46,12 +55,18 @@ pub fn extract(module: &Module, function: Located<'_, Arc<Function>>) -> Vec<u8>
     let (mut text, mut previous) = (Vec::new(), None);
     for entity in extractor.kept.values() {
         // Entities of one kind start with the same character, and stand together.
-        let kind = entity.first().filter(|_| !entity.starts_with(b"define"));
+        let kind = entity.first().filter(|_| !entity.starts_with(b"define") && !entity.starts_with(b";"));
         text.extend(if text.is_empty() || kind.is_some() && kind == previous { b"" } else { newline });
         text.extend(entity.iter().chain(newline));
         previous = kind;
     }
-    text
+    if module.accepts(Construct::NUMBER_GAP) { text } else { close_gaps(text) }
+}
+
+/// Numbers the globals and the types that are left from 0, as LLVM before 18 needs.
+fn close_gaps(text: Vec<u8>) -> Vec<u8> {
+    let snapshot = Snapshot::parse(&text[..], Options::default());
+    TextEdit::apply(&text, 0, &renumber_top_level(&snapshot.modules()[0], None))
 }
 
 impl Extractor<'_> {
@@ -95,6 +110,17 @@ impl Extractor<'_> {
         let text = match global.map(|global| (global, &global.value.kind)) {
             Some((global, GlobalKind::Function(signature))) if signature.defined => {
                 declaration_of_function(global, signature)
+            }
+            // The model has no pointee types to declare it with, so it stays, with the body that it needs.
+            Some((_, &(GlobalKind::Alias(target) | GlobalKind::IFunc(target)))) if self.module.has_typed_pointers() => {
+                let (text, module) = (source(), self.module);
+                module.context().walk_constant(target, &mut |part| {
+                    part.named_global()
+                        .and_then(|name| module.function(name))
+                        .into_iter()
+                        .for_each(|owner| self.keep_body(owner));
+                });
+                text
             }
             Some((global, GlobalKind::Alias(_) | GlobalKind::IFunc(_))) => self.declaration_of_alias(&global),
             Some((global, _)) => {

@@ -11,7 +11,7 @@ use super::comments::newline_of;
 use crate::ir::Op;
 use crate::item::{EntityKind, Item, Key};
 use crate::lex::Token;
-use crate::{Code, Module, Span, TextEdit};
+use crate::{Module, Span, TextEdit};
 
 /// The edits that format the lines that overlap `range`. An entity that does not parse is left as it is.
 pub fn format(module: &Module, range: Span) -> Vec<TextEdit> {
@@ -62,7 +62,7 @@ type Lexeme = (Token, Span);
 impl<'a> Formatter<'a> {
     fn new(item: &'a Item, newline: &'a [u8]) -> Self {
         let mut starts = FxHashMap::default();
-        let errors = || item.diagnostics.iter().filter(|error| matches!(error.code, Code::Syntax | Code::Limit));
+        let errors = || item.diagnostics.iter().filter(|error| error.code.is_syntax());
         let is_broken = |span: Span| errors().any(|error| span.touches(error.span.start));
         let mut frozen: Vec<Span> =
             item.nodes.iter().filter(|node| node.kind.is_none()).map(|node| node.span).collect();

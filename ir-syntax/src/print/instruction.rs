@@ -12,6 +12,8 @@ pub(super) struct BodyWriter<'w, 'a> {
     pub(super) writer: &'w mut Writer<'a>,
     pub(super) function: &'w Function,
     pub(super) names: &'w Names,
+    /// Each `blockaddress` in the old text, in order.
+    pub(super) taken_addresses: &'w [crate::item::TakenAddress],
     /// The line end, and the indentation of an instruction.
     pub(super) newline: &'static [u8],
     pub(super) indent: &'w [u8],

@@ -11,6 +11,7 @@ mod numbering;
 mod patch;
 mod refine;
 mod relabel;
+mod upgrade;
 mod writer;
 
 pub(crate) use change::edits;
@@ -18,4 +19,5 @@ pub use change::function;
 pub use extract::extract;
 pub use format::format;
 pub use refine::refine;
-pub use relabel::{Gaps, relabel};
+pub use relabel::{Gaps, relabel, renumber_top_level};
+pub use upgrade::upgrade;

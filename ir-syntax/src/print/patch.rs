@@ -2,7 +2,7 @@
 //! types, which the model does not keep.
 
 use super::instruction::BodyWriter;
-use crate::ir::{ConstantKind, Function, Inst, Op, Type, Value};
+use crate::ir::{Function, Inst, Op, Type, Value};
 use crate::lex::Lexer;
 use crate::{Span, TextEdit};
 
@@ -13,21 +13,19 @@ impl BodyWriter<'_, '_> {
         TextEdit::replace(span, self.writer.out.split_off(start))
     }
 
-    /// Whether an operand's text is still right.
+    /// Whether an operand's text is still right, but for the labels in a `blockaddress`.
     fn reads_same(&self, old: &Function, before: Value, now: Value) -> bool {
-        match now {
-            _ if before != now => false,
-            Value::Const(constant) if !self.writer.renamed_blocks.is_empty() => {
-                let mut same = true;
-                self.writer.context.walk_constant(constant, &mut |part| {
-                    if let ConstantKind::BlockAddress { function, block } = part.kind {
-                        same &= !self.writer.renamed_blocks.contains_key(&(function, block));
-                    }
-                });
-                same
-            }
-            _ => !now.is_local() || old.value_name(now) == Some(self.names.of(now)),
-        }
+        before == now && (!now.is_local() || old.value_name(now) == Some(self.names.of(now)))
+    }
+
+    /// Follows renumbered blocks into a constant that is written at `span`.
+    fn taken_labels(&mut self, span: Span) -> Vec<TextEdit> {
+        let (taken, renamed) = (self.taken_addresses, &self.writer.renamed_blocks);
+        let inside = taken[taken.partition_point(|taken| taken.span.start < span.start)..]
+            .iter()
+            .take_while(|taken| span.covers(taken.span));
+        let renames = inside.filter_map(|taken| Some((taken.span, *renamed.get(&(taken.function, taken.block))?)));
+        renames.map(|(span, name)| TextEdit::replace(span, self.writer.context.show_name('%', name))).collect()
     }
 
     /// The edits to the instruction's text, or `None` if it has to be written anew.
@@ -59,10 +57,13 @@ impl BodyWriter<'_, '_> {
             edits.push(TextEdit::replace(words.find(|word| &text[word.range()] == before.as_bytes())?, now));
         }
         if same_shape {
-            for index in
-                (0..now.len()).filter(|&index| !self.reads_same(old, before[index], now[index])).collect::<Vec<_>>()
-            {
-                edits.push(self.edit(old.operand_span(inst, index), |body| _ = body.value(now[index])));
+            for (index, &operand) in now.iter().enumerate() {
+                let span = old.operand_span(inst, index);
+                if self.reads_same(old, before[index], operand) {
+                    edits.extend(self.taken_labels(span));
+                } else {
+                    edits.push(self.edit(span, |body| _ = body.value(operand)));
+                }
             }
         } else {
             let entries = old.operand_span(inst, 0).to(old.operand_span(inst, before.len() - 1));

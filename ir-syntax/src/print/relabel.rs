@@ -9,7 +9,7 @@ use super::body::PREDECESSORS_COLUMN;
 use super::comments::{line_start, newline_of, trail_end};
 use crate::dialect::Construct;
 use crate::ir::{Function, Name, Op, Value};
-use crate::{Code, Diagnostic, Located, Module, Span, TextEdit};
+use crate::{Code, Diagnostic, Key, Located, Module, Span, TextEdit};
 
 /// What to do about numbers that skip some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +90,42 @@ pub fn relabel(
     Ok(edits)
 }
 
+/// Edits that number the numbered globals, and the numbered types, from 0, as if `freed` were not there.
+pub fn renumber_top_level(module: &Module, freed: Option<Key>) -> Vec<TextEdit> {
+    let (mut globals, mut types) = (0.., 0..);
+    let mut renamed = FxHashMap::default();
+    for key in module.entities().filter_map(|entity| entity.key).filter(|&key| Some(key) != freed) {
+        let new = match key {
+            Key::Global(Name::Number(_)) => globals.next().map(|number| Key::Global(Name::Number(number))),
+            Key::Type(Name::Number(_)) => types.next().map(|number| Key::Type(Name::Number(number))),
+            _ => None,
+        };
+        // Of a number that is defined twice, it is not clear which each use means.
+        if new.is_some_and(|new| renamed.insert(key, new).is_some()) {
+            return Vec::new();
+        }
+    }
+    let places = module.items.iter().enumerate().flat_map(|(index, item)| {
+        let defined = item.entities.iter().filter_map(|entity| Some((entity.key?, entity.name_span)));
+        let written = defined.chain(item.mentions.iter().map(|mention| (mention.key, mention.span)));
+        written.map(move |(key, span)| (key, span.offset_by(module.item_start(index))))
+    });
+    let changed = places.filter_map(|(key, span)| Some((span, *renamed.get(&key).filter(|&&new| new != key)?)));
+    let mut edits: Vec<TextEdit> =
+        changed.map(|(span, new)| TextEdit::replace(span, new.display(module.context()))).collect();
+    // A mention in text that does not parse would be missed, and one of an undefined number could gain a meaning.
+    if !edits.is_empty()
+        && module
+            .diagnostics()
+            .iter()
+            .any(|found| found.code.is_syntax() || matches!(found.code, Code::UndefinedGlobal | Code::UndefinedType))
+    {
+        return Vec::new();
+    }
+    edits.sort_by_key(|edit| edit.span);
+    edits
+}
+
 #[derive(Default)]
 struct Renamed {
     /// For each old name, the new one and where it is defined.
@@ -133,7 +169,7 @@ fn predecessors_comment(
     let new_name = |old| renamed.names.get(&old).map(|&(new, _)| new).filter(|&new| new != old);
     let renames: Vec<TextEdit> = crate::lex::Lexer::new(list)
         .filter_map(|(token, span)| match module.key_of(token, &list[span.range()])? {
-            crate::Key::Type(old) => Some(TextEdit::replace(span, context.show_name('%', new_name(old)?))),
+            Key::Type(old) => Some(TextEdit::replace(span, context.show_name('%', new_name(old)?))),
             _ => None,
         })
         .collect();

@@ -8,6 +8,9 @@ impl Operation<'_> {
     pub(super) fn check_memory(&self) -> Verdict {
         use Ordering::{AcqRel, Acquire, Monotonic, Release, Unordered};
         match self.op {
+            Op::Alloca { ty: Type::X86_AMX, .. } => {
+                fault(Code::InvalidType, None, "a stack slot cannot hold `x86_amx`")
+            }
             Op::Alloca { ty, .. } => {
                 self.require_sized(ty)?;
                 self.operands.first().map_or(Ok(()), |count| self.require(count.ty.is_int(), 0, "an integer count"))
@@ -103,6 +106,13 @@ impl Operation<'_> {
             self.require(own.is_none() || own == shape, index, "a vector as long as the others")?;
             if index == 1 {
                 self.require_sized(ty)?;
+                if self.types.fields(ty).is_some() && self.types.is_scalable(ty) {
+                    return fault(
+                        Code::InvalidType,
+                        None,
+                        "`getelementptr` cannot step through a struct that holds scalable vectors",
+                    );
+                }
                 continue;
             }
             ty = match self.types.resolve(ty) {

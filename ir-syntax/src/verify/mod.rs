@@ -3,16 +3,26 @@
 //! Nothing is reported about a value of unknown type, or about control flow that a mistake has obscured: the
 //! mistake has its own error.
 
+mod attribute_values;
+mod attributes;
+mod calls;
 mod casts;
 mod control_flow;
 mod dominance;
+mod exceptions;
+mod globals;
+mod intrinsics;
 mod memory;
+mod metadata;
 mod names;
 mod operands;
 
+pub(crate) use self::intrinsics::misspelt_intrinsic;
 use crate::graph::Cfg;
-use crate::ir::{Context, Function, Name};
-use crate::item::Item;
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Attributes, Context, Function, Global, Metadata, Name, Node, Type};
+use crate::item::{Item, Key};
 use crate::resolve::dependents::Changed;
 use crate::{Diagnostic, Module};
 
@@ -20,14 +30,15 @@ use crate::{Diagnostic, Module};
 #[derive(Default)]
 pub(crate) struct Findings {
     pub(crate) diagnostics: Vec<Diagnostic>,
-    /// Something here rests on other items in a way that the item's mentions do not show: it points into one,
-    /// or suggests a name from one. It is checked again after every edit.
+    /// A diagnostic points into another item, so it is made again after every edit.
     volatile: bool,
+    /// What was looked at beyond the item's own mentions, such as a node inside a node.
+    consulted: FxHashSet<Key>,
 }
 
 impl Findings {
-    pub(crate) fn is_outdated_by(&self, _: &Changed) -> bool {
-        self.volatile
+    pub(crate) fn is_outdated_by(&self, changed: &Changed) -> bool {
+        self.volatile || !changed.is_empty() && self.consulted.iter().any(|&key| changed.contains(key))
     }
 }
 
@@ -37,29 +48,72 @@ struct Checker<'m> {
     item: &'m Item,
     base: u32,
     findings: Findings,
+    /// Attribute lists that have been judged on a type, since the same few come up again and again.
+    sound_lists: FxHashSet<(Attributes, Type)>,
 }
 
 /// `None` if there is nothing to keep.
 pub(crate) fn verify_item(module: &Module, index: usize) -> Option<Findings> {
     let (item, base) = (&*module.items[index], module.item_start(index));
-    let mut checker = Checker { module, context: module.context(), item, base, findings: Findings::default() };
+    let mut checker = Checker {
+        module,
+        context: module.context(),
+        item,
+        base,
+        findings: Findings::default(),
+        sound_lists: FxHashSet::default(),
+    };
     checker.check_mentions();
     checker.check_block_addresses();
     checker.check_expressions();
-    for function in item.entities.iter().filter_map(|entity| entity.function()) {
-        checker.check_function(function);
+    for entity in &item.entities {
+        checker.check_entity(entity);
+        checker.check_named_metadata(entity);
+        entity.function().inspect(|function| checker.check_function(function));
     }
-    Some(checker.findings).filter(|findings| !findings.diagnostics.is_empty())
+    if module.options().lints {
+        let errors: Vec<u32> = item
+            .diagnostics
+            .iter()
+            .chain(&checker.findings.diagnostics)
+            .filter(|found| found.is_error())
+            .map(|error| error.span.start)
+            .collect();
+        let has_error = |entity: &crate::item::Entity| errors.iter().any(|&start| entity.span.touches(start));
+        checker.findings.diagnostics.extend(crate::lint::lint_item(module, item, has_error));
+    }
+    Some(checker.findings).filter(|findings| !findings.diagnostics.is_empty() || !findings.consulted.is_empty())
 }
 
-impl Checker<'_> {
+impl<'m> Checker<'m> {
     fn check_function(&mut self, function: &Function) {
         self.check_instructions(function);
         if function.graph_is_known {
             let cfg = Cfg::new(function);
             self.check_control_flow(function, &cfg);
             self.check_dominance(function, &cfg);
+            self.check_exceptions(function, &cfg);
         }
+    }
+
+    fn consult_node(&mut self, metadata: Metadata) -> Option<&'m Node> {
+        if let Metadata::Numbered(id) = metadata {
+            self.findings.consulted.insert(Key::Metadata(id));
+        }
+        self.module.node(metadata)
+    }
+
+    fn consult_global(&mut self, name: Name) -> Option<&'m Global> {
+        let global = self.module.global(name).map(|global| global.value);
+        let groups =
+            global.iter().flat_map(|global| &self.context[global.attributes]).filter_map(
+                |attribute| match *attribute {
+                    crate::ir::Attribute::Group(id) => Some(Key::AttributeGroup(id)),
+                    _ => None,
+                },
+            );
+        self.findings.consulted.extend(groups.chain([Key::Global(name)]));
+        global
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

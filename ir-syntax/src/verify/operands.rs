@@ -60,6 +60,11 @@ impl Checker<'_> {
         let mut operands = Vec::new();
         for inst in function.all_insts() {
             let op = function.op(inst);
+            match op {
+                Op::Debug(record) => self.check_debug_record(function, inst, record),
+                Op::Invalid { .. } => {}
+                _ => self.check_attachments(function, inst),
+            }
             if matches!(op, Op::Debug(_) | Op::Invalid { .. }) {
                 continue;
             }
@@ -74,6 +79,8 @@ impl Checker<'_> {
             let result = if op == Op::Ret { function.result_type() } else { function.ty(inst) };
             if let Err(fault) = self.check_operation(op, function.flags(inst), result, &operands) {
                 self.report_fault(function, inst, fault);
+            } else if let Some(info) = function.call_info(inst) {
+                self.check_call_site(function, inst, info);
             }
         }
     }

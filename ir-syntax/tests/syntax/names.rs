@@ -70,3 +70,11 @@ fn an_extracted_function_is_a_valid_module_with_only_what_it_needs() {
     assert!(texts[1].contains("$shared = comdat any") && !texts[1].contains("@floats"));
     assert!(texts[2].contains("declare void @chosen()"));
 }
+
+#[test]
+fn an_extracted_function_keeps_its_comment_and_leaves_no_gap_in_the_numbers() {
+    let snapshot = parse("@0 = global i8 0\n@1 = global i8 1\n; Why.\ndefine i8* @f() {\n  ret i8* @1\n}\n");
+    let module = &snapshot.modules()[0];
+    let text = print::extract(module, module.functions().next().unwrap());
+    assert_eq!(String::from_utf8(text).unwrap(), "@0 = global i8 1\n\n; Why.\ndefine i8* @f() {\n  ret i8* @0\n}\n");
+}

@@ -68,10 +68,10 @@ fn every_global_is_spelled_as_llvm_spells_it() {
 
 #[test]
 fn comments_outlive_their_instruction_but_a_compilers_label_does_not() {
-    let text = "define void @f() {\r\nentry:\r\n  ; why\r\n; call g\r\n  %x = call i8 @f() ; gone\r\n\tret void ; stays\r\n}\r\n";
+    let text = "define void @f() {\r\nentry:\r\n  ; call it once\r\n; call g\r\n  %x = call i8 @f() ; beside\r\n\tret void ; stays\r\n}\r\n";
     assert_eq!(
         edited(text, |editor| editor.remove(inst(editor, "%x"))),
-        "define void @f() {\r\nentry:\r\n  ; why\r\n\tret void ; stays\r\n}\r\n"
+        "define void @f() {\r\nentry:\r\n  ; call it once\r\n  ; beside\r\n\tret void ; stays\r\n}\r\n"
     );
 }
 
@@ -129,4 +129,17 @@ fn a_faulty_change_is_refused() {
     editor.remove(editor.terminator(editor.entry()).unwrap());
     change.set_function(editor.finish());
     assert_eq!(snapshot.commit(module, &change).err().unwrap().0[0].code, ir_syntax::Code::MissingTerminator);
+}
+
+#[test]
+fn a_renumbered_block_is_patched_inside_a_constant_and_gets_a_label() {
+    let function = |body: &str| format!("define i32* @f() {{\n{body}\n}}\n");
+    let moved = edited(
+        &function("  br label %2\n  ret i32* bitcast (i8* blockaddress(@f, %2) to i32*)\n  br label %1"),
+        |editor| editor.move_block(block(editor, "%2"), editor.entry()),
+    );
+    assert_eq!(
+        moved,
+        function("  br label %1\n\n1:\n  br label %2\n\n2:\n  ret i32* bitcast (i8* blockaddress(@f, %1) to i32*)")
+    );
 }

@@ -8,7 +8,7 @@ use ir_syntax::graph::{Cfg, Dominators};
 use ir_syntax::ir::{Block, Function, Value};
 use ir_syntax::{Module, Span};
 
-use super::{Pass, Remark, RemarkKind, Scope, checks_pointees};
+use super::{Pass, Remark, RemarkKind, Scope, pointee_checker};
 use crate::analysis::cache::AnalysisCache;
 use crate::analysis::loops::Loops;
 
@@ -23,7 +23,7 @@ pub(crate) struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub(crate) fn new(module: &'a Module, earlier: &'a Change, cancelled: &'a AtomicBool) -> Self {
-        Self { module, earlier, cancelled, checks_pointees: checks_pointees(module) }
+        Self { module, earlier, cancelled, checks_pointees: pointee_checker(module).is_some() }
     }
 }
 

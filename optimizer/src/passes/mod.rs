@@ -60,15 +60,30 @@ impl Pass {
 
     /// Why the pass does nothing in this module, whatever the function.
     pub fn obstacle(&self, module: &Module) -> Option<String> {
-        (!self.keeps_pointee_types && checks_pointees(module)).then(|| {
-            let versions = module.dialect();
-            format!("this file is for {versions}, where pointee types must match; upgrade it to opaque pointers first")
-        })
+        let reader = pointee_checker(module).filter(|_| !self.keeps_pointee_types)?;
+        Some(format!(
+            "this file is for {reader}, where pointee types must match; use the action \"Upgrade old syntax\" first"
+        ))
+    }
+
+    /// What it costs to apply the pass in this module: typed pointers stop matching, which older versions check.
+    pub fn caveat(&self, module: &Module) -> Option<&'static str> {
+        (!self.keeps_pointee_types && may_check_pointees(module)).then_some("the result needs LLVM 17 or later")
     }
 }
 
-fn checks_pointees(module: &Module) -> bool {
-    module.dialect().last < POINTEES_IGNORED_SINCE && module.has_typed_pointers()
+fn may_check_pointees(module: &Module) -> bool {
+    module.dialect().first < POINTEES_IGNORED_SINCE && module.has_typed_pointers()
+}
+
+/// The LLVM that will check the module's pointee types: the only kind that reads it, or the one that wrote it.
+fn pointee_checker(module: &Module) -> Option<String> {
+    match may_check_pointees(module).then(|| module.producer_version())? {
+        _ if module.dialect().last < POINTEES_IGNORED_SINCE => Some(module.dialect().to_string()),
+        producer => {
+            producer.filter(|&producer| producer < POINTEES_IGNORED_SINCE).map(|producer| format!("LLVM {producer}"))
+        }
+    }
 }
 
 impl PartialEq for Pass {

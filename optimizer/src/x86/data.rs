@@ -85,7 +85,10 @@ impl Data<'_> {
         let align = global
             .align
             .map_or(natural.max(if size >= 16 && global.section.is_none() { 16 } else { 1 }), |align| align.bytes());
-        let is_blank = (context.is_zero(value) || context[value].is_undef_or_poison()) && global.section.is_none();
+        let is_blank = (context.is_zero(value) || context[value].is_undef_or_poison())
+            && global
+                .section
+                .is_none_or(|section| context[section].starts_with(b".bss") || context[section].starts_with(b".tbss"));
         let mut has_address = false;
         context.walk_constant(value, &mut |part| has_address |= part.named_global().is_some());
         let section = match (global.thread_local.is_some(), global.variable().is_some_and(|variable| variable.constant))

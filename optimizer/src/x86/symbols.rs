@@ -87,16 +87,26 @@ pub(super) fn section_directive(
         (None, Some(_)) => quoted(&[name.as_bytes(), b".", &context.name_text(global.name)].concat())?,
         (None, None) => name.to_owned(),
     };
-    // The assembler knows the type of a section that the user names.
-    let kind = match stated.and_then(|stated| {
-        ["init_array", "fini_array"].into_iter().find(|kind| stated[1..].starts_with(kind.as_bytes()))
-    }) {
-        Some(special) => special,
-        None => kind,
-    };
+    let special = [
+        (".init_array", "init_array"),
+        (".fini_array", "fini_array"),
+        (".preinit_array", "preinit_array"),
+        (".note", "note"),
+    ];
+    let kind = special
+        .into_iter()
+        .find(|(prefix, _)| stated.is_some_and(|stated| stated.starts_with(prefix.as_bytes())))
+        .map_or(kind, |entry| entry.1);
+    // A section that the user names may hold constants, variables and code. An assembler wants those kept apart.
+    let part = ["a", "aw", "awT"]
+        .iter()
+        .position(|known| *known == flags)
+        .filter(|_| stated.is_some())
+        .map(|id| format!(",unique,{id}"))
+        .unwrap_or_default();
     Ok(match group {
-        Some(group) => format!("\t.section {name},\"{flags}G\",@{kind},{},comdat\n", quoted(&context[group])?),
-        None => format!("\t.section {name},\"{flags}\",@{kind}\n"),
+        Some(group) => format!("\t.section {name},\"{flags}G\",@{kind},{},comdat{part}\n", quoted(&context[group])?),
+        None => format!("\t.section {name},\"{flags}\",@{kind}{part}\n"),
     })
 }
 

@@ -33,7 +33,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let snapshot = load_valid(&arguments.file)?;
     let (module, only) = match &arguments.function {
         Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
-        None => (&snapshot.modules()[0], None),
+        None => (super::only_module(&snapshot)?, None),
     };
     let text = x86::assemble(module, only, arguments.syntax.into()).map_err(|errors| {
         let (shown, rest) = errors.split_at(errors.len().min(SHOWN_ERRORS));

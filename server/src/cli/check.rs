@@ -1,14 +1,18 @@
 //! `irlsp --check`
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use ir_syntax::dialect::Versions;
 use ir_syntax::{Severity, Snapshot};
 use rayon::prelude::*;
+use serde_json::{Value, json};
 
-use super::report::{Format, Report};
-use super::{Failure, Outcome, complain, options_for, say};
+use super::formats::sarif_log;
+use super::report::{Format, Rendered, Report};
+use super::{Failure, Outcome, complain, config_for, say};
+use crate::check::{apply_levels, is_expected};
 use crate::host::files;
 
 /// Files are checked side by side until they add up to this many bytes, which bounds the memory in use.
@@ -24,85 +28,129 @@ pub(super) struct Arguments {
     /// Make syntax that this version of LLVM rejects an error
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(i64::from(Versions::ALL.first)..=i64::from(Versions::ALL.last)))]
     llvm_version: Option<u8>,
+    /// Exit with 1 if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Pass the errors of a test whose RUN line expects LLVM to fail
+    #[arg(long)]
+    allow_expected: bool,
+    /// Leave out the paths that match, as a line of .gitignore would; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
 }
 
 #[derive(Default)]
 struct Tally {
     files: usize,
     errors: usize,
+    expected: usize,
     warnings: usize,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let paths: Vec<_> = arguments.paths.iter().flat_map(|path| files::ll_files(path)).collect();
-    let (mut total, mut troubles) = (Tally::default(), std::collections::HashSet::new());
+    let mut paths: Vec<_> = arguments.paths.iter().flat_map(|path| files::ll_files(path)).collect();
+    let is_excluded = files::matcher(&arguments.exclude)?;
+    paths.retain(|path| !path.as_deref().is_ok_and(&is_excluded));
+    let (mut total, mut troubles, mut entries) = (Tally::default(), HashSet::new(), Vec::<Value>::new());
     let mut rest = &paths[..];
     while !rest.is_empty() {
         let size = |path: &Result<PathBuf, String>| {
             path.as_ref().ok().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len())
         };
         let sums = rest.iter().scan(0, |sum, path| Some(*sum + size(path)).inspect(|next| *sum = *next));
-        let batch;
-        (batch, rest) = rest.split_at(sums.take_while(|&sum| sum <= BATCH_BYTES).count().max(1));
+        let (done, batch);
+        (done, (batch, rest)) =
+            (paths.len() - rest.len(), rest.split_at(sums.take_while(|&sum| sum <= BATCH_BYTES).count().max(1)));
+        show_progress(Some((done, paths.len())));
         let is_last = batch.len() == 1 && rest.is_empty();
-        for result in batch.par_iter().map(|path| check_file(arguments, path.clone()?, is_last)).collect::<Vec<_>>() {
+        let results: Vec<_> = batch.par_iter().map(|path| check_file(arguments, &path.clone()?, is_last)).collect();
+        show_progress(None);
+        for result in results {
             match result {
-                Ok((report, tally)) => {
-                    match anstream::stdout().write_all(report.as_bytes()) {
-                        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-                            return Err(format!("cannot write the output: {error}").into());
-                        }
-                        _ => {}
-                    }
-                    total = Tally {
-                        files: total.files + 1,
-                        errors: total.errors + tally.errors,
-                        warnings: total.warnings + tally.warnings,
-                    };
+                Ok((rendered, tally)) => {
+                    print(&rendered.text)?;
+                    entries.extend(rendered.entries);
+                    total.add(&tally);
                 }
-                Err(message) => {
-                    // A wrong setting is wrong for every file below it, and is said once.
-                    if troubles.insert(message.clone()) {
-                        complain(&message);
-                    }
-                }
+                // A wrong setting is wrong for every file below it, and is said once.
+                Err(message) if troubles.insert(message.clone()) => complain(&message),
+                Err(_) => {}
             }
         }
     }
-    if arguments.format == Format::Human && total.files > 0 {
-        say(&total.summary());
+    match arguments.format {
+        Format::Json => print(&format!("{:#}\n", json!({ "files": total.files, "diagnostics": entries })))?,
+        Format::Sarif => print(&format!("{:#}\n", sarif_log(entries)))?,
+        Format::Human | Format::Github if total.files > 0 => say(&total.summary()),
+        _ => {}
     }
-    match (!troubles.is_empty(), total.errors) {
-        (true, _) => Err(Failure::Explained),
-        (false, 0) => Ok(()),
-        (false, _) => Err(Failure::Input),
+    let fails = total.errors > 0
+        || total.expected > 0 && !arguments.allow_expected
+        || total.warnings > 0 && arguments.deny_warnings;
+    match (troubles.is_empty(), fails) {
+        (false, _) => Err(Failure::Explained),
+        (true, true) => Err(Failure::Input),
+        (true, false) => Ok(()),
     }
 }
 
-fn check_file(arguments: &Arguments, path: PathBuf, is_last: bool) -> Result<(String, Tally), String> {
-    let mut options = options_for(&path)?;
-    options.llvm_version = arguments.llvm_version.or(options.llvm_version);
-    let snapshot = Snapshot::parse(files::read_ir(&path)?, options);
+fn print(text: &str) -> Result<(), String> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
+        _ => Ok(()),
+    }
+}
+
+/// On a terminal, says how many files are done, or with `None` clears that.
+fn show_progress(progress: Option<(usize, usize)>) {
+    let mut terminal = std::io::stderr();
+    if terminal.is_terminal() {
+        let text = progress.map(|(done, all)| format!("checking file {} of {all}", done + 1)).unwrap_or_default();
+        _ = write!(terminal, "\r{text:40}\r");
+    }
+}
+
+fn check_file(arguments: &Arguments, path: &Path, is_last: bool) -> Result<(Rendered, Tally), String> {
+    let mut config = config_for(path)?;
+    config.llvm_version = arguments.llvm_version.or(config.llvm_version);
+    let snapshot = Snapshot::parse(files::read_ir(path)?, config.options());
     let mut diagnostics = snapshot.diagnostics();
+    if config.raises_hints() {
+        diagnostics.extend(crate::ide::faded::everywhere(&snapshot));
+        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    }
+    let mut diagnostics = apply_levels(&snapshot, &config, diagnostics);
     diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Hint);
+    let expected = diagnostics.iter().filter(|diagnostic| is_expected(&snapshot, diagnostic)).count();
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let report = Report::render(arguments.format, &files::label(&path), &snapshot, &diagnostics);
+    let tally = Tally { files: 1, errors: errors - expected, expected, warnings: diagnostics.len() - errors };
+    diagnostics.retain(|diagnostic| !(arguments.allow_expected && is_expected(&snapshot, diagnostic)));
+    let rendered = Report::render(arguments.format, &files::label(path), &snapshot, &diagnostics);
     if is_last {
         // The process is about to end, which frees it much faster.
         std::mem::forget(snapshot);
     }
-    Ok((report, Tally { files: 1, errors, warnings: diagnostics.len() - errors }))
+    Ok((rendered, tally))
 }
 
 impl Tally {
+    fn add(&mut self, other: &Self) {
+        self.files += other.files;
+        self.errors += other.errors;
+        self.expected += other.expected;
+        self.warnings += other.warnings;
+    }
+
     fn summary(&self) -> String {
         let count = |number: usize, noun: &str| match number {
             0 => format!("no {noun}s"),
             1 => format!("1 {noun}"),
             _ => format!("{number} {noun}s"),
         };
+        let expected =
+            if self.expected > 0 { format!(", {}", count(self.expected, "expected error")) } else { String::new() };
         format!(
-            "checked {}: {}, {}",
+            "checked {}: {}{expected}, {}",
             count(self.files, "file"),
             count(self.errors, "error"),
             count(self.warnings, "warning")

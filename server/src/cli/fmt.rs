@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ir_syntax::print::{self, Gaps};
-use ir_syntax::{Code, Diagnostic, Options, Snapshot, TextEdit};
+use ir_syntax::{Diagnostic, Options, Snapshot, TextEdit};
 
 use super::{Failure, Outcome, complain, say, show_diagnostics};
 use crate::host::files;
@@ -16,7 +16,7 @@ pub(super) struct Arguments {
     /// Change nothing; list the files that would change, and exit with 1 if there are any
     #[arg(long)]
     check: bool,
-    /// Also put each function's numbered values in order, from 0
+    /// Also put numbered values, globals and types in order, from 0
     #[arg(long)]
     renumber: bool,
 }
@@ -40,9 +40,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 fn format_file(arguments: &Arguments, path: &Path) -> Result<bool, String> {
     let original = Snapshot::parse(files::read_ir(path)?, Options::default());
     let mut problems: Vec<Diagnostic> =
-        original.diagnostics().into_iter().filter(|found| matches!(found.code, Code::Syntax | Code::Limit)).collect();
+        original.diagnostics().into_iter().filter(|found| found.code.is_syntax()).collect();
     let mut numbers: Vec<TextEdit> = Vec::new();
     for module in original.modules().iter().filter(|_| arguments.renumber) {
+        numbers.extend(print::renumber_top_level(module, None));
         for function in module.functions() {
             match print::relabel(module, function, &Default::default(), Gaps::Close) {
                 Ok(edits) => numbers.extend(edits),

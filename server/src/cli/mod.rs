@@ -2,7 +2,9 @@
 
 mod asm;
 mod check;
+mod explain;
 mod fmt;
+mod formats;
 mod function;
 mod opt;
 mod passes;
@@ -47,6 +49,8 @@ enum Command {
     Cfg(function::Arguments),
     /// Give files LLVM's spacing, keeping comments
     Fmt(fmt::Arguments),
+    /// Explain a diagnostic's code, with an example
+    Explain(explain::Arguments),
     /// List each pass, and draw each pipeline as a tree
     Passes,
 }
@@ -84,6 +88,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Opt(arguments)) => opt::run(&arguments),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
+        Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Passes) => passes::run(),
     };
     ExitCode::from(match outcome {
@@ -118,14 +123,16 @@ fn complain(message: &str) {
 
 /// What the nearest `irlsp.toml` says. On the command line a wrong setting is an error, since a check that ignored it
 /// could pass wrongly.
-fn options_for(path: &Path) -> Result<Options, String> {
+fn config_for(path: &Path) -> Result<crate::config::Config, String> {
     let (config, problems) = crate::host::settings::for_file(path);
-    if problems.is_empty() { Ok(config.options()) } else { Err(problems.join("\nirlsp: ")) }
+    if problems.is_empty() { Ok(config) } else { Err(problems.join("\nirlsp: ")) }
 }
 
 /// Reads a file that a command needs to be free of errors. If it is not, prints them.
 fn load_valid(path: &Path) -> Result<Snapshot, Failure> {
-    let snapshot = Snapshot::parse(files::read_ir(path)?, options_for(path)?);
+    let mut options = Options::default();
+    options.llvm_version = config_for(path)?.llvm_version;
+    let snapshot = Snapshot::parse(files::read_ir(path)?, options);
     let errors: Vec<Diagnostic> = snapshot.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
     if errors.is_empty() {
         return Ok(snapshot);
@@ -134,6 +141,17 @@ fn load_valid(path: &Path) -> Result<Snapshot, Failure> {
     Err(Failure::Input)
 }
 
+/// The one module that a command for a whole module works on.
+fn only_module(snapshot: &Snapshot) -> Result<&ir_syntax::Module, String> {
+    match snapshot.modules() {
+        [only] => Ok(only),
+        parts => Err(format!(
+            "this file has {} `split-file` parts: choose a function with --function, or split it first",
+            parts.len()
+        )),
+    }
+}
+
 fn show_diagnostics(path: &Path, snapshot: &Snapshot, diagnostics: &[Diagnostic]) {
-    say(Report::render(Format::Human, &files::label(path), snapshot, diagnostics).trim_end());
+    say(Report::render(Format::Human, &files::label(path), snapshot, diagnostics).text.trim_end());
 }

@@ -53,11 +53,12 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let snapshot = load_valid(&arguments.file)?;
     let mut settings = Settings::default();
     (settings.ignore_optnone, settings.keep_steps) = (arguments.ignore_optnone, arguments.print_changed);
-    let mut module = &snapshot.modules()[0];
-    if let Some(name) = &arguments.function {
-        let (home, function) = find_function(&snapshot, name)?;
-        (module, settings.function) = (home, Some(function.name()));
-    }
+    let module = match &arguments.function {
+        Some(name) => {
+            find_function(&snapshot, name).inspect(|(_, function)| settings.function = Some(function.name()))?.0
+        }
+        None => super::only_module(&snapshot)?,
+    };
     let verify = if arguments.verify_each { Verify::EachStep } else { Verify::AtEnd };
     let (result, outcome) = pipeline.commit(&snapshot, module, &settings, verify).map_err(|error| error.to_string())?;
 
@@ -118,6 +119,10 @@ fn show_what_was_skipped(pipeline: &Pipeline, module: &Module, outcome: &pipelin
             complain(&format!("skipped `{name}`, which is `optnone`; --ignore-optnone includes it"));
         }
         ref all => complain(&format!("skipped {} `optnone` functions; --ignore-optnone includes them", all.len())),
+    }
+    let mut ran = pipeline.passes().filter(|pass| pass.obstacle(module).is_none() && !outcome.change.is_empty());
+    if let Some(caveat) = ran.find_map(|pass| pass.caveat(module)) {
+        complain(&format!("this file has typed pointers, which these passes do not keep matching: {caveat}"));
     }
     for pass in passes::all().filter(|&pass| pipeline.passes().any(|used| used == pass)) {
         pass.obstacle(module).into_iter().for_each(|reason| complain(&format!("skipped `{}`: {reason}", pass.name)));

@@ -20,6 +20,7 @@ pub(super) fn run() -> Outcome {
     for level in Level::ALL {
         text += &format!("\n{level}\n{}", Pipeline::for_level(level));
     }
+    text += "\nThe back end, for `irlsp asm`\n  layout\n  select\n  allocate\n  emit\n";
     text += "\nIn these pipelines, jump also runs after each pass that changes control flow.\n\nWhy this order:\n";
     for constraint in CONSTRAINTS {
         text += &format!("  {} before {}: {}\n", constraint.first, constraint.then, constraint.reason);

@@ -5,7 +5,13 @@ use std::fmt::Write;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use ir_syntax::{Diagnostic, Severity, Snapshot, Span};
 
+use super::formats::Finding;
+use crate::check::is_expected;
+use crate::ide::fixes::fixes;
 use crate::lines::Lines;
+
+/// For so many of a file's diagnostics, the fixes that take a search are looked for.
+const SEARCHED_FIXES: usize = 50;
 
 /// How much of a line is shown on each side of a mark. A line may be megabytes long.
 const CONTEXT_BYTES: usize = 300;
@@ -16,6 +22,21 @@ pub(super) enum Format {
     Human,
     /// path:line:column: error[code]: message
     Short,
+    /// One JSON object for the whole run
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0
+    Sarif,
+}
+
+/// One file's share of the output.
+#[derive(Default)]
+pub(super) struct Rendered {
+    /// It has colours, which `anstream` takes out where they are not wanted.
+    pub(super) text: String,
+    /// For a format that is one document.
+    pub(super) entries: Vec<serde_json::Value>,
 }
 
 pub(super) struct Report<'a> {
@@ -31,20 +52,29 @@ struct Excerpt {
 }
 
 impl Report<'_> {
-    /// The text has colours; `anstream` takes them out where they are not wanted.
-    pub(super) fn render(format: Format, path: &str, snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> String {
+    pub(super) fn render(format: Format, path: &str, snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Rendered {
+        let mut out = Rendered::default();
         if diagnostics.is_empty() {
-            return String::new();
+            return out;
         }
         let text = snapshot.text(snapshot.span());
         let report = Report { path, lines: Lines::new(&text) };
-        let mut out = String::new();
-        for diagnostic in diagnostics {
-            let one = match format {
-                Format::Human => report.human(diagnostic) + "\n",
-                Format::Short => report.short(diagnostic),
-            };
-            _ = writeln!(out, "{one}");
+        for (index, diagnostic) in diagnostics.iter().enumerate() {
+            let (mut diagnostic, is_expected) = (diagnostic.clone(), is_expected(snapshot, diagnostic));
+            if index < SEARCHED_FIXES && matches!(format, Format::Human | Format::Json) {
+                diagnostic.fixes = fixes(snapshot, &diagnostic);
+            }
+            if is_expected && format != Format::Json {
+                diagnostic.message += " (expected by a RUN line)";
+            }
+            let finding = Finding { path, lines: &report.lines, diagnostic: &diagnostic, is_expected };
+            match format {
+                Format::Human => _ = writeln!(out.text, "{}\n", report.human(&diagnostic)),
+                Format::Short => _ = writeln!(out.text, "{}", report.short(&diagnostic)),
+                Format::Github => _ = writeln!(out.text, "{}", finding.github()),
+                Format::Json => out.entries.push(finding.json()),
+                Format::Sarif => out.entries.push(finding.sarif()),
+            }
         }
         out
     }
@@ -75,7 +105,7 @@ impl Report<'_> {
         let snippets = marks.map(|(span, kind, label)| {
             let Excerpt { line, text, marked } = self.excerpt(span);
             let snippet = Snippet::source(text).line_start(line + 1).annotation(kind.span(marked).label(label));
-            snippet.path((kind == AnnotationKind::Primary).then_some(self.path))
+            snippet.path(self.path)
         });
         let helps = diagnostic.fixes.iter().map(|fix| Level::HELP.message(&fix.title));
         let group =

@@ -23,12 +23,23 @@ pub(crate) fn ll_files(path: &Path) -> Vec<Result<PathBuf, String>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
-    let walk = ignore::WalkBuilder::new(path).sort_by_file_path(Path::cmp).build();
+    let walk = ignore::WalkBuilder::new(path).require_git(false).sort_by_file_path(Path::cmp).build();
     let paths =
         walk.map(|entry| entry.map(ignore::DirEntry::into_path).map_err(|error| format!("cannot read {error}")));
     let is_ll = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "ll") && !path.is_dir();
     let found: Vec<_> = paths.filter(|path| path.as_ref().map_or(true, is_ll)).collect();
     if found.is_empty() { vec![Err(format!("the folder {} has no .ll file", label(path)))] } else { found }
+}
+
+/// Whether a path, or a folder above it, matches one of the globs as a line of `.gitignore` would.
+pub(crate) fn matcher(globs: &[String]) -> Result<impl Fn(&Path) -> bool + use<>, String> {
+    let mut builder = ignore::gitignore::GitignoreBuilder::new(std::env::current_dir().unwrap_or_default());
+    globs
+        .iter()
+        .try_for_each(|glob| builder.add_line(None, glob.trim_start_matches("./")).map(drop))
+        .map_err(|error| error.to_string())?;
+    let globs = builder.build().map_err(|error| error.to_string())?;
+    Ok(move |path: &Path| path.ancestors().zip(0..).any(|(path, depth)| globs.matched(path, depth > 0).is_ignore()))
 }
 
 pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {

@@ -4,6 +4,7 @@ pub(crate) mod calls;
 pub(crate) mod completion;
 pub(crate) mod cursor;
 mod describe;
+pub(crate) mod faded;
 pub(crate) mod fixes;
 pub(crate) mod graph;
 pub(crate) mod highlight;

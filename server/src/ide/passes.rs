@@ -33,16 +33,18 @@ pub(crate) enum Prospect {
 pub(crate) struct Offer {
     pub(crate) pass: &'static Pass,
     pub(crate) prospect: Prospect,
+    pub(crate) caveat: Option<&'static str>,
 }
 
 impl Offer {
     pub(crate) fn title(&self) -> String {
-        match self.prospect {
+        let title = match self.prospect {
             Prospect::ChangesAfterPromotion => {
                 format!("{}, after promoting stack slots ({PROMOTE}, {})", self.pass.title, self.pass.name)
             }
             _ => format!("{} ({})", self.pass.title, self.pass.name),
-        }
+        };
+        title + &self.caveat.map(|caveat| format!(": {caveat}")).unwrap_or_default()
     }
 }
 
@@ -77,7 +79,10 @@ pub(crate) fn offers(here: &InFunction<'_>, focus: Option<Block>, cancelled: &At
         // A pass that fails is offered, so that applying it shows the failure.
         None => attempt(here, pass, focus, cancelled).map_or(Prospect::Untried, |(prospect, _)| prospect),
     };
-    applicable.into_par_iter().map(|pass| Offer { pass, prospect: prospect(pass) }).collect()
+    applicable
+        .into_par_iter()
+        .map(|pass| Offer { pass, prospect: prospect(pass), caveat: pass.caveat(here.module) })
+        .collect()
 }
 
 fn attempt(
@@ -128,7 +133,12 @@ pub(crate) fn apply(
     let edits = commit(snapshot, here, &outcome.change, &format!("the pass `{}`", pass.name))?;
     let edited = outcome.change.function(here.module, here.function.name());
     let text = edited.map(|function| print::function(here.module, function)).unwrap_or_default();
-    Ok(Applied { offer: Offer { pass, prospect }, edits, text, remarks: outcome.remarks })
+    Ok(Applied {
+        offer: Offer { pass, prospect, caveat: pass.caveat(here.module) },
+        edits,
+        text,
+        remarks: outcome.remarks,
+    })
 }
 
 /// Small edits for a change, once its result has been parsed and verified. `what` made the change.

@@ -1,8 +1,9 @@
 //! Renames a value, a block, a global, a type or a comdat, within its module.
 
+use ir_syntax::dialect::Construct;
 use ir_syntax::ir::Name;
 use ir_syntax::lex::{Identifier, Lexer, Token};
-use ir_syntax::print::{Gaps, relabel};
+use ir_syntax::print::{Gaps, relabel, renumber_top_level};
 use ir_syntax::{Key, Module, Named, Snapshot, Span, TextEdit};
 
 /// What is at the cursor, if it can be renamed. Errors are sentences for the user.
@@ -48,6 +49,15 @@ fn read_name(module: &Module, sigil: char, typed: &str) -> Result<Name, String> 
 }
 
 pub(crate) fn rename(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Vec<TextEdit>, String> {
+    let edits = edits(snapshot, offset, typed)?;
+    let first_error = |snapshot: &Snapshot| snapshot.diagnostics().into_iter().find(ir_syntax::Diagnostic::is_error);
+    match first_error(&snapshot.edit(&edits)).filter(|_| first_error(snapshot).is_none()) {
+        Some(error) => Err(format!("this would make the file invalid: {}", error.message)),
+        None => Ok(edits),
+    }
+}
+
+fn edits(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Vec<TextEdit>, String> {
     let (module, named, _) = target(snapshot, offset)?;
     let context = module.context();
     let key = match named {
@@ -89,29 +99,11 @@ pub(crate) fn rename(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Ve
                 .filter(|found| whole.covers(found.span) && is_bare(found.span));
             edits.extend(bare.map(|found| TextEdit::insert(found.span.end, format!("({})", comdat.display(context)))));
         }
-        (Key::Global(Name::Number(_)) | Key::Type(Name::Number(_)), _) => edits.extend(close_gap(module, key)),
+        (Key::Global(Name::Number(_)) | Key::Type(Name::Number(_)), _) if !module.accepts(Construct::NUMBER_GAP) => {
+            edits.extend(renumber_top_level(module, Some(key)));
+        }
         _ => {}
     }
     edits.sort_by_key(|edit| edit.span);
     Ok(edits)
-}
-
-/// Moves the later numbered globals or types down by one, for the versions that allow no gap.
-fn close_gap(module: &Module, freed: Key) -> Vec<TextEdit> {
-    let lower = |key| match (key, freed) {
-        (Key::Global(Name::Number(number)), Key::Global(Name::Number(freed))) if number > freed => {
-            Some((key, Key::Global(Name::Number(number - 1))))
-        }
-        (Key::Type(Name::Number(number)), Key::Type(Name::Number(freed))) if number > freed => {
-            Some((key, Key::Type(Name::Number(number - 1))))
-        }
-        _ => None,
-    };
-    let moved = module
-        .entities()
-        .filter(|_| !module.accepts(ir_syntax::dialect::Construct::NUMBER_GAP))
-        .filter_map(|entity| lower(entity.key?));
-    let edits = moved
-        .flat_map(|(old, new)| module.occurrences(Named::Top(old)).into_iter().map(move |found| (found.span, new)));
-    edits.map(|(span, new)| TextEdit::replace(span, new.display(module.context()))).collect()
 }

@@ -39,6 +39,7 @@ struct Deferred {
 enum Work {
     Pass(String),
     Rewrite(Rewrite),
+    Upgrade,
 }
 
 impl Deferred {
@@ -56,6 +57,7 @@ impl Deferred {
             });
         }
         let edits = match &self.work {
+            Work::Upgrade => view.snapshot.modules().iter().flat_map(print::upgrade).collect(),
             Work::Rewrite(rewrite) => {
                 let here = InFunction::at(&view.snapshot, self.offset).ok_or_else(Error::content_modified)?;
                 rewrite.edits(&view.snapshot, &here).map_err(failed)?
@@ -106,9 +108,7 @@ fn action(title: impl Into<String>, kind: impl Into<String>) -> CodeAction {
 
 fn quick_fixes(view: &View, support: ClientSupport, range: Span) -> Vec<CodeAction> {
     let lines = line_around(&view.snapshot, range.start).to(line_around(&view.snapshot, range.end));
-    let near = view
-        .snapshot
-        .diagnostics()
+    let near = crate::check::apply_levels(&view.snapshot, &view.config, view.snapshot.diagnostics())
         .into_iter()
         .filter(|diagnostic| diagnostic.span.start <= lines.end && lines.start <= diagnostic.span.end);
     let fixes_of = |diagnostic: ir_syntax::Diagnostic| {
@@ -122,6 +122,47 @@ fn quick_fixes(view: &View, support: ClientSupport, range: Span) -> Vec<CodeActi
         })
     };
     near.flat_map(fixes_of).collect()
+}
+
+/// Each with the work that would give its edit, if it has one.
+fn function_actions(
+    view: &View,
+    support: ClientSupport,
+    here: &InFunction<'_>,
+    with_passes: bool,
+    cancelled: &AtomicBool,
+) -> Result<Vec<(CodeAction, Option<Work>)>> {
+    let is_checked = here.module.first_error_in(here.function).is_none();
+    let (mut entries, mut disabled) = (Vec::new(), Vec::new());
+    for offer in if is_checked && with_passes { offers(view, here, cancelled)? } else { Vec::new() } {
+        let action = action(offer.title(), format!("refactor.rewrite.pass.{}", offer.pass.name));
+        match offer.prospect {
+            Prospect::Nothing(Some(reason)) if support.disabled_actions => {
+                disabled.push((CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action }, None))
+            }
+            Prospect::Nothing(_) => {}
+            _ => entries.push((action, Some(Work::Pass(offer.pass.name.to_owned())))),
+        }
+    }
+    for rewrite in Rewrite::available(here) {
+        let entry = (action(rewrite.title(), "refactor.rewrite"), Some(Work::Rewrite(rewrite)));
+        entries.insert(if rewrite == Rewrite::InvertBranch { 0 } else { entries.len() }, entry);
+    }
+    let position = view.text.position(here.function.base() + here.offset);
+    for (title, command) in [("Show native code", SHOW_PREVIEW), ("Copy function to a module of its own", SHOW_EXTRACT)]
+        .into_iter()
+        .filter(|_| is_checked)
+    {
+        entries.push((
+            CodeAction {
+                command: Some(command_at(view, position, title, command)),
+                ..action(title, "refactor.preview")
+            },
+            None,
+        ));
+    }
+    entries.extend(disabled);
+    Ok(entries)
 }
 
 pub(super) fn code_actions(
@@ -139,29 +180,22 @@ pub(super) fn code_actions(
     };
     let range = view.text.span(params.range);
     let mut actions = if is_wanted("quickfix") { quick_fixes(view, support, range) } else { Vec::new() };
-    if let Some(here) = InFunction::at(&view.snapshot, range.start) {
-        let is_checked = here.module.first_error_in(here.function).is_none();
-        let mut deferred: Vec<(CodeAction, Work)> = Vec::new();
-        let mut disabled = Vec::new();
-        for offer in
-            if is_checked && is_wanted("refactor.rewrite.pass") { offers(view, &here, cancelled)? } else { Vec::new() }
-        {
-            let action = action(offer.title(), format!("refactor.rewrite.pass.{}", offer.pass.name));
-            match offer.prospect {
-                Prospect::Nothing(Some(reason)) if support.disabled_actions => {
-                    disabled.push(CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action })
-                }
-                Prospect::Nothing(_) => {}
-                _ => deferred.push((action, Work::Pass(offer.pass.name.to_owned()))),
-            }
-        }
-        for rewrite in Rewrite::available(&here) {
-            let entry = (action(rewrite.title(), "refactor.rewrite"), Work::Rewrite(rewrite));
-            deferred.insert(if rewrite == Rewrite::InvertBranch { 0 } else { deferred.len() }, entry);
-        }
-        for (mut action, work) in deferred {
+    let here = InFunction::at(&view.snapshot, range.start);
+    let mut entries = match &here {
+        Some(here) => function_actions(view, support, here, is_wanted("refactor.rewrite.pass"), cancelled)?,
+        None => Vec::new(),
+    };
+    if view.snapshot.modules().iter().any(|module| module.has_typed_pointers()) {
+        entries.push((
+            action("Upgrade old syntax: write every typed pointer as `ptr`", "source.upgrade"),
+            Some(Work::Upgrade),
+        ));
+    }
+    let is_cheap = support.action_literals && here.as_ref().is_some_and(|here| !ide_passes::is_too_long_to_try(here));
+    for (mut action, work) in entries {
+        if let Some(work) = work {
+            let is_cheap = is_cheap && !matches!(work, Work::Upgrade);
             let deferred = Deferred { uri: view.uri.clone(), version: view.version, offset: range.start, work };
-            let is_cheap = support.action_literals && !ide_passes::is_too_long_to_try(&here);
             if support.resolves_edits && support.action_literals {
                 action.data = Some(json!(deferred));
             } else if let Some(Ok(Ok(edit))) = is_cheap.then(|| deferred.edit(view, support, cancelled)) {
@@ -170,19 +204,8 @@ pub(super) fn code_actions(
                 action.command =
                     Some(Command::new(action.title.clone(), APPLY.to_owned(), Some(vec![json!(deferred)])));
             }
-            actions.push(action);
         }
-        let shows = [
-            ("Show native code", "refactor.preview", SHOW_PREVIEW),
-            ("Copy function to a module of its own", "refactor.extract.module", SHOW_EXTRACT),
-        ];
-        for (title, kind, command) in shows.into_iter().filter(|_| is_checked) {
-            actions.push(CodeAction {
-                command: Some(command_at(view, params.range.start, title, command)),
-                ..action(title, kind)
-            });
-        }
-        actions.extend(disabled);
+        actions.push(action);
     }
     actions.retain(|action| {
         action.kind.as_ref().is_some_and(|kind| {

@@ -59,7 +59,7 @@ impl ClientSupport {
             "positionEncoding": if self.encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
             "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": {} },
             "codeActionProvider": {
-                "codeActionKinds": ["quickfix", "refactor.rewrite", "refactor.extract", "source"],
+                "codeActionKinds": ["quickfix", "refactor.rewrite", "refactor.preview", "source"],
                 "resolveProvider": true,
             },
             "codeLensProvider": {},

@@ -8,12 +8,19 @@ use tower_lsp::lsp_types::{
 
 use super::capabilities::ClientSupport;
 use super::document::View;
+use crate::check::{apply_levels, is_expected};
+use crate::ide::faded::faded;
 
 /// More would make every keystroke's message large, and nobody reads them.
 const MAX_DIAGNOSTICS: usize = 500;
 
-pub(super) fn diagnostics(view: &View, support: ClientSupport) -> Vec<lsp::Diagnostic> {
-    let mut all = view.snapshot.diagnostics();
+/// `viewed` are the parts of the document whose faded hints matter most.
+pub(super) fn diagnostics(view: &View, support: ClientSupport, viewed: &[Span]) -> Vec<lsp::Diagnostic> {
+    let mut all = apply_levels(
+        &view.snapshot,
+        &view.config,
+        [view.snapshot.diagnostics(), faded(&view.snapshot, viewed)].concat(),
+    );
     let hidden = all.len().saturating_sub(MAX_DIAGNOSTICS);
     if hidden > 0 {
         all.sort_by_key(|diagnostic| diagnostic.severity);
@@ -36,16 +43,18 @@ pub(super) fn diagnostic(view: &View, support: ClientSupport, diagnostic: &ir_sy
         location: location(view, related.span),
         message: related.message.clone(),
     });
+    let is_expected = is_expected(&view.snapshot, diagnostic);
     lsp::Diagnostic {
         range: view.text.range(diagnostic.span),
         severity: Some(match diagnostic.severity {
+            _ if is_expected => DiagnosticSeverity::INFORMATION,
             Severity::Error => DiagnosticSeverity::ERROR,
             Severity::Warning => DiagnosticSeverity::WARNING,
             Severity::Hint => DiagnosticSeverity::HINT,
         }),
         code: Some(NumberOrString::String(diagnostic.code.to_string())),
         source: Some("irlsp".to_owned()),
-        message: diagnostic.message.clone(),
+        message: [if is_expected { "expected by a RUN line: " } else { "" }, &diagnostic.message].concat(),
         related_information: (support.related_information && !diagnostic.related.is_empty()).then(|| related.collect()),
         tags: (diagnostic.severity == Severity::Hint).then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..lsp::Diagnostic::default()

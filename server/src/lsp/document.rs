@@ -36,6 +36,16 @@ struct Latest {
     text: Text,
     dirty: Dirty,
     config: Config,
+    /// What the editor has shown or changed, the latest first. Edits since may have moved it a little.
+    viewed: Vec<Span>,
+}
+
+impl Latest {
+    fn look_at(&mut self, span: Span) {
+        const REMEMBERED: usize = 4;
+        self.viewed.insert(0, span);
+        self.viewed.truncate(REMEMBERED);
+    }
 }
 
 pub(super) struct Document {
@@ -48,7 +58,8 @@ pub(super) struct Document {
 
 impl Document {
     pub(super) fn new(uri: Url, version: i32, text: Text, config: Config) -> Self {
-        let latest = Mutex::new(Latest { version, revision: 0, text, dirty: Dirty::default(), config });
+        let latest =
+            Mutex::new(Latest { version, revision: 0, text, dirty: Dirty::default(), config, viewed: Vec::new() });
         Self { uri, latest, analysed: Mutex::default(), publishing: tokio::sync::Mutex::default() }
     }
 
@@ -67,9 +78,24 @@ impl Document {
                 change.range.map_or(Span::from(0..latest.text.rope.len_bytes()), |range| latest.text.span(range));
             latest.text.replace(span, &change.text);
             latest.dirty.add(span, change.text.len() as u32);
+            latest.look_at(Span::at(span.start));
         }
         latest.version = version;
         latest.revision += 1;
+    }
+
+    pub(super) fn viewed(&self) -> Vec<Span> {
+        lock(&self.latest).viewed.clone()
+    }
+
+    /// Notes what the editor shows. Returns whether that may bring faded hints which have not been sent.
+    pub(super) fn show(&self, range: tower_lsp::lsp_types::Range) -> bool {
+        let mut latest = lock(&self.latest);
+        let span = latest.text.span(range);
+        let is_new = span.end > crate::ide::faded::EXAMINED_BYTES
+            && !latest.viewed.iter().any(|seen| seen.covers(span) || span.covers(*seen));
+        latest.look_at(span);
+        is_new
     }
 
     /// Returns whether that is a change.

@@ -95,8 +95,11 @@ impl Server {
     pub(super) async fn list_passes(&self, place: TextDocumentPositionParams) -> Result<Value> {
         self.on_function(place, |view, here, cancelled| {
             let offers = actions::offers(view, here, cancelled)?;
-            let outside_loop =
-                |pass| Offer { pass, prospect: Prospect::Nothing(Some("the cursor is not in a loop".to_owned())) };
+            let outside_loop = |pass| Offer {
+                pass,
+                caveat: None,
+                prospect: Prospect::Nothing(Some("the cursor is not in a loop".to_owned())),
+            };
             let all = passes::all().map(|pass| {
                 offers.iter().find(|offer| offer.pass == pass).cloned().unwrap_or_else(|| outside_loop(pass))
             });

@@ -135,6 +135,12 @@ impl LanguageServer for Server {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        // An editor asks for the hints of what it shows, which is the only sign of where the reader is.
+        if let Some(document) =
+            self.document(&params.text_document.uri).ok().filter(|document| document.show(params.range))
+        {
+            self.publish(document);
+        }
         self.whole(params.text_document, move |view| navigation::inlay_hints(view, params.range)).await
     }
 

@@ -130,7 +130,7 @@ impl Server {
             let found = in_background(move |_| {
                 let view =
                     (checked.revision() == revision).then(|| checked.view()).filter(|view| view.revision == revision);
-                Ok(view.map(|view| (view.version, convert::diagnostics(&view, support))))
+                Ok(view.map(|view| (view.version, convert::diagnostics(&view, support, &checked.viewed()))))
             });
             match found.await {
                 Ok(Some((version, diagnostics))) if document.revision() == revision => {

@@ -109,11 +109,16 @@ impl Selector<'_> {
             return self.copy_inline(to, from, bytes);
         }
         let inputs = [self.code.address_of(to), self.code.address_of(from), self.code.constant(bytes as i64)];
-        for (input, register) in inputs.into_iter().zip([RDI, RSI, RCX]) {
+        self.string_instruction(false, inputs);
+    }
+
+    /// Copies, or fills with a byte, given the destination, the source or the byte, and the count.
+    pub(super) fn string_instruction(&mut self, fills: bool, inputs: [VReg; 3]) {
+        for (input, register) in inputs.into_iter().zip([RDI, if fills { RAX } else { RSI }, RCX]) {
             self.code.read_fixed(input, register);
             self.code.open.clobbers.add(register);
         }
-        self.code.line(Plain("rep movsb"), []).finish();
+        self.code.line(Plain(if fills { "rep stosb" } else { "rep movsb" }), []).finish();
     }
 
     /// Makes the call the open instruction, and gives what it leaves in `results`.

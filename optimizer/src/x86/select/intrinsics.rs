@@ -88,7 +88,7 @@ impl Selector<'_> {
             (&[word @ ("memcpy" | "memmove" | "memset"), ..], &[to, from, bytes, ..])
                 if words.get(1) != Some(&"element") =>
             {
-                self.memory_intrinsic(word, to, from, bytes).map(|()| Registers::new())
+                self.memory_intrinsic(word, words.get(1) == Some(&"inline"), to, from, bytes).map(|()| Registers::new())
             }
             (["va_start", ..], &[list]) => self.va_start(list).map(|()| Registers::new()),
             (["va_copy", ..], &[to, from]) => {
@@ -160,8 +160,8 @@ impl Selector<'_> {
         }
     }
 
-    /// For `memset`, `from` is the byte.
-    fn memory_intrinsic(&mut self, name: &str, to: Value, from: Value, bytes: Value) -> Result<()> {
+    /// For `memset`, `from` is the byte. The `inline` forms must call nothing, since they may implement the library's.
+    fn memory_intrinsic(&mut self, name: &str, inline: bool, to: Value, from: Value, bytes: Value) -> Result<()> {
         let short = self
             .function
             .unsigned_constant(bytes)
@@ -179,6 +179,10 @@ impl Selector<'_> {
             _ => {
                 let arguments =
                     [[self.register(to)?], [self.register(from)?], [self.extended(bytes, false, Size::Quad)?]];
+                if inline {
+                    self.string_instruction(name == "memset", arguments.map(|[register]| register));
+                    return Ok(());
+                }
                 self.library_call(name, &arguments.each_ref().map(|register| (Scalar::POINTER, &register[..])), None)?;
             }
         }

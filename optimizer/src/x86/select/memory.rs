@@ -104,7 +104,12 @@ impl Selector<'_> {
             if position > 0 {
                 ty = self.types.element_type(outer, number.unwrap_or(0) as u64).unwrap_or(Type::UNKNOWN);
             }
-            let stride = self.size_of(ty)? as i64;
+            // A vector's elements have no padding between them.
+            let in_vector = position > 0 && self.context.vector_shape(outer).is_some();
+            let stride = if in_vector { self.types.element_offset(outer, 1) } else { Some(self.size_of(ty)?) };
+            let Some(stride) = stride.map(|stride| stride as i64) else {
+                return unsupported("an index into a vector of less than whole bytes");
+            };
             match (number, self.types.resolve(outer)) {
                 (Some(field), TypeKind::Struct { .. }) if position > 0 => {
                     offset = offset.wrapping_add(self.types.element_offset(outer, field as u64).unwrap_or(0) as i64);

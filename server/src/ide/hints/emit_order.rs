@@ -48,7 +48,7 @@ fn describe(function: &Function, plan: &EmitPlan, block: Block, branch: Inst) ->
             (jump(target), format!("A jump is emitted, because {} does not come next.", name(target)))
         }
         Exit::Branch { inverted, taken, otherwise, falls_through } => {
-            let (prefix, when) = if inverted { ("inverted: ", "false") } else { ("", "true") };
+            let prefix = if inverted { "inverted: " } else { "" };
             let rest = if falls_through { "falls through".to_owned() } else { jump(otherwise) };
             let why = match (plan.is_hopped_over(taken), falls_through) {
                 (true, _) => format!(
@@ -63,7 +63,10 @@ fn describe(function: &Function, plan: &EmitPlan, block: Block, branch: Inst) ->
                     format!("Neither {} nor {} comes next, so each needs a jump.", name(taken), name(otherwise))
                 }
             };
-            (format!("{prefix}if {when} {}, else {rest}", jump(taken)), why)
+            (
+                format!("{prefix}{} or {rest}", jump(taken)),
+                format!("The conditional jump is taken if the condition is {}. {why}", !inverted),
+            )
         }
         _ if matches!(function.op(branch), Op::Switch | Op::IndirectBr) => (
             "jumps by value".to_owned(),

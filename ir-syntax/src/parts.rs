@@ -1,0 +1,102 @@
+//! What a document holds besides IR: a byte-order mark, `RUN` lines, and the parts of a `split-file` test.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use crate::{Code, Diagnostic, Span, TextEdit};
+
+/// `RUN` lines are looked for in so many bytes at the start.
+pub(crate) const HEAD_BYTES: usize = 64 << 10;
+const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+/// What the start of a document says about all of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Head {
+    pub(crate) mark: Option<Mark>,
+    pub(crate) has_run_lines: bool,
+    pub(crate) expects_failure: bool,
+    pub(crate) is_split: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Utf8,
+    Utf16,
+}
+
+impl Head {
+    pub(crate) fn new(text: &[u8]) -> Self {
+        let text = &text[..text.len().min(HEAD_BYTES)];
+        let mark = match text {
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Some(Mark::Utf16),
+            _ => text.starts_with(UTF8_MARK).then_some(Mark::Utf8),
+        };
+        let mut head = Self { mark, ..Self::default() };
+        for at in memmem::find_iter(text, b"RUN:")
+            .filter(|&at| matches!(text[..at].trim_ascii_end().last(), Some(b';' | b'#' | b'/')))
+        {
+            let line = text[at..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+            let words: Vec<&[u8]> =
+                line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty() && *word != b"--crash").collect();
+            head.has_run_lines = true;
+            head.is_split |= words.contains(&&b"split-file"[..]);
+            head.expects_failure |= words.windows(2).any(|pair| {
+                pair[0] == b"not" && matches!(pair[1], b"llvm-as" | b"opt" | b"llc" | b"lli" | b"llvm-link")
+            });
+        }
+        head
+    }
+
+    /// The whole text is one module.
+    pub(crate) fn is_plain(self) -> bool {
+        self.mark.is_none() && !self.is_split
+    }
+
+    /// Where the modules are. There is at least one, though it may be empty.
+    pub(crate) fn modules(self, text: &[u8]) -> Vec<Range<usize>> {
+        let start = match self.mark {
+            Some(Mark::Utf16) => text.len(),
+            Some(Mark::Utf8) => UTF8_MARK.len(),
+            None => 0,
+        };
+        let (mut modules, mut is_ir) = (Vec::new(), true);
+        modules.push(start..text.len());
+        let mut end = start;
+        for line in text[start..].split_inclusive(|&byte| byte == b'\n').take_while(|_| self.is_split) {
+            end += line.len();
+            let Some(name) =
+                [&b";--- "[..], b"#--- ", b"//--- "].into_iter().find_map(|separator| line.strip_prefix(separator))
+            else {
+                continue;
+            };
+            if let Some(open) = modules.last_mut().filter(|_| is_ir) {
+                open.end = end - line.len();
+            }
+            is_ir = name.trim_ascii().ends_with(b".ll") || !name.contains(&b'.');
+            modules.extend(is_ir.then_some(end..text.len()));
+        }
+        // What stands before the first part is the test's script.
+        modules.drain(..usize::from(modules.len() > 1));
+        modules
+    }
+
+    pub(crate) fn diagnostic(self) -> Option<Diagnostic> {
+        Some(match self.mark? {
+            Mark::Utf8 => {
+                let span = Span::from(0..UTF8_MARK.len());
+                Diagnostic::error(
+                    Code::ByteOrderMark,
+                    span,
+                    "this file starts with UTF-8's byte-order mark, which LLVM rejects: save it without one",
+                )
+                .with_fix("Remove the byte-order mark", [TextEdit::delete(span)])
+            }
+            Mark::Utf16 => {
+                let message =
+                    "this file starts with UTF-16's byte-order mark, as PowerShell's `>` writes it: save it as UTF-8";
+                Diagnostic::error(Code::ByteOrderMark, Span::at(0), message)
+            }
+        })
+    }
+}

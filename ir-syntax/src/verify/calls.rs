@@ -1,0 +1,258 @@
+//! Calls: their attributes, bundles, `musttail`, and inline assembly's constraints.
+
+use smallvec::SmallVec;
+
+use super::Checker;
+use super::attributes::Site;
+use crate::ir::{
+    AttributeKind, CallInfo, CastOp, ConstantKind, Flags, Function, InlineAsm, Inst, Op, TailKind, Type, Value,
+};
+use crate::{Code, Diagnostic};
+
+/// A call may have only one bundle with each of these tags.
+const SINGLE_BUNDLES: &[&str] = &[
+    "deopt",
+    "gc-transition",
+    "funclet",
+    "cfguardtarget",
+    "ptrauth",
+    "kcfi",
+    "preallocated",
+    "gc-live",
+    "clang.arc.attachedcall",
+    "convergencectrl",
+];
+
+/// Functions of these conventions are started by hardware or a driver.
+const UNCALLABLE: &[&str] = &[
+    "amdgpu_kernel",
+    "spir_kernel",
+    "amdgpu_cs",
+    "amdgpu_cs_chain",
+    "amdgpu_cs_chain_preserve",
+    "amdgpu_es",
+    "amdgpu_gs",
+    "amdgpu_hs",
+    "amdgpu_ls",
+    "amdgpu_ps",
+    "amdgpu_vs",
+];
+
+/// What decides where an argument is passed.
+const PASSING: &[AttributeKind] = {
+    use AttributeKind::*;
+    &[StructRet, ByVal, InAlloca, InReg, AlignStack, SwiftSelf, SwiftAsync, SwiftError, Preallocated, ByRef]
+};
+
+type Verdict = Result<(), String>;
+
+impl Checker<'_> {
+    pub(super) fn check_call_site(&mut self, function: &Function, inst: Inst, info: &CallInfo) {
+        let types: SmallVec<[Type; 8]> =
+            function.call_args(inst).iter().map(|&argument| function.ty(argument)).collect();
+        let (span, fixed) = (function.span(inst), self.context.function_parts(info.function_type).1.len());
+        self.check_attributes(&Site {
+            span,
+            function: info.attributes,
+            result: (info.result_attributes, function.ty(inst)),
+            params: &info.arg_attributes,
+            types: &types,
+            fixed,
+        });
+        let (code, verdict) =
+            match (function.constant(function.operand(inst, 0)).map(|callee| &callee.kind), function.intrinsic(inst)) {
+                (Some(ConstantKind::Asm(asm)), _) => (Code::InlineAssembly, self.inline_asm(function, inst, info, asm)),
+                (_, Some(name)) => (Code::InvalidIntrinsic, self.intrinsic_call(function, inst, info, name)),
+                _ => (Code::InvalidCall, self.ordinary_call(function, inst, info, &types)),
+            };
+        let (code, verdict) = if verdict.is_ok() {
+            (Code::InvalidCall, self.any_call(function, inst, info, &types))
+        } else {
+            (code, verdict)
+        };
+        if let Err(message) = verdict {
+            self.report(Diagnostic::error(code, function.operand_span(inst, 0), message));
+        }
+    }
+
+    fn ordinary_call(&self, function: &Function, inst: Inst, info: &CallInfo, types: &[Type]) -> Verdict {
+        let is_special = |ty: &Type| matches!(*ty, Type::TOKEN | Type::METADATA);
+        let (result, params, _) = self.context.function_parts(info.function_type);
+        if let Some(ty) = params
+            .iter()
+            .copied()
+            .find(is_special)
+            .or(Some(result).filter(|&ty| matches!(ty, Type::TOKEN | Type::X86_AMX)))
+        {
+            return Err(format!("only an intrinsic can take or return `{}`", self.context.show_type(ty)));
+        }
+        if matches!(function.op(inst), Op::CallBr(_)) {
+            return Err("`callbr` is for inline assembly".to_owned());
+        }
+        if let Some(ty) = types.iter().find(|&&ty| {
+            !ty.is_int() && !ty.is_ptr() && self.module.types().align(ty).is_some_and(|align| align.bytes() > 1 << 14)
+        }) {
+            return Err(format!("`{}` needs more alignment than an argument can have", self.context.show_type(*ty)));
+        }
+        let has = |kind| info.arg_attributes.iter().any(|&list| self.context.find_attribute(list, kind).is_some());
+        if has(AttributeKind::ElementType) || has(AttributeKind::ImmArg) {
+            return Err("`immarg` and `elementtype` are for intrinsics and inline assembly".to_owned());
+        }
+        Ok(())
+    }
+
+    fn any_call(&mut self, function: &Function, inst: Inst, info: &CallInfo, types: &[Type]) -> Verdict {
+        if types.contains(&Type::LABEL) {
+            return Err("an argument cannot be a label".to_owned());
+        }
+        if info.convention.0 >= 64 && UNCALLABLE.contains(&&*info.convention.to_string()) {
+            return Err(format!("a function that is `{}` cannot be called", info.convention));
+        }
+        for tag in SINGLE_BUNDLES.iter().filter(|_| info.bundles.len() > 1) {
+            if info.bundles.iter().filter(|bundle| &self.context[bundle.tag] == tag.as_bytes()).count() > 1 {
+                return Err(format!("a call can have only one \"{tag}\" bundle"));
+            }
+        }
+        if self.module.has_attribute(info.attributes, AttributeKind::Speculatable) && function.intrinsic(inst).is_none()
+        {
+            let callee = function.callee(inst).and_then(|name| self.consult_global(name));
+            if !callee.is_some_and(|callee| self.module.has_attribute(callee.attributes, AttributeKind::Speculatable)) {
+                return Err("a call can be `speculatable` only if its callee is".to_owned());
+            }
+        }
+        for (&argument, &list) in function.call_args(inst).iter().zip(&info.arg_attributes) {
+            let slot_flags = argument
+                .inst()
+                .filter(|&slot| matches!(function.op(slot), Op::Alloca { .. }))
+                .map(|slot| function.flags(slot));
+            for (kind, flag) in
+                [(AttributeKind::InAlloca, Flags::INALLOCA), (AttributeKind::SwiftError, Flags::SWIFTERROR)]
+            {
+                if slot_flags.is_some_and(|flags| !flags.contains(flag))
+                    && self.context.find_attribute(list, kind).is_some()
+                {
+                    return Err(format!("an argument that is `{kind}` needs an `alloca {kind}`"));
+                }
+            }
+        }
+        if info.tail == Some(TailKind::MustTail) && function.graph_is_known {
+            self.must_tail(function, inst, info)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn must_tail(&self, function: &Function, call: Inst, info: &CallInfo) -> Verdict {
+        let mut rest = std::iter::successors(function.next_inst(call), |&inst| function.next_inst(inst))
+            .filter(|&inst| !function.op(inst).is_debug())
+            .peekable();
+        let result = rest.next_if(|&cast| function.op(cast) == Op::Cast(CastOp::Bitcast)).unwrap_or(call);
+        let returns_it = |ret: Inst| match (function.op(ret), function.operands(ret)) {
+            (Op::Ret, &[value]) => {
+                value == Value::Inst(result) || function.constant(value).is_some_and(|value| value.is_undef_or_poison())
+            }
+            (op, _) => matches!(op, Op::Ret | Op::Invalid { .. }),
+        };
+        if !rest.next().is_some_and(returns_it) {
+            return Err("a `musttail` call must be followed by a `ret` of its result".to_owned());
+        }
+        let (signature, own, called) = (
+            function.signature(),
+            self.context.function_parts(function.header().value_type),
+            self.context.function_parts(info.function_type),
+        );
+        let passing = |lists: &[crate::ir::Attributes], kind| {
+            lists.iter().map(|&list| self.context.find_attribute(list, kind).is_some()).collect::<Vec<_>>()
+        };
+        let differs = if signature.convention != info.convention {
+            "calling convention"
+        } else if own.2 != called.2 || own.0 != called.0 {
+            "result type and `...`"
+        } else if matches!(&*info.convention.to_string(), "tailcc" | "swifttailcc") {
+            use AttributeKind::{ByRef, InAlloca, InReg, Preallocated, SwiftError};
+            let is_used = |&kind: &AttributeKind| {
+                [&signature.param_attributes[..], &info.arg_attributes]
+                    .iter()
+                    .any(|lists| passing(lists, kind).contains(&true))
+            };
+            return [InAlloca, InReg, SwiftError, Preallocated, ByRef]
+                .into_iter()
+                .find(is_used)
+                .map_or(Ok(()), |kind| {
+                    Err(format!("a `musttail` call that is `{}` allows no `{kind}`", info.convention))
+                });
+        } else if function.intrinsic(call).is_some() {
+            return Ok(());
+        } else if own.1 != called.1 {
+            "parameter types"
+        } else if PASSING.iter().any(|&kind| {
+            passing(&signature.param_attributes, kind)
+                .iter()
+                .zip(passing(&info.arg_attributes, kind))
+                .any(|(own, called)| *own != called)
+        }) {
+            "way of passing each parameter"
+        } else {
+            return Ok(());
+        };
+        Err(format!("a `musttail` call must have the same {differs} as the function that it is in"))
+    }
+
+    /// Constraints come in order: outputs (`=`), inputs and labels (`!`), clobbers (`~`). An output with `*` is an argument.
+    fn inline_asm(&self, function: &Function, inst: Inst, info: &CallInfo, asm: &InlineAsm) -> Verdict {
+        let constraints = String::from_utf8_lossy(&self.context[asm.constraints]);
+        let (mut outputs, mut labels, mut stage, mut indirect) = (0, 0, 0, Vec::new());
+        for constraint in constraints.split(',').filter(|_| !constraints.is_empty()) {
+            let is_indirect = constraint.trim_start_matches('=').starts_with('*');
+            let own_stage = match constraint.as_bytes() {
+                [] => return Err("a constraint is empty".to_owned()),
+                [b'~', ..] => 2,
+                [b'=', ..] => 0,
+                _ => 1,
+            };
+            if own_stage < std::mem::replace(&mut stage, own_stage) {
+                return Err("constraints come in order: outputs, then inputs, then clobbers".to_owned());
+            }
+            match own_stage {
+                0 if !is_indirect => outputs += 1,
+                1 if constraint.starts_with('!') => labels += 1,
+                0 | 1 => indirect.push(is_indirect),
+                _ => {}
+            }
+        }
+        let (result, arguments) = (function.ty(inst), function.call_args(inst));
+        let results =
+            if result == Type::VOID { 0 } else { self.module.types().fields(result).map_or(1, <[Type]>::len) };
+        if result != Type::UNKNOWN && results != outputs || arguments.len() != indirect.len() {
+            return Err(format!(
+                "the constraints have {outputs} outputs and {} inputs, but the call has {results} and {}",
+                indirect.len(),
+                arguments.len()
+            ));
+        }
+        // Before LLVM 15, a label was an input.
+        let targets =
+            function.operands(inst).iter().filter(|operand| operand.block().is_some()).count().saturating_sub(1);
+        let is_old_form = labels == 0
+            && arguments.iter().any(|&argument| {
+                function
+                    .constant(argument)
+                    .is_some_and(|constant| matches!(constant.kind, ConstantKind::BlockAddress { .. }))
+            });
+        if function.graph_is_known
+            && labels != if matches!(function.op(inst), Op::CallBr(_)) && !is_old_form { targets } else { 0 }
+        {
+            return Err("there must be one `!` constraint for each indirect target of a `callbr`".to_owned());
+        }
+        for ((is_indirect, &argument), &list) in indirect.into_iter().zip(arguments).zip(&info.arg_attributes) {
+            if is_indirect != self.context.find_attribute(list, AttributeKind::ElementType).is_some()
+                || is_indirect && !function.ty(argument).is_ptr()
+            {
+                return Err(
+                    "an argument is a pointer with `elementtype` exactly when its constraint has `*`".to_owned()
+                );
+            }
+        }
+        Ok(())
+    }
+}

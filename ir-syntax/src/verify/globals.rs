@@ -1,0 +1,228 @@
+//! Linkage, visibility, comdats, aliases, function headers, and the variables that LLVM gives a meaning.
+
+use super::Checker;
+use super::attributes::Site;
+use crate::ir::{
+    AttributeKind, Const, ConstantKind, DllStorage, Global, GlobalKind, Linkage, Name, Signature, Type, TypeKind,
+    Variable, Visibility,
+};
+use crate::item::{Entity, EntityKind, Key};
+use crate::{Code, Diagnostic, Span};
+
+/// An alias is followed through so many others, beyond which it is taken to be sound.
+const ALIAS_STEPS: usize = 100;
+
+type Verdict = Result<(), String>;
+
+fn require(holds: bool, otherwise: &str) -> Verdict {
+    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_entity(&mut self, entity: &Entity) {
+        let (code, verdict) = match (entity.global(), &entity.kind, entity.key) {
+            (Some(global), ..) if global.value_type != Type::UNKNOWN => (Code::InvalidGlobal, self.global(global)),
+            (_, EntityKind::Type(Some(_)), Some(Key::Type(name))) => (
+                Code::InvalidType,
+                require(!self.module.types().holds_itself(name), "a type cannot hold itself, except through a pointer"),
+            ),
+            _ => return,
+        };
+        if let Err(message) = verdict {
+            self.report(Diagnostic::error(code, entity.name_span, message));
+        }
+    }
+
+    fn global(&mut self, global: &Global) -> Verdict {
+        let Global { linkage, visibility, dll_storage, .. } = *global;
+        let is_external = global.is_declaration() || linkage == Linkage::AvailableExternally;
+        require(
+            !linkage.is_local() || visibility == Visibility::Default,
+            "a `private` or `internal` global cannot have a visibility",
+        )?;
+        require(
+            !linkage.is_local() || dll_storage.is_none(),
+            "a `private` or `internal` global cannot be imported or exported",
+        )?;
+        require(!is_external || global.comdat.is_none(), "a global that is defined elsewhere cannot be in a comdat")?;
+        require(
+            !global.is_declaration() || matches!(linkage, Linkage::External | Linkage::ExternWeak),
+            "a declaration can only be `external` or `extern_weak`",
+        )?;
+        let is_array =
+            global.variable().is_some() && matches!(self.context.kind(global.value_type), TypeKind::Array { .. });
+        require(linkage != Linkage::Appending || is_array, "only a variable that is an array can be `appending`")?;
+        match dll_storage {
+            Some(DllStorage::Export) => {
+                require(visibility != Visibility::Hidden, "a `dllexport` global cannot be `hidden`")?
+            }
+            Some(DllStorage::Import) => {
+                require(
+                    is_external && !global.dso_local && visibility == Visibility::Default,
+                    "a `dllimport` global is defined elsewhere, with no visibility and no `dso_local`",
+                )?;
+            }
+            None => {}
+        }
+        match &global.kind {
+            GlobalKind::Variable(variable) => self.variable(global, variable),
+            GlobalKind::Function(signature) => self.header(global, signature),
+            &GlobalKind::Alias(target) => self.alias(global, target),
+            &GlobalKind::IFunc(resolver) => self.indirect_function(resolver),
+        }
+    }
+
+    fn variable(&mut self, global: &Global, variable: &Variable) -> Verdict {
+        let (types, ty) = (self.module.types(), global.value_type);
+        let is_storable = !matches!(
+            self.context.kind(ty),
+            TypeKind::Token | TypeKind::X86Amx | TypeKind::Label | TypeKind::Metadata | TypeKind::Function { .. }
+        );
+        require(
+            is_storable && !types.is_scalable(ty),
+            &format!("a variable cannot have type `{}`", self.context.show_type(ty)),
+        )?;
+        let Some(value) = variable.initializer else { return Ok(()) };
+        require(types.is_sized(ty), "a variable with a value needs a type with a size")?;
+        let is_blank = self.context.is_zero(value) && !variable.constant && global.comdat.is_none();
+        require(
+            global.linkage != Linkage::Common || is_blank,
+            "a `common` variable is zero, not `constant`, and in no comdat",
+        )?;
+        let element = if let TypeKind::Array { element, .. } = self.context.kind(ty) { Some(element) } else { None };
+        let is_list = global.linkage == Linkage::Appending;
+        match &*self.context.name_text(global.name) {
+            b"llvm.used" | b"llvm.compiler.used" => {
+                let is_named = |&member: &Const| matches!(self.base_global(member), Some(Name::Text(_)));
+                let has_members = matches!(self.context[value].kind, ConstantKind::Aggregate(_))
+                    && self.context[value].parts().iter().all(is_named);
+                require(
+                    is_list && element.is_some_and(Type::is_ptr) && has_members,
+                    "this list is an `appending` array of pointers to named globals",
+                )
+            }
+            b"llvm.global_ctors" | b"llvm.global_dtors" => {
+                let is_entry = |entry| matches!(types.fields(entry), Some(&[Type::I32, function, data]) if function.is_ptr() && data.is_ptr());
+                require(
+                    is_list && element.is_some_and(|entry| entry == Type::UNKNOWN || is_entry(entry)),
+                    "this list is an `appending` array of `{ i32, ptr, ptr }`",
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The global that a constant is, through any casts and offsets.
+    fn base_global(&self, mut constant: Const) -> Option<Name> {
+        while let [first, ..] = self.context[constant].parts() {
+            constant = *first;
+        }
+        self.context[constant].named_global()
+    }
+
+    fn alias(&mut self, alias: &Global, mut target: Const) -> Verdict {
+        require(!matches!(alias.linkage, Linkage::Common | Linkage::ExternWeak), "an alias cannot have this linkage")?;
+        let is_address =
+            matches!(self.context[target].kind, ConstantKind::Global(_) | ConstantKind::Expr(_) | ConstantKind::Poison);
+        require(
+            is_address && self.context[target].ty.is_ptr(),
+            "an alias stands for a global, or an address computed from one",
+        )?;
+        for _ in 0..ALIAS_STEPS {
+            let Some(next) = self.base_global(target).and_then(|name| self.consult_global(name)) else { break };
+            require(next.name != alias.name, "this alias leads back to itself")?;
+            let is_external = next.is_declaration() || next.linkage == Linkage::AvailableExternally;
+            require(
+                !is_external || alias.linkage == Linkage::AvailableExternally,
+                "an alias must stand for something that this module defines",
+            )?;
+            let GlobalKind::Alias(further) = next.kind else { break };
+            require(!next.linkage.is_interposable(), "an alias cannot stand for an alias that the linker may replace")?;
+            target = further;
+        }
+        Ok(())
+    }
+
+    fn indirect_function(&mut self, resolver: Const) -> Verdict {
+        let Some(resolver) = self.base_global(resolver).and_then(|name| self.consult_global(name)) else {
+            return Ok(());
+        };
+        let returns_pointer = self.context.function_parts(resolver.value_type).0.is_ptr() && !resolver.is_declaration();
+        require(
+            matches!(resolver.kind, GlobalKind::Alias(_)) || returns_pointer || resolver.value_type == Type::UNKNOWN,
+            "a resolver is a function, defined here, that returns a pointer",
+        )
+    }
+
+    fn header(&mut self, global: &Global, signature: &Signature) -> Verdict {
+        let (result, params, variadic) = self.context.function_parts(global.value_type);
+        let name = self.context.name_text(global.name);
+        let span = Span::new(global.span.start, signature.attributes_span.end);
+        // LLVM replaces the attributes of an intrinsic that it knows.
+        if !super::intrinsics::is_known(&name) {
+            let (function, fixed) = (global.attributes, params.len());
+            self.check_attributes(&Site {
+                span,
+                function,
+                result: (signature.result_attributes, result),
+                params: &signature.param_attributes,
+                types: params,
+                fixed,
+            });
+        }
+        let has = |kind| self.module.has_attribute(global.attributes, kind);
+        let on_param =
+            |kind| signature.param_attributes.iter().any(|&list| self.context.find_attribute(list, kind).is_some());
+        require(!has(AttributeKind::Builtin), "`builtin` can stand only on a call")?;
+        require(!has(AttributeKind::JumpTable) || global.unnamed_addr.is_some(), "`jumptable` needs `unnamed_addr`")?;
+        require(
+            !matches!(global.linkage, Linkage::Common) && !(signature.defined && global.linkage == Linkage::ExternWeak),
+            "a function's definition cannot have this linkage",
+        )?;
+        require(
+            result == Type::VOID
+                || result == Type::UNKNOWN
+                || !on_param(AttributeKind::StructRet)
+                || signature
+                    .param_attributes
+                    .first()
+                    .is_none_or(|&first| self.context.find_attribute(first, AttributeKind::StructRet).is_none()),
+            "a function whose first parameter is `sret` returns `void`",
+        )?;
+        require(signature.defined || signature.personality.is_none(), "a declaration cannot have a personality")?;
+        require(!params.contains(&Type::LABEL), "a parameter cannot have type `label`")?;
+        if name.starts_with(b"llvm.") {
+            return require(
+                !signature.defined,
+                "a name that starts with `llvm.` is an intrinsic's, which cannot have a body",
+            );
+        }
+        if let Some(&ty) =
+            params.iter().chain([&result]).find(|&&ty| matches!(ty, Type::TOKEN | Type::METADATA | Type::X86_AMX))
+        {
+            return Err(format!("only an intrinsic can take or return `{}`", self.context.show_type(ty)));
+        }
+        require(
+            !on_param(AttributeKind::ImmArg) && !on_param(AttributeKind::ElementType),
+            "`immarg` and `elementtype` are for intrinsics",
+        )?;
+        let convention = signature.convention.to_string();
+        match &convention[..] {
+            "amdgpu_kernel" | "spir_kernel" | "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve"
+                if result != Type::VOID =>
+            {
+                Err(format!("a function that is `{convention}` returns `void`"))
+            }
+            "fastcc" | "coldcc" | "intel_ocl_bicc" | "ptx_kernel" | "ptx_device" | "amdgpu_kernel" | "spir_kernel"
+                if variadic =>
+            {
+                Err(format!("a function that is `{convention}` cannot be variadic"))
+            }
+            "x86_intrcc" => require(
+                params.is_empty() || on_param(AttributeKind::ByVal),
+                "the first parameter of an `x86_intrcc` function is `byval`",
+            ),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Each code's example, warning levels, quick fixes, files as people have them, and the formats for CI.
+
+use std::path::Path;
+
+use harness::{Editor, Scratch, irlsp, optional_tool, run};
+use serde_json::{Value, json};
+
+fn codes(arguments: &[&str], text: impl AsRef<[u8]>) -> Vec<String> {
+    let report: Value =
+        serde_json::from_str(&irlsp(["--check", "--format", "json", "-"].iter().chain(arguments), text).stdout)
+            .unwrap();
+    report["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| format!("{}[{}]", found["severity"].as_str().unwrap(), found["code"].as_str().unwrap()))
+        .collect()
+}
+
+#[test]
+fn each_example_in_the_docs_gives_its_code_and_llvms_verdict() {
+    let page = irlsp(["explain"], "").success();
+    assert!(
+        page == std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/diagnostics.md")).unwrap(),
+        "run `irlsp explain > docs/diagnostics.md`"
+    );
+    let sarif: Value = serde_json::from_str(&irlsp(["--check", "--format", "sarif", "-"], "").success()).unwrap();
+    for rule in sarif["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap() {
+        let code = rule["id"].as_str().unwrap();
+        let section = irlsp(["explain", code], "").success();
+        assert!(section.len() > 20, "`{code}` is not explained");
+        let Some(example) =
+            section.split_once("```llvm\n").and_then(|(_, rest)| rest.split_once("```")).map(|(example, _)| example)
+        else {
+            continue;
+        };
+        let is_error = page.find(&format!("### {code}\n")) < page.find("## Warnings");
+        if page.find(&format!("### {code}\n")) > page.find("## Hints") {
+            let published = Editor::with(example).expect("textDocument/publishDiagnostics");
+            assert_eq!(
+                (&published["diagnostics"][0]["code"], &published["diagnostics"][0]["tags"]),
+                (&json!(code), &json!([1]))
+            );
+        } else {
+            assert_eq!(
+                codes(&["--llvm-version", "22"], example),
+                [format!("{}[{code}]", if is_error { "error" } else { "warning" })],
+                "{example}"
+            );
+        }
+        if let Some(mut assembler) = optional_tool("llvm-as-22") {
+            assert_eq!(run(assembler.arg("-disable-output"), example).status != Some(0), is_error, "{example}");
+        }
+    }
+}
+
+#[test]
+fn the_version_table_agrees_with_llvm_22() {
+    let Some(_) = optional_tool("llvm-as-22") else { return };
+    for text in [
+        "@g = global i8* null",
+        "@g = global i32 mul (i32 1, i32 2)",
+        "@g = global i32 add (i32 1, i32 2)",
+        "@g = global b8 0",
+        "@g = global float +inf",
+        "@g = external global x86_mmx",
+        "declare void @f(ptr dead_on_return(8))",
+        "declare void @f(ptr dead_on_return)",
+        "declare void @f() noipa",
+        "declare void @f() memory(errnomem: read)",
+        "/* c */",
+        "@g = global x86_fp80 1.5",
+        "declare webkit_jscc void @f()",
+    ] {
+        let theirs = run(optional_tool("llvm-as-22").unwrap().arg("-disable-output"), text).status;
+        assert_eq!(irlsp(["--check", "--llvm-version", "22", "-"], text).status, theirs, "{text}");
+    }
+}
+
+#[test]
+fn a_warning_is_allowed_or_denied_by_a_comment_a_setting_or_a_run_line() {
+    let text = "@a = global i8 300\n";
+    assert_eq!(codes(&[], text), ["warning[literal-too-large]"]);
+    assert_eq!(irlsp(["--check", "--deny-warnings", "-"], text).status, Some(1));
+    assert_eq!(
+        codes(
+            &[],
+            "@a = global i8 255\n@b = global i8 -128\n@c = global i8 300 ; irlsp: allow(void-main, literal-too-large)"
+        ),
+        [] as [&str; 0]
+    );
+    assert_eq!(codes(&[], format!("; RUN: opt < %s\n{text}")), [] as [&str; 0]);
+    let scratch = Scratch::default();
+    scratch.write("a.ll", format!("; RUN: opt < %s\n{text}"));
+    scratch.write("irlsp.toml", "[warnings]\nliteral-too-large = \"deny\"");
+    assert!(
+        scratch
+            .irlsp(["--check", "--format", "short", "a.ll"])
+            .stdout
+            .starts_with("a.ll:2:16: error[literal-too-large]")
+    );
+}
+
+#[test]
+fn a_byte_order_mark_is_one_error() {
+    assert_eq!(codes(&[], "\u{FEFF}@a = global ptr @b\n"), ["error[byte-order-mark]", "error[undefined-global]"]);
+    let utf16: Vec<u8> = "\u{FEFF}@a = global i8 0\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(codes(&[], utf16), ["error[byte-order-mark]"]);
+}
+
+#[test]
+fn each_part_of_a_split_test_is_a_module_and_its_errors_may_be_expected() {
+    let test = "; RUN: split-file %s %t\n; RUN: not llvm-as %t/b.ll\n;--- a.ll\n@g = global i8 0\n;--- notes.txt\nno IR\n;--- b.ll\n@g = global ptr @h\n";
+    let finished = irlsp(["--check", "--format", "short", "-"], test);
+    assert!(
+        finished.status == Some(1)
+            && finished.stdout.starts_with("<stdin>:8:17:")
+            && finished.stdout.ends_with("(expected by a RUN line)\n"),
+        "{finished:#?}"
+    );
+    assert_eq!(irlsp(["--check", "--allow-expected", "-"], test).success(), "");
+}
+
+#[test]
+fn ci_formats_keep_a_users_text_as_text() {
+    let scratch = Scratch::default();
+    scratch.write("a,b 1.ll", "@g = global ptr @\"100%\\0A::x\"");
+    scratch.write("vendor/bad.ll", "oops");
+    scratch.write("build/bad.ll", "oops");
+    scratch.write(".gitignore", "build\n");
+    let check = |format| scratch.irlsp(["--check", "--format", format, "--exclude", "vendor", "."]).stdout;
+    let message = "`@\"100%25\\0A::x\"` is neither defined nor declared in this module";
+    assert_eq!(
+        check("github"),
+        format!("::error file=a%2Cb 1.ll,line=1,endLine=1,col=17,endColumn=30,title=undefined-global::{message}\n")
+    );
+    let log: Value = serde_json::from_str(&check("sarif")).unwrap();
+    assert_eq!(
+        log["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "a%2Cb%201.ll"
+    );
+}
+
+/// The text after the fix for its one error, which must leave none.
+#[track_caller]
+fn fixed(text: &str, title: &str) -> String {
+    let mut editor = Editor::with(text);
+    let errors = editor.errors();
+    assert_eq!(errors.len(), 1, "{errors:#?}");
+    let actions = editor
+        .ask(
+            "textDocument/codeAction",
+            json!({ "range": errors[0]["range"], "context": { "diagnostics": [], "only": ["quickfix"] } }),
+        )
+        .unwrap();
+    let fix = actions
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|fix| fix["title"].as_str().unwrap().starts_with(title))
+        .unwrap_or_else(|| panic!("{actions:#}"));
+    editor.apply(&fix["edit"]);
+    assert_eq!(editor.errors(), [] as [Value; 0], "{}", editor.text);
+    editor.text.clone()
+}
+
+#[test]
+fn each_quick_fix_leaves_a_valid_file() {
+    let function = |body: &str| {
+        format!(
+            "define i32 @f(i32 %n, i1 %c, ptr %p) {{\nentry:\n  br i1 %c, label %side, label %join\nside:\n  %v = add i32 %n, 1\n  br label %join\njoin:\n  {body}\n}}\n"
+        )
+    };
+    for (body, title, wanted) in [
+        ("%x = laod i32, ptr %p\n  ret i32 %x", "Change to `load`", "= load i32"),
+        ("%x = alloca dubble\n  ret i32 0", "Change to `double`", "alloca double"),
+        ("%x = load i32* %p\n  ret i32 %x", "Add the pointee", "load i32, i32* %p"),
+        (
+            "%x = getelementptr inbounds [4 x i8*]* %p, i32 0\n  ret i32 0",
+            "Add the pointee",
+            "inbounds [4 x i8*], [4 x i8*]* %p",
+        ),
+        ("call void %p(i8 0, { i8, i8 }* sret %p)\n  ret i32 0", "Add the pointee", "sret({ i8, i8 }) %p"),
+        ("%x = call fastcc i32 @g(ptr %p, i1 %c)\n  ret i32 %x", "Declare", "}\n\ndeclare fastcc i32 @g(ptr, i1)\n"),
+        ("%x = phi i32 [ %v, %side ]\n  ret i32 %x", "Add the missing", "[ %v, %side ], [ poison, %entry ]"),
+        (
+            "%x = phi i32 [ 1, %join ], [ %v, %side ], [ 2, %entry ]\n  ret i32 %x",
+            "Drop the extra",
+            "phi i32 [ %v, %side ], [ 2, %entry ]",
+        ),
+        ("ret i32 %v", "Insert a phi", "%v.joined = phi i32 [ poison, %entry ], [ %v, %side ]\n  ret i32 %v.joined"),
+        ("store i64 %n, ptr %p\n  ret i32 0", "Change the type", "store i32 %n"),
+        ("%x = add i32 %n, 2 ; two", "Add `ret", "; two\n  ret i32 %x\n}"),
+    ] {
+        let text = fixed(&function(body), title);
+        assert!(text.contains(wanted), "{text}");
+    }
+    assert_eq!(
+        fixed("@s = constant [1 x i8] c\"a\\0A\\00\"", "Change the length"),
+        "@s = constant [3 x i8] c\"a\\0A\\00\""
+    );
+    assert_eq!(fixed("@count = global ptr @cuont", "Change to"), "@count = global ptr @count");
+}
+
+#[test]
+fn one_action_upgrades_every_typed_pointer() {
+    let mut editor = Editor::with("%node = type { %node*, i32 (i8**)* }\n@g = global i8 addrspace(1)* null ; i8*\n");
+    editor.run_action("@g", "Upgrade old syntax");
+    assert_eq!(editor.text, "%node = type { ptr, ptr }\n@g = global ptr addrspace(1) null ; i8*\n");
+}
