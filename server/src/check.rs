@@ -6,8 +6,14 @@ use crate::config::{Config, Level};
 use crate::ide::cursor::line_around;
 
 /// Compilers do these on purpose, or on paths that never run. A mistake in their input is theirs to report.
-const NORMAL_FOR_COMPILERS: [Code; 5] =
-    [Code::Uninitialized, Code::MaybeUninitialized, Code::AllocaInLoop, Code::NoreturnReturns, Code::NullAccess];
+const NORMAL_FOR_COMPILERS: [Code; 6] = [
+    Code::OutOfBounds,
+    Code::Uninitialized,
+    Code::MaybeUninitialized,
+    Code::AllocaInLoop,
+    Code::NoreturnReturns,
+    Code::NullAccess,
+];
 
 /// The diagnostics with each warning's level applied, in text order.
 pub(crate) fn apply_levels(snapshot: &Snapshot, config: &Config, mut all: Vec<Diagnostic>) -> Vec<Diagnostic> {

@@ -79,7 +79,7 @@ fn hints_give_the_order_that_the_preview_has() {
     let place = |text: &str| code.iter().position(|line| line.contains(text)).unwrap();
     assert!(place(".body:") < place(".test:"));
     assert_eq!(preview["sourceLines"][place("imul")], editor.position("%triple =")["line"]);
-    assert!(code[place("jne") - 1].contains("cmp"), "the compare is fused with its branch: {code:#?}");
+    assert!(code[place("jne") - 1].contains("test"), "the compare is fused with its branch: {code:#?}");
 }
 
 #[test]

@@ -13,3 +13,4 @@ mod pipeline;
 mod pipeline_random;
 mod protocol;
 mod scalar_folding;
+mod verifier_rules;

@@ -103,7 +103,11 @@ fn a_file_that_needs_pointee_types_keeps_them() {
     assert!(optimize(&module("1"), &["-Og"]).contains("ret i32* %p"));
     // Only LLVM 14 has this constant expression, and it checks pointee types.
     let finished = irlsp(["opt", "-", "-Og"], module("udiv (i64 ptrtoint (i32* @g to i64), i64 2)"));
-    assert!(finished.stderr.contains("skipped `ssa`") && finished.stderr.contains("upgrade"), "{}", finished.stderr);
+    assert!(
+        finished.stderr.contains("skipped `ssa`") && finished.stderr.contains("Upgrade old syntax"),
+        "{}",
+        finished.stderr
+    );
     assert!(finished.stdout.contains("load i32*, i32** %slot") && !finished.stdout.contains("next:"));
 }
 

@@ -202,6 +202,8 @@ impl TypeTable {
                 false
             }
             TypeKind::Array { element, .. } => self.is_sized(element),
+            // Only a target gives its types a layout, and each starts their names with its own and a dot.
+            TypeKind::Target { name, .. } => self.context[name].contains(&b'.'),
             TypeKind::Struct { fields, .. } => {
                 let fields = &self.context[fields];
                 // A struct may hold scalable vectors only if it holds nothing else.

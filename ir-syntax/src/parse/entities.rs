@@ -47,6 +47,9 @@ pub(super) fn entity(common: &Common, header: &Shared<Header>) -> Shared<()> {
         |(function, label, ()), state, span| {
             // Like a `blockaddress`, this names a block from outside its function.
             let taken = crate::item::TakenAddress { function, block: state.name(label), span: state.span(label) };
+            if !matches!(taken.block, crate::ir::Name::Text(_)) {
+                state.error(Code::Syntax, taken.span, "`uselistorder_bb` needs a block with a name, not a number");
+            }
             state.item.taken_addresses.push(taken);
             state.require(Construct::BLOCK_USE_LIST_ORDER, span);
             EntityKind::UseListOrder

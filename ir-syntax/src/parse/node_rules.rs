@@ -81,6 +81,9 @@ impl State {
             NodeKind::GenericSubrange => {
                 (!has("lowerBound") || !has("stride"), "a generic range needs a `lowerBound` and a `stride`")
             }
+            NodeKind::CompositeType if has_word(b"DIFlagTypePassByValue") && has_word(b"DIFlagTypePassByReference") => {
+                (true, "a type is passed by value or by reference, not both")
+            }
             NodeKind::DerivedType => (
                 has("dwarfAddressSpace")
                     && lacks_tag(&[b"DW_TAG_pointer_type", b"DW_TAG_reference_type", b"DW_TAG_rvalue_reference_type"]),

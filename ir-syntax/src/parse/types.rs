@@ -84,6 +84,16 @@ fn target_type(inner: impl Rule<(Type, Span)>) -> impl Rule<Type> {
     let ints = repeat(next_is(Token::Comma), comma(unsigned32()));
     first().ignore_then(parens(group((string(), types, ints)))).build(|(name, types, ints), state, span| {
         state.require(Construct::TARGET_TYPE, span);
+        let wanted = match &state.context[name] {
+            b"aarch64.svcount" => Some((0, 0)),
+            b"riscv.vector.tuple" => Some((1, 1)),
+            b"amdgcn.named.barrier" => Some((0, 1)),
+            _ => None,
+        };
+        if let Some((type_count, int_count)) = wanted.filter(|&wanted| wanted != (types.len(), ints.len())) {
+            return state
+                .invalid_type(span, format!("this target type takes {type_count} types and {int_count} integers"));
+        }
         let context = &state.context;
         context.ty(TypeKind::Target { name, types: context.type_list(&types), ints: context.indices(&ints) })
     })
@@ -188,7 +198,8 @@ impl State {
         match self.context.kind(element) {
             Unknown => return Type::UNKNOWN,
             _ if len == 0 => return self.invalid_type(span, "a vector needs at least one element"),
-            Int(_) | Byte(_) | Float(_) | Ptr(_) | Target { .. } => {}
+            Int(_) | Byte(_) | Float(_) | Ptr(_) => {}
+            Target { name, .. } if !self.context[name].starts_with(b"spirv.") => {}
             Named(name) if self.defining_type && self.types.definition(name).is_none() => {}
             Named(name) if self.types.alias(name).is_some() => {}
             _ => {

@@ -45,6 +45,12 @@ pub(super) struct Site<'a> {
 /// The attribute at fault, and what is wrong.
 pub(super) type Problem = (&'static str, String);
 
+const EXCLUSIVE_TEXTS: &[&[&str]] = &[
+    &["aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible"],
+    &["aarch64_new_za", "aarch64_in_za", "aarch64_out_za", "aarch64_inout_za", "aarch64_preserves_za"],
+    &["aarch64_new_zt0", "aarch64_in_zt0", "aarch64_out_zt0", "aarch64_inout_zt0", "aarch64_preserves_zt0"],
+];
+
 fn problem<T>(kind: AttributeKind, message: impl Into<String>) -> Result<T, Problem> {
     Err((kind.as_str(), format!("`{kind}` {}", message.into())))
 }
@@ -125,6 +131,16 @@ impl Checker<'_> {
                         .map_or(Ok(()), |why| Err(("", why)))?
                 }
                 Attribute::Group(_) => {}
+            }
+        }
+        for set in EXCLUSIVE_TEXTS {
+            let is_present = |key: &&&str| {
+                all().any(
+                    |attribute| matches!(attribute, Attribute::Text(own, _) if &self.context[own] == key.as_bytes()),
+                )
+            };
+            if let [one, other, ..] = set.iter().filter(is_present).collect::<SmallVec<[_; 4]>>()[..] {
+                return Err(("", format!("\"{one}\" and \"{other}\" exclude each other")));
             }
         }
         let kinds: SmallVec<[AttributeKind; 16]> = all().filter_map(Attribute::kind).collect();

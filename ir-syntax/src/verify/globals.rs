@@ -84,6 +84,9 @@ impl Checker<'_> {
         )?;
         let Some(value) = variable.initializer else { return Ok(()) };
         require(types.is_sized(ty), "a variable with a value needs a type with a size")?;
+        let intrinsic = self.base_global(value).filter(|&name| self.context.name_text(name).starts_with(b"llvm."));
+        let intrinsic = intrinsic.and_then(|name| self.consult_global(name)).and_then(Global::signature);
+        require(intrinsic.is_none(), "an intrinsic has no address, and can only be called")?;
         let is_blank = self.context.is_zero(value) && !variable.constant && global.comdat.is_none();
         require(
             global.linkage != Linkage::Common || is_blank,
@@ -144,6 +147,11 @@ impl Checker<'_> {
     }
 
     fn indirect_function(&mut self, resolver: Const) -> Verdict {
+        let is_moved = |&offset: &Const| !self.context.is_zero(offset);
+        require(
+            !self.context[resolver].parts().iter().skip(1).any(is_moved),
+            "a resolver is a function, with no offset",
+        )?;
         let Some(resolver) = self.base_global(resolver).and_then(|name| self.consult_global(name)) else {
             return Ok(());
         };
@@ -158,8 +166,7 @@ impl Checker<'_> {
         let (result, params, variadic) = self.context.function_parts(global.value_type);
         let name = self.context.name_text(global.name);
         let span = Span::new(global.span.start, signature.attributes_span.end);
-        // LLVM replaces the attributes of an intrinsic that it knows.
-        if !super::intrinsics::is_known(&name) {
+        if !super::intrinsics::has_fixed_attributes(&name) {
             let (function, fixed) = (global.attributes, params.len());
             self.check_attributes(&Site {
                 span,
@@ -176,7 +183,7 @@ impl Checker<'_> {
         require(!has(AttributeKind::Builtin), "`builtin` can stand only on a call")?;
         require(!has(AttributeKind::JumpTable) || global.unnamed_addr.is_some(), "`jumptable` needs `unnamed_addr`")?;
         require(
-            !matches!(global.linkage, Linkage::Common) && !(signature.defined && global.linkage == Linkage::ExternWeak),
+            !(global.linkage == Linkage::Common || signature.defined && global.linkage == Linkage::ExternWeak),
             "a function's definition cannot have this linkage",
         )?;
         require(

@@ -34,6 +34,7 @@ const SIGNATURES: &[(&str, &str)] = &[
     ("powi ldexp", "F F I"),
     ("lround llround lrint llrint fptosi.sat fptoui.sat", "I F"),
     ("is.fpclass", "b F i32!"),
+    ("vp.is.fpclass", "b B i32! b i32"),
     ("memcpy memmove memcpy.inline", "void P Q I i1! ~"),
     ("memset memset.inline", "void P i8 I i1! ~"),
     ("lifetime.start lifetime.end", "void P ~"),
@@ -88,8 +89,35 @@ fn look_up(name: &str) -> Option<(&'static str, &'static str)> {
     (base == name || is_overloaded && crate::ir::is_type_suffix(&name[base.len() + 1..])).then_some((base, signature))
 }
 
-pub(super) fn is_known(full_name: &[u8]) -> bool {
-    full_name.strip_prefix(b"llvm.").and_then(|name| look_up(str::from_utf8(name).ok()?)).is_some()
+const TARGETS: &[&str] = &[
+    "aarch64",
+    "amdgcn",
+    "arm",
+    "bpf",
+    "dx",
+    "hexagon",
+    "loongarch",
+    "mips",
+    "nvvm",
+    "ppc",
+    "r600",
+    "riscv",
+    "s390",
+    "spv",
+    "ve",
+    "wasm",
+    "x86",
+    "xcore",
+];
+
+fn belongs_to_target(name: &str) -> bool {
+    name.split_once('.').is_some_and(|(family, _)| TARGETS.contains(&family))
+}
+
+/// LLVM replaces the attributes of an intrinsic that it knows.
+pub(super) fn has_fixed_attributes(full_name: &[u8]) -> bool {
+    let name = full_name.strip_prefix(b"llvm.").and_then(|name| str::from_utf8(name).ok());
+    name.is_some_and(|name| look_up(name).is_some() || belongs_to_target(name))
 }
 
 /// Target-independent intrinsics that are one letter from one in the table, or whose family is.
@@ -128,11 +156,16 @@ impl Checker<'_> {
         }
         if let Some(declared) =
             declaration.map(|global| global.value_type).filter(|&ty| ty != info.function_type && ty != Type::UNKNOWN)
+        // LLVM rewrites many of these calls before it looks at them.
+        && !belongs_to_target(name) && !name.starts_with("dbg.")
         {
             return Err(format!(
                 "an intrinsic must be called with the type that it is declared with, `{}`",
                 self.context.show_type(declared)
             ));
+        }
+        if let Some(rule) = self.misuse_of_intrinsic(function, inst, info, name) {
+            return Err(format!("`llvm.{name}` {rule}"));
         }
         let known = look_up(name).map(|(base, signature)| (base, signature.split(' ').collect::<Vec<_>>()));
         let mut constants: Vec<bool> = Vec::new();

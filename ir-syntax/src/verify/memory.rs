@@ -148,7 +148,7 @@ impl Operation<'_> {
     fn field_number(&self, constant: Const) -> Option<u32> {
         let constant = &self.context[constant];
         match (&constant.kind, constant.parts()) {
-            _ if self.context.scalar_type(constant.ty) != Type::I32 => None,
+            _ if self.context.scalar_type(constant.ty) != Type::I32 || self.types.is_scalable(constant.ty) => None,
             (&ConstantKind::Int(value), _) => Some(value as u32),
             (ConstantKind::Zero, _) => Some(0),
             (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), [first, rest @ ..])

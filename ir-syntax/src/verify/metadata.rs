@@ -1,7 +1,7 @@
 //! The metadata whose shape LLVM insists on: attachments that carry promises, and some named lists.
 
 use super::Checker;
-use crate::ir::{Attachment, Function, Inst, Metadata, Node, NodeKind, Op, Symbol, Type};
+use crate::ir::{Attachment, Function, Global, Inst, Metadata, Node, NodeKind, Op, Symbol, Type};
 use crate::item::{Entity, EntityKind, Key};
 use crate::{Code, Diagnostic};
 
@@ -19,6 +19,50 @@ impl<'m> Checker<'m> {
                 let message = format!("`{}` {rule}", self.context.show_metadata_name(attachment.kind));
                 self.report(Diagnostic::error(Code::InvalidMetadata, attachment.span, message));
             }
+        }
+    }
+
+    pub(super) fn check_global_attachments(&mut self, global: &Global) {
+        for attachment in global.attachments.iter().filter(|attachment| attachment.kind != Symbol::DBG) {
+            if let Err(rule) = self.global_attachment(global, attachment) {
+                let message = format!("`{}` {rule}", self.context.show_metadata_name(attachment.kind));
+                self.report(Diagnostic::error(Code::InvalidMetadata, attachment.span, message));
+            }
+        }
+    }
+
+    fn global_attachment(&mut self, global: &Global, attachment: &Attachment) -> Verdict {
+        let Some(node) = self.consult_node(attachment.node) else { return Ok(()) };
+        let is_only = global.attachments.iter().filter(|other| other.kind == attachment.kind).count() == 1;
+        let has_body = global.signature().is_some_and(|signature| signature.defined);
+        match &self.context[attachment.kind] {
+            b"absolute_symbol" => require(
+                node.fields.len() >= 2 && node.elements().all(|bound| self.integer(bound).is_some()),
+                "takes a lower and an upper bound",
+            ),
+            b"prof" if has_body => require(
+                is_only && node.element(0).is_some_and(|name| self.is_text(name)),
+                "stands once on a function, and starts with a string such as \"function_entry_count\"",
+            ),
+            b"kcfi_type" if has_body => require(
+                is_only
+                    && node.fields.len() == 1
+                    && node.elements().all(|id| self.integer(id).is_some_and(|id| id.ty == Type::I32)),
+                "stands once on a function, and is one `i32`",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn check_debug_form(&mut self, function: &Function) {
+        let mut forms = function.all_insts().filter_map(|inst| match function.op(inst) {
+            Op::Debug(record) => Some((inst, record.intrinsic)),
+            _ => None,
+        });
+        let Some((_, first)) = forms.next() else { return };
+        if let Some((inst, _)) = forms.find(|&(_, form)| form != first) {
+            let message = "debug records and calls of `llvm.dbg` intrinsics cannot be mixed";
+            self.report(Diagnostic::error(Code::InvalidMetadata, function.span(inst), message));
         }
     }
 
@@ -178,6 +222,16 @@ impl<'m> Checker<'m> {
         if behaviour != REQUIRE {
             require(!names.contains(&name), "has two flags of one name")?;
             names.push(name);
+        }
+        if text == b"CG Profile"
+            && let Some(edges) = self.consult_node(value)
+        {
+            let is_edge =
+                |edge| !self.is_text(edge) && self.consult_node(edge).is_none_or(|edge| edge.fields.len() == 3);
+            require(
+                edges.elements().all(is_edge),
+                "has a call-graph profile, whose entries must be a caller, a callee and a count",
+            )?;
         }
         let needs_integer = matches!(behaviour, 7 | 8) || matches!(text, b"wchar_size" | b"SemanticInterposition");
         require(!needs_integer || self.integer(value).is_some(), "has a flag whose value must be an integer")?;

@@ -11,6 +11,7 @@ mod control_flow;
 mod dominance;
 mod exceptions;
 mod globals;
+mod intrinsic_uses;
 mod intrinsics;
 mod memory;
 mod metadata;
@@ -69,6 +70,7 @@ pub(crate) fn verify_item(module: &Module, index: usize) -> Option<Findings> {
     for entity in &item.entities {
         checker.check_entity(entity);
         checker.check_named_metadata(entity);
+        entity.global().inspect(|global| checker.check_global_attachments(global));
         entity.function().inspect(|function| checker.check_function(function));
     }
     if module.options().lints {
@@ -88,6 +90,7 @@ pub(crate) fn verify_item(module: &Module, index: usize) -> Option<Findings> {
 impl<'m> Checker<'m> {
     fn check_function(&mut self, function: &Function) {
         self.check_instructions(function);
+        self.check_debug_form(function);
         if function.graph_is_known {
             let cfg = Cfg::new(function);
             self.check_control_flow(function, &cfg);

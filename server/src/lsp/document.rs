@@ -25,9 +25,11 @@ pub(super) struct View {
     pub(super) text: Text,
     pub(super) snapshot: Snapshot,
     pub(super) config: Config,
-    /// What the passes would do, by the function's offset and the loop at the cursor.
-    pub(super) offers: Mutex<FxHashMap<(u32, Option<Block>), Vec<Offer>>>,
+    pub(super) offers: Mutex<Offers>,
 }
+
+/// What the passes would do, by the function's offset and the loop at the cursor.
+type Offers = FxHashMap<(u32, Option<Block>), Vec<Offer>>;
 
 struct Latest {
     version: i32,

@@ -6,7 +6,6 @@
 use std::io;
 use std::panic::AssertUnwindSafe;
 use std::sync::mpsc;
-use std::task::Poll;
 use std::thread;
 
 use futures_util::{FutureExt, SinkExt, StreamExt};
@@ -61,7 +60,10 @@ async fn dispatch(mut inbox: tokio::sync::mpsc::UnboundedReceiver<Result<Value, 
     let (mut service, socket) = handlers::service();
     let (to_client, mut replies) = socket.split();
     let forwarding = outbox.clone();
-    tokio::spawn(to_client.for_each(move |request| std::future::ready(forwarding.send(&request))));
+    tokio::spawn(to_client.for_each(move |request| {
+        forwarding.send(&request);
+        std::future::ready(())
+    }));
 
     let mut was_shut_down = false;
     while let Some(arrival) = inbox.recv().await {
@@ -106,7 +108,7 @@ async fn dispatch(mut inbox: tokio::sync::mpsc::UnboundedReceiver<Result<Value, 
                 _ => {}
             }));
         // A handler runs up to its first wait before the next message is looked at, so edits apply in order.
-        if let Poll::Pending = futures_util::poll!(&mut handling) {
+        if futures_util::poll!(&mut handling).is_pending() {
             tokio::spawn(handling);
         }
     }
