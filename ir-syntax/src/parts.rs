@@ -73,7 +73,7 @@ impl Head {
             if let Some(open) = modules.last_mut().filter(|_| is_ir) {
                 open.end = end - line.len();
             }
-            is_ir = name.trim_ascii().ends_with(b".ll") || !name.contains(&b'.');
+            is_ir = name.trim_ascii().ends_with(b".ll") || !name.contains(&b'.') && starts_like_ir(&text[end..]);
             modules.extend(is_ir.then_some(end..text.len()));
         }
         // What stands before the first part is the test's script.
@@ -99,4 +99,14 @@ impl Head {
             }
         })
     }
+}
+
+/// A part with no extension may as well be a makefile or a list of symbols.
+fn starts_like_ir(text: &[u8]) -> bool {
+    let mut lines =
+        text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).take_while(|line| !line.starts_with(b";--- "));
+    let starts = ["define ", "declare ", "target ", "source_filename", "attributes ", "@", "%", "!", "$"];
+    lines
+        .find(|line| !line.is_empty() && !line.starts_with(b";"))
+        .is_some_and(|line| starts.iter().any(|start| line.starts_with(start.as_bytes())))
 }

@@ -16,6 +16,16 @@ const RULES: &[(&str, &str)] = &[
         "invalid-metadata",
         "define void @f() !prof !0 {\n  ret void\n}\n!0 = !{«i32 1|!\"function_entry_count\"», i64 1}",
     ),
+    ("invalid-attribute", "declare void @f() vscale_range(«3|0»)"),
+    ("invalid-attribute", "declare void @f() vscale_range(u0x1, «u0x11|u0x10»)"),
+    (
+        "invalid-attribute",
+        "declare void @f(...)\ndefine void @g(ptr %p) {\n  call void («ptr, ptr|...») @f(ptr swiftself %p, ptr swiftself %p)\n  ret void\n}",
+    ),
+    (
+        "invalid-call",
+        "declare void @f()\ndefine void @g() {\n  call void @f(<«2147483648|4096» x i64> poison)\n  ret void\n}",
+    ),
     ("invalid-attribute", "declare void @f() \"aarch64_in_za\" \"aarch64_«out_za|out_zt0»\""),
     (
         "invalid-intrinsic",

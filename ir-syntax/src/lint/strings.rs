@@ -74,8 +74,14 @@ impl<'m> Linter<'m> {
                 let ty = function.ty(argument);
                 let (fits, description) = match wanted {
                     Wanted::Int => (matches!(ty, Type::I32 | Type::I16), "an `i32`"),
-                    Wanted::Long => (ty == Type::I64 || ty == Type::I32 && !self.has_wide_long(), "an `i64`"),
-                    Wanted::Double => (ty == Type::DOUBLE, "a `double`"),
+                    Wanted::Long => {
+                        (ty == Type::I64 || matches!(ty, Type::I32 | Type::I16) && !self.has_wide_long(), "an `i64`")
+                    }
+                    // On the smallest machines, C's `double` has 32 bits.
+                    Wanted::Double => (
+                        ty == Type::DOUBLE || ty.is_float() && self.module.types().data_layout().pointer_bits(0) == 16,
+                        "a `double`",
+                    ),
                     Wanted::Pointer => (ty.is_ptr(), "a pointer"),
                     Wanted::Other => return None,
                 };
@@ -97,7 +103,9 @@ impl<'m> Linter<'m> {
     }
 
     fn has_wide_long(&self) -> bool {
-        let is_windows = self.module.triple().is_some_and(|triple| memchr::memmem::find(triple, b"windows").is_some());
+        let is_windows = self.module.triple().is_some_and(|triple| {
+            ["windows", "uefi"].iter().any(|system| memchr::memmem::find(triple, system.as_bytes()).is_some())
+        });
         self.module.types().data_layout().pointer_bits(0) == 64 && !is_windows
     }
 }

@@ -85,7 +85,8 @@ impl State {
                 (true, "a type is passed by value or by reference, not both")
             }
             NodeKind::DerivedType => (
-                has("dwarfAddressSpace")
+                // The largest number stands for none.
+                self.field(base, "dwarfAddressSpace").is_some_and(|at| self.text(at) != b"4294967295")
                     && lacks_tag(&[b"DW_TAG_pointer_type", b"DW_TAG_reference_type", b"DW_TAG_rvalue_reference_type"]),
                 "only a pointer or a reference has a `dwarfAddressSpace`",
             ),
@@ -109,8 +110,11 @@ impl State {
                     word == b"DW_OP_entry_value"
                         || word == b"DW_OP_LLVM_entry_value" && (at > 2 || words().nth(at + 1) != Some(b"1"))
                 });
+                // LLVM reads no further than a register.
+                let names_register =
+                    words().any(|word| word.starts_with(b"DW_OP_reg") || word.starts_with(b"DW_OP_breg"));
                 (
-                    fragment || entry_value,
+                    (fragment || entry_value) && !names_register,
                     "a fragment comes last, and an entry value is `DW_OP_LLVM_entry_value, 1` at the start",
                 )
             }

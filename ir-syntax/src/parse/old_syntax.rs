@@ -10,6 +10,17 @@ impl Failure {
     pub(super) fn as_old_syntax(self, state: &State, start: At) -> Option<Diagnostic> {
         let previous = self.at.checked_sub(1).filter(|&previous| previous >= start)?;
         match self.expected {
+            _ if state.kind(previous) == Token::Equals
+                && state.text(start).starts_with(b"!")
+                && state.text(self.at) == b"metadata" =>
+            {
+                let message = "this is syntax from before LLVM 14: a node no longer starts with `metadata`";
+                let error = Diagnostic::error(Code::OldSyntax, state.span(self.at), message);
+                Some(error.with_fix(
+                    "Remove `metadata`",
+                    [TextEdit::delete(Span::new(state.span(previous).end, state.span(self.at).end))],
+                ))
+            }
             Expected::Token(Token::Comma) if state.kind(previous) == Token::Star => {
                 let opcode =
                     (start..previous).rfind(|&at| matches!(state.kind(at), Token::Load | Token::GetElementPtr))?;

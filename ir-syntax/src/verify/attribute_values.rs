@@ -1,6 +1,7 @@
 //! What may stand in an attribute's parentheses, or after a string attribute's `=`.
 
 use crate::ir::{AttributeKind, Context, Payload};
+use crate::lex::Lexer;
 
 /// The rest of a sentence that starts with the attribute's name.
 pub(super) fn payload_problem(context: &Context, kind: AttributeKind, payload: Payload) -> Option<&'static str> {
@@ -11,11 +12,13 @@ pub(super) fn payload_problem(context: &Context, kind: AttributeKind, payload: P
         Payload::Words(words) => String::from_utf8_lossy(&context[words]),
         _ => return None,
     };
-    let words: Vec<&str> = text
-        .split(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter))
+    let words: Vec<&str> = Lexer::new(text.as_bytes())
+        .filter_map(|(_, span)| text.get(span.range()))
+        .filter(|token| !token.starts_with([';', '/']))
+        .flat_map(|token| token.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter)))
         .filter(|word| !word.is_empty())
         .collect();
-    let numbers: Option<Vec<i128>> = words.iter().map(|word| word.parse().ok()).collect();
+    let numbers: Option<Vec<i128>> = words.iter().map(|word| number(word)).collect();
     let all_of =
         |known: &str| !words.is_empty() && words.iter().all(|word| known.split(' ').any(|known| known == *word));
     let (is_valid, wanted) = match (kind, numbers.as_deref()) {
@@ -36,7 +39,7 @@ pub(super) fn payload_problem(context: &Context, kind: AttributeKind, payload: P
         ),
         (AttributeKind::VscaleRange, numbers) => {
             let is_power = |number: &i128| number.count_ones() == 1;
-            let is_valid = matches!(numbers, Some([least] | [least, 0]) if is_power(least))
+            let is_valid = matches!(numbers, Some([least] | [least, 0]) if is_power(least) || *least == 0)
                 || matches!(numbers, Some([least, most]) if is_power(least) && is_power(most) && least <= most);
             (is_valid, "takes powers of two, the least first; 0 as the second means no limit")
         }
@@ -63,6 +66,10 @@ pub(super) fn payload_problem(context: &Context, kind: AttributeKind, payload: P
         _ => return None,
     };
     (!is_valid).then_some(wanted)
+}
+
+pub(super) fn number(word: &str) -> Option<i128> {
+    word.strip_prefix("u0x").map_or(word.parse(), |digits| i128::from_str_radix(digits, 16)).ok()
 }
 
 /// The string attributes whose values LLVM checks.

@@ -40,6 +40,8 @@ pub(super) struct Site<'a> {
     pub(super) types: &'a [Type],
     /// How many parameters are named in the function's type.
     pub(super) fixed: usize,
+    /// The variable arguments are another function's parameters.
+    pub(super) forwards_arguments: bool,
 }
 
 /// The attribute at fault, and what is wrong.
@@ -80,6 +82,8 @@ impl Checker<'_> {
             self.value_list(list, ty, Allowed::PARAM)?;
             for kind in self.context[list].iter().filter_map(|attribute| attribute.kind()) {
                 match kind {
+                    SwiftSelf | SwiftAsync | SwiftError if index >= site.fixed => {}
+                    StructRet if site.forwards_arguments => {}
                     _ if seen.contains(&kind) => return problem(kind, "may stand on only one parameter"),
                     StructRet if index >= site.fixed => return problem(kind, "cannot stand on a variable argument"),
                     StructRet if index > 1 => return problem(kind, "must be on the first or the second parameter"),
@@ -107,9 +111,9 @@ impl Checker<'_> {
         let all = || self.module.attributes(site.function);
         if let Some(Payload::Words(words)) = self.module.attribute(site.function, AllocSize) {
             let is_integer = |word: &str| {
-                word.trim()
-                    .parse()
-                    .is_ok_and(|index: usize| index < site.fixed && site.types.get(index).is_some_and(|ty| ty.is_int()))
+                super::attribute_values::number(word.trim())
+                    .and_then(|index| usize::try_from(index).ok())
+                    .is_some_and(|index| index < site.fixed && site.types.get(index).is_some_and(|ty| ty.is_int()))
             };
             if !String::from_utf8_lossy(&self.context[words]).split(',').all(is_integer) {
                 return problem(AllocSize, "takes the positions of integer parameters, counted from 0");
@@ -127,7 +131,11 @@ impl Checker<'_> {
                     payload_problem(self.context, kind, payload).map_or(Ok(()), |why| problem(kind, why))?
                 }
                 Attribute::Text(key, value) => {
+                    // Of several values for one key, one overrides the rest.
+                    let is_rival =
+                        |other| matches!(other, Attribute::Text(same, rival) if same == key && rival != value);
                     text_problem(&self.context[key], value.map_or(b"", |value| &self.context[value]))
+                        .filter(|_| !all().any(is_rival))
                         .map_or(Ok(()), |why| Err(("", why)))?
                 }
                 Attribute::Group(_) => {}

@@ -46,13 +46,24 @@ const PASSING: &[AttributeKind] = {
 
 type Verdict = Result<(), String>;
 
+/// LLVM makes a record of every such call, whatever its form.
+fn is_debug_call(function: &Function, inst: Inst) -> bool {
+    function.intrinsic(inst).is_some_and(|name| name.starts_with("dbg."))
+}
+
 impl Checker<'_> {
     pub(super) fn check_call_site(&mut self, function: &Function, inst: Inst, info: &CallInfo) {
+        if is_debug_call(function, inst) {
+            return;
+        }
         let types: SmallVec<[Type; 8]> =
             function.call_args(inst).iter().map(|&argument| function.ty(argument)).collect();
         let (span, fixed) = (function.span(inst), self.context.function_parts(info.function_type).1.len());
         self.check_attributes(&Site {
             span,
+            forwards_arguments: function
+                .intrinsic(inst)
+                .is_some_and(|name| name.starts_with("experimental.gc.statepoint")),
             function: info.attributes,
             result: (info.result_attributes, function.ty(inst)),
             params: &info.arg_attributes,
@@ -90,7 +101,7 @@ impl Checker<'_> {
             return Err("`callbr` is for inline assembly".to_owned());
         }
         if let Some(ty) = types.iter().find(|&&ty| {
-            !ty.is_int() && !ty.is_ptr() && self.module.types().align(ty).is_some_and(|align| align.bytes() > 1 << 14)
+            !ty.is_int() && !ty.is_ptr() && self.module.types().align(ty).is_some_and(|align| align.bytes() > 1 << 32)
         }) {
             return Err(format!("`{}` needs more alignment than an argument can have", self.context.show_type(*ty)));
         }
@@ -102,10 +113,10 @@ impl Checker<'_> {
     }
 
     fn any_call(&mut self, function: &Function, inst: Inst, info: &CallInfo, types: &[Type]) -> Verdict {
-        if types.contains(&Type::LABEL) {
+        if types.contains(&Type::LABEL) && self.has_recent_rules() {
             return Err("an argument cannot be a label".to_owned());
         }
-        if info.convention.0 >= 64 && UNCALLABLE.contains(&&*info.convention.to_string()) {
+        if info.convention.0 >= 64 && self.has_recent_rules() && UNCALLABLE.contains(&&*info.convention.to_string()) {
             return Err(format!("a function that is `{}` cannot be called", info.convention));
         }
         for tag in SINGLE_BUNDLES.iter().filter(|_| info.bundles.len() > 1) {
@@ -144,7 +155,7 @@ impl Checker<'_> {
 
     fn must_tail(&self, function: &Function, call: Inst, info: &CallInfo) -> Verdict {
         let mut rest = std::iter::successors(function.next_inst(call), |&inst| function.next_inst(inst))
-            .filter(|&inst| !function.op(inst).is_debug())
+            .filter(|&inst| !function.op(inst).is_debug() && !is_debug_call(function, inst))
             .peekable();
         let result = rest.next_if(|&cast| function.op(cast) == Op::Cast(CastOp::Bitcast)).unwrap_or(call);
         let returns_it = |ret: Inst| match (function.op(ret), function.operands(ret)) {

@@ -83,11 +83,13 @@ impl Checker<'_> {
             &format!("a variable cannot have type `{}`", self.context.show_type(ty)),
         )?;
         let Some(value) = variable.initializer else { return Ok(()) };
-        require(types.is_sized(ty), "a variable with a value needs a type with a size")?;
+        require(types.is_sized(ty) || !self.has_recent_rules(), "a variable with a value needs a type with a size")?;
         let intrinsic = self.base_global(value).filter(|&name| self.context.name_text(name).starts_with(b"llvm."));
         let intrinsic = intrinsic.and_then(|name| self.consult_global(name)).and_then(Global::signature);
         require(intrinsic.is_none(), "an intrinsic has no address, and can only be called")?;
-        let is_blank = self.context.is_zero(value) && !variable.constant && global.comdat.is_none();
+        // LLVM folds an expression first, perhaps to zero.
+        let may_be_zero = self.context.is_zero(value) || matches!(self.context[value].kind, ConstantKind::Expr(_));
+        let is_blank = may_be_zero && !variable.constant && global.comdat.is_none();
         require(
             global.linkage != Linkage::Common || is_blank,
             "a `common` variable is zero, not `constant`, and in no comdat",
@@ -170,6 +172,7 @@ impl Checker<'_> {
             let (function, fixed) = (global.attributes, params.len());
             self.check_attributes(&Site {
                 span,
+                forwards_arguments: false,
                 function,
                 result: (signature.result_attributes, result),
                 params: &signature.param_attributes,

@@ -110,6 +110,10 @@ const TARGETS: &[&str] = &[
     "xcore",
 ];
 
+/// LLVM makes these an `atomicrmw` before it checks their arguments.
+const NOW_INSTRUCTIONS: &[&str] =
+    &["amdgcn.ds.fadd", "amdgcn.ds.fmin", "amdgcn.ds.fmax", "amdgcn.atomic.inc", "amdgcn.atomic.dec"];
+
 fn belongs_to_target(name: &str) -> bool {
     name.split_once('.').is_some_and(|(family, _)| TARGETS.contains(&family))
 }
@@ -117,7 +121,11 @@ fn belongs_to_target(name: &str) -> bool {
 /// LLVM replaces the attributes of an intrinsic that it knows.
 pub(super) fn has_fixed_attributes(full_name: &[u8]) -> bool {
     let name = full_name.strip_prefix(b"llvm.").and_then(|name| str::from_utf8(name).ok());
-    name.is_some_and(|name| look_up(name).is_some() || belongs_to_target(name))
+    let is_family =
+        |family| ["coro", "dbg", "eh", "experimental", "instrprof", "matrix", "objc", "vp"].contains(&family);
+    name.is_some_and(|name| {
+        look_up(name).is_some() || belongs_to_target(name) || name.split('.').take(1).all(is_family)
+    })
 }
 
 /// Target-independent intrinsics that are one letter from one in the table, or whose family is.
@@ -151,13 +159,16 @@ impl Checker<'_> {
         let declaration =
             function.callee(inst).and_then(|callee| self.module.global(callee)).map(|global| global.value);
         let (result, params, variadic) = self.context.function_parts(info.function_type);
-        if result == Type::UNKNOWN || params.contains(&Type::UNKNOWN) {
+        if result == Type::UNKNOWN
+            || params.contains(&Type::UNKNOWN)
+            || NOW_INSTRUCTIONS.iter().any(|old| name.starts_with(old))
+        {
             return Ok(());
         }
         if let Some(declared) =
             declaration.map(|global| global.value_type).filter(|&ty| ty != info.function_type && ty != Type::UNKNOWN)
         // LLVM rewrites many of these calls before it looks at them.
-        && !belongs_to_target(name) && !name.starts_with("dbg.")
+        && !belongs_to_target(name) && look_up(name).is_none_or(|(_, signature)| !signature.ends_with('~') || self.context.function_parts(declared).1.len() == params.len())
         {
             return Err(format!(
                 "an intrinsic must be called with the type that it is declared with, `{}`",
@@ -190,7 +201,7 @@ impl Checker<'_> {
             }
             if !matches!(
                 function.constant(argument).map(|constant| &constant.kind),
-                Some(ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_))
+                Some(ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_) | ConstantKind::Expr(_))
             ) {
                 return Err(format!("argument {} of this intrinsic must be a literal number", index + 1));
             }
@@ -236,11 +247,12 @@ impl Checker<'_> {
     fn intrinsic_rules(&self, function: &Function, inst: Inst, base: &str) -> Result<(), String> {
         let (context, arguments, result) = (self.context, function.call_args(inst), function.ty(inst));
         let number = |index: usize| arguments.get(index).and_then(|&argument| function.signed_constant(argument));
-        let is_alignment = |index| number(index).is_none_or(|bytes| bytes > 0 && bytes.count_ones() == 1);
+        let unsigned = |index: usize| function.constant(*arguments.get(index)?)?.as_unsigned().map(u128::cast_signed);
+        let is_alignment = |index| unsigned(index).is_none_or(|bytes| bytes.count_ones() == 1);
         let lanes = |ty| context.vector_shape(ty).map_or(1, |(len, _)| i128::from(len));
         let (holds, rule) = match (base, arguments) {
             _ if matches!(function.op(inst), Op::Invoke(_)) => (base == "donothing", "cannot be invoked"),
-            ("va_start", _) => {
+            ("va_start", _) if self.has_recent_rules() => {
                 (context.function_parts(function.header().value_type).2, "can be called only in a variadic function")
             }
             ("gcroot" | "gcread" | "gcwrite", _) => {
@@ -267,11 +279,11 @@ impl Checker<'_> {
                 (number(1).is_none_or(|factor| factor > 0), "needs a positive length")
             }
             ("vector.extract", _) => (
-                number(1).is_none_or(|index| index % lanes(result) == 0),
+                unsigned(1).is_none_or(|index| index % lanes(result) == 0),
                 "needs an index that is a multiple of the result's length",
             ),
             ("vector.insert", &[_, part, _]) => (
-                number(2).is_none_or(|index| index % lanes(function.ty(part)) == 0),
+                unsigned(2).is_none_or(|index| index % lanes(function.ty(part)) == 0),
                 "needs an index that is a multiple of the part's length",
             ),
             ("masked.load", [_, _, _, _]) => (is_alignment(1), "needs an alignment that is a power of two"),

@@ -57,7 +57,9 @@ impl Operation<'_> {
     }
 
     fn require_atomic_width(&self, ty: Type) -> Verdict {
-        if self.types.bits(ty).is_some_and(|bits| bits >= 8 && bits.is_power_of_two()) {
+        if self.types.bits(ty).is_some_and(|bits| bits >= 8 && bits.is_power_of_two())
+            || matches!(self.op, Op::Load(_)) && self.types.is_scalable(ty)
+        {
             return Ok(());
         }
         let message =

@@ -14,8 +14,12 @@ fn require(holds: bool, rule: &'static str) -> Verdict {
 
 impl<'m> Checker<'m> {
     pub(super) fn check_attachments(&mut self, function: &Function, inst: Inst) {
-        for attachment in function.attachments(inst).iter().filter(|attachment| attachment.kind != Symbol::DBG) {
-            if let Err(rule) = self.attachment(function, inst, attachment) {
+        let all = function.attachments(inst);
+        for (index, attachment) in all.iter().enumerate().filter(|(_, attachment)| attachment.kind != Symbol::DBG) {
+            // The last of a kind replaces the others.
+            if let Err(rule) = self.attachment(function, inst, attachment)
+                && all[index + 1..].iter().all(|later| later.kind != attachment.kind)
+            {
                 let message = format!("`{}` {rule}", self.context.show_metadata_name(attachment.kind));
                 self.report(Diagnostic::error(Code::InvalidMetadata, attachment.span, message));
             }

@@ -119,6 +119,11 @@ impl<'m> Checker<'m> {
         global
     }
 
+    /// Whether to apply a rule that LLVM 22 has and LLVM 19 lacks.
+    fn has_recent_rules(&self) -> bool {
+        self.module.options().llvm_version.is_none_or(|version| version >= 22)
+    }
+
     fn report(&mut self, diagnostic: Diagnostic) {
         self.findings.diagnostics.push(diagnostic);
     }

@@ -37,7 +37,9 @@ impl Checker<'_> {
     }
 
     fn is_called(&self, name: Span) -> bool {
-        self.item.text[name.end as usize..].trim_ascii_start().starts_with(b"(")
+        let mut tokens = crate::lex::Lexer::new(&self.item.text[name.end as usize..]).map(|(token, _)| token);
+        tokens.find(|token| !matches!(token, crate::lex::Token::Comment | crate::lex::Token::BlockComment))
+            == Some(crate::lex::Token::OpenParen)
     }
 
     fn report_undefined(&mut self, key: Key, span: Span) {

@@ -64,8 +64,10 @@ pub(super) fn declare_callee(snapshot: &Snapshot, here: &InFunction<'_>, name: S
     let (callee, newline) = (function.show_value(function.operand(call, 0)), newline(here));
     let declaration =
         format!("{newline}{newline}declare {convention}{} {callee}({})", context.show_type(result), params.join(", "));
-    Some(Fix {
-        title: format!("Declare `{callee}`"),
-        edits: vec![TextEdit::insert(line_around(snapshot, here.span().end).end, declaration)],
-    })
+    // After the brace's comment, but before any other entity that starts on its line.
+    let (brace, line_end) = (here.span().end, line_around(snapshot, here.span().end).end);
+    let is_shared =
+        snapshot.text(Span::new(brace, line_end.max(brace))).trim_ascii().first().is_some_and(|&next| next != b';');
+    let place = if is_shared { brace } else { line_end };
+    Some(Fix { title: format!("Declare `{callee}`"), edits: vec![TextEdit::insert(place, declaration)] })
 }
