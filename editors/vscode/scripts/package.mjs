@@ -21,6 +21,7 @@ function buildServer() {
 
 mkdirSync("server", { recursive: true });
 copyFileSync(env.IRLSP ?? buildServer(), platform === "win32" ? "server/irlsp.exe" : "server/irlsp");
+for (const licence of ["LICENSE-MIT", "LICENSE-APACHE"]) copyFileSync(`../../${licence}`, `dist/${licence}`);
 await createVSIX({
   packagePath: "irlsp.vsix",
   target: `${platform}-${arch}`,

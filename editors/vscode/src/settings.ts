@@ -17,6 +17,7 @@ function written(key: string): unknown {
 export function serverSettings(): object {
   return {
     llvmVersion: written("llvmVersion"),
+    warnings: written("warnings"),
     hints: Object.fromEntries(Object.keys(HINTS).map((name) => [name, written(`hints.${name}`)])),
     preview: { syntax: written("preview.syntax"), codeLens: written("preview.codeLens") },
   };
