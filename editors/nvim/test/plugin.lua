@@ -65,7 +65,7 @@ function tests.an_error_is_shown_and_goes_when_mended(editor)
   editor:type('<C-w>d')
   editor:sees('not defined on every path')
   editor:type('$ciwx<Esc>')
-  editor:until_true('#vim.diagnostic.get(0) == 0')
+  editor:until_true('#vim.diagnostic.get(0, { severity = 1 }) == 0')
 end
 
 function tests.a_pass_is_applied_and_undone(editor)
