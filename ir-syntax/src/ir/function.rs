@@ -294,6 +294,11 @@ impl Function {
         self.insts(block).take_while(|&inst| self.op(inst) == Op::Phi)
     }
 
+    /// The rest of an instruction's block.
+    pub(crate) fn insts_after(&self, inst: Inst) -> impl Iterator<Item = Inst> + '_ {
+        std::iter::successors(self.next_inst(inst), |&inst| self.next_inst(inst))
+    }
+
     /// The first instruction after the phis. It may be a pad or a debug record.
     pub fn first_non_phi(&self, block: Block) -> Option<Inst> {
         self.insts(block).find(|&inst| self.op(inst) != Op::Phi)

@@ -154,7 +154,8 @@ impl Checker<'_> {
     }
 
     fn must_tail(&self, function: &Function, call: Inst, info: &CallInfo) -> Verdict {
-        let mut rest = std::iter::successors(function.next_inst(call), |&inst| function.next_inst(inst))
+        let mut rest = function
+            .insts_after(call)
             .filter(|&inst| !function.op(inst).is_debug() && !is_debug_call(function, inst))
             .peekable();
         let result = rest.next_if(|&cast| function.op(cast) == Op::Cast(CastOp::Bitcast)).unwrap_or(call);

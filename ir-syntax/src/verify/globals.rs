@@ -78,10 +78,9 @@ impl Checker<'_> {
             self.context.kind(ty),
             TypeKind::Token | TypeKind::X86Amx | TypeKind::Label | TypeKind::Metadata | TypeKind::Function { .. }
         );
-        require(
-            is_storable && !types.is_scalable(ty),
-            &format!("a variable cannot have type `{}`", self.context.show_type(ty)),
-        )?;
+        if !is_storable || types.is_scalable(ty) {
+            return Err(format!("a variable cannot have type `{}`", self.context.show_type(ty)));
+        }
         let Some(value) = variable.initializer else { return Ok(()) };
         require(types.is_sized(ty) || !self.has_recent_rules(), "a variable with a value needs a type with a size")?;
         let intrinsic = self.base_global(value).filter(|&name| self.context.name_text(name).starts_with(b"llvm."));

@@ -43,14 +43,13 @@ impl Checker<'_> {
                 (is_defined_constant(*arguments.first()?), "needs the token of a statepoint or of its landing pad")
             }
             ["experimental", "deoptimize", _] => {
-                let mut rest = std::iter::successors(function.next_inst(inst), |&next| function.next_inst(next));
-                let next = rest.find(|&next| !function.op(next).is_debug())?;
+                let next = function.insts_after(inst).find(|&next| !function.op(next).is_debug())?;
                 (!matches!(function.op(next), Op::Ret | Op::Invalid { .. }), "must be followed by a `ret`")
             }
-            ["localescape", "", _] => {
-                let mut rest = std::iter::successors(function.next_inst(inst), |&next| function.next_inst(next));
-                (rest.any(|next| function.is_intrinsic(next, "localescape")), "can be called only once in a function")
-            }
+            ["localescape", "", _] => (
+                function.insts_after(inst).any(|next| function.is_intrinsic(next, "localescape")),
+                "can be called only once in a function",
+            ),
             ["experimental", "noalias", "scope"] => {
                 (self.consult_node(arguments.first()?.metadata()?)?.fields.len() != 1, "takes a list of one scope")
             }
@@ -70,9 +69,8 @@ impl Checker<'_> {
     /// In LLVM 14 a typed pointer says the same by itself.
     fn lacks_element_type(&self, function: &Function, inst: Inst, info: &CallInfo, index: usize) -> bool {
         let Some(&list) = info.arg_attributes.get(index) else { return false };
-        let span = function.span(inst);
         self.context.find_attribute(list, AttributeKind::ElementType).is_none()
-            && !self.item.text[span.start as usize..span.end as usize].contains(&b'*')
+            && !self.item.text[function.span(inst).range()].contains(&b'*')
     }
 }
 

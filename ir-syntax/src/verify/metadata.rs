@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::ir::{Attachment, Function, Global, Inst, Metadata, Node, NodeKind, Op, Symbol, Type};
 use crate::item::{Entity, EntityKind, Key};
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Span};
 
 /// The rest of a sentence that starts with the attachment's or the list's name.
 type Verdict = Result<(), &'static str>;
@@ -20,8 +20,7 @@ impl<'m> Checker<'m> {
             if let Err(rule) = self.attachment(function, inst, attachment)
                 && all[index + 1..].iter().all(|later| later.kind != attachment.kind)
             {
-                let message = format!("`{}` {rule}", self.context.show_metadata_name(attachment.kind));
-                self.report(Diagnostic::error(Code::InvalidMetadata, attachment.span, message));
+                self.report_metadata(attachment.kind, attachment.span, rule);
             }
         }
     }
@@ -29,10 +28,14 @@ impl<'m> Checker<'m> {
     pub(super) fn check_global_attachments(&mut self, global: &Global) {
         for attachment in global.attachments.iter().filter(|attachment| attachment.kind != Symbol::DBG) {
             if let Err(rule) = self.global_attachment(global, attachment) {
-                let message = format!("`{}` {rule}", self.context.show_metadata_name(attachment.kind));
-                self.report(Diagnostic::error(Code::InvalidMetadata, attachment.span, message));
+                self.report_metadata(attachment.kind, attachment.span, rule);
             }
         }
+    }
+
+    fn report_metadata(&mut self, name: Symbol, span: Span, rule: &str) {
+        let message = format!("`{}` {rule}", self.context.show_metadata_name(name));
+        self.report(Diagnostic::error(Code::InvalidMetadata, span, message));
     }
 
     fn global_attachment(&mut self, global: &Global, attachment: &Attachment) -> Verdict {
@@ -204,11 +207,7 @@ impl<'m> Checker<'m> {
             _ => Ok(()),
         };
         if let Err(rule) = members.iter().try_for_each(|&member| check(self, member)) {
-            self.report(Diagnostic::error(
-                Code::InvalidMetadata,
-                entity.name_span,
-                format!("`{}` {rule}", self.context.show_metadata_name(name)),
-            ));
+            self.report_metadata(name, entity.name_span, rule);
         }
     }
 

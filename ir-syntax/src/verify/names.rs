@@ -38,8 +38,7 @@ impl Checker<'_> {
 
     fn is_called(&self, name: Span) -> bool {
         let mut tokens = crate::lex::Lexer::new(&self.item.text[name.end as usize..]).map(|(token, _)| token);
-        tokens.find(|token| !matches!(token, crate::lex::Token::Comment | crate::lex::Token::BlockComment))
-            == Some(crate::lex::Token::OpenParen)
+        tokens.find(|token| !token.is_comment()) == Some(crate::lex::Token::OpenParen)
     }
 
     fn report_undefined(&mut self, key: Key, span: Span) {
