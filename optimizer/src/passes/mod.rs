@@ -5,6 +5,7 @@
 pub(crate) mod cfg;
 mod context;
 pub(crate) mod loops;
+mod queries;
 mod remark;
 pub(crate) mod scalar;
 

@@ -1,9 +1,12 @@
 //! The one table of what an instruction does besides giving its result.
 
-use ir_syntax::Module;
 use ir_syntax::ir::{
-    AttributeKind, BinaryOp, ConstantKind, Flags, Function, Inst, ModRef, Op, Ordering, Payload, TailKind, Type,
+    Attribute, AttributeKind, BinaryOp, ConstantKind, Flags, Function, Inst, MemoryEffects, MemoryLocation, ModRef, Op,
+    Ordering, Payload, TailKind, Type,
 };
+
+use super::intrinsic::Intrinsic;
+use super::program::Program;
 
 bitflags::bitflags! {
     /// An instruction with none may be removed, or run where it was not.
@@ -23,17 +26,13 @@ bitflags::bitflags! {
     }
 }
 
-/// Intrinsics that only compute. Hand-written files declare them with no attributes.
-#[rustfmt::skip]
-const PURE_INTRINSICS: &[&str] = &[
-    "abs", "smax", "smin", "umax", "umin", "scmp", "ucmp", "ctpop", "ctlz", "cttz", "bswap", "bitreverse", "fshl", "fshr",
-    "sadd.with.overflow", "uadd.with.overflow", "ssub.with.overflow", "usub.with.overflow", "smul.with.overflow",
-    "umul.with.overflow", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat", "expect", "expect.with.probability",
-    "fabs", "copysign", "sqrt", "fma", "fmuladd", "floor", "ceil", "trunc", "round", "minnum", "maxnum",
-];
+const NO_MEMORY: MemoryEffects = MemoryEffects::everywhere(ModRef::None);
+const ANY_MEMORY: MemoryEffects = MemoryEffects::everywhere(ModRef::ReadWrite);
+const ARGUMENT_MEMORY: MemoryEffects = NO_MEMORY.with(MemoryLocation::Argument, ModRef::ReadWrite);
+const HIDDEN_MEMORY: MemoryEffects = NO_MEMORY.with(MemoryLocation::Inaccessible, ModRef::ReadWrite);
 
 impl Effects {
-    pub(crate) fn of(module: &Module, function: &Function, inst: Inst) -> Self {
+    pub(crate) fn of(program: Program<'_>, function: &Function, inst: Inst) -> Self {
         use BinaryOp::{SDiv, SRem, UDiv, URem};
         let is_plain = |ordering: Option<Ordering>| {
             ordering.is_none_or(|ordering| ordering == Ordering::Unordered)
@@ -56,53 +55,12 @@ impl Effects {
             Op::Load(_) | Op::Store(_) | Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::VaArg => {
                 Self::READS | Self::WRITES | Self::MAY_TRAP | Self::MAY_NOT_RETURN
             }
-            Op::Call(_) => Self::of_call(module, function, inst),
-            Op::Invoke(_) | Op::CallBr(_) => Self::of_call(module, function, inst) | Self::STRUCTURAL,
+            Op::Call(_) => CallEffects::of(program, function, inst).effects,
+            Op::Invoke(_) | Op::CallBr(_) => CallEffects::of(program, function, inst).effects | Self::STRUCTURAL,
             Op::Br | Op::Switch | Op::IndirectBr | Op::Unreachable => Self::STRUCTURAL | Self::MAY_TRAP,
             Op::Ret | Op::LandingPad | Op::Debug(_) => Self::STRUCTURAL,
             _ => Self::all(),
         }
-    }
-
-    fn of_call(module: &Module, function: &Function, call: Inst) -> Self {
-        let Some(info) = function.call_info(call) else { return Self::all() };
-        let callee = function.constant(function.operand(call, 0)).map(|callee| &callee.kind);
-        if !info.bundles.is_empty()
-            || info.tail == Some(TailKind::MustTail)
-            || function.ty(call) == Type::TOKEN
-            || matches!(callee, Some(ConstantKind::Asm(asm)) if asm.side_effect)
-            || function.intrinsic(call).is_some_and(|name| name.starts_with("dbg."))
-        {
-            return Self::all();
-        }
-        if function.intrinsic(call).is_some() && PURE_INTRINSICS.iter().any(|base| function.is_intrinsic(call, base)) {
-            // `noundef` on an argument or the result would make poison undefined behaviour.
-            let mut lists = info.arg_attributes.iter().chain([&info.result_attributes]);
-            let is_strict = lists.any(|&list| module.has_attribute(list, AttributeKind::NoUndef));
-            return if is_strict { Self::MAY_TRAP } else { Self::empty() };
-        }
-
-        let header = function.callee(call).and_then(|name| module.global(name)).filter(|it| it.signature().is_some());
-        let lists = [info.attributes].into_iter().chain(header.map(|header| header.attributes));
-        let mut effects = Self::READS | Self::WRITES | Self::UNWINDS | Self::MAY_NOT_RETURN | Self::MAY_TRAP;
-        for attribute in lists.flat_map(|list| module.attributes(list)) {
-            let memory = match attribute.payload_of(AttributeKind::Memory) {
-                Some(Payload::Memory(memory)) => memory.overall(),
-                _ => ModRef::ReadWrite,
-            };
-            match attribute.kind() {
-                Some(AttributeKind::ReadNone) => effects -= Self::READS | Self::WRITES,
-                Some(AttributeKind::Memory) if memory == ModRef::None => effects -= Self::READS | Self::WRITES,
-                Some(AttributeKind::ReadOnly) => effects -= Self::WRITES,
-                Some(AttributeKind::Memory) if memory == ModRef::Read => effects -= Self::WRITES,
-                Some(AttributeKind::NoUnwind) => effects -= Self::UNWINDS,
-                Some(AttributeKind::WillReturn) => effects -= Self::MAY_NOT_RETURN,
-                Some(AttributeKind::Convergent) => effects |= Self::PLACED,
-                Some(AttributeKind::ReturnsTwice) => effects |= Self::STRUCTURAL,
-                _ => {}
-            }
-        }
-        effects
     }
 
     /// Whether the instruction may go when nothing uses its result.
@@ -111,8 +69,105 @@ impl Effects {
     }
 }
 
+/// What a `call`, an `invoke` or a `callbr` does in its callee.
+#[derive(Clone, Copy)]
+pub(crate) struct CallEffects {
+    pub(crate) effects: Effects,
+    /// Where it reads and writes.
+    pub(crate) memory: MemoryEffects,
+}
+
+impl CallEffects {
+    const UNKNOWN: Self = Self { effects: Effects::all(), memory: ANY_MEMORY };
+
+    pub(crate) fn of(program: Program<'_>, function: &Function, call: Inst) -> Self {
+        let Some(info) = function.call_info(call) else { return Self::UNKNOWN };
+        let callee = function.constant(function.operand(call, 0)).map(|callee| &callee.kind);
+        let intrinsic = Intrinsic::of(function, call);
+        if !info.bundles.is_empty() && intrinsic != Some(Intrinsic::Assume)
+            || info.tail == Some(TailKind::MustTail)
+            || function.ty(call) == Type::TOKEN
+            || matches!(callee, Some(ConstantKind::Asm(asm)) if asm.side_effect)
+        {
+            return Self::UNKNOWN;
+        }
+        let mut this = match intrinsic {
+            Some(intrinsic) => Self::of_intrinsic(function, call, intrinsic),
+            None => Self::by_attributes(program, function, call),
+        };
+        this.effects.set(Effects::READS, this.memory.overall().reads());
+        this.effects.set(Effects::WRITES, this.memory.overall().writes());
+        this
+    }
+
+    fn of_intrinsic(function: &Function, call: Inst, intrinsic: Intrinsic) -> Self {
+        let (effects, memory) = match intrinsic {
+            Intrinsic::Debug => return Self::UNKNOWN,
+            Intrinsic::Copy | Intrinsic::Fill if is_volatile_transfer(function, call) => {
+                (Effects::MAY_TRAP | Effects::MAY_NOT_RETURN, ANY_MEMORY)
+            }
+            Intrinsic::Copy => (Effects::MAY_TRAP, ARGUMENT_MEMORY),
+            Intrinsic::Fill | Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {
+                (Effects::MAY_TRAP, NO_MEMORY.with(MemoryLocation::Argument, ModRef::Write))
+            }
+            // The write that they are said to make keeps them in their place.
+            Intrinsic::Assume | Intrinsic::DeclareScope => (Effects::MAY_TRAP, HIDDEN_MEMORY),
+            _ => {
+                // `noundef` on an argument or the result would make poison undefined behaviour.
+                let info = function.call_info(call).into_iter();
+                let mut lists = info.flat_map(|info| info.arg_attributes.iter().chain([&info.result_attributes]));
+                let is_strict =
+                    lists.any(|&list| function.context().find_attribute(list, AttributeKind::NoUndef).is_some());
+                (if is_strict { Effects::MAY_TRAP } else { Effects::empty() }, NO_MEMORY)
+            }
+        };
+        Self { effects, memory }
+    }
+
+    fn by_attributes(program: Program<'_>, function: &Function, call: Inst) -> Self {
+        let (mut effects, mut memory) = (Effects::UNWINDS | Effects::MAY_NOT_RETURN | Effects::MAY_TRAP, ANY_MEMORY);
+        for attribute in program.call_attributes(function, call) {
+            memory = memory.intersection(memory_allowed_by(attribute));
+            match attribute.kind() {
+                Some(AttributeKind::NoUnwind) => effects -= Effects::UNWINDS,
+                Some(AttributeKind::WillReturn) => effects -= Effects::MAY_NOT_RETURN,
+                Some(AttributeKind::Convergent | AttributeKind::NoMerge | AttributeKind::NoDuplicate) => {
+                    effects |= Effects::PLACED;
+                }
+                Some(AttributeKind::ReturnsTwice) => return Self::UNKNOWN,
+                _ => {}
+            }
+        }
+        // The copy of a `byval` argument is made by the call, whatever the callee does.
+        let is_copied = |argument| program.argument_attribute(function, call, argument, AttributeKind::ByVal).is_some();
+        if !memory.at(MemoryLocation::Argument).reads() && (0..function.call_args(call).len()).any(is_copied) {
+            memory = memory.union(NO_MEMORY.with(MemoryLocation::Argument, ModRef::Read));
+        }
+        Self { effects, memory }
+    }
+}
+
+/// The memory that a function with this attribute may still access, in today's spelling or an older one.
+pub(crate) fn memory_allowed_by(attribute: Attribute) -> MemoryEffects {
+    match attribute {
+        Attribute::Known(AttributeKind::Memory, Payload::Memory(memory)) => memory,
+        Attribute::Known(AttributeKind::ReadNone, _) => NO_MEMORY,
+        Attribute::Known(AttributeKind::ReadOnly, _) => MemoryEffects::everywhere(ModRef::Read),
+        Attribute::Known(AttributeKind::WriteOnly, _) => MemoryEffects::everywhere(ModRef::Write),
+        Attribute::Known(AttributeKind::ArgMemOnly, _) => ARGUMENT_MEMORY,
+        Attribute::Known(AttributeKind::InaccessibleMemOnly, _) => HIDDEN_MEMORY,
+        Attribute::Known(AttributeKind::InaccessibleMemOrArgMemOnly, _) => HIDDEN_MEMORY.union(ARGUMENT_MEMORY),
+        _ => ANY_MEMORY,
+    }
+}
+
+/// For a call of `llvm.memcpy`, `llvm.memmove` or `llvm.memset`.
+pub(crate) fn is_volatile_transfer(function: &Function, call: Inst) -> bool {
+    !matches!(function.call_args(call), &[_, _, _, volatile] if function.unsigned_constant(volatile) == Some(0))
+}
+
 /// Whether it is a call of `llvm.lifetime.start` or `llvm.lifetime.end`. Its last argument is then the object.
 pub(crate) fn is_lifetime_marker(function: &Function, inst: Inst) -> bool {
-    let is_marker = || ["lifetime.start", "lifetime.end"].iter().any(|base| function.is_intrinsic(inst, base));
-    matches!(function.op(inst), Op::Call(_)) && is_marker()
+    matches!(function.op(inst), Op::Call(_))
+        && matches!(Intrinsic::of(function, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
 }

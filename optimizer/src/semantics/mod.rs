@@ -2,3 +2,5 @@
 
 pub(crate) mod effects;
 pub(crate) mod fold;
+pub(crate) mod intrinsic;
+pub(crate) mod program;

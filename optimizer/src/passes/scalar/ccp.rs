@@ -12,7 +12,6 @@ use smallvec::SmallVec;
 
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::effects::Effects;
 use crate::semantics::fold::Folder;
 
 pub(crate) static PASS: Pass = Pass {
@@ -171,7 +170,7 @@ impl<'a> Solver<'a> {
                 folded().or_else(|| operands.iter().find_map(|&one| self.folder.absorbing(op, self.constant(one)?)))
             }
             (Op::Load(access), &[address]) if access.ordering.is_none() => self.read_constant(inst, address),
-            (Op::Call(_), _) => folded().filter(|_| Effects::of(module, function, inst).is_removable()),
+            (Op::Call(_), _) => folded().filter(|_| self.cx.effects(inst).is_removable()),
             _ => folded(),
         };
         result.map_or(Fact::Varies, |constant| self.fact(constant.into()))

@@ -4,11 +4,11 @@
 //! loop are dead. Neither a debug record nor a lifetime marker keeps anything alive.
 
 use cranelift_entity::SecondaryMap;
-use ir_syntax::Module;
 use ir_syntax::ir::{Function, Inst, Op};
 
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::effects::{Effects, is_lifetime_marker};
+use crate::semantics::program::Program;
 
 pub(crate) static PASS: Pass = Pass {
     name: "dce",
@@ -21,7 +21,7 @@ pub(crate) static PASS: Pass = Pass {
 };
 
 fn run(cx: &mut FunctionContext<'_>) {
-    let dead = find_dead(cx.module, &cx.editor);
+    let dead = find_dead(cx.program(), &cx.editor);
     for &inst in &dead {
         let what = match cx.editor.value_name(inst) {
             Some(_) => format!("`{}`, which nothing needs", cx.editor.show_value(inst)),
@@ -32,12 +32,12 @@ fn run(cx: &mut FunctionContext<'_>) {
     dead.into_iter().rev().for_each(|inst| cx.editor.remove(inst));
 }
 
-fn find_dead(module: &Module, function: &Function) -> Vec<Inst> {
+fn find_dead(program: Program<'_>, function: &Function) -> Vec<Inst> {
     let is_root = |&inst: &Inst| {
         !function.op(inst).is_debug()
             && marked_slot(function, inst).is_none()
             && !assumes_truth(function, inst)
-            && !Effects::of(module, function, inst).is_removable()
+            && !Effects::of(program, function, inst).is_removable()
     };
     let (mut live, mut work) =
         (SecondaryMap::<Inst, bool>::new(), function.all_insts().filter(is_root).collect::<Vec<_>>());
