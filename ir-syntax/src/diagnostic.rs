@@ -124,6 +124,12 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(code, span, message) }
     }
 
+    pub(crate) fn with_spelling(self, near: Option<&str>) -> Self {
+        let Some(near) = near else { return self };
+        let edit = TextEdit::replace(self.span, near);
+        self.with_fix(format!("Change to `{near}`"), [edit])
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -103,7 +103,7 @@ impl Construct {
     pub(crate) const BLOCK_USE_LIST_ORDER: Self = until(22, "`uselistorder_bb`");
     pub(crate) const OUT_OF_RANGE_DECIMAL: Self = until(22, "a decimal beyond the range of `double`");
 
-    const fn word(word: &'static str, first: u8) -> Self {
+    pub(crate) const fn word(word: &'static str, first: u8) -> Self {
         Self { phrase: "`{}`", word, versions: Versions::since(first) }
     }
 

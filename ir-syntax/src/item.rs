@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 use bytes::Bytes;
 
 use crate::dialect::Construct;
-use crate::ir::{Attributes, ComdatKind, Const, Context, Function, Global, Metadata, Name, NodeKind, Symbol, Type};
+use crate::ir::{
+    Attributes, ComdatKind, Const, Context, Function, Global, Metadata, Name, NodeClass, NodeKind, Symbol, Type,
+};
 use crate::lex::{Lexer, Token, Tokens, trailing_number};
 use crate::{Diagnostic, Span};
 
@@ -126,6 +128,10 @@ pub(crate) struct Item {
     pub(crate) mentions: Vec<Mention>,
     /// The numbered metadata that it uses. These are too many to keep spans for.
     pub(crate) node_mentions: Vec<u32>,
+    /// What each of those must be.
+    pub(crate) node_classes: Vec<NodeClass>,
+    /// For each `uselistorder` of a global or a local: the name's token, and how many indices it has.
+    pub(crate) use_orders: Vec<(Span, usize)>,
     pub(crate) taken_addresses: Vec<TakenAddress>,
     /// Constant expressions, for the verifier.
     pub(crate) expressions: Vec<(Const, Span)>,

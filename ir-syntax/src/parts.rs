@@ -33,17 +33,10 @@ impl Head {
             _ => text.starts_with(UTF8_MARK).then_some(Mark::Utf8),
         };
         let mut head = Self { mark, ..Self::default() };
-        for at in memmem::find_iter(text, b"RUN:")
-            .filter(|&at| matches!(text[..at].trim_ascii_end().last(), Some(b';' | b'#' | b'/')))
-        {
-            let line = text[at..].split(|&byte| byte == b'\n').next().unwrap_or_default();
-            let words: Vec<&[u8]> =
-                line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty() && *word != b"--crash").collect();
+        for words in run_lines(text) {
             head.has_run_lines = true;
             head.is_split |= words.contains(&&b"split-file"[..]);
-            head.expects_failure |= words.windows(2).any(|pair| {
-                pair[0] == b"not" && matches!(pair[1], b"llvm-as" | b"opt" | b"llc" | b"lli" | b"llvm-link")
-            });
+            head.expects_failure |= expects_failure(&words);
         }
         head
     }
@@ -99,6 +92,30 @@ impl Head {
             }
         })
     }
+}
+
+/// The words of each `RUN` line.
+fn run_lines(text: &[u8]) -> impl Iterator<Item = Vec<&[u8]>> {
+    let starts = memmem::find_iter(text, b"RUN:")
+        .filter(|&at| matches!(text[..at].trim_ascii_end().last(), Some(b';' | b'#' | b'/')));
+    starts.map(|at| {
+        let line = text[at..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty() && *word != b"--crash").collect()
+    })
+}
+
+fn expects_failure(words: &[&[u8]]) -> bool {
+    words
+        .windows(2)
+        .any(|pair| pair[0] == b"not" && matches!(pair[1], b"llvm-as" | b"opt" | b"llc" | b"lli" | b"llvm-link"))
+}
+
+/// Whether a `RUN` line that expects failure names the part that follows `before`.
+pub(crate) fn part_expects_failure(head: &[u8], before: &[u8]) -> bool {
+    let name = before.trim_ascii_end().rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
+    let is_part =
+        |word: &&[u8]| word.strip_suffix(name).is_some_and(|folder| matches!(folder.last(), None | Some(b'/' | b'<')));
+    run_lines(head).any(|words| expects_failure(&words) && words.iter().any(is_part))
 }
 
 /// A part with no extension may as well be a makefile or a list of symbols.

@@ -90,9 +90,17 @@ impl Snapshot {
         self.head.has_run_lines
     }
 
-    /// Whether a `RUN` line expects LLVM to reject it.
-    pub fn expects_failure(&self) -> bool {
-        self.head.expects_failure
+    /// Whether a `RUN` line expects LLVM to reject the module at `offset`.
+    pub fn expects_failure(&self, offset: u32) -> bool {
+        const SEPARATOR_BYTES: u32 = 1024;
+        let Some(part) = self.module_at(offset).filter(|_| self.head.is_split && self.head.expects_failure) else {
+            return self.head.expects_failure;
+        };
+        let before = Span::new(part.span().start.saturating_sub(SEPARATOR_BYTES), part.span().start);
+        crate::parts::part_expects_failure(
+            &self.text(Span::new(0, self.len().min(HEAD_BYTES as u32))),
+            &self.text(before),
+        )
     }
 
     /// Prints a change to one of this snapshot's modules, and checks the result.

@@ -9,7 +9,9 @@ pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T
         .into_iter()
         .filter(|candidate| candidate.as_ref().len().abs_diff(word.len()) <= limit)
         .map(|candidate| (strsim::osa_distance(&word, &candidate.as_ref().to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= limit && distance < word.len().max(2))
+        .filter(|&(distance, _)| {
+            distance <= limit && distance < word.trim_start_matches(['@', '%', '!', '$']).len().max(1)
+        })
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
 }

@@ -6,7 +6,9 @@ use crate::config::{Config, Level};
 use crate::ide::cursor::line_around;
 
 /// Compilers do these on purpose, or on paths that never run. A mistake in their input is theirs to report.
-const NORMAL_FOR_COMPILERS: [Code; 6] = [
+const NORMAL_FOR_COMPILERS: [Code; 8] = [
+    Code::CallMismatch,
+    Code::PrintfFormat,
     Code::OutOfBounds,
     Code::Uninitialized,
     Code::MaybeUninitialized,
@@ -31,7 +33,7 @@ pub(crate) fn apply_levels(snapshot: &Snapshot, config: &Config, mut all: Vec<Di
 
 /// Whether the file is a test that is meant to have this error.
 pub(crate) fn is_expected(snapshot: &Snapshot, diagnostic: &Diagnostic) -> bool {
-    snapshot.expects_failure() && diagnostic.is_error() && !diagnostic.code.is_lint()
+    diagnostic.is_error() && !diagnostic.code.is_lint() && snapshot.expects_failure(diagnostic.span.start)
 }
 
 /// A comment on the line goes over the settings, and those over the default. `None` leaves the severity as it is.

@@ -119,6 +119,16 @@ fn each_part_of_a_split_test_is_a_module_and_its_errors_may_be_expected() {
         "{finished:#?}"
     );
     assert_eq!(irlsp(["--check", "--allow-expected", "-"], test).success(), "");
+    let other_part = test.replace("i8 0", "i8 @x");
+    assert_eq!(irlsp(["--check", "--allow-expected", "-"], other_part).status, Some(1));
+}
+
+#[test]
+fn the_old_star_after_a_callees_type_is_named() {
+    let module =
+        "declare i32 @show(i8*, ...)\ndefine void @f() {\n  call i32 (i8*, ...)* @show(i8* null)\n  ret void\n}\n";
+    let report = irlsp(["--check", "--format", "short", "-"], module).success();
+    assert!(report.starts_with("<stdin>:3:22: warning[old-syntax]"), "{report}");
 }
 
 #[test]

@@ -1,70 +1,74 @@
-//! Single rules of the verifier. Each module has `«wrong|right»` at the one place that decides.
+//! Single rules of the verifier, from the files in `tests/rules/`.
+//!
+//! A line is a module with `«wrong|right»` at the one place that decides, under the `[code]` of its error. One that
+//! starts with parameters has the body of a function `@f`, and perhaps after `##` the rest of its module.
 
-use harness::{irlsp, optional_tool, run};
+use std::fs;
 
-const RULES: &[(&str, &str)] = &[
-    ("invalid-global", "@g = global target(\"«foo|spirv.Image»\") undef"),
-    ("invalid-type", "declare void @f(target(\"aarch64.svcount\"«, i32|»))"),
-    ("invalid-global", "declare void @llvm.trap()\ndeclare void @f()\n@g = global ptr @«llvm.trap|f»"),
-    (
-        "invalid-global",
-        "define ptr @r() {\n  ret ptr null\n}\n@f = ifunc void (), ptr «getelementptr (i8, ptr @r, i32 4)|@r»",
-    ),
-    ("invalid-metadata", "@g = external global i8, !absolute_symbol !0\n!0 = !{i64 0«|, i64 9»}"),
-    ("invalid-metadata", "define void @f() !kcfi_type !0 {\n  ret void\n}\n!0 = !{«i64|i32» 1}"),
-    (
-        "invalid-metadata",
-        "define void @f() !prof !0 {\n  ret void\n}\n!0 = !{«i32 1|!\"function_entry_count\"», i64 1}",
-    ),
-    ("invalid-attribute", "declare void @f() vscale_range(«3|0»)"),
-    ("invalid-attribute", "declare void @f() vscale_range(u0x1, «u0x11|u0x10»)"),
-    (
-        "invalid-attribute",
-        "declare void @f(...)\ndefine void @g(ptr %p) {\n  call void («ptr, ptr|...») @f(ptr swiftself %p, ptr swiftself %p)\n  ret void\n}",
-    ),
-    (
-        "invalid-call",
-        "declare void @f()\ndefine void @g() {\n  call void @f(<«2147483648|4096» x i64> poison)\n  ret void\n}",
-    ),
-    ("invalid-attribute", "declare void @f() \"aarch64_in_za\" \"aarch64_«out_za|out_zt0»\""),
-    (
-        "invalid-intrinsic",
-        "declare i64 @llvm.aarch64.ldxr.p0(ptr)\n\
-         define i64 @f(ptr %p) {\n  %v = call i64 @llvm.aarch64.ldxr.p0(ptr «|elementtype(i64) »%p)\n  ret i64 %v\n}",
-    ),
-    (
-        "invalid-intrinsic",
-        "declare void @llvm.experimental.deoptimize.isVoid(...)\n\
-         define void @f() {\n  call void (...) @llvm.experimental.deoptimize.isVoid() [ \"deopt\"() ]\n  «unreachable|ret void»\n}",
-    ),
-    (
-        "invalid-intrinsic",
-        "declare float @llvm.experimental.constrained.sqrt.f32(float, metadata, metadata)\n\
-         define float @f(float %x) strictfp {\n  %y = call float @llvm.experimental.constrained.sqrt.f32(float %x, \
-         metadata !\"round.«up|upward»\", metadata !\"fpexcept.strict\") strictfp\n  ret float %y\n}",
-    ),
-    (
-        "invalid-intrinsic",
-        "declare void @llvm.experimental.noalias.scope.decl(metadata)\n\
-         define void @f() {\n  call void @llvm.experimental.noalias.scope.decl(metadata !0)\n  ret void\n}\n\
-         !0 = !{!1«, !1|»}\n!1 = distinct !{!1, !2}\n!2 = distinct !{!2}",
-    ),
-];
+use harness::{Scratch, optional_tool, run};
 
-#[test]
-fn each_rule_rejects_the_wrong_form_and_accepts_the_right_one_as_llvm_does() {
-    for (code, template) in RULES {
-        let (before, rest) = template.split_once('«').unwrap();
-        let (choice, after) = rest.split_once('»').unwrap();
-        let (wrong, right) = choice.split_once('|').unwrap();
-        for (middle, is_valid) in [(wrong, false), (right, true)] {
-            let module = format!("{before}{middle}{after}\n");
-            let report = irlsp(["--check", "--format", "short", "-"], &module);
-            assert_eq!(report.status == Some(0), is_valid, "{module}\n{}", report.stdout);
-            assert_eq!(report.stdout.contains(&format!("error[{code}]")), !is_valid, "{module}\n{}", report.stdout);
-            if let Some(mut assembler) = optional_tool("llvm-as-22") {
-                assert_eq!(run(assembler.arg("--disable-output"), &module).status == Some(0), is_valid, "{module}");
-            }
+fn module(line: &str) -> String {
+    if !line.starts_with('(') {
+        return format!("{line}\n");
+    }
+    let (function, after) = line.split_once("##").unwrap_or((line, ""));
+    let mut depth = 0;
+    let end = function.find(|letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth == 0
+    });
+    let (params, body) = function.split_at(end.unwrap() + 1);
+    format!("define void @f{params} {{\n{body}\n  ret void\n}}\n{after}\n")
+}
+
+/// Each module, with the code of its error if it has one.
+fn cases() -> Vec<(String, Option<String>)> {
+    let mut cases = Vec::new();
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/rules")).unwrap() {
+        let (text, mut code) = (fs::read_to_string(file.unwrap().path()).unwrap(), String::new());
+        for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+            let Some((before, rest)) = line.split_once('«') else {
+                code = line.to_owned();
+                continue;
+            };
+            let (choice, after) = rest.split_once('»').unwrap();
+            let (wrong, right) = choice.split_once('|').unwrap();
+            cases.push((module(&format!("{before}{wrong}{after}")), Some(code.clone())));
+            cases.push((module(&format!("{before}{right}{after}")), None));
         }
     }
+    cases
+}
+
+#[test]
+fn each_rule_rejects_the_wrong_form_and_accepts_the_right_one() {
+    let (scratch, cases) = (Scratch::default(), cases());
+    for (number, (module, _)) in cases.iter().enumerate() {
+        scratch.write(&format!("case{number}.ll"), module);
+    }
+    let report = scratch.irlsp(["--check", "--format", "short", "."]).stdout;
+    let mut wrong = String::new();
+    for (number, (module, code)) in cases.iter().enumerate() {
+        let own = |line: &&str| line.contains(&format!("case{number}.ll:")) && line.contains(": error[");
+        let errors: Vec<&str> = report.lines().filter(own).collect();
+        if !code.as_ref().map_or(errors.is_empty(), |code| errors.iter().any(|error| error.contains(code))) {
+            wrong += &format!("expected {code:?}, found {errors:?} in {module}\n");
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn llvm_agrees_with_each_rule() {
+    if optional_tool("llvm-as-22").is_none() {
+        return;
+    }
+    let mut wrong = String::new();
+    for (module, code) in cases() {
+        let verdict = run(std::process::Command::new("llvm-as-22").arg("--disable-output"), &module);
+        if (verdict.status == Some(0)) != code.is_none() {
+            wrong += &format!("expected {code:?} in {module}{}\n", verdict.stderr);
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong}");
 }

@@ -68,6 +68,14 @@ function tests.an_error_is_shown_and_goes_when_mended(editor)
   editor:until_true('#vim.diagnostic.get(0, { severity = 1 }) == 0')
 end
 
+function tests.a_quick_fix_mends_an_error(editor)
+  editor:open('broken.ll', 11)
+  editor:until_true('#vim.diagnostic.get(0, { lnum = 10 }) == 1')
+  editor:lua('vim.lsp.buf.code_action({ apply = true, context = { only = { "quickfix" } } })')
+  editor:sees('= phi i32')
+  editor:until_true('#vim.diagnostic.get(0, { severity = 1 }) == 0')
+end
+
 function tests.a_pass_is_applied_and_undone(editor)
   editor:open('scale.ll', 3)
   editor:type(':Irlsp pass mem2reg<CR>')

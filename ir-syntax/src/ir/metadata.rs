@@ -94,6 +94,11 @@ spelled_enum! {
 
 impl Metadata {
     pub const NULL: Self = Self::Inline(InlineMetadata(0));
+
+    /// The 7 of `!7`.
+    pub fn number(self) -> Option<u32> {
+        if let Self::Numbered(id) = self { Some(id) } else { None }
+    }
 }
 
 impl Node {

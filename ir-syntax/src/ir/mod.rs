@@ -15,6 +15,7 @@ mod instruction;
 mod interner;
 mod metadata;
 mod name;
+mod node_class;
 mod type_table;
 mod types;
 
@@ -36,5 +37,6 @@ pub use instruction::{
 };
 pub use metadata::{Attachment, Field, InlineMetadata, Metadata, MetadataKind, Node, NodeKind};
 pub use name::{Name, Symbol};
+pub(crate) use node_class::NodeClass;
 pub use type_table::{StructLayout, TypeTable};
 pub use types::{Type, TypeKind, TypeList};

@@ -39,6 +39,7 @@ impl Module {
         self.raise_debug_info(&mut all);
         self.report_definitions(&mut all);
         self.report_versions(&mut all);
+        self.report_use_orders(&mut all);
         all.sort_by_key(|diagnostic| diagnostic.span);
         all
     }
@@ -52,7 +53,9 @@ impl Module {
     /// The first error inside a function. Only a function with none may be given to a pass or a back end.
     pub fn first_error_in(&self, function: Located<'_, std::sync::Arc<Function>>) -> Option<Diagnostic> {
         let span = function.absolute(function.header().span);
-        let mut errors = self.item_diagnostics(function.item_index).filter(Diagnostic::is_error);
+        // Passes rely on phis coming first, even where LLVM only warns.
+        let is_blocking = |found: &Diagnostic| found.is_error() || found.code == Code::PhiPosition;
+        let mut errors = self.item_diagnostics(function.item_index).filter(is_blocking);
         let own = errors.find(|error| span.touches(error.span.start));
         own.or_else(|| {
             let first = self.definition(Key::Global(function.name()))?.1;

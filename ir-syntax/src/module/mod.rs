@@ -4,6 +4,7 @@ mod analyze;
 mod diagnostics;
 mod names;
 mod resplit;
+mod use_orders;
 
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
@@ -264,6 +265,23 @@ impl Module {
             || on_callee().is_some_and(|callee| self.has_attribute(callee.attributes, kind))
     }
 
+    /// The payload of an attribute on a call's argument, or else on the parameter of the function that it names.
+    pub fn argument_attribute(
+        &self,
+        function: &Function,
+        call: Inst,
+        index: usize,
+        kind: AttributeKind,
+    ) -> Option<Payload> {
+        let (info, find) =
+            (function.call_info(call)?, |lists: &[Attributes]| self.context().find_attribute(*lists.get(index)?, kind));
+        find(&info.arg_attributes).or_else(|| {
+            let callee =
+                self.global(function.callee(call)?).filter(|callee| callee.value_type == info.function_type)?;
+            find(&callee.signature()?.param_attributes)
+        })
+    }
+
     /// Whether a `blockaddress` anywhere in the module names the block.
     pub fn is_address_taken(&self, function: &Function, block: Block) -> bool {
         let taken = self.index.taken_addresses.get(&function.name());
@@ -289,6 +307,12 @@ impl Module {
             MetadataKind::Node(node) => Some(node),
             _ => None,
         }
+    }
+
+    /// A numbered node's kind and whole definition, unless it did not parse.
+    pub(crate) fn node_text(&self, id: u32) -> Option<(NodeKind, &[u8])> {
+        let entry = self.node_in(self.index.get(Key::Metadata(id))?);
+        Some((entry.kind?, entry.text(entry.span)))
     }
 
     /// The kind of a node, without parsing it.

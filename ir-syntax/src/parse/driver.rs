@@ -81,6 +81,7 @@ fn attempt<O: 'static>(input: &mut Cursor<'_>, rule: &Shared<O>, resumes: fn(&St
     item.diagnostics.truncate(mark.diagnostics);
     item.mentions.truncate(mark.mentions);
     item.node_mentions.truncate(mark.node_mentions);
+    item.node_classes.truncate(mark.node_mentions);
     item.expressions.truncate(mark.expressions);
     item.taken_addresses.truncate(mark.taken_addresses);
     item.diagnostics.push(error);

@@ -85,13 +85,19 @@ pub(super) fn entity(common: &Common, header: &Shared<Header>) -> Shared<()> {
 
 /// `, { 1, 0 }`
 pub(super) fn permutation() -> impl Rule<()> {
-    comma(list(Token::OpenBrace, unsigned32(), Token::CloseBrace)).build(|mut order, state, span| {
-        let changes_order = !order.is_sorted();
-        order.sort_unstable();
-        if !changes_order || !order.iter().copied().eq(0..order.len() as u32) {
-            state.error(Code::Syntax, span, "expected each index from 0 up once, in an order other than their own");
-        }
-    })
+    let last = rule(|input| Ok(position(input) - 1));
+    last.then(comma(list(Token::OpenBrace, unsigned32(), Token::CloseBrace))).build(
+        |(value, mut order), state, span| {
+            let changes_order = !order.is_sorted();
+            order.sort_unstable();
+            if !changes_order || !order.iter().copied().eq(0..order.len() as u32) {
+                state.error(Code::Syntax, span, "expected each index from 0 up once, in an order other than their own");
+            } else if matches!(state.kind(value), Token::Global | Token::Local) && state.kind(value - 1) != Token::Comma
+            {
+                state.item.use_orders.push((state.span(value), order.len()));
+            }
+        },
+    )
 }
 
 fn checked_node(common: &Common) -> impl Rule<()> + use<> {
@@ -146,7 +152,18 @@ fn module_asm() -> impl Rule<EntityKind> {
 /// A summary describes the module for the linker. Like `opt`, we pass over it.
 fn summary() -> impl Rule<EntityKind> {
     let inside = |state: &State, at: At| !state.kind(at).starts_entity();
-    token(Token::Label).then(repeat(inside, first().ignored())).to(EntityKind::Summary)
+    let token_inside = first().build(|at, state, _| state.kind(at));
+    token(Token::Label).then(repeat(inside, token_inside)).build(|(label, tokens), state, span| {
+        let is_number = matches!(state.text(label), b"flags:" | b"blockcount:");
+        let count = |wanted| tokens.iter().filter(|token| **token == wanted).count();
+        let is_list = matches!(tokens[..], [Token::OpenParen, .., Token::CloseParen])
+            && count(Token::OpenParen) == count(Token::CloseParen);
+        let is_known = matches!(state.text(label), b"module:" | b"gv:" | b"typeid:" | b"typeidCompatibleVTable:");
+        if !(is_number || is_known && is_list) {
+            state.error(Code::Syntax, span, "expected a summary entry, such as `gv: (…)`, with its parentheses closed");
+        }
+        EntityKind::Summary
+    })
 }
 
 impl State {

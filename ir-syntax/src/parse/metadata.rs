@@ -8,7 +8,7 @@ use super::failure::Expected;
 use super::literals::Element;
 use super::state::{At, State};
 use crate::dialect::Construct;
-use crate::ir::{Attachment, Field, Metadata, MetadataKind, Node, NodeKind, Symbol};
+use crate::ir::{Attachment, Field, Metadata, MetadataKind, Node, NodeClass, NodeKind, Symbol};
 use crate::item::NodeEntry;
 use crate::lex::Token;
 use crate::{Code, Span};
@@ -21,6 +21,8 @@ pub(super) struct FieldDraft {
     pub(super) start: At,
     pub(super) end: At,
     value: Metadata,
+    /// How many nodes the item had mentioned by the end of the value.
+    pub(super) mentions: usize,
 }
 
 /// The rules for any metadata operand, and for a node alone.
@@ -73,7 +75,7 @@ fn tuple(element: &Shared<Metadata>) -> impl Rule<Metadata> + use<> {
         let start = position(input);
         let value = input.parse(&element)?;
         let end = position(input);
-        input.state().fields.push(FieldDraft { label: None, start, end, value });
+        input.state().push_field(None, start, end, value);
         Ok(())
     });
     node_of(list(Token::OpenBrace, field, Token::CloseBrace).to(Some(NodeKind::Tuple)))
@@ -108,7 +110,7 @@ fn specialized(metadata: &Shared<Metadata>, elements: &Shared<Metadata>) -> impl
             _ => input.parse(&metadata)?,
         };
         let end = position(input);
-        input.state().fields.push(FieldDraft { label, start, end, value });
+        input.state().push_field(label, start, end, value);
         Ok(())
     });
     let kind = first().build(|at, state, span| {
@@ -149,7 +151,13 @@ impl State {
     pub(super) fn node_reference(&mut self, at: At) -> Metadata {
         let id = self.id(at);
         self.item.node_mentions.push(id);
+        self.item.node_classes.push(NodeClass::Any);
         Metadata::Numbered(id)
+    }
+
+    #[inline]
+    fn push_field(&mut self, label: Option<At>, start: At, end: At, value: Metadata) {
+        self.fields.push(FieldDraft { label, start, end, value, mentions: self.item.node_mentions.len() });
     }
 
     #[inline]

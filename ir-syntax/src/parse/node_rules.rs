@@ -1,18 +1,31 @@
 //! Rules that tie a debug-info node's fields together. They need only the node's own tokens, so they run as it is
 //! read, and a file's millions of fields are never looked at twice.
 
+use smallvec::SmallVec;
+
 use super::state::{At, State};
 use crate::ir::NodeKind;
 use crate::lex::{Token, parse_integer};
 use crate::{Code, Diagnostic, Span};
 
-const FLAGS: &str = "Zero Private Protected Public FwdDecl AppleBlock ReservedBit4 Virtual Artificial Explicit Prototyped \
-    ObjcClassComplete ObjectPointer Vector StaticMember LValueReference RValueReference ExportSymbols SingleInheritance \
-    MultipleInheritance VirtualInheritance IntroducedVirtual BitField NoReturn TypePassByValue TypePassByReference EnumClass \
-    Thunk NonTrivial BigEndian LittleEndian AllCallsDescribed IndirectVirtualBase NameIsSimplified";
-
-pub(super) fn is_known_flag(word: &[u8]) -> bool {
-    word.strip_prefix(b"DIFlag").is_none_or(|name| FLAGS.split(' ').any(|known| known.as_bytes() == name))
+/// The tags that each kind of node may have, without `DW_TAG_`.
+fn tags_of(kind: NodeKind) -> Option<&'static str> {
+    Some(match kind {
+        NodeKind::DerivedType => {
+            "pointer_type member typedef const_type reference_type rvalue_reference_type inheritance volatile_type \
+             restrict_type ptr_to_member_type variable immutable_type atomic_type friend set_type template_alias \
+             LLVM_ptrauth_type"
+        }
+        NodeKind::CompositeType => {
+            "structure_type array_type union_type enumeration_type class_type variant_part variant namelist"
+        }
+        NodeKind::BasicType => "base_type unspecified_type string_type",
+        NodeKind::ImportedEntity => "imported_declaration imported_module",
+        NodeKind::TemplateValueParameter => {
+            "template_value_parameter GNU_template_template_param GNU_template_parameter_pack"
+        }
+        _ => return None,
+    })
 }
 
 impl State {
@@ -22,16 +35,31 @@ impl State {
         self.fields[base..].iter().find(|field| field.label.is_some_and(is_named)).map(|field| field.start)
     }
 
-    pub(super) fn check_node_rules(&mut self, kind: NodeKind, base: usize, span: Span) {
-        if let Some(message) = self.unreadable(kind, base) {
+    pub(super) fn check_node_rules(&mut self, kind: NodeKind, distinct: bool, base: usize, span: Span) {
+        if let Some(message) = self.unreadable(kind, distinct, base) {
             self.error(Code::InvalidMetadata, span, message);
         } else if let Some(message) = self.malformed(kind, base) {
             self.item.diagnostics.push(Diagnostic::warning(Code::InvalidDebugInfo, span, message));
         }
     }
 
+    fn has_word(&self, base: usize, word: &[u8]) -> bool {
+        self.fields[base..].iter().any(|field| (field.start..field.end).any(|at| self.text(at) == word))
+    }
+
+    /// Of a subprogram. The older field for it is true unless it is given.
+    fn is_definition(&self, base: usize) -> bool {
+        match self.field(base, "spFlags") {
+            Some(at) => {
+                self.has_word(base, b"DISPFlagDefinition")
+                    || self.kind(at) == Token::Integer && parse_integer(self.text(at)).is_ok_and(|flags| flags & 8 != 0)
+            }
+            None => self.field(base, "isDefinition").is_none_or(|at| self.kind(at) == Token::True),
+        }
+    }
+
     /// What LLVM's parser rejects.
-    fn unreadable(&self, kind: NodeKind, base: usize) -> Option<&'static str> {
+    fn unreadable(&self, kind: NodeKind, distinct: bool, base: usize) -> Option<&'static str> {
         let is_outside = |name, least: i128, most: i128| {
             let number = self.field(base, name).filter(|&at| self.kind(at) == Token::Integer);
             number.is_some_and(|at| !parse_integer(self.text(at)).is_ok_and(|value| (least..=most).contains(&value)))
@@ -47,7 +75,19 @@ impl State {
                     || is_outside("upperBound", least, most),
                 "a bound must fit 64 signed bits, and a count is at least -1",
             ),
-            NodeKind::CompileUnit if is_outside("emissionKind", 0, 3) => (true, "`emissionKind` is from 0 to 3"),
+            NodeKind::Subprogram => {
+                (!distinct && self.is_definition(base), "a subprogram that is a definition must be `distinct`")
+            }
+            NodeKind::Enumerator => (
+                self.field(base, "isUnsigned").is_some_and(|at| self.kind(at) == Token::True)
+                    && self.field(base, "value").is_some_and(|at| self.text(at).starts_with(b"-")),
+                "an unsigned enumerator cannot be negative",
+            ),
+            NodeKind::CompileUnit
+                if self.field(base, "sourceLanguageVersion").is_some() && self.field(base, "language").is_some() =>
+            {
+                (true, "`sourceLanguageVersion` goes with `sourceLanguageName`")
+            }
             NodeKind::CompileUnit => (
                 self.field(base, "language").is_some() == self.field(base, "sourceLanguageName").is_some(),
                 "`!DICompileUnit` needs either `language` or `sourceLanguageName`",
@@ -55,7 +95,7 @@ impl State {
             NodeKind::GlobalVariable => {
                 (self.field(base, "name").is_some_and(|at| self.text(at) == b"\"\""), "`name` cannot be empty")
             }
-            NodeKind::Generic => (is_outside("tag", 0, 0xFFFF), "`tag` is from 0 to 65535"),
+
             NodeKind::File => (
                 self.field(base, "checksum").is_some() != self.field(base, "checksumkind").is_some(),
                 "`checksum` and `checksumkind` go together",
@@ -71,15 +111,47 @@ impl State {
         let lacks_tag = |tags: &[&[u8]]| {
             self.field(base, "tag").is_some_and(|at| self.kind(at) == Token::Word && !tags.contains(&self.text(at)))
         };
-        let has_word = |word: &[u8]| {
-            self.fields[base..].iter().any(|field| (field.start..field.end).any(|at| self.text(at) == word))
-        };
+        let has_word = |word: &[u8]| self.has_word(base, word);
+        if let Some(tags) = tags_of(kind)
+            && let Some(tag) = self.field(base, "tag").and_then(|at| self.text(at).strip_prefix(b"DW_TAG_"))
+            && tags.split(' ').all(|known| known.as_bytes() != tag)
+        {
+            return Some("this kind of node cannot have this tag");
+        }
         let (is_wrong, message) = match kind {
             NodeKind::Subrange | NodeKind::GenericSubrange if has("count") && has("upperBound") => {
                 (true, "a range has a `count` or an `upperBound`, not both")
             }
             NodeKind::GenericSubrange => {
                 (!has("lowerBound") || !has("stride"), "a generic range needs a `lowerBound` and a `stride`")
+            }
+            NodeKind::Subprogram
+                if !has("file") && self.field(base, "line").is_some_and(|at| self.text(at) != b"0") =>
+            {
+                (true, "a subprogram with a `line` needs a `file`")
+            }
+            NodeKind::Subprogram => {
+                (has("unit") != self.is_definition(base), "a subprogram has a `unit` exactly when it is a definition")
+            }
+            NodeKind::GlobalVariable => (
+                !has("type") && self.field(base, "isDefinition").is_none_or(|at| self.kind(at) == Token::True),
+                "a variable's definition needs a `type`",
+            ),
+            NodeKind::File => {
+                let digits = match self.text(self.field(base, "checksumkind")?) {
+                    b"CSK_MD5" => 32,
+                    b"CSK_SHA1" => 40,
+                    _ => 64,
+                };
+                let written = self.text(self.field(base, "checksum")?);
+                (
+                    written.iter().filter(|byte| byte.is_ascii_hexdigit()).count() != digits
+                        || written.len() != digits + 2,
+                    "a checksum has 32, 40 or 64 hexadecimal digits, by its kind",
+                )
+            }
+            NodeKind::CompositeType if !has("baseType") && has_word(b"DW_TAG_array_type") => {
+                (true, "an array type needs a `baseType`")
             }
             NodeKind::CompositeType if has_word(b"DIFlagTypePassByValue") && has_word(b"DIFlagTypePassByReference") => {
                 (true, "a type is passed by value or by reference, not both")
@@ -103,20 +175,9 @@ impl State {
                 "a function cannot have both kinds of reference qualifier",
             ),
             NodeKind::Expression => {
-                let words = || self.fields[base..].iter().map(|field| self.text(field.start));
-                let fragment =
-                    words().position(|word| word == b"DW_OP_LLVM_fragment").is_some_and(|at| at + 3 != words().len());
-                let entry_value = words().enumerate().any(|(at, word)| {
-                    word == b"DW_OP_entry_value"
-                        || word == b"DW_OP_LLVM_entry_value" && (at > 2 || words().nth(at + 1) != Some(b"1"))
-                });
-                // LLVM reads no further than a register.
-                let names_register =
-                    words().any(|word| word.starts_with(b"DW_OP_reg") || word.starts_with(b"DW_OP_breg"));
-                (
-                    (fragment || entry_value) && !names_register,
-                    "a fragment comes last, and an entry value is `DW_OP_LLVM_entry_value, 1` at the start",
-                )
+                let words: SmallVec<[&[u8]; 8]> =
+                    self.fields[base..].iter().map(|field| self.text(field.start)).collect();
+                return super::expressions::problem(&words);
             }
             _ => return None,
         };

@@ -65,6 +65,7 @@ impl State {
         self.item.nodes.shrink_to_fit();
         self.item.mentions.shrink_to_fit();
         self.item.node_mentions.shrink_to_fit();
+        self.item.node_classes.shrink_to_fit();
         self.item
     }
 

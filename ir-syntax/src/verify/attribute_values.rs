@@ -1,7 +1,7 @@
 //! What may stand in an attribute's parentheses, or after a string attribute's `=`.
 
 use crate::ir::{AttributeKind, Context, Payload};
-use crate::lex::Lexer;
+use crate::lex::{Lexer, Token, parse_integer};
 
 /// The rest of a sentence that starts with the attribute's name.
 pub(super) fn payload_problem(context: &Context, kind: AttributeKind, payload: Payload) -> Option<&'static str> {
@@ -18,7 +18,7 @@ pub(super) fn payload_problem(context: &Context, kind: AttributeKind, payload: P
         .flat_map(|token| token.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter)))
         .filter(|word| !word.is_empty())
         .collect();
-    let numbers: Option<Vec<i128>> = words.iter().map(|word| number(word)).collect();
+    let numbers = numbers(text.as_bytes());
     let all_of =
         |known: &str| !words.is_empty() && words.iter().all(|word| known.split(' ').any(|known| known == *word));
     let (is_valid, wanted) = match (kind, numbers.as_deref()) {
@@ -68,8 +68,14 @@ pub(super) fn payload_problem(context: &Context, kind: AttributeKind, payload: P
     (!is_valid).then_some(wanted)
 }
 
-pub(super) fn number(word: &str) -> Option<i128> {
-    word.strip_prefix("u0x").map_or(word.parse(), |digits| i128::from_str_radix(digits, 16)).ok()
+/// The integers between an attribute's parentheses, if it holds nothing else.
+pub(super) fn numbers(text: &[u8]) -> Option<Vec<i128>> {
+    let is_value =
+        |token: Token| !token.is_comment() && !matches!(token, Token::Comma | Token::OpenParen | Token::CloseParen);
+    Lexer::new(text)
+        .filter(|&(token, _)| is_value(token))
+        .map(|(token, span)| (token == Token::Integer).then(|| parse_integer(&text[span.range()]).ok())?)
+        .collect()
 }
 
 /// The string attributes whose values LLVM checks.
@@ -91,6 +97,14 @@ pub(super) fn text_problem(key: &[u8], value: &[u8]) -> Option<String> {
         b"patchable-function-entry" | b"patchable-function-prefix" | b"warn-stack-size" => {
             (value.parse::<u32>().is_ok(), "an unsigned number".to_owned())
         }
+        b"branch-target-enforcement" | b"branch-protection-pauth-lr" | b"guarded-control-stack" => {
+            one_of(&["", "true", "false"])
+        }
+        b"patchable-function-entry-section" => (!value.is_empty(), "a section's name".to_owned()),
+        b"modular-format" => (value.split(',').count() >= 5, "five values or more".to_owned()),
+        b"vector-function-abi-variant" => {
+            (value.split(',').all(is_vector_variant), "names such as `_ZGV_LLVM_N2v_sin(vector_sin)`".to_owned())
+        }
         b"alloc-variant-zeroed" => (!value.is_empty(), "a function's name".to_owned()),
         b"denormal-fp-math" | b"denormal-fp-math-f32" => {
             let is_mode = |mode| ["", "ieee", "preserve-sign", "positive-zero", "dynamic"].contains(&mode);
@@ -102,4 +116,13 @@ pub(super) fn text_problem(key: &[u8], value: &[u8]) -> Option<String> {
         _ => return None,
     };
     (!is_valid).then(|| format!("the attribute \"{}\" takes {wanted}, not {value:?}", key.escape_ascii()))
+}
+
+/// `_ZGV`, an instruction set, a mask, a length, the parameters, and the scalar function's name.
+fn is_vector_variant(name: &str) -> bool {
+    let rest = name.strip_prefix("_ZGV").and_then(|rest| rest.strip_prefix("_LLVM_").or(rest.get(1..)));
+    let shape = rest.and_then(|rest| rest.strip_prefix(['M', 'N'])?.split_once('_'));
+    shape.is_some_and(|(shape, scalar)| {
+        shape.starts_with(|first: char| first == 'x' || first.is_ascii_digit()) && !scalar.is_empty()
+    })
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Checker;
-use super::attribute_values::{payload_problem, text_problem};
+use super::attribute_values::{numbers, payload_problem, text_problem};
 use crate::ir::AttributeKind::{self, *};
 use crate::ir::{Allowed, Attribute, Attributes, Payload, Type, TypeKind};
 use crate::lex::Lexer;
@@ -49,8 +49,22 @@ pub(super) type Problem = (&'static str, String);
 
 const EXCLUSIVE_TEXTS: &[&[&str]] = &[
     &["aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible"],
-    &["aarch64_new_za", "aarch64_in_za", "aarch64_out_za", "aarch64_inout_za", "aarch64_preserves_za"],
-    &["aarch64_new_zt0", "aarch64_in_zt0", "aarch64_out_zt0", "aarch64_inout_zt0", "aarch64_preserves_zt0"],
+    &[
+        "aarch64_new_za",
+        "aarch64_in_za",
+        "aarch64_out_za",
+        "aarch64_inout_za",
+        "aarch64_preserves_za",
+        "aarch64_za_state_agnostic",
+    ],
+    &[
+        "aarch64_new_zt0",
+        "aarch64_in_zt0",
+        "aarch64_out_zt0",
+        "aarch64_inout_zt0",
+        "aarch64_preserves_zt0",
+        "aarch64_za_state_agnostic",
+    ],
 ];
 
 fn problem<T>(kind: AttributeKind, message: impl Into<String>) -> Result<T, Problem> {
@@ -110,12 +124,11 @@ impl Checker<'_> {
         }
         let all = || self.module.attributes(site.function);
         if let Some(Payload::Words(words)) = self.module.attribute(site.function, AllocSize) {
-            let is_integer = |word: &str| {
-                super::attribute_values::number(word.trim())
-                    .and_then(|index| usize::try_from(index).ok())
-                    .is_some_and(|index| index < site.fixed && site.types.get(index).is_some_and(|ty| ty.is_int()))
+            let is_integer = |index| {
+                usize::try_from(index)
+                    .is_ok_and(|index| index < site.fixed && site.types.get(index).is_some_and(|ty| ty.is_int()))
             };
-            if !String::from_utf8_lossy(&self.context[words]).split(',').all(is_integer) {
+            if !numbers(&self.context[words]).is_some_and(|positions| positions.into_iter().all(is_integer)) {
                 return problem(AllocSize, "takes the positions of integer parameters, counted from 0");
             }
         }
@@ -141,15 +154,18 @@ impl Checker<'_> {
                 Attribute::Group(_) => {}
             }
         }
+        let has_text = |key: &[u8]| {
+            all().any(|attribute| matches!(attribute, Attribute::Text(own, _) if &self.context[own] == key))
+        };
         for set in EXCLUSIVE_TEXTS {
-            let is_present = |key: &&&str| {
-                all().any(
-                    |attribute| matches!(attribute, Attribute::Text(own, _) if &self.context[own] == key.as_bytes()),
-                )
-            };
-            if let [one, other, ..] = set.iter().filter(is_present).collect::<SmallVec<[_; 4]>>()[..] {
+            if let [one, other, ..] =
+                set.iter().filter(|key| has_text(key.as_bytes())).collect::<SmallVec<[_; 4]>>()[..]
+            {
                 return Err(("", format!("\"{one}\" and \"{other}\" exclude each other")));
             }
+        }
+        if has_text(b"sign-return-address-key") && !has_text(b"sign-return-address") && self.has_recent_rules() {
+            return Err(("", "\"sign-return-address-key\" needs \"sign-return-address\" too".to_owned()));
         }
         let kinds: SmallVec<[AttributeKind; 16]> = all().filter_map(Attribute::kind).collect();
         if kinds.contains(&OptNone) && !kinds.contains(&NoInline) {
@@ -209,7 +225,7 @@ impl Checker<'_> {
             }
             (Align, _) => (scalar.is_ptr(), "a pointer"),
             (NoUndef, _) => (ty != Type::VOID, "a value"),
-            (NoFpClass, _) => (!scalar.is_int() && !scalar.is_ptr() && ty != Type::VOID, "a floating-point value"),
+            (NoFpClass, _) => (super::operands::holds_floats(self.context, ty), "a floating-point value"),
             (
                 NoAlias
                 | NonNull

@@ -7,21 +7,7 @@ use super::attributes::Site;
 use crate::ir::{
     AttributeKind, CallInfo, CastOp, ConstantKind, Flags, Function, InlineAsm, Inst, Op, TailKind, Type, Value,
 };
-use crate::{Code, Diagnostic};
-
-/// A call may have only one bundle with each of these tags.
-const SINGLE_BUNDLES: &[&str] = &[
-    "deopt",
-    "gc-transition",
-    "funclet",
-    "cfguardtarget",
-    "ptrauth",
-    "kcfi",
-    "preallocated",
-    "gc-live",
-    "clang.arc.attachedcall",
-    "convergencectrl",
-];
+use crate::{Code, Diagnostic, Span, TextEdit};
 
 /// Functions of these conventions are started by hardware or a driver.
 const UNCALLABLE: &[&str] = &[
@@ -46,6 +32,15 @@ const PASSING: &[AttributeKind] = {
 
 type Verdict = Result<(), String>;
 
+/// A constraint has something after its prefix, and closes a register's name.
+fn is_well_formed(constraint: &str) -> bool {
+    let code = constraint.trim_start_matches(['=', '~', '!', '*', '&', '%']);
+    constraint.is_empty()
+        || !code.is_empty()
+            && code.rfind('{') <= code.rfind('}')
+            && (!constraint.starts_with('~') || code.starts_with('{'))
+}
+
 /// LLVM makes a record of every such call, whatever its form.
 fn is_debug_call(function: &Function, inst: Inst) -> bool {
     function.intrinsic(inst).is_some_and(|name| name.starts_with("dbg."))
@@ -56,6 +51,7 @@ impl Checker<'_> {
         if is_debug_call(function, inst) {
             return;
         }
+        self.check_old_callee_type(function, inst);
         let types: SmallVec<[Type; 8]> =
             function.call_args(inst).iter().map(|&argument| function.ty(argument)).collect();
         let (span, fixed) = (function.span(inst), self.context.function_parts(info.function_type).1.len());
@@ -83,6 +79,24 @@ impl Checker<'_> {
         };
         if let Err(message) = verdict {
             self.report(Diagnostic::error(code, function.operand_span(inst, 0), message));
+        }
+    }
+
+    /// `call i32 (i8*, ...)* @printf`. LLVM accepts it, as a call that gives a pointer to such a function.
+    fn check_old_callee_type(&mut self, function: &Function, inst: Inst) {
+        let before = self.item.text[..function.operand_span(inst, 0).start as usize].trim_ascii_end();
+        let callee = || {
+            self.module.global(function.callee(inst)?).map(|callee| self.context.function_parts(callee.value_type).0)
+        };
+        if before.strip_suffix(b"*").is_some_and(|pointee| pointee.trim_ascii_end().ends_with(b")"))
+            && callee().is_some_and(|result| !result.is_ptr() && result != Type::UNKNOWN)
+        {
+            let star = Span::from(before.len() - 1..before.len());
+            let message = "this is syntax from before LLVM 14: a call now gives its callee's type with no `*`, which makes it give a pointer";
+            self.report(
+                Diagnostic::warning(Code::OldSyntax, star, message)
+                    .with_fix("Remove the `*`", [TextEdit::delete(star)]),
+            );
         }
     }
 
@@ -119,10 +133,14 @@ impl Checker<'_> {
         if info.convention.0 >= 64 && self.has_recent_rules() && UNCALLABLE.contains(&&*info.convention.to_string()) {
             return Err(format!("a function that is `{}` cannot be called", info.convention));
         }
-        for tag in SINGLE_BUNDLES.iter().filter(|_| info.bundles.len() > 1) {
-            if info.bundles.iter().filter(|bundle| &self.context[bundle.tag] == tag.as_bytes()).count() > 1 {
-                return Err(format!("a call can have only one \"{tag}\" bundle"));
-            }
+        self.bundle_rules(function, inst, info)?;
+        if self.context.find_attribute(info.attributes, AttributeKind::Align).is_some() && self.has_recent_rules() {
+            return Err("a call has no `align`; its arguments and its result may".to_owned());
+        }
+        if self.module.has_attribute(info.attributes, AttributeKind::Preallocated)
+            && !function.is_intrinsic(inst, "call.preallocated.arg")
+        {
+            return Err("only a call of `llvm.call.preallocated.arg` can be `preallocated`".to_owned());
         }
         if self.module.has_attribute(info.attributes, AttributeKind::Speculatable) && function.intrinsic(inst).is_none()
         {
@@ -144,6 +162,16 @@ impl Checker<'_> {
                 {
                     return Err(format!("an argument that is `{kind}` needs an `alloca {kind}`"));
                 }
+            }
+            let is_swift_error = |list| self.context.find_attribute(list, AttributeKind::SwiftError).is_some();
+            let may_be_swift_error = match argument {
+                Value::Param(index) => {
+                    function.signature().param_attributes.get(index as usize).copied().is_none_or(is_swift_error)
+                }
+                _ => !matches!(argument, Value::Const(_)) || super::made_by(function, argument, |_| false),
+            };
+            if !may_be_swift_error && is_swift_error(list) {
+                return Err("an argument that is `swifterror` needs an `alloca` or a parameter that is too".to_owned());
             }
         }
         if info.tail == Some(TailKind::MustTail) && function.graph_is_known {
@@ -173,19 +201,28 @@ impl Checker<'_> {
             self.context.function_parts(function.header().value_type),
             self.context.function_parts(info.function_type),
         );
+        if function
+            .constant(function.operand(call, 0))
+            .is_some_and(|callee| matches!(callee.kind, ConstantKind::Asm(_)))
+        {
+            return Err("inline assembly cannot be `musttail`".to_owned());
+        }
         let passing = |lists: &[crate::ir::Attributes], kind| {
-            lists.iter().map(|&list| self.context.find_attribute(list, kind).is_some()).collect::<Vec<_>>()
+            lists.iter().map(|&list| self.context.find_attribute(list, kind)).collect::<Vec<_>>()
         };
         let differs = if signature.convention != info.convention {
             "calling convention"
         } else if own.2 != called.2 || own.0 != called.0 {
             "result type and `...`"
         } else if matches!(&*info.convention.to_string(), "tailcc" | "swifttailcc") {
+            if own.2 {
+                return Err(format!("a `musttail` call that is `{}` cannot be variadic", info.convention));
+            }
             use AttributeKind::{ByRef, InAlloca, InReg, Preallocated, SwiftError};
             let is_used = |&kind: &AttributeKind| {
                 [&signature.param_attributes[..], &info.arg_attributes]
                     .iter()
-                    .any(|lists| passing(lists, kind).contains(&true))
+                    .any(|lists| passing(lists, kind).iter().any(Option::is_some))
             };
             return [InAlloca, InReg, SwiftError, Preallocated, ByRef]
                 .into_iter()
@@ -213,6 +250,12 @@ impl Checker<'_> {
     /// Constraints come in order: outputs (`=`), inputs and labels (`!`), clobbers (`~`). An output with `*` is an argument.
     fn inline_asm(&self, function: &Function, inst: Inst, info: &CallInfo, asm: &InlineAsm) -> Verdict {
         let constraints = String::from_utf8_lossy(&self.context[asm.constraints]);
+        if let Some(constraint) = constraints.split(',').find(|constraint| !is_well_formed(constraint)) {
+            return Err(format!("\"{constraint}\" is no constraint"));
+        }
+        if self.context.function_parts(info.function_type).2 {
+            return Err("inline assembly cannot be variadic".to_owned());
+        }
         let (mut outputs, mut labels, mut stage, mut indirect) = (0, 0, 0, Vec::new());
         for constraint in constraints.split(',').filter(|_| !constraints.is_empty()) {
             let is_indirect = constraint.trim_start_matches('=').starts_with('*');
@@ -232,7 +275,17 @@ impl Checker<'_> {
                 _ => {}
             }
         }
+        let tied: Vec<usize> = constraints.split(',').filter_map(|constraint| constraint.parse().ok()).collect();
+        let written_outputs = constraints.split(',').filter(|constraint| constraint.starts_with('=')).count();
+        if tied.iter().enumerate().any(|(at, output)| *output >= written_outputs || tied[..at].contains(output)) {
+            return Err(
+                "a constraint that is a number names an output, and no other input may name the same".to_owned()
+            );
+        }
         let (result, arguments) = (function.ty(inst), function.call_args(inst));
+        if outputs == 1 && self.module.types().fields(result).is_some() {
+            return Err("one output is given as itself, not as a struct".to_owned());
+        }
         let results =
             if result == Type::VOID { 0 } else { self.module.types().fields(result).map_or(1, <[Type]>::len) };
         if result != Type::UNKNOWN && results != outputs || arguments.len() != indirect.len() {

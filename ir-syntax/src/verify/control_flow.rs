@@ -47,6 +47,13 @@ impl Checker<'_> {
         for inst in function.insts(block) {
             match (function.op(inst), first_other) {
                 (Op::Invalid { .. }, _) => {}
+                (Op::Debug(_), None) => {
+                    if function.next_inst(inst).is_some_and(|next| function.op(next) == Op::Phi) {
+                        let message =
+                            "a debug record belongs after the phis; LLVM drops all debug information for this";
+                        self.report(Diagnostic::warning(Code::PhiPosition, function.span(inst), message));
+                    }
+                }
                 (Op::Phi, Some(other)) => {
                     let message = "a `phi` must come before every other instruction of its block";
                     let error = Diagnostic::error(Code::PhiPosition, function.span(inst), message);
@@ -102,6 +109,7 @@ impl Checker<'_> {
         // Two spellings of a constant may be one value to LLVM, which folds them as it reads.
         let differ = |a: Value, b: Value| {
             a != b
+                && self.module.types().size(function.ty(phi)) != Some(0)
                 && ![a, b]
                     .iter()
                     .any(|&value| function.constant(value).is_some_and(|constant| !constant.parts().is_empty()))

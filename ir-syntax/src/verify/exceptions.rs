@@ -6,7 +6,7 @@ use crate::ir::{Block, Flags, Function, Inst, Op, Type, Value};
 use crate::{Code, Diagnostic};
 
 /// The block that a terminator unwinds to.
-fn unwind_target(function: &Function, terminator: Inst) -> Option<Block> {
+pub(super) fn unwind_target(function: &Function, terminator: Inst) -> Option<Block> {
     match function.op(terminator) {
         Op::Invoke(_) | Op::CleanupRet | Op::CatchSwitch { unwinds_to_caller: false } => {
             function.operands(terminator).last()?.block()
@@ -33,17 +33,14 @@ impl Checker<'_> {
                 return self.report(Diagnostic::error(Code::ExceptionHandling, function.span(inst), message));
             }
         }
+        self.check_funclets(function);
     }
 }
 
 fn problem(function: &Function, cfg: &Cfg, inst: Inst, exception_type: &mut Option<Type>) -> Result<(), String> {
     let (op, operands, block) = (function.op(inst), function.operands(inst), function.block_of(inst));
     let require = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(format!("`{}` {rule}", op.name())) };
-    let made_by = |value: Value, wanted: fn(Op) -> bool| match function.definition(value) {
-        Some((op, _)) => wanted(op) || matches!(op, Op::Invalid { .. }),
-        // An undefined name stands as `poison`, and has its own error.
-        None => function.constant(value).is_some_and(|constant| constant.kind == crate::ir::ConstantKind::Poison),
-    };
+    let made_by = |value, is_wanted| super::made_by(function, value, is_wanted);
     require(
         !(op.is_pad() || op == Op::Resume) || function.signature().personality.is_some(),
         "needs its function to have a `personality`",
@@ -100,7 +97,8 @@ fn problem(function: &Function, cfg: &Cfg, inst: Inst, exception_type: &mut Opti
         Op::CatchRet => require(made_by(operands[0], |op| op == Op::CatchPad), "must be from a `catchpad`"),
         Op::CleanupRet => require(made_by(operands[0], |op| op == Op::CleanupPad), "must be from a `cleanuppad`"),
         Op::CleanupPad | Op::CatchSwitch { .. } => {
-            let is_outermost = operands[0].constant().is_some();
+            let is_outermost =
+                function.constant(operands[0]).is_some_and(|parent| parent.kind == crate::ir::ConstantKind::Zero);
             require(
                 is_outermost || made_by(operands[0], |op| matches!(op, Op::CatchPad | Op::CleanupPad)),
                 "must be within `none`, a `catchpad` or a `cleanuppad`",

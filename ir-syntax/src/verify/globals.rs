@@ -1,10 +1,10 @@
 //! Linkage, visibility, comdats, aliases, function headers, and the variables that LLVM gives a meaning.
 
-use super::Checker;
 use super::attributes::Site;
+use super::{Checker, require};
 use crate::ir::{
-    AttributeKind, Const, ConstantKind, DllStorage, Global, GlobalKind, Linkage, Name, Signature, Type, TypeKind,
-    Variable, Visibility,
+    AttributeKind, Const, ConstantKind, DllStorage, Global, GlobalKind, Linkage, MemoryLocation, Name, Payload,
+    Signature, Type, TypeKind, Variable, Visibility,
 };
 use crate::item::{Entity, EntityKind, Key};
 use crate::{Code, Diagnostic, Span};
@@ -13,10 +13,6 @@ use crate::{Code, Diagnostic, Span};
 const ALIAS_STEPS: usize = 100;
 
 type Verdict = Result<(), String>;
-
-fn require(holds: bool, otherwise: &str) -> Verdict {
-    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
-}
 
 impl Checker<'_> {
     pub(super) fn check_entity(&mut self, entity: &Entity) {
@@ -64,11 +60,29 @@ impl Checker<'_> {
             }
             None => {}
         }
+        let is_windows = || {
+            self.module.triple().is_some_and(|triple| {
+                triple.windows(4).any(|part| part == b"-win")
+                    && !triple.ends_with(b"elf")
+                    && !triple.ends_with(b"macho")
+            })
+        };
+        let names_comdat = matches!(global.name, Name::Text(name) if global.comdat == Some(name));
+        require(
+            !(linkage == Linkage::Private && names_comdat && is_windows()),
+            "on Windows, the global that a comdat is named after cannot be `private`",
+        )?;
         match &global.kind {
             GlobalKind::Variable(variable) => self.variable(global, variable),
             GlobalKind::Function(signature) => self.header(global, signature),
             &GlobalKind::Alias(target) => self.alias(global, target),
-            &GlobalKind::IFunc(resolver) => self.indirect_function(resolver),
+            &GlobalKind::IFunc(resolver) => {
+                require(
+                    !matches!(linkage, Linkage::Common | Linkage::ExternWeak | Linkage::AvailableExternally),
+                    "an `ifunc` cannot have this linkage",
+                )?;
+                self.indirect_function(resolver)
+            }
         }
     }
 
@@ -183,20 +197,22 @@ impl Checker<'_> {
         let on_param =
             |kind| signature.param_attributes.iter().any(|&list| self.context.find_attribute(list, kind).is_some());
         require(!has(AttributeKind::Builtin), "`builtin` can stand only on a call")?;
+        let may_write = match self.module.attribute(global.attributes, AttributeKind::Memory) {
+            Some(Payload::Memory(effects)) => effects.at(MemoryLocation::Argument).writes(),
+            _ => !has(AttributeKind::ReadOnly) && !has(AttributeKind::ReadNone),
+        };
+        require(
+            may_write || !on_param(AttributeKind::Writable),
+            "a `writable` parameter needs its function to write `argmem`",
+        )?;
         require(!has(AttributeKind::JumpTable) || global.unnamed_addr.is_some(), "`jumptable` needs `unnamed_addr`")?;
         require(
             !(global.linkage == Linkage::Common || signature.defined && global.linkage == Linkage::ExternWeak),
             "a function's definition cannot have this linkage",
         )?;
         require(
-            result == Type::VOID
-                || result == Type::UNKNOWN
-                || !on_param(AttributeKind::StructRet)
-                || signature
-                    .param_attributes
-                    .first()
-                    .is_none_or(|&first| self.context.find_attribute(first, AttributeKind::StructRet).is_none()),
-            "a function whose first parameter is `sret` returns `void`",
+            result == Type::VOID || result == Type::UNKNOWN || !on_param(AttributeKind::StructRet),
+            "a function with an `sret` parameter returns `void`",
         )?;
         require(signature.defined || signature.personality.is_none(), "a declaration cannot have a personality")?;
         require(!params.contains(&Type::LABEL), "a parameter cannot have type `label`")?;
@@ -228,9 +244,37 @@ impl Checker<'_> {
                 Err(format!("a function that is `{convention}` cannot be variadic"))
             }
             "x86_intrcc" => require(
-                params.is_empty() || on_param(AttributeKind::ByVal),
+                signature
+                    .param_attributes
+                    .first()
+                    .is_none_or(|&first| self.context.find_attribute(first, AttributeKind::ByVal).is_some()),
                 "the first parameter of an `x86_intrcc` function is `byval`",
             ),
+            "amdgpu_gfx_whole_wave" => require(
+                !variadic
+                    && params.first() == Some(&Type::I1)
+                    && self.context.find_attribute(signature.param_attributes[0], AttributeKind::InReg).is_none(),
+                "an `amdgpu_gfx_whole_wave` function is not variadic, and first takes an `i1` that is not `inreg`",
+            ),
+            "amdgpu_kernel"
+            | "amdgpu_cs_chain"
+            | "amdgpu_cs_chain_preserve"
+            | "amdgpu_vs"
+            | "amdgpu_hs"
+            | "amdgpu_gs"
+            | "amdgpu_ps"
+            | "amdgpu_cs" => {
+                use AttributeKind::{ByRef, ByVal, InAlloca, Preallocated, StructRet};
+                let stack = Type::pointer(self.module.types().data_layout().alloca_address_space);
+                let is_on_stack =
+                    |(&list, &ty): (_, &Type)| ty == stack && self.context.find_attribute(list, ByRef).is_some();
+                require(
+                    !variadic
+                        && ![StructRet, ByVal, InAlloca, Preallocated].into_iter().any(on_param)
+                        && !signature.param_attributes.iter().zip(params).any(is_on_stack),
+                    format_args!("a function that is `{convention}` takes nothing on the stack"),
+                )
+            }
             _ => Ok(()),
         }
     }

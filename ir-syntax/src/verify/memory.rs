@@ -13,6 +13,12 @@ impl Operation<'_> {
             }
             Op::Alloca { ty, .. } => {
                 self.require_sized(ty)?;
+                let is_array = self.operands.first().is_some_and(|count| {
+                    count.constant.is_none_or(|count| self.context[count].as_unsigned() != Some(1))
+                });
+                if self.flags.contains(Flags::SWIFTERROR) && (is_array || !ty.is_ptr()) {
+                    return fault(Code::InvalidType, None, "a `swifterror` slot holds one pointer");
+                }
                 self.operands.first().map_or(Ok(()), |count| self.require(count.ty.is_int(), 0, "an integer count"))
             }
             Op::Load(access) => self.check_access(access, 0, self.result, &[Release, AcqRel]),
@@ -101,6 +107,9 @@ impl Operation<'_> {
 
     fn check_element_pointer(&self, mut ty: Type) -> Verdict {
         self.require(self.scalar(0).is_ptr(), 0, "a pointer")?;
+        if self.operands[0].constant.is_none() {
+            self.require_sized(ty)?;
+        }
         let shape = self.context.vector_shape(self.result);
         for index in 1..self.operands.len() {
             self.require(self.scalar(index).is_int(), index, "an integer index")?;
@@ -128,6 +137,13 @@ impl Operation<'_> {
                         Some(None) => {
                             let message = format!("`{}` has {} fields, counted from 0", self.show(ty), fields.len());
                             return fault(Code::InvalidIndex, index, message);
+                        }
+                        // LLVM may fold it to a number.
+                        None if self.operands[index]
+                            .constant
+                            .is_some_and(|field| matches!(self.context[field].kind, ConstantKind::Expr(_))) =>
+                        {
+                            return Ok(());
                         }
                         None => {
                             return fault(Code::InvalidIndex, index, "an index into a struct must be a constant `i32`");

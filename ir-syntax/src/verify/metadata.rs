@@ -1,16 +1,15 @@
 //! The metadata whose shape LLVM insists on: attachments that carry promises, and some named lists.
 
-use super::Checker;
-use crate::ir::{Attachment, Function, Global, Inst, Metadata, Node, NodeKind, Op, Symbol, Type};
-use crate::item::{Entity, EntityKind, Key};
+use super::{Checker, require};
+use crate::ir::{Attachment, ConstantKind, Function, Global, Inst, Metadata, Node, NodeKind, Op, Symbol, Type};
+
 use crate::{Code, Diagnostic, Span};
 
-/// The rest of a sentence that starts with the attachment's or the list's name.
-type Verdict = Result<(), &'static str>;
+/// Attachments whose shape differs between versions of LLVM.
+const CHANGING: &str = "callee_type alloc_token captures nofree memprof callsite mmra annotation fpmath";
 
-fn require(holds: bool, rule: &'static str) -> Verdict {
-    if holds { Ok(()) } else { Err(rule) }
-}
+/// The rest of a sentence that starts with the attachment's or the list's name.
+pub(super) type Verdict = Result<(), String>;
 
 impl<'m> Checker<'m> {
     pub(super) fn check_attachments(&mut self, function: &Function, inst: Inst) {
@@ -19,21 +18,24 @@ impl<'m> Checker<'m> {
             // The last of a kind replaces the others.
             if let Err(rule) = self.attachment(function, inst, attachment)
                 && all[index + 1..].iter().all(|later| later.kind != attachment.kind)
+                && (!CHANGING.split(' ').any(|kind| kind.as_bytes() == &self.context[attachment.kind])
+                    || self.is_for_default_version())
             {
-                self.report_metadata(attachment.kind, attachment.span, rule);
+                self.report_metadata(attachment.kind, attachment.span, &rule);
             }
         }
     }
 
     pub(super) fn check_global_attachments(&mut self, global: &Global) {
+        self.check_global_debug_info(global);
         for attachment in global.attachments.iter().filter(|attachment| attachment.kind != Symbol::DBG) {
             if let Err(rule) = self.global_attachment(global, attachment) {
-                self.report_metadata(attachment.kind, attachment.span, rule);
+                self.report_metadata(attachment.kind, attachment.span, &rule);
             }
         }
     }
 
-    fn report_metadata(&mut self, name: Symbol, span: Span, rule: &str) {
+    pub(super) fn report_metadata(&mut self, name: Symbol, span: Span, rule: &str) {
         let message = format!("`{}` {rule}", self.context.show_metadata_name(name));
         self.report(Diagnostic::error(Code::InvalidMetadata, span, message));
     }
@@ -43,13 +45,36 @@ impl<'m> Checker<'m> {
         let is_only = global.attachments.iter().filter(|other| other.kind == attachment.kind).count() == 1;
         let has_body = global.signature().is_some_and(|signature| signature.defined);
         match &self.context[attachment.kind] {
-            b"absolute_symbol" => require(
-                node.fields.len() >= 2 && node.elements().all(|bound| self.integer(bound).is_some()),
-                "takes a lower and an upper bound",
-            ),
+            b"absolute_symbol" => {
+                let bits = self.module.types().data_layout().pointer_bits(global.address_space);
+                let is_everything = node.fields.len() == 2
+                    && node
+                        .elements()
+                        .all(|bound| self.integer(bound).is_some_and(|bound| bound.as_signed() == Some(-1)));
+                if is_everything { Ok(()) } else { self.ranges(node, Type::int(bits)) }
+            }
+            b"associated" => {
+                let target = node
+                    .element(0)
+                    .filter(|_| node.fields.len() == 1)
+                    .and_then(|only| self.context.metadata_constant(only))
+                    .map(|only| &self.context[only]);
+                require(
+                    target.is_some_and(|target| target.ty.is_ptr() && target.named_global() != Some(global.name)),
+                    "holds one pointer, to another global",
+                )
+            }
+            b"prof" if !has_body && global.signature().is_some() => Err("cannot stand on a declaration".to_owned()),
             b"prof" if has_body => require(
-                is_only && node.element(0).is_some_and(|name| self.is_text(name)),
-                "stands once on a function, and starts with a string such as \"function_entry_count\"",
+                is_only
+                    && node.fields.len() >= 2
+                    && match self.context.metadata_text(node.fields[0].value) {
+                        Some(b"function_entry_count" | b"synthetic_function_entry_count") => {
+                            self.is_integer(node.fields[1].value)
+                        }
+                        name => name == Some(b"unknown"),
+                    },
+                "stands once on a function, and is \"function_entry_count\" and a count",
             ),
             b"kcfi_type" if has_body => require(
                 is_only
@@ -89,16 +114,23 @@ impl<'m> Checker<'m> {
         }
     }
 
-    fn is_text(&self, metadata: Metadata) -> bool {
+    pub(super) fn is_text(&self, metadata: Metadata) -> bool {
         self.context.metadata_text(metadata).is_some()
     }
 
-    fn integer(&self, metadata: Metadata) -> Option<&'m crate::ir::Constant> {
+    pub(super) fn integer(&self, metadata: Metadata) -> Option<&'m crate::ir::Constant> {
         Some(&self.context[self.context.metadata_constant(metadata)?]).filter(|constant| constant.as_big().is_some())
     }
 
+    /// An integer, or an expression that LLVM may fold to one.
+    pub(super) fn is_integer(&self, metadata: Metadata) -> bool {
+        self.context
+            .metadata_constant(metadata)
+            .is_some_and(|number| self.context[number].ty.is_int() && !self.context[number].is_undef_or_poison())
+    }
+
     /// A node, or a reference whose own error is reported elsewhere.
-    fn is_node(&mut self, metadata: Metadata) -> bool {
+    pub(super) fn is_node(&mut self, metadata: Metadata) -> bool {
         matches!(metadata, Metadata::Numbered(_)) || self.consult_node(metadata).is_some()
     }
 
@@ -119,11 +151,45 @@ impl<'m> Checker<'m> {
         match &self.context[attachment.kind] {
             b"tbaa" => {
                 require(op.access().is_some() || is_call || op == Op::VaArg, "belongs on a memory access or a call")?;
-                // LLVM upgrades the old form, which starts with a name.
+                self.once(attachment.node, |checker| checker.type_tag(node))
+            }
+            b"noalias.addrspace" => require(
+                op.access().is_some() && !matches!(op, Op::Fence(_)) || is_call,
+                "belongs on a memory access or a call",
+            )
+            .and_then(|()| self.ranges(node, Type::I32)),
+            b"nofree" => {
+                require(op == Op::Cast(crate::ir::CastOp::IntToPtr) && len == 0, "is an empty node, on an `inttoptr`")
+            }
+            b"captures" => {
+                let is_part = |part| {
+                    matches!(
+                        self.context.metadata_text(part),
+                        Some(b"address" | b"address_is_null" | b"provenance" | b"read_provenance")
+                    )
+                };
+                let stores_pointer = matches!(op, Op::Store(_)) && function.ty(function.operand(inst, 0)).is_ptr();
                 require(
-                    node.element(0).is_some_and(|first| self.is_text(first)) || (3..=5).contains(&len),
-                    "takes a base type, an access type, an offset, and perhaps a size and a flag",
+                    stores_pointer && len > 0 && node.elements().all(is_part),
+                    "lists parts such as \"address\", on a `store` of a pointer",
                 )
+            }
+            b"alloc_token" => require(
+                is_call && len == 2 && self.is_text(node.fields[0].value) && self.is_integer(node.fields[1].value),
+                "is a string and a flag, on a call",
+            ),
+            b"callee_type" => {
+                let is_type = |ty| {
+                    self.is_node(ty)
+                        && self.consult_node(ty).is_none_or(|ty| {
+                            ty.fields.len() == 2
+                                && self
+                                    .context
+                                    .metadata_text(ty.fields[1].value)
+                                    .is_some_and(|name| name.ends_with(b".generalized"))
+                        })
+                };
+                require(is_call && node.elements().all(is_type), "lists generalized types, on a call")
             }
             b"range" => require(is_load || is_call, "belongs on a `load` or a call")
                 .and_then(|()| self.ranges(node, self.context.scalar_type(ty))),
@@ -139,16 +205,46 @@ impl<'m> Checker<'m> {
                 "is one `i64`, on a `load` of a pointer or an `inttoptr`",
             ),
             b"invariant.group" => require(is_load || matches!(op, Op::Store(_)), "belongs on a `load` or a `store`"),
-            b"mmra" => require(op.access().is_some() || is_call, "belongs on a memory access, a fence or a call"),
-            b"fpmath" => require(
-                !ty.is_int() && !ty.is_ptr() && ty != Type::VOID && len == 1,
-                "is one `float`, on a floating-point result",
-            ),
-            b"annotation" => require(len > 0, "cannot be empty"),
-            b"memprof" | b"callsite" => require(is_call && len > 0, "is a list that is not empty, on a call"),
-            b"alias.scope" | b"noalias" => {
-                require(node.elements().all(|scope| self.is_node(scope)), "is a list of scopes, each a node")
+            b"mmra" => {
+                require(op.access().is_some() || is_call, "belongs on a memory access, a fence or a call")?;
+                let is_tag = |checker: &Self, tag: &Node| {
+                    tag.fields.len() == 2 && tag.elements().all(|part| checker.is_text(part))
+                };
+                require(
+                    is_tag(self, node)
+                        || node
+                            .elements()
+                            .all(|tag| self.is_node(tag) && self.consult_node(tag).is_none_or(|tag| is_tag(self, tag))),
+                    "is a pair of strings, or a list of such pairs",
+                )
             }
+            b"fpmath" => {
+                let accuracy = node
+                    .element(0)
+                    .and_then(|only| self.context.metadata_constant(only))
+                    .map(|only| &self.context[only]);
+                let is_positive = accuracy.is_some_and(|only| {
+                    only.ty == Type::FLOAT && matches!(only.kind, ConstantKind::Float(1..0x7F80_0000))
+                });
+                require(
+                    super::operands::holds_floats(self.context, ty) && len == 1 && is_positive,
+                    "is one positive `float`, on a floating-point result",
+                )
+            }
+            b"annotation" => {
+                let is_note = |note| {
+                    self.is_text(note)
+                        || self.is_node(note)
+                            && self.consult_node(note).is_none_or(|note| note.elements().all(|part| self.is_text(part)))
+                };
+                require(len > 0 && node.elements().all(is_note), "lists one or more strings, or lists of strings")
+            }
+            b"callsite" => require(is_call && self.is_call_stack(node), "is a list of one or more integers, on a call"),
+            b"memprof" => require(
+                is_call && len > 0 && node.elements().all(|block| self.is_allocation_record(block)),
+                "lists nodes of a call stack, a string and perhaps pairs of integers, on a call",
+            ),
+            b"alias.scope" | b"noalias" => self.once(attachment.node, |checker| checker.scope_list(node)),
             b"llvm.access.group" => {
                 let is_group = |checker: &mut Self, group| {
                     checker.consult_node(group).map_or(matches!(group, Metadata::Numbered(_)), |group| {
@@ -165,6 +261,25 @@ impl<'m> Checker<'m> {
         }
     }
 
+    /// For the few nodes that most instructions share.
+    fn once(&mut self, node: Metadata, check: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
+        if self.sound_nodes.insert(node) { check(self) } else { Ok(()) }
+    }
+
+    fn is_call_stack(&self, node: &Node) -> bool {
+        !node.fields.is_empty() && node.elements().all(|frame| self.is_integer(frame))
+    }
+
+    fn is_allocation_record(&mut self, record: Metadata) -> bool {
+        let Some(record) = self.consult_node(record) else { return self.is_node(record) };
+        record.fields.len() >= 2
+            && record.elements().enumerate().all(|(index, part)| match (index, self.consult_node(part)) {
+                (1, _) => self.is_text(part),
+                (_, Some(numbers)) => self.is_call_stack(numbers) && (index == 0 || numbers.fields.len() == 2),
+                (_, None) => self.is_node(part),
+            })
+    }
+
     fn ranges(&self, node: &Node, ty: Type) -> Verdict {
         let bounds: Option<Vec<_>> =
             node.elements().map(|bound| self.integer(bound).filter(|bound| bound.ty == ty)).collect();
@@ -175,69 +290,55 @@ impl<'m> Checker<'m> {
         require(
             bounds.iter().step_by(2).map(|lower| lower.as_big()).is_sorted_by(|one, next| one < next),
             "takes its pairs in rising signed order",
+        )?;
+        let numbers: Vec<_> = bounds.iter().map(|bound| bound.as_big()).collect();
+        let (last, wraps) = (numbers.len() - 1, numbers[numbers.len() - 1] < numbers[numbers.len() - 2]);
+        require(
+            numbers[..last].is_sorted_by(|one, next| one < next) && (last == 1 || !wraps || numbers[last] < numbers[0]),
+            "cannot have pairs that overlap or touch",
         )
     }
 
-    fn weights(&self, function: &Function, inst: Inst, node: &Node) -> Verdict {
+    fn weights(&mut self, function: &Function, inst: Inst, node: &Node) -> Verdict {
         let name = node
             .element(0)
             .and_then(|name| self.context.metadata_text(name))
             .ok_or("starts with a string, such as \"branch_weights\"")?;
-        let count = node.elements().skip(1).skip_while(|&origin| self.is_text(origin)).count();
+        let op = function.op(inst);
         let targets = function.operands(inst).iter().filter(|operand| operand.block().is_some()).count();
-        match function.op(inst) {
-            _ if name != b"branch_weights" || !function.graph_is_known => Ok(()),
-            Op::Br | Op::Switch | Op::IndirectBr => require(count == targets, "needs one weight for each target"),
-            Op::Select => require(count == 2, "needs two weights on a `select`"),
-            _ => Ok(()),
-        }
-    }
-
-    pub(super) fn check_named_metadata(&mut self, entity: &Entity) {
-        let (EntityKind::NamedMetadata(members), Some(Key::NamedMetadata(name))) = (&entity.kind, entity.key) else {
-            return;
+        let counts = match op {
+            _ if !function.graph_is_known => return Ok(()),
+            Op::Br | Op::Switch | Op::IndirectBr | Op::CallBr(_) => Some(targets..=targets),
+            Op::Select => Some(2..=2),
+            Op::Call(_) => Some(1..=1),
+            Op::Invoke(_) => Some(1..=2),
+            _ => None,
         };
-        let mut flag_names = Vec::new();
-        let mut check = |checker: &mut Self, member| match (&checker.context[name], checker.consult_node(member)) {
-            (b"llvm.ident" | b"llvm.commandline", Some(node)) => require(
-                node.fields.len() == 1 && node.elements().all(|only| checker.is_text(only)),
-                "lists nodes that each hold one string",
+        let has_origin = node.element(1).is_some_and(|origin| self.is_text(origin));
+        let numbers = || node.elements().skip(1 + usize::from(has_origin));
+        match name {
+            b"branch_weights" => {
+                let counts = counts.ok_or("has weights, which belong on a branch, a `select` or a call")?;
+                require(
+                    counts.contains(&numbers().len()),
+                    format_args!("needs {} weights here, one for each target", counts.end()),
+                )?;
+                require(numbers().all(|weight| self.is_integer(weight)), "needs each weight to be an integer")
+            }
+            b"VP" => {
+                let kind = node.element(1).and_then(|kind| self.context.metadata_number(kind));
+                require(
+                    node.fields.len() % 2 == 1
+                        && node.fields.len() > 3
+                        && kind.is_some_and(|kind| kind == 2 || kind < 2 && op.call().is_some()),
+                    "has a value profile, which is a kind, a total, and pairs of a value and a count, on a call",
+                )
+            }
+            b"unknown" => require(
+                counts.is_some() && has_origin && node.fields.len() == 2,
+                "is \"unknown\" and a pass's name, where weights may stand",
             ),
-            (b"llvm.module.flags", Some(node)) => checker.module_flag(node, &mut flag_names),
-            _ => Ok(()),
-        };
-        if let Err(rule) = members.iter().try_for_each(|&member| check(self, member)) {
-            self.report_metadata(name, entity.name_span, rule);
+            _ => require(!self.is_for_default_version(), "starts with \"branch_weights\", \"VP\" or \"unknown\""),
         }
-    }
-
-    fn module_flag(&mut self, flag: &Node, names: &mut Vec<Metadata>) -> Verdict {
-        const REQUIRE: u64 = 3;
-        let [behaviour, name, value] = flag.elements().collect::<Vec<_>>()[..] else {
-            return Err("lists nodes of three elements: a behaviour, a name and a value");
-        };
-        let behaviour = self
-            .context
-            .metadata_number(behaviour)
-            .filter(|number| (1..=8).contains(number))
-            .ok_or("needs each flag to start with a behaviour from 1 to 8")?;
-        let text = self.context.metadata_text(name).ok_or("needs each flag's name to be a string")?;
-        if behaviour != REQUIRE {
-            require(!names.contains(&name), "has two flags of one name")?;
-            names.push(name);
-        }
-        if text == b"CG Profile"
-            && let Some(edges) = self.consult_node(value)
-        {
-            let is_edge =
-                |edge| !self.is_text(edge) && self.consult_node(edge).is_none_or(|edge| edge.fields.len() == 3);
-            require(
-                edges.elements().all(is_edge),
-                "has a call-graph profile, whose entries must be a caller, a callee and a count",
-            )?;
-        }
-        let needs_integer = matches!(behaviour, 7 | 8) || matches!(text, b"wchar_size" | b"SemanticInterposition");
-        require(!needs_integer || self.integer(value).is_some(), "has a flag whose value must be an integer")?;
-        require(!matches!(behaviour, REQUIRE | 5 | 6) || self.is_node(value), "has a flag whose value must be a node")
     }
 }

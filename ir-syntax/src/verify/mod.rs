@@ -3,26 +3,32 @@
 //! Nothing is reported about a value of unknown type, or about control flow that a mistake has obscured: the
 //! mistake has its own error.
 
+mod alias_metadata;
 mod attribute_values;
 mod attributes;
+mod bundles;
 mod calls;
 mod casts;
 mod control_flow;
+mod debug_info;
 mod dominance;
 mod exceptions;
+mod funclets;
 mod globals;
-mod intrinsic_uses;
+
 mod intrinsics;
 mod memory;
 mod metadata;
+mod module_flags;
 mod names;
 mod operands;
+mod special_values;
 
 pub(crate) use self::intrinsics::misspelt_intrinsic;
 use crate::graph::Cfg;
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Attributes, Context, Function, Global, Metadata, Name, Node, Type};
+use crate::ir::{Attributes, Context, Function, Global, Metadata, Name, Node, Op, Type, Value};
 use crate::item::{Item, Key};
 use crate::resolve::dependents::Changed;
 use crate::{Diagnostic, Module};
@@ -51,6 +57,21 @@ struct Checker<'m> {
     findings: Findings,
     /// Attribute lists that have been judged on a type, since the same few come up again and again.
     sound_lists: FxHashSet<(Attributes, Type)>,
+    /// Likewise, attachments whose soundness does not depend on what they stand on.
+    sound_nodes: FxHashSet<Metadata>,
+}
+
+fn require(holds: bool, rule: impl std::fmt::Display) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(rule.to_string()) }
+}
+
+/// Whether a value is the result of a wanted operation, or of a mistake that has its own error.
+fn made_by(function: &Function, value: Value, is_wanted: fn(Op) -> bool) -> bool {
+    match function.definition(value) {
+        Some((op, _)) => is_wanted(op) || matches!(op, Op::Invalid { .. }),
+        // An undefined name stands as `poison`.
+        None => function.constant(value).is_some_and(|constant| constant.kind == crate::ir::ConstantKind::Poison),
+    }
 }
 
 /// `None` if there is nothing to keep.
@@ -63,8 +84,10 @@ pub(crate) fn verify_item(module: &Module, index: usize) -> Option<Findings> {
         base,
         findings: Findings::default(),
         sound_lists: FxHashSet::default(),
+        sound_nodes: FxHashSet::default(),
     };
     checker.check_mentions();
+    checker.check_node_classes();
     checker.check_block_addresses();
     checker.check_expressions();
     for entity in &item.entities {
@@ -91,6 +114,8 @@ impl<'m> Checker<'m> {
     fn check_function(&mut self, function: &Function) {
         self.check_instructions(function);
         self.check_debug_form(function);
+        self.check_debug_info(function);
+        self.check_special_values(function);
         if function.graph_is_known {
             let cfg = Cfg::new(function);
             self.check_control_flow(function, &cfg);
@@ -122,6 +147,14 @@ impl<'m> Checker<'m> {
     /// Whether to apply a rule that LLVM 22 has and LLVM 19 lacks.
     fn has_recent_rules(&self) -> bool {
         self.module.options().llvm_version.is_none_or(|version| version >= 22)
+    }
+
+    /// Whether to apply a rule that only LLVM 22 is known to have: not if another version is asked for or wrote the file.
+    fn is_for_default_version(&mut self) -> bool {
+        let idents = self.module.named_metadata("llvm.ident").filter_map(Metadata::number).map(Key::Metadata);
+        self.findings.consulted.extend(idents.chain([Key::NamedMetadata(self.context.symbol("llvm.ident"))]));
+        let version = self.module.options().llvm_version.or_else(|| self.module.producer_version());
+        version.is_none_or(|version| version == crate::dialect::Versions::DEFAULT)
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

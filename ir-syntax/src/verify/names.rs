@@ -3,8 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
+use super::intrinsics::may_be_intrinsic;
+use crate::dialect::Construct;
 use crate::ir::{Name, Type};
 use crate::item::{Key, Mention};
+use crate::lex::{Lexer, Token};
 use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
@@ -22,8 +25,7 @@ impl Checker<'_> {
                 }
                 // LLVM reads an undefined group as empty, and declares an intrinsic that is called.
                 (None, Key::AttributeGroup(_)) => {}
-                (None, Key::Global(name))
-                    if self.context.name_text(name).starts_with(b"llvm.") && self.is_called(mention.span) => {}
+                (None, Key::Global(name)) if self.is_declared_by_call(name, mention.span) => {}
                 (None, key) => self.report_undefined(key, mention.span),
             }
         }
@@ -36,9 +38,12 @@ impl Checker<'_> {
         }
     }
 
-    fn is_called(&self, name: Span) -> bool {
-        let mut tokens = crate::lex::Lexer::new(&self.item.text[name.end as usize..]).map(|(token, _)| token);
-        tokens.find(|token| !token.is_comment()) == Some(crate::lex::Token::OpenParen)
+    fn is_declared_by_call(&self, name: Name, span: Span) -> bool {
+        let mut tokens = Lexer::new(&self.item.text[span.end as usize..]).map(|(token, _)| token);
+        let version = self.module.options().llvm_version;
+        String::from_utf8_lossy(&self.context.name_text(name)).strip_prefix("llvm.").is_some_and(may_be_intrinsic)
+            && version.is_none_or(|version| Construct::UNDECLARED_INTRINSIC.versions.contains(version))
+            && tokens.find(|token| !token.is_comment()) == Some(Token::OpenParen)
     }
 
     fn report_undefined(&mut self, key: Key, span: Span) {
@@ -49,7 +54,8 @@ impl Checker<'_> {
             Key::Metadata(_) => (Code::UndefinedMetadata, format!("the metadata node `{name}` is not defined")),
             _ => (Code::UndefinedGlobal, format!("`{name}` is neither defined nor declared in this module")),
         };
-        self.report(Diagnostic::error(code, span, message));
+        let near = name.strip_prefix("@llvm.").and_then(super::misspelt_intrinsic).map(|near| format!("@llvm.{near}"));
+        self.report(Diagnostic::error(code, span, message).with_spelling(near.as_deref()));
     }
 
     fn report_address_space(&mut self, mention: &Mention, actual: Type, defined: Span) {
@@ -68,6 +74,9 @@ impl Checker<'_> {
         for taken in &self.item.taken_addresses {
             let name = self.context.show_name('@', taken.function);
             let message = match self.module.function(taken.function) {
+                Some(function) if function.block_name(function.entry()) == taken.block => {
+                    "the entry block has no address: put a new block in front of it".to_owned()
+                }
                 Some(function) => {
                     let blocks = || function.blocks().map(|block| function.block_name(block)).collect();
                     if !function.graph_is_known

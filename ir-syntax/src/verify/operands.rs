@@ -212,22 +212,10 @@ impl Operation<'_> {
     }
 
     fn check_fast_math(&self) -> Verdict {
-        if !self.flags.intersects(Flags::FAST) || self.result == Type::UNKNOWN {
-            return Ok(());
-        }
-        let mut ty = match self.context.kind(self.result) {
-            TypeKind::Struct { fields, .. }
-                if let [first, rest @ ..] = &self.context[fields]
-                    && rest.iter().all(|field| field == first) =>
-            {
-                *first
-            }
-            _ => self.result,
-        };
-        while let TypeKind::Array { element, .. } = self.context.kind(ty) {
-            ty = element;
-        }
-        if self.context.scalar_type(ty).is_float() {
+        if !self.flags.intersects(Flags::FAST)
+            || self.result == Type::UNKNOWN
+            || holds_floats(self.context, self.result)
+        {
             return Ok(());
         }
         fault(
@@ -292,4 +280,18 @@ impl Operation<'_> {
             Some(_) => Ok(()),
         }
     }
+}
+
+/// A float, or a vector, array or uniform struct of them.
+pub(super) fn holds_floats(context: &Context, mut ty: Type) -> bool {
+    if let TypeKind::Struct { fields, .. } = context.kind(ty)
+        && let [first, rest @ ..] = &context[fields]
+        && rest.iter().all(|field| field == first)
+    {
+        ty = *first;
+    }
+    while let TypeKind::Array { element, .. } = context.kind(ty) {
+        ty = element;
+    }
+    context.scalar_type(ty).is_float()
 }

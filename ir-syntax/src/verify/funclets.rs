@@ -1,0 +1,66 @@
+//! Funclets nest, and unwinding leaves them in order: an edge leaves any number of pads and enters one, and all the
+//! edges that leave a pad lead to the same place.
+
+use rustc_hash::FxHashMap;
+
+use super::Checker;
+use super::bundles::bundles;
+use super::exceptions::unwind_target;
+use crate::ir::{Function, Inst, Op};
+use crate::{Code, Diagnostic};
+
+/// Pads are followed outwards so far, beyond which they are taken to be sound.
+const NESTING: usize = 1000;
+
+/// The pad that a pad is within.
+fn parent(function: &Function, pad: Inst) -> Option<Inst> {
+    function.operands(pad).first()?.inst().filter(|&parent| function.op(parent).is_pad())
+}
+
+impl Checker<'_> {
+    pub(super) fn check_funclets(&mut self, function: &Function) {
+        let mut exits = FxHashMap::default();
+        for inst in function.blocks().filter_map(|block| function.terminator(block)) {
+            if let Err(rule) = check_edge(function, inst, &mut exits) {
+                let message = format!("`{}` {rule}", function.op(inst).name());
+                return self.report(Diagnostic::error(Code::ExceptionHandling, function.span(inst), message));
+            }
+        }
+    }
+}
+
+/// `exits` has the pad that each pad unwinds to, as far as is known; `None` is the caller.
+fn check_edge(function: &Function, inst: Inst, exits: &mut FxHashMap<Inst, Option<Inst>>) -> Result<(), &'static str> {
+    let source = match function.op(inst) {
+        Op::Invoke(_) => {
+            bundles(function, inst).find(|(tag, _)| *tag == b"funclet").and_then(|(_, pads)| pads.first()?.inst())
+        }
+        Op::CleanupRet => function.operand(inst, 0).inst(),
+        // One that unwinds to the caller may stand in a pad that does not, since it may never unwind at all.
+        Op::CatchSwitch { unwinds_to_caller: false } => Some(inst),
+        _ => return Ok(()),
+    };
+    let target =
+        unwind_target(function, inst).and_then(|block| function.insts(block).find(|&inst| function.op(inst).is_pad()));
+    if target.is_some_and(|target| function.op(target) == Op::LandingPad) || function.intrinsic(inst).is_some() {
+        return Ok(());
+    }
+    let outer = target.and_then(|target| parent(function, target));
+    let mut pad = source.filter(|&source| function.op(source).is_pad());
+    for _ in 0..NESTING {
+        let Some(left) = pad.filter(|_| pad != outer) else {
+            return if pad == outer { Ok(()) } else { Err("unwinds into more than one pad at once") };
+        };
+        if pad == target {
+            return Err("unwinds to a pad that it is in");
+        }
+        if *exits.entry(left).or_insert(target) != target {
+            return Err("leaves a pad for another place than that pad's other edges do");
+        }
+        if target.is_some_and(|target| exits.get(&target) == Some(&Some(left))) {
+            return Err("unwinds to a pad that unwinds back to this one");
+        }
+        pad = parent(function, left);
+    }
+    Ok(())
+}
