@@ -78,7 +78,7 @@ fn hints_give_the_order_that_the_preview_has() {
     );
     let place = |text: &str| code.iter().position(|line| line.contains(text)).unwrap();
     assert!(place(".body:") < place(".test:"));
-    assert_eq!(preview["sourceLines"][place("imul")], editor.position("%triple =")["line"]);
+    assert_eq!(preview["sourceLines"][place("lea")], editor.position("%triple =")["line"]);
     assert!(code[place("jne") - 1].contains("test"), "the compare is fused with its branch: {code:#?}");
 }
 
@@ -113,9 +113,9 @@ fn a_code_lens_opens_the_preview_in_any_editor() {
 
 #[test]
 fn a_preview_names_what_the_back_end_lacks_and_its_line() {
-    let mut editor = Editor::with("define void @f() {\n  call void asm \"\", \"\"()\n  ret void\n}\n");
+    let mut editor = Editor::with("define void @f() {\n  call ghccc void @f()\n  ret void\n}\n");
     let error = editor.ask_at("irlsp/nativePreview", "ret", json!({})).unwrap_err();
-    assert_eq!(error["message"], "line 2: the built-in back end does not support inline assembly");
+    assert_eq!(error["message"], "line 2: the built-in back end does not support the calling convention `ghccc`");
 }
 
 #[test]

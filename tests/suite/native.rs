@@ -9,7 +9,7 @@ const WIDTHS: [u32; 12] = [1, 5, 8, 16, 24, 32, 40, 63, 64, 65, 100, 128];
 
 /// A module whose `main` calls functions on arguments and returns 0, or prints the first call that is wrong.
 #[derive(Default)]
-struct Checks {
+pub(crate) struct Checks {
     functions: String,
     calls: Vec<String>,
     main: String,
@@ -17,7 +17,7 @@ struct Checks {
 
 impl Checks {
     /// `body` computes `%r` from `%a` and `%b`. Each row is the two arguments and the result, as IR constants.
-    fn add(&mut self, [from, to]: [&str; 2], body: &str, rows: impl IntoIterator<Item = [String; 3]>) {
+    pub(crate) fn add(&mut self, [from, to]: [&str; 2], body: &str, rows: impl IntoIterator<Item = [String; 3]>) {
         let id = self.functions.len();
         writeln!(self.functions, "define {to} @f{id}({from} %a, {from} %b) {{\n  {body}\n  ret {to} %r\n}}").unwrap();
         for [a, b, expected] in rows {
@@ -27,7 +27,7 @@ impl Checks {
         }
     }
 
-    fn run(&self) {
+    pub(crate) fn run(&self) {
         let check = "@format = constant [3 x i8] c\"%d\\00\"\ndeclare i32 @printf(ptr, ...)\ndeclare void @exit(i32)\n\
             define void @check(i1 %ok, i32 %n) {\n  br i1 %ok, label %good, label %bad\ngood:\n  ret void\nbad:\n  \
             call i32 (ptr, ...) @printf(ptr @format, i32 %n)\n  call void @exit(i32 0)\n  unreachable\n}\n";
@@ -156,6 +156,67 @@ fn integer_intrinsics_are_right() {
 }
 
 #[test]
+fn division_by_a_constant_is_exact_at_the_edges() {
+    let mut checks = Checks::default();
+    for bits in [7, 8, 16, 32, 33, 63, 64] {
+        let (ty, all) = (format!("i{bits}"), u128::MAX >> (128 - bits));
+        for divisor in
+            [2, 3, 7, 10, 14, 24, 64, 641, 1 << 31, 1_000_000_007, 1 << 40, all / 2, all / 2 + 1, all - 6, all - 3]
+        {
+            let divisor = divisor & all;
+            let multiples = [divisor, all / divisor.max(1) * divisor, all / 2 / divisor.max(1) * divisor];
+            let near = multiples
+                .into_iter()
+                .flat_map(|multiple| [multiple, multiple.wrapping_sub(1), multiple.wrapping_neg()]);
+            let dividends: Vec<u128> = samples(bits).into_iter().chain(near.map(|value| value & all)).collect();
+            for name in ["udiv", "urem", "sdiv", "srem", "udiv exact", "sdiv exact"] {
+                let row = |&a: &u128| {
+                    let [x, y] = [a, divisor]
+                        .map(|value| if name.starts_with('s') { signed(value, bits) } else { value as i128 });
+                    let (quotient, remainder) = (x.checked_div(y)?, x % y);
+                    let result = if name.ends_with("rem") { remainder } else { quotient };
+                    (remainder == 0 || !name.ends_with("exact"))
+                        .then(|| [a, 0, result as u128 & all].map(|n| n.to_string()))
+                };
+                checks.add([&ty, &ty], &format!("%r = {name} {ty} %a, {divisor}"), dividends.iter().filter_map(row));
+            }
+        }
+    }
+    checks.run();
+}
+
+#[test]
+fn a_branch_on_several_compares_takes_the_right_way() {
+    let mut checks = Checks::default();
+    let pairs = || (0..4).flat_map(|a| (0..4).map(move |b| (a, b)));
+    let compares = "%x = icmp ugt i8 %a, 1\n  %y = icmp ne i8 %b, 2\n  %m = and i8 %a, %b\n  %z = icmp eq i8 %m, 0";
+    type Junction = fn(bool, bool, bool) -> bool;
+    let cases: [(&str, Junction); 3] = [
+        ("%t = and i1 %x, %y\n  %c = select i1 %t, i1 %z, i1 false", |x, y, z| x && y && z),
+        ("%t = or i1 %x, %y\n  %c = select i1 %z, i1 true, i1 %t", |x, y, z| x || y || z),
+        ("%n = xor i1 %x, true\n  %t = and i1 %n, %y\n  %c = or i1 %t, %z", |x, y, z| !x && y || z),
+    ];
+    for (junction, holds) in cases {
+        let body = format!(
+            "{compares}\n  {junction}\n  br i1 %c, label %yes, label %end\nyes:\n  br label %end\nend:\n  %r = phi i8 [ 9, %yes ], [ %b, %0 ]"
+        );
+        let row =
+            |(a, b): (u8, u8)| [a, b, if holds(a > 1, b != 2, a & b == 0) { 9 } else { b }].map(|n| n.to_string());
+        checks.add(["i8", "i8"], &body, pairs().map(row));
+    }
+    checks.run();
+}
+
+#[test]
+fn tail_calls_inline_assembly_and_wide_atomics_work() {
+    let Some(finished) = run_natively(include_str!("../cases/native/special.ll"), "") else { return };
+    assert_eq!(
+        finished.success(),
+        "tail 10000000 20000003\nforwarded 7 2.5\nasm 12 1 30 5\natomic 4 1 3.5\ncopy 8 15 13\n"
+    );
+}
+
+#[test]
 fn float_compares_and_conversions_are_right_with_nan_and_at_the_limits() {
     let values = [f64::NAN, -0.0, 0.0, 1.5, f64::NEG_INFINITY, f64::MIN_POSITIVE / 2.0];
     let hex = |value: f64| format!("0x{:016X}", value.to_bits());
@@ -245,14 +306,31 @@ fn calls_follow_the_c_convention_both_ways() {
     );
 }
 
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[test]
+fn each_class_of_argument_goes_to_c_and_comes_back() {
+    let (module, helpers) = (include_str!("../cases/native/classes.ll"), include_str!("../cases/native/classes.c"));
+    let Some(finished) = run_natively(module, helpers) else { return };
+    assert_eq!(finished.success(), "x87 -1.25 4.5 -3.0\nquad 7.5\nvector 45.0 48.0\nwide 3 28\naligned 0 6\n");
+}
+
 #[test]
 fn both_syntaxes_assemble_to_the_same_bytes_whatever_the_names() {
     let module =
         include_str!("../cases/native/calls.ll").replace("@thread", "@rax").replace("@unwinds", "@\"offset of; x\"");
+    let others = [include_str!("../cases/native/classes.ll"), include_str!("../cases/native/special.ll")];
+    others.into_iter().chain([&module[..]]).for_each(same_in_both_syntaxes);
+}
+
+pub(crate) fn same_in_both_syntaxes(module: &str) {
+    if !cfg!(all(target_arch = "x86_64", target_os = "linux")) {
+        return;
+    }
     let scratch = Scratch::default();
     let objects = ["att", "intel"].map(|syntax| {
-        let source = scratch.write("code.s", irlsp(["asm", "-", "--syntax", syntax], &module).success());
+        // Otherwise this symbol's place in the table depends on the syntax.
+        let code =
+            ".globl _GLOBAL_OFFSET_TABLE_\n".to_owned() + &irlsp(["asm", "-", "--syntax", syntax], module).success();
+        let source = scratch.write("code.s", code);
         run(Command::new("cc").arg("-c").arg(source).arg("-o").arg(scratch.path("code.o")), "").success();
         std::fs::read(scratch.path("code.o")).unwrap()
     });
@@ -262,7 +340,16 @@ fn both_syntaxes_assemble_to_the_same_bytes_whatever_the_names() {
 #[test]
 fn what_the_back_end_lacks_is_an_error_at_its_line() {
     for (module, words) in [
-        ("define void @f(ptr %p) {\n  store half 0.0, ptr %p\n  ret void\n}", "a value of type `half`"),
+        (
+            "define void @f(ptr %p) {\n  store ppc_fp128 zeroinitializer, ptr %p\n  ret void\n}",
+            "a value of type `ppc_fp128`",
+        ),
+        ("define void @f(ptr %p) {\n  load <vscale x 4 x i32>, ptr %p\n  ret void\n}", "`<vscale x 4 x i32>`"),
+        ("define void @f() {\n  call void asm \"\", \"{st}\"(double 1.0)\n  ret void\n}", "the constraint `{st}`"),
+        (
+            "define void @f(ptr %g) {\n  call void %g(<4 x i1> poison)\n  ret void\n}",
+            "`<4 x i1>` in a call that may leave",
+        ),
         ("define void @f() {\n  call ghccc void @f()\n  ret void\n}", "the calling convention `ghccc`"),
         ("\ntarget triple = \"aarch64-apple-macosx\"", "the target `aarch64-apple-macosx`"),
         ("\n@\"a\\0A.text\" = global i8 0", "which an assembler cannot spell"),

@@ -5,22 +5,25 @@ use ir_syntax::ir::{AttributeKind, Attributes, CallingConvention, Payload, Type,
 use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
 
-use super::registers::{R8, R9, RAX, RCX, RDI, RDX, RSI, xmm};
+use super::registers::{R8, R9, RAX, RCX, RDI, RDX, RSI, Size, xmm};
 use super::scalar::Scalar;
 use super::{Result, unsupported};
 
 pub(super) const INT_ARGUMENTS: [PReg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 pub(super) const FLOAT_ARGUMENTS: usize = 8;
-/// LLVM's code uses a third register, beyond the ABI's two.
+/// LLVM's code uses more result registers than the ABI's two of each class.
 const INT_RESULTS: [PReg; 3] = [RAX, RDX, RCX];
 const FLOAT_RESULTS: usize = 2;
+const VECTOR_RESULTS: usize = 4;
+const X87_RESULTS: usize = 2;
+const MAX_ARGUMENT_ALIGN: u64 = 1 << 12;
 const MAX_STACK_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Location {
     Register(PReg),
     /// An offset in the argument area.
-    Stack(i32),
+    Stack(i32, Size),
 }
 
 /// Hands out the locations of a call's arguments, in order.
@@ -35,17 +38,25 @@ impl Arguments {
     /// One location for each of the scalar's registers.
     pub(super) fn place(&mut self, scalar: Scalar) -> Result<SmallVec<[Location; 2]>> {
         let count = scalar.registers();
-        if scalar.class() == RegClass::Float && self.floats < FLOAT_ARGUMENTS {
-            self.floats += 1;
-            return Ok([Location::Register(xmm(self.floats - 1))].into_iter().collect());
+        // These two are never split between registers and the stack.
+        if scalar == Scalar::Extended || scalar == Scalar::Wide(128) && self.ints + count > INT_ARGUMENTS.len() {
+            let start = self.reserve(16, 16)?;
+            return Ok([start, start + 8].map(|offset| Location::Stack(offset, Size::Quad)).into());
         }
-        if let Some(free) = INT_ARGUMENTS.get(self.ints..self.ints + count).filter(|_| scalar.class() == RegClass::Int)
-        {
-            self.ints += count;
-            return Ok(free.iter().copied().map(Location::Register).collect());
+        (0..count).map(|_| self.next(scalar)).collect()
+    }
+
+    fn next(&mut self, scalar: Scalar) -> Result<Location> {
+        let (used, register) = match scalar.class() {
+            RegClass::Int => (self.ints, INT_ARGUMENTS.get(self.ints).copied()),
+            _ => (self.floats, (self.floats < FLOAT_ARGUMENTS).then(|| xmm(self.floats))),
+        };
+        if let Some(register) = register {
+            *(if scalar.class() == RegClass::Int { &mut self.ints } else { &mut self.floats }) = used + 1;
+            return Ok(Location::Register(register));
         }
-        let start = self.reserve(8 * count as u64, 8 * count as u64)?;
-        Ok((0..count as i32).map(|half| Location::Stack(start + 8 * half)).collect())
+        let size = if matches!(scalar, Scalar::Packed(_) | Scalar::Quad) { Size::Vector } else { Size::Quad };
+        Ok(Location::Stack(self.reserve(size.bytes().into(), size.bytes().into())?, size))
     }
 
     pub(super) fn reserve(&mut self, size: u64, align: u64) -> Result<i32> {
@@ -58,18 +69,45 @@ impl Arguments {
     }
 }
 
-/// One register for each that the scalars take.
-pub(super) fn result_registers(scalars: impl IntoIterator<Item = Scalar>) -> Result<SmallVec<[PReg; 2]>> {
-    let (mut ints, mut floats) = (INT_RESULTS.into_iter(), (0..FLOAT_RESULTS).map(xmm));
-    let classes = scalars.into_iter().flat_map(|scalar| std::iter::repeat_n(scalar.class(), scalar.registers()));
-    let registers = classes.map(|class| if class == RegClass::Int { ints.next() } else { floats.next() });
-    registers.collect::<Option<_>>().map_or_else(|| unsupported("a result too large for the result registers"), Ok)
+/// Where a part of a result goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ResultPlace {
+    Register(PReg),
+    /// The next place on the x87 stack, which holds the scalar in this format.
+    X87(Scalar),
 }
 
-pub(super) fn check_convention(convention: CallingConvention) -> Result<()> {
+pub(super) type ResultPlaces = SmallVec<[ResultPlace; 2]>;
+
+/// `None` if the result does not fit. The caller then passes the address for it, as if it were marked `sret`.
+pub(super) fn result_places(scalars: impl IntoIterator<Item = Scalar>) -> Option<ResultPlaces> {
+    let (mut ints, mut floats, mut stacked) = (INT_RESULTS.into_iter(), 0, 0..X87_RESULTS);
+    let mut places = ResultPlaces::new();
+    for scalar in scalars {
+        let limit = if matches!(scalar, Scalar::Packed(_)) { VECTOR_RESULTS } else { FLOAT_RESULTS };
+        if scalar == Scalar::Extended || matches!(scalar, Scalar::Float(_)) && floats >= limit {
+            places.push(stacked.next().map(|_| ResultPlace::X87(scalar))?);
+            continue;
+        }
+        for _ in 0..scalar.registers() {
+            floats += usize::from(scalar.class() == RegClass::Float);
+            let register =
+                if scalar.class() == RegClass::Int { ints.next() } else { (floats <= limit).then(|| xmm(floats - 1)) };
+            places.push(ResultPlace::Register(register?));
+        }
+    }
+    Some(places)
+}
+
+/// `is_ours` says that no other compiler's code makes the call.
+pub(super) fn check_convention(convention: CallingConvention, is_ours: bool) -> Result<()> {
     const SYSTEM_V: CallingConvention = CallingConvention(78);
+    const PRESERVE_MOST: CallingConvention = CallingConvention(14);
+    const PRESERVE_ALL: CallingConvention = CallingConvention(15);
     match convention {
         CallingConvention::C | CallingConvention::FAST | SYSTEM_V => Ok(()),
+        // These differ from C's only in saving more registers, which our callers do not count on.
+        CallingConvention::COLD | PRESERVE_MOST | PRESERVE_ALL if is_ours => Ok(()),
         other => unsupported(format!("the calling convention `{other}`")),
     }
 }
@@ -107,8 +145,8 @@ impl Passing {
             let layout = types.size(ty).zip(stated_align.or(types.align(ty).map(|align| align.bytes())));
             passing.by_value = Some(
                 layout
-                    .filter(|&(_, align)| align <= 16)
-                    .map_or_else(|| unsupported("a `byval` argument aligned beyond 16 bytes"), Ok)?,
+                    .filter(|&(_, align)| align <= MAX_ARGUMENT_ALIGN)
+                    .map_or_else(|| unsupported("a `byval` argument aligned beyond 4 KiB"), Ok)?,
             );
         }
         Ok(passing)

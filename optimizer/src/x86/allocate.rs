@@ -5,8 +5,8 @@ use regalloc2::{
     VReg,
 };
 
-use super::machine::{BlockId, Ending, Instruction, MachineFunction};
-use super::registers::{CALLEE_SAVED, caller_saved};
+use super::machine::{BlockId, Ending, Instruction, Line, MachineFunction, Mnemonic, Purpose};
+use super::registers::{CALLEE_SAVED, RBP, caller_saved};
 use super::{Result, Unsupported};
 
 /// A machine function as regalloc2 wants it: instructions numbered through all blocks, and edges both ways.
@@ -19,6 +19,7 @@ pub(super) struct Numbered {
     starts: Vec<usize>,
     successors: Vec<Vec<Block>>,
     predecessors: Vec<Vec<Block>>,
+    watched: Vec<(VReg, Inst, Inst, u32)>,
 }
 
 pub(super) struct Allocated {
@@ -26,12 +27,17 @@ pub(super) struct Allocated {
     pub(super) output: Output,
 }
 
-pub(super) fn allocate(mut function: MachineFunction) -> Result<Allocated> {
+/// The output's debug locations say where each of the `watched` registers went, by its index there.
+pub(super) fn allocate(mut function: MachineFunction, watched: &[VReg]) -> Result<Allocated> {
     drop_unused(&mut function);
-    let code = Numbered::new(function);
+    let mut code = Numbered::new(function);
+    let end = Inst::new(code.instructions.len());
+    code.watched = (0..).zip(watched).map(|(index, &register)| (register, Inst::new(0), end, index)).collect();
+    code.watched.sort_unstable();
+    let saved = CALLEE_SAVED.into_iter().filter(|&register| register != RBP || !code.function.has_frame_pointer);
     let machine = MachineEnv {
         preferred_regs_by_class: [caller_saved(RegClass::Int), caller_saved(RegClass::Float), PRegSet::empty()],
-        non_preferred_regs_by_class: [CALLEE_SAVED.into_iter().collect(), PRegSet::empty(), PRegSet::empty()],
+        non_preferred_regs_by_class: [saved.collect(), PRegSet::empty(), PRegSet::empty()],
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
     };
@@ -43,28 +49,37 @@ pub(super) fn allocate(mut function: MachineFunction) -> Result<Allocated> {
     })
 }
 
-/// Selection computes every address and compare where it is defined, though most are then folded into their users.
+/// Selection computes every address, load and compare where it is defined, though most are then folded into their users.
 fn drop_unused(function: &mut MachineFunction) {
+    fn reads(instruction: &Instruction) -> impl Iterator<Item = VReg> {
+        instruction.operands.iter().filter(|operand| operand.kind() == OperandKind::Use).map(|operand| operand.vreg())
+    }
     let mut uses = vec![0u32; function.registers];
-    let reads = |instruction: &Instruction| {
-        instruction.operands.clone().into_iter().filter(|operand| operand.kind() == OperandKind::Use)
-    };
     for block in &function.blocks {
         let passed = if let Ending::Jump(values) = &block.ending { &values[..] } else { &[] };
-        let read = block.instructions.iter().flat_map(reads).map(Operand::vreg);
+        let read = block.instructions.iter().flat_map(reads);
         read.chain(passed.iter().copied()).for_each(|register| uses[register.vreg()] += 1);
     }
+    let mut stays = Vec::new();
     for block in function.blocks.iter_mut().rev() {
-        block.instructions.reverse();
-        block.instructions.retain(|instruction| {
+        let mut flags_are_used = matches!(block.ending, Ending::Branch(_));
+        for instruction in block.instructions.iter().rev() {
             let is_used = |operand: &Operand| operand.kind() == OperandKind::Def && uses[operand.vreg().vreg()] > 0;
-            let stays = !instruction.pure || instruction.operands.iter().any(is_used);
-            if !stays {
-                reads(instruction).for_each(|operand| uses[operand.vreg().vreg()] -= 1);
+            let is_needed = match instruction.purpose {
+                Purpose::Effect => true,
+                Purpose::Flags => std::mem::take(&mut flags_are_used),
+                Purpose::Value => false,
+            } || instruction.operands.iter().any(is_used);
+            if is_needed {
+                let tests =
+                    |line: &&Line| line.reads_flags() || matches!(line.mnemonic, Mnemonic::Sized("cmp" | "test"));
+                flags_are_used = instruction.lines.iter().find(tests).map_or(flags_are_used, Line::reads_flags);
+            } else {
+                reads(instruction).for_each(|register| uses[register.vreg()] -= 1);
             }
-            stays
-        });
-        block.instructions.reverse();
+            stays.push(is_needed);
+        }
+        block.instructions.retain(|_| stays.pop() == Some(true));
     }
 }
 
@@ -88,7 +103,7 @@ impl Numbered {
             successors.push(block.successors.iter().map(|&next| places[next]).collect());
             block.successors.iter().for_each(|&next| predecessors[places[next].index()].push(places[id]));
         }
-        Self { function, order, places, instructions, starts, successors, predecessors }
+        Self { function, order, places, instructions, starts, successors, predecessors, watched: Vec::new() }
     }
 
     pub(super) fn place(&self, block: BlockId) -> Block {
@@ -164,8 +179,12 @@ impl Function for Numbered {
         self.function.registers
     }
 
-    fn spillslot_size(&self, _: RegClass) -> usize {
-        1
+    fn spillslot_size(&self, class: RegClass) -> usize {
+        if class == RegClass::Int { 1 } else { 2 }
+    }
+
+    fn debug_value_labels(&self) -> &[(VReg, Inst, Inst, u32)] {
+        &self.watched
     }
 
     fn is_block_cold(&self, block: Block) -> bool {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use ir_syntax::ir::{Const, ConstantKind, Global, GlobalKind, Linkage, Type, TypeKind, Visibility};
 use ir_syntax::{Diagnostic, EntityKind, Module};
 
+use super::scalar::is_bit_packed;
 use super::symbols::{Relative, Section, binding_directives, is_emitted, section_directive, symbol};
 use super::{Result, unsupported};
 
@@ -184,6 +185,10 @@ impl Data<'_> {
                 self.bytes(&context[bytes]);
                 size
             }
+            (ConstantKind::WideInt(_), _) => self.packed_bits(&[value], constant.ty)?,
+            (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), _) if is_bit_packed(types, constant.ty) => {
+                self.packed_bits(constant.parts(), constant.ty)?
+            }
             (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), _) => return self.elements(value, room),
             (_, Some((_, directive))) => {
                 let expression = self.expression(value)?;
@@ -194,6 +199,28 @@ impl Data<'_> {
         };
         self.zeros(room - written);
         Ok(())
+    }
+
+    /// Fills a value of type `ty` with integers, end to end and over and over. Gives its size.
+    fn packed_bits(&mut self, parts: &[Const], ty: Type) -> Result<u64> {
+        let (types, context) = (self.module.types(), self.module.context());
+        let total = types.bits(ty).unwrap_or(0);
+        let mut bytes = vec![0u8; total.div_ceil(8) as usize];
+        let (mut position, mut parts) = (0, parts.iter().cycle());
+        while let Some(part) = parts.next().filter(|_| position < total).map(|&part| &context[part]) {
+            let Some(number) = part.as_big().or(part.is_undef_or_poison().then(Default::default)) else {
+                return unsupported(format!("this initial value of type `{}`", context.show_type(ty)));
+            };
+            let digits = number.to_signed_bytes_le();
+            let sign = if digits.last().is_some_and(|&top| top >= 0x80) { 0xFF } else { 0 };
+            for bit in 0..types.bits(part.ty).unwrap_or(1) {
+                let digit = digits.get((bit / 8) as usize).unwrap_or(&sign);
+                bytes[(position / 8) as usize] |= (digit >> (bit % 8) & 1) << (position % 8);
+                position += 1;
+            }
+        }
+        self.bytes(&bytes);
+        Ok(bytes.len() as u64)
     }
 
     fn elements(&mut self, value: Const, room: u64) -> Result<()> {

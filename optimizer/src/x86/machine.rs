@@ -7,12 +7,13 @@ use ir_syntax::ir::{Block, Inst};
 use regalloc2::{Operand, PReg, PRegSet, VReg};
 use smallvec::SmallVec;
 
+use super::Syntax;
 use super::registers::{Cc, Condition, Size};
 
 /// An index into [`MachineFunction::blocks`].
 pub(super) type BlockId = usize;
 /// An index into an instruction's operands.
-pub(super) type Slot = u8;
+pub(super) type Slot = u16;
 /// An index into [`MachineFunction::symbols`].
 pub(super) type SymbolId = u32;
 
@@ -30,6 +31,8 @@ pub(super) enum Base<R> {
     Symbol(SymbolId, Relocation),
     /// A label in this function, likewise.
     Label(u32),
+    /// An entry of [`MachineFunction::constants`], likewise.
+    Constant(u32),
     /// `fs:0`
     ThreadPointer,
 }
@@ -58,32 +61,53 @@ impl<R> Address<R> {
         Self { base, index: None, offset }
     }
 
+    /// The same address, with its registers named another way.
+    pub(super) fn map<T>(self, mut rename: impl FnMut(R) -> T) -> Address<T> {
+        let base = match self.base {
+            Base::Register(register) => Base::Register(rename(register)),
+            Base::Fixed(register) => Base::Fixed(register),
+            Base::Locals => Base::Locals,
+            Base::Incoming => Base::Incoming,
+            Base::AboveOutgoing => Base::AboveOutgoing,
+            Base::Symbol(symbol, relocation) => Base::Symbol(symbol, relocation),
+            Base::Label(label) => Base::Label(label),
+            Base::Constant(index) => Base::Constant(index),
+            Base::ThreadPointer => Base::ThreadPointer,
+        };
+        Address { base, index: self.index.map(|(register, scale)| (rename(register), scale)), offset: self.offset }
+    }
+
     /// Offsets are kept below 2^30 wherever they are folded, so the few bytes added here cannot overflow.
     pub(super) fn plus(self, bytes: i32) -> Self {
         Self { offset: self.offset + bytes, ..self }
     }
 }
 
+/// A register of an address, before allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Arg {
+pub(super) enum Early {
+    Slot(Slot),
+    Fixed(PReg),
+}
+
+/// `R` names the registers of an address, which are real ones after allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Arg<R = Early> {
     /// Wherever the operand is put: a register, or a spill slot if its constraint allows one.
     Slot(Slot, Size),
     Fixed(PReg, Size),
     Immediate(i64),
     /// With no size for `lea`.
-    Memory(Address<Slot>, Option<Size>),
-    /// The four bytes at `table + 4 * index`.
-    TableEntry {
-        table: PReg,
-        index: PReg,
-    },
+    Memory(Address<R>, Option<Size>),
     Label(u32),
     /// The block's successor at this index.
     Successor(usize),
+    /// What a successor becomes once the blocks are arranged.
+    Block(BlockId),
     Function(SymbolId, Relocation),
 }
 
-impl Arg {
+impl<R> Arg<R> {
     /// The same register, at another width.
     pub(super) fn sized(self, size: Size) -> Self {
         match self {
@@ -104,31 +128,58 @@ pub(super) enum Mnemonic {
     Extend {
         signed: bool,
     },
+    /// An x87 instruction, in Intel's spelling and in AT&T's.
+    X87(&'static [&'static str; 2]),
+    /// An entry of [`MachineFunction::inline_assembly`].
+    Verbatim(u32),
     /// Defines the label that is its argument.
     Label,
 }
 
 /// Arguments are in Intel's order: the destination first.
 #[derive(Clone, Debug)]
-pub(super) struct Line {
+pub(super) struct Line<R = Early> {
     pub(super) mnemonic: Mnemonic,
-    pub(super) args: SmallVec<[Arg; 2]>,
+    pub(super) args: SmallVec<[Arg<R>; 2]>,
 }
 
-impl Line {
-    pub(super) fn new(mnemonic: Mnemonic, args: impl IntoIterator<Item = Arg>) -> Self {
+impl<R> Line<R> {
+    pub(super) fn new(mnemonic: Mnemonic, args: impl IntoIterator<Item = Arg<R>>) -> Self {
         Self { mnemonic, args: args.into_iter().collect() }
     }
 
-    /// It leaves the flags alone and cannot fault.
-    pub(super) fn only_moves(&self) -> bool {
-        let reads_memory = self.args.iter().any(|arg| matches!(arg, Arg::Memory(_, Some(_))));
-        !reads_memory
-            && matches!(
-                self.mnemonic,
-                Mnemonic::Sized("mov" | "movabs" | "lea") | Mnemonic::Plain("movd" | "movq" | "xorps")
-            )
+    pub(super) fn keeps_flags(&self) -> bool {
+        use Mnemonic::{Conditional, Extend, Plain, Sized};
+        matches!(
+            self.mnemonic,
+            Sized("mov" | "movabs" | "lea")
+                | Plain("movd" | "movq" | "movss" | "movsd" | "movups" | "movaps" | "xorps")
+                | Extend { .. }
+                | Conditional("set" | "cmov", _)
+        )
     }
+
+    pub(super) fn reads_flags(&self) -> bool {
+        matches!(self.mnemonic, Mnemonic::Conditional(..) | Mnemonic::Sized("adc" | "sbb" | "rcl"))
+    }
+
+    /// It has nothing to do with the flags and cannot fault.
+    pub(super) fn only_moves(&self) -> bool {
+        let touches_memory = self.args.iter().any(|arg| matches!(arg, Arg::Memory(_, Some(_))));
+        !touches_memory && self.keeps_flags() && !self.reads_flags()
+    }
+}
+
+/// What keeps an instruction in the code, apart from a use of a register that it defines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// It always stays.
+    #[default]
+    Effect,
+    /// A use of the flags that it sets.
+    Flags,
+    /// Nothing.
+    Value,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -136,8 +187,7 @@ pub(super) struct Instruction {
     pub(super) lines: SmallVec<[Line; 1]>,
     pub(super) operands: SmallVec<[Operand; 3]>,
     pub(super) clobbers: PRegSet,
-    /// It does nothing but define its registers, so it can go if they are unused.
-    pub(super) pure: bool,
+    pub(super) purpose: Purpose,
     /// `None` for the function's entry code.
     pub(super) source: Option<Inst>,
 }
@@ -149,6 +199,8 @@ pub(super) enum Ending {
     #[default]
     Stop,
     Return,
+    /// The frame is given up, and this function is jumped to.
+    TailCall(Arg),
     /// To the one successor, with its parameters' values.
     Jump(Vec<VReg>),
     /// To the first successor if the condition holds, else to the second.
@@ -180,7 +232,28 @@ pub(super) struct MachineBlock {
 pub(super) struct JumpTable {
     pub(super) label: u32,
     pub(super) block: BlockId,
+    /// The case that the first entry stands for.
+    pub(super) first: i128,
     pub(super) entries: Vec<usize>,
+}
+
+/// Sixteen bytes of read-only data, for an operand that is `size` wide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct PoolConstant {
+    pub(super) bits: u128,
+    pub(super) size: Size,
+}
+
+/// The user's own assembly, with its operands filled in.
+#[derive(Clone, Debug)]
+pub(super) struct Verbatim {
+    /// With [`Self::UNIQUE`] wherever a number must stand that no other statement has.
+    pub(super) text: String,
+    pub(super) syntax: Syntax,
+}
+
+impl Verbatim {
+    pub(super) const UNIQUE: char = '\0';
 }
 
 /// What the personality function needs to know about the landing pads.
@@ -188,8 +261,8 @@ pub(super) struct JumpTable {
 pub(super) struct Handlers {
     /// The symbol of each type that is caught, or `None` for any. A selector is an index here, plus 1.
     pub(super) types: Vec<Option<String>>,
-    /// Lists of selectors, each ended by 0. A filter's selector is minus its start here, minus 1.
-    pub(super) filters: Vec<u32>,
+    /// Lists of selectors in LEB128, each ended by 0. A filter's selector is minus its start here, minus 1.
+    pub(super) filters: Vec<u8>,
     /// For each landing pad, the selectors that it tries in order; 0 is a cleanup.
     pub(super) actions: Vec<Vec<i32>>,
 }
@@ -204,9 +277,25 @@ pub(super) struct MachineFunction {
     pub(super) labels: u32,
     pub(super) symbols: Vec<String>,
     pub(super) tables: Vec<JumpTable>,
+    pub(super) constants: Vec<PoolConstant>,
+    pub(super) inline_assembly: Vec<Verbatim>,
     pub(super) handlers: Handlers,
     pub(super) locals_bytes: u64,
     pub(super) outgoing_bytes: u64,
     /// `rsp` moves after the prologue.
     pub(super) moves_stack: bool,
+    /// What `rsp` must be a multiple of at a call, if that is more than the convention gives.
+    pub(super) extra_alignment: Option<u64>,
+    /// `rbp` holds the frame's address, and so no value.
+    pub(super) has_frame_pointer: bool,
+    /// Something may write below `rsp`, or needs it aligned: a call, mostly.
+    pub(super) uses_stack_below: bool,
+}
+
+impl MachineFunction {
+    /// Where an edge block leads; any other block itself.
+    pub(super) fn destination(&self, id: BlockId) -> BlockId {
+        let block = &self.blocks[id];
+        if block.is_edge { block.successors[0] } else { id }
+    }
 }

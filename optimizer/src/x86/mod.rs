@@ -1,26 +1,44 @@
 //! The x86-64 back end, for the System V ABI on Linux. Its output links into a position-independent executable.
 //!
-//! A function goes through three stages: `select` turns IR into machine instructions on virtual registers,
-//! `allocate` has regalloc2 assign real ones, and `emit` writes the blocks in the order of the emit plan.
+//! `select` turns a function into machine instructions on virtual registers, and expands what the processor lacks.
+//! `allocate` has regalloc2 assign real ones, and `arrange` lines the blocks up in the order of the emit plan, with
+//! their frame and jumps. `peephole` shortens that sequence and `emit` spells it.
 //! Whatever a stage cannot do is an error that names the construct; nothing is approximated.
 
 mod abi;
 mod allocate;
+mod arrange;
 mod data;
 mod emit;
+mod home;
 mod machine;
+mod peephole;
 mod registers;
 mod scalar;
 mod select;
 mod symbols;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use ir_syntax::ir::Function;
 use ir_syntax::{Code, Diagnostic, Located, Module, Span};
 use rayon::prelude::*;
 
+pub use self::home::{Home, home};
+pub use self::symbols::demangle;
 use crate::layout::EmitPlan;
+
+/// The name of each stage, in order, and what it does.
+pub const STAGES: [(&str, &str); 5] = [
+    ("layout", "Order the blocks"),
+    ("select", "Choose instructions, and expand the types and operations that the processor lacks"),
+    ("allocate", "Assign registers and stack slots, and add the frame and the jumps"),
+    ("peephole", "Shorten instructions and pairs of them"),
+    ("emit", "Write the assembly and its tables"),
+];
+
+type StageTimes = [Duration; STAGES.len()];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Syntax {
@@ -39,7 +57,16 @@ pub struct Listing {
     pub sources: Vec<Option<u32>>,
 }
 
-/// What the back end lacks, as a noun phrase: "the type `half`".
+/// A file for the assembler.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Assembly {
+    pub text: String,
+    /// What each of the [`STAGES`] took, added up over all threads.
+    pub times: Vec<(String, Duration)>,
+}
+
+/// What the back end lacks, as a noun phrase: "the type `ppc_fp128`".
 #[derive(Debug)]
 struct Unsupported(String);
 
@@ -58,26 +85,31 @@ impl Unsupported {
 /// One function's code for reading, with no directives. The function must have no error.
 pub fn preview(module: &Module, function: Located<'_, Arc<Function>>, syntax: Syntax) -> Result<Listing, Diagnostic> {
     check_target(module)?;
-    compile(module, function, emit::Style { syntax, directives: false, ordinal: None })
+    compile(module, function, emit::Style { syntax, directives: false, ordinal: None }).map(|(listing, _)| listing)
 }
 
-/// A file for the assembler: the whole module, or one function alone. The module must have no error.
+/// The whole module, or one function alone. The module must have no error.
 pub fn assemble(
     module: &Module,
     only: Option<Located<'_, Arc<Function>>>,
     syntax: Syntax,
-) -> Result<String, Vec<Diagnostic>> {
+) -> Result<Assembly, Vec<Diagnostic>> {
     check_target(module).map_err(|error| vec![error])?;
     let functions: Vec<_> = match only {
         Some(function) => vec![function],
-        None => module.functions().filter(|function| symbols::is_emitted(function.header())).collect(),
+        None => module
+            .functions()
+            .filter(|function| symbols::is_emitted(function.header()) || symbols::is_copied(module, function.header()))
+            .collect(),
     };
     let style = |ordinal| emit::Style { syntax, directives: true, ordinal: Some(ordinal) };
-    let code = functions
-        .par_iter()
-        .enumerate()
-        .map(|(ordinal, &function)| Ok(compile(module, function, style(ordinal))?.text));
-    let mut parts: Vec<Result<String, Diagnostic>> = code.collect();
+    let code = functions.par_iter().enumerate().map(|(ordinal, &function)| compile(module, function, style(ordinal)));
+    let mut times = STAGES.map(|(name, _)| (name.to_owned(), Duration::ZERO));
+    let mut count_times = |(listing, taken): (Listing, StageTimes)| {
+        times.iter_mut().zip(taken).for_each(|((_, total), time)| *total += time);
+        listing.text
+    };
+    let mut parts: Vec<_> = code.collect::<Vec<_>>().into_iter().map(|code| code.map(&mut count_times)).collect();
     if only.is_none() {
         parts.extend(data::module_data(module));
     }
@@ -87,16 +119,30 @@ pub fn assemble(
     }
     let mut text = String::from(if syntax == Syntax::Intel { "\t.intel_syntax noprefix\n" } else { "" });
     text.extend(parts.into_iter().flatten());
-    Ok(text + "\t.section .note.GNU-stack,\"\",@progbits\n")
+    Ok(Assembly { text: text + "\t.section .note.GNU-stack,\"\",@progbits\n", times: times.into() })
 }
 
-fn compile(module: &Module, function: Located<'_, Arc<Function>>, style: emit::Style) -> Result<Listing, Diagnostic> {
+fn compile(
+    module: &Module,
+    function: Located<'_, Arc<Function>>,
+    style: emit::Style,
+) -> Result<(Listing, StageTimes), Diagnostic> {
     let header = function.absolute(function.header().name_span);
-    let plan = EmitPlan::new(module, &function);
+    let mut clock = Instant::now();
+    let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed();
+
+    let (plan, layout) = (EmitPlan::new(module, &function), lap());
     let selected = select::select(module, &function, &plan)
         .map_err(|(inst, error)| error.at(inst.map_or(header, |inst| function.absolute(function.span(inst)))))?;
-    let allocated = allocate::allocate(selected).map_err(|error| error.at(header))?;
-    emit::emit(module, function, &plan, &allocated, style).map_err(|error| error.at(header))
+    let select = lap();
+    let allocated = allocate::allocate(selected.machine, &[]).map_err(|error| error.at(header))?;
+    let mut code = arrange::arrange(module, function, &plan, &allocated).map_err(|error| error.at(header))?;
+    let allocate = lap();
+    peephole::improve(&mut code.statements);
+    let peephole = lap();
+    let listing =
+        emit::emit(module, function, &allocated.code.function, &code, style).map_err(|error| error.at(header))?;
+    Ok((listing, [layout, select, allocate, peephole, lap()]))
 }
 
 /// Whether a triple is x86-64 Linux, or leaves open what it is.

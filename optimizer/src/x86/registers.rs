@@ -2,7 +2,7 @@
 
 use regalloc2::{PReg, PRegSet, RegClass};
 
-const fn general(number: usize) -> PReg {
+pub(super) const fn general(number: usize) -> PReg {
     PReg::new(number, RegClass::Int)
 }
 
@@ -23,8 +23,7 @@ pub(super) const R9: PReg = general(9);
 pub(super) const R10: PReg = general(10);
 pub(super) const R11: PReg = general(11);
 
-/// Without `rbp`, which is always the frame pointer.
-pub(super) const CALLEE_SAVED: [PReg; 5] = [RBX, general(12), general(13), general(14), general(15)];
+pub(super) const CALLEE_SAVED: [PReg; 6] = [RBP, RBX, general(12), general(13), general(14), general(15)];
 
 pub(super) fn caller_saved(class: RegClass) -> PRegSet {
     match class {
@@ -34,13 +33,15 @@ pub(super) fn caller_saved(class: RegClass) -> PRegSet {
 }
 
 /// The width of an operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Size {
     Byte,
     Word,
     Long,
     Quad,
     Vector,
+    /// An `x86_fp80` in memory.
+    Ten,
 }
 
 impl Size {
@@ -60,7 +61,7 @@ impl Size {
     }
 
     pub(super) fn bytes(self) -> u32 {
-        1 << self as u32
+        [1, 2, 4, 8, 16, 10][self as usize]
     }
 
     pub(super) fn bits(self) -> u32 {
@@ -68,8 +69,8 @@ impl Size {
     }
 }
 
-pub(super) fn register_name(register: PReg, size: Size) -> String {
-    const LEGACY: [[&str; 4]; 8] = [
+pub(super) fn register_name(register: PReg, size: Size) -> &'static str {
+    const GENERAL: [[&str; 4]; 16] = [
         ["al", "ax", "eax", "rax"],
         ["cl", "cx", "ecx", "rcx"],
         ["dl", "dx", "edx", "rdx"],
@@ -78,12 +79,22 @@ pub(super) fn register_name(register: PReg, size: Size) -> String {
         ["bpl", "bp", "ebp", "rbp"],
         ["sil", "si", "esi", "rsi"],
         ["dil", "di", "edi", "rdi"],
+        ["r8b", "r8w", "r8d", "r8"],
+        ["r9b", "r9w", "r9d", "r9"],
+        ["r10b", "r10w", "r10d", "r10"],
+        ["r11b", "r11w", "r11d", "r11"],
+        ["r12b", "r12w", "r12d", "r12"],
+        ["r13b", "r13w", "r13d", "r13"],
+        ["r14b", "r14w", "r14d", "r14"],
+        ["r15b", "r15w", "r15d", "r15"],
     ];
-    let (number, size) = (register.hw_enc(), size.min(Size::Quad) as usize);
-    match (register.class(), LEGACY.get(number)) {
-        (RegClass::Int, Some(names)) => names[size].to_owned(),
-        (RegClass::Int, None) => format!("r{number}{}", ["b", "w", "d", ""][size]),
-        _ => format!("xmm{number}"),
+    const VECTOR: [&str; 16] = [
+        "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12",
+        "xmm13", "xmm14", "xmm15",
+    ];
+    match register.class() {
+        RegClass::Int => GENERAL[register.hw_enc()][size.min(Size::Quad) as usize],
+        _ => VECTOR[register.hw_enc()],
     }
 }
 
@@ -109,9 +120,9 @@ pub(super) enum Cc {
 }
 
 impl Cc {
-    pub(super) fn negated(self) -> Self {
+    pub(super) const ALL: [Self; 16] = {
         use Cc::*;
-        const ALL: [Cc; 16] = [
+        [
             Overflow,
             NoOverflow,
             Below,
@@ -128,8 +139,11 @@ impl Cc {
             GreaterOrEqual,
             LessOrEqual,
             Greater,
-        ];
-        ALL[self as usize ^ 1]
+        ]
+    };
+
+    pub(super) fn negated(self) -> Self {
+        Self::ALL[self as usize ^ 1]
     }
 
     pub(super) fn suffix(self) -> &'static str {

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use ir_syntax::Module;
 use ir_syntax::ir::{
-    BinaryOp, CastOp, ComdatKind, Const, ConstantExpr, ConstantKind, Global, Linkage, Name, Op, Type, TypeKind,
-    Visibility,
+    AttributeKind, BinaryOp, CastOp, ComdatKind, Const, ConstantExpr, ConstantKind, Global, Linkage, Name, Op, Type,
+    TypeKind, Visibility,
 };
 
 use super::{Result, unsupported};
@@ -40,6 +40,15 @@ pub(super) fn symbol(module: &Module, name: Name) -> Result<String> {
     quoted(&[prefix.as_bytes(), text.strip_prefix(b"\x01").unwrap_or(&text)].concat())
 }
 
+/// The source's name for a Rust or C++ symbol.
+pub fn demangle(symbol: &str) -> Option<String> {
+    let symbol = symbol.trim_start_matches('\u{1}');
+    if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
+        return Some(format!("{rust:#}"));
+    }
+    symbol.trim_start_matches('_').starts_with('Z').then(|| cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok())?
+}
+
 /// The label that `blockaddress` stands for.
 pub(super) fn taken_label(module: &Module, function: Name, block: Name) -> String {
     let spell = |name| match name {
@@ -58,6 +67,23 @@ pub(super) fn taken_label(module: &Module, function: Name, block: Name) -> Strin
 
 pub(super) fn is_emitted(global: &Global) -> bool {
     !global.is_declaration() && global.linkage != Linkage::AvailableExternally
+}
+
+/// A function that is `available_externally` and `alwaysinline` may be in no library, since every call is meant to
+/// be gone. Nothing is inlined here, so the calls go to a local copy.
+pub(super) fn is_copied(module: &Module, global: &Global) -> bool {
+    global.linkage == Linkage::AvailableExternally
+        && module.has_attribute(global.attributes, AttributeKind::AlwaysInline)
+}
+
+/// The symbol of the code that a direct call runs.
+pub(super) fn code_symbol(module: &Module, global: &Global) -> Result<String> {
+    let symbol = symbol(module, global.name)?;
+    if is_copied(module, global) {
+        quoted(format!("{}.always_inline", symbol.trim_matches('"')).as_bytes())
+    } else {
+        Ok(symbol)
+    }
 }
 
 /// Whether the definition in this module is the one that will be used, so its address is a fixed distance away.
@@ -157,6 +183,7 @@ impl Relative {
             &ConstantKind::Int(value) => Self { offset: value as i64, ..Self::default() },
             ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => Self::default(),
             &(ConstantKind::Global(name) | ConstantKind::NoCfi(name)) => anchored(Anchor::Global(name))?,
+            &ConstantKind::DsoLocalEquivalent(name) if is_near(module, name) => anchored(Anchor::Global(name))?,
             &ConstantKind::BlockAddress { function, block } => anchored(Anchor::Block(function, block))?,
             ConstantKind::Expr(expr) => Self::of_expression(module, expr, constant.ty)?,
             _ => return None,

@@ -26,6 +26,9 @@ pub(super) struct Arguments {
     /// Where to write the assembly [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Show the time that each stage of the back end took
+    #[arg(long)]
+    time_passes: bool,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
@@ -35,12 +38,15 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
         None => (super::only_module(&snapshot)?, None),
     };
-    let text = x86::assemble(module, only, arguments.syntax.into()).map_err(|errors| {
+    let assembly = x86::assemble(module, only, arguments.syntax.into()).map_err(|errors| {
         let (shown, rest) = errors.split_at(errors.len().min(SHOWN_ERRORS));
         show_diagnostics(&arguments.file, &snapshot, shown);
         let more =
             if rest.is_empty() { String::new() } else { format!(" ({} more such errors are not shown)", rest.len()) };
         Failure::Trouble(format!("no assembly was written{more}"))
     })?;
-    Ok(files::write(arguments.output.as_deref(), [text.as_bytes()])?)
+    if arguments.time_passes {
+        super::opt::show_times(&assembly.times);
+    }
+    Ok(files::write(arguments.output.as_deref(), [assembly.text.as_bytes()])?)
 }

@@ -103,7 +103,7 @@ fn show_remarks(path: &str, snapshot: &Snapshot, remarks: &[Remark]) {
     }
 }
 
-fn show_times(times: &[(String, Duration)]) {
+pub(super) fn show_times(times: &[(String, Duration)]) {
     let total: Duration = times.iter().map(|(_, time)| *time).sum();
     for (name, time) in times.iter().map(|(name, time)| (&name[..], *time)).chain([("total", total)]) {
         let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));

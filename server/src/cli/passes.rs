@@ -1,7 +1,7 @@
 //! `irlsp passes`
 
-use optimizer::passes;
 use optimizer::pipeline::{CONSTRAINTS, Level, Pipeline};
+use optimizer::{passes, x86};
 
 use super::Outcome;
 use crate::host::files;
@@ -20,7 +20,8 @@ pub(super) fn run() -> Outcome {
     for level in Level::ALL {
         text += &format!("\n{level}\n{}", Pipeline::for_level(level));
     }
-    text += "\nThe back end, for `irlsp asm`\n  layout\n  select\n  allocate\n  emit\n";
+    text += "\nThe back end, for `irlsp asm`\n";
+    text.extend(x86::STAGES.map(|(name, summary)| format!("  {name:width$}  {summary}\n")));
     text += "\nIn these pipelines, jump also runs after each pass that changes control flow.\n\nWhy this order:\n";
     for constraint in CONSTRAINTS {
         text += &format!("  {} before {}: {}\n", constraint.first, constraint.then, constraint.reason);

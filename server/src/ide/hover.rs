@@ -8,6 +8,7 @@ use ir_syntax::lex::{Token, float_value};
 use ir_syntax::{EntityKind, Key, Located, Module, Named, Snapshot, Span};
 use optimizer::analysis::loop_summary::LoopSummary;
 use optimizer::analysis::loops::Loops;
+use optimizer::x86::{self, Home};
 
 use super::cursor::InFunction;
 use super::describe::{block_list, byte_offset, pointee};
@@ -16,6 +17,9 @@ use super::reference;
 use crate::symbols::{bare_name, demangle};
 
 const LISTED_FIELDS: usize = 40;
+const LISTED_PARTS: usize = 4;
+/// Saying where a value lives means compiling its function, which takes a few milliseconds at this size.
+const COMPILED_INSTRUCTIONS: usize = 2000;
 /// Scopes and inlining nest no deeper than this in real code, and a cycle must end.
 const MAX_FRAMES: usize = 32;
 /// How far back the start of the type at the cursor is looked for.
@@ -25,14 +29,16 @@ const TYPE_TOKENS: usize = 64;
 pub(crate) fn hover(snapshot: &Snapshot, offset: u32) -> Option<(String, Span)> {
     let module = snapshot.module_at(offset)?;
     let (parts, span) = match module.name_at(offset) {
-        Some((Named::Local(function, name), span)) => (local(module, function, function.local_named(name)?), span),
+        Some((Named::Local(function, name), span)) => {
+            (local(snapshot, module, function, function.local_named(name)?), span)
+        }
         Some((Named::Top(key), span)) => (top_level(snapshot, module, key), span),
         None => word(snapshot, module, offset)?,
     };
     (!parts.is_empty()).then(|| (parts.join("\n\n"), span))
 }
 
-fn local(module: &Module, function: Located<'_, Arc<Function>>, value: Value) -> Vec<String> {
+fn local(snapshot: &Snapshot, module: &Module, function: Located<'_, Arc<Function>>, value: Value) -> Vec<String> {
     let context = module.context();
     let name = function.show_value(value);
     let mut parts = match value {
@@ -63,7 +69,26 @@ fn local(module: &Module, function: Located<'_, Arc<Function>>, value: Value) ->
         ));
     }
     parts.extend(value.inst().and_then(|inst| offset_of(module, &function, inst)));
+    parts.extend(native_home(snapshot, function, value));
     parts
+}
+
+fn native_home(snapshot: &Snapshot, function: Located<'_, Arc<Function>>, value: Value) -> Option<String> {
+    if function.inst_capacity() > COMPILED_INSTRUCTIONS {
+        return None;
+    }
+    let here = InFunction::checked(snapshot, function.absolute(function.body_span()).start).ok()?;
+    let list = |places: &[String]| places.iter().map(|place| code(place)).collect::<Vec<_>>().join(", ");
+    let home = match x86::home(here.module, &function, value)? {
+        Home::Parts(parts) if parts.len() > LISTED_PARTS => format!("in {} parts", parts.len()),
+        Home::Parts(parts) => {
+            let used = parts.iter().filter(|places| !places.is_empty());
+            format!("in {}", used.map(|places| list(places)).collect::<Vec<_>>().join(" and "))
+        }
+        Home::AddressOf(slot) => format!("the address of {}", code(&slot)),
+        _ => "in no place of its own: unused, or folded into its users".to_owned(),
+    };
+    Some(format!("In irlsp's x86-64 code it is {home}"))
 }
 
 fn offset_of(module: &Module, function: &Function, inst: Inst) -> Option<String> {

@@ -1,31 +1,23 @@
-//! Writes a function's blocks in the order of its emit plan, with the jumps that the plan says.
-//!
-//! The moves that carry values along an edge go inline if the edge falls through or is jumped anyway, and before
-//! the branch if the other edge cannot notice them. Otherwise they go into a stub after the last block.
+//! Writes arranged code as text: for the assembler, or for reading, without what only the assembler needs.
 
-mod frame;
-mod liveness;
 mod syntax;
 mod unwind;
 
+use std::fmt::Write;
 use std::sync::Arc;
 
-use ir_syntax::ir::{Block, Function, Inst, Name};
+use ir_syntax::ir::{Function, Name};
 use ir_syntax::{Located, Module};
-use regalloc2::{Allocation, Edit, InstOrEdit};
 
-use self::frame::Frame;
-use self::liveness::Liveness;
-use self::unwind::CallSite;
-use super::allocate::Allocated;
-use super::machine::Mnemonic::{Conditional, Plain};
-use super::machine::{Arg, BlockId, Ending, Line, MachineFunction};
-use super::registers::{Cc, Condition};
-use super::symbols::{Section, binding_directives, section_directive, symbol, taken_label};
+use super::arrange::{Arranged, Kind, Unwinding};
+use super::machine::{BlockId, MachineFunction};
+use super::symbols::{Section, binding_directives, code_symbol, demangle, is_copied, section_directive, taken_label};
 use super::{Listing, Result, Syntax};
-use crate::layout::{EmitPlan, Exit};
 
 const TEXT: Section = Section(".text", "ax", "progbits");
+const CONSTANTS: Section = Section(".rodata", "a", "progbits");
+/// A longer demangled name is cut short.
+const COMMENT_LETTERS: usize = 160;
 
 #[derive(Clone, Copy)]
 pub(super) struct Style {
@@ -38,19 +30,14 @@ pub(super) struct Style {
 struct Emitter<'a> {
     module: &'a Module,
     function: Located<'a, Arc<Function>>,
-    plan: &'a EmitPlan,
-    allocated: &'a Allocated,
     machine: &'a MachineFunction,
+    code: &'a Arranged,
     style: Style,
-    frame: Frame,
-    liveness: Liveness,
-    /// The IR block of each machine block that has one.
-    ir_blocks: Vec<Option<Block>>,
-    /// Edge blocks that are jumped to and so need their own code, each with the branch that it serves.
-    stubs: Vec<(BlockId, Option<u32>)>,
-    is_stub: Vec<bool>,
-    call_sites: Vec<CallSite>,
-    labels: u32,
+    block_labels: Vec<String>,
+    /// For each symbol, how to write it before a relocation's name.
+    relocated_symbols: Vec<String>,
+    /// For each symbol, a comment with its demangled name, or nothing.
+    symbol_comments: Vec<String>,
     /// What the lines now being written serve.
     source: Option<u32>,
     listing: Listing,
@@ -59,37 +46,41 @@ struct Emitter<'a> {
 pub(super) fn emit(
     module: &Module,
     function: Located<'_, Arc<Function>>,
-    plan: &EmitPlan,
-    allocated: &Allocated,
+    machine: &MachineFunction,
+    code: &Arranged,
     style: Style,
 ) -> Result<Listing> {
-    let machine = &allocated.code.function;
-    let mut ir_blocks = vec![None; machine.blocks.len()];
-    function.blocks().for_each(|block| machine.block_of[block].into_iter().for_each(|id| ir_blocks[id] = Some(block)));
     let mut emitter = Emitter {
         module,
         function,
-        plan,
-        allocated,
         machine,
+        code,
         style,
-        frame: Frame::new(allocated)?,
-        liveness: Liveness::new(allocated),
-        ir_blocks,
-        stubs: Vec::new(),
-        is_stub: vec![false; machine.blocks.len()],
-        call_sites: Vec::new(),
-        labels: machine.labels,
+        block_labels: Vec::new(),
+        relocated_symbols: machine.symbols.clone(),
+        symbol_comments: machine.symbols.iter().map(|symbol| symbol_comment(symbol)).collect(),
         source: None,
         listing: Listing::default(),
     };
+    emitter.block_labels = (0..machine.blocks.len()).map(|id| emitter.block_label(id)).collect();
     emitter.function()?;
     Ok(emitter.listing)
+}
+
+fn symbol_comment(symbol: &str) -> String {
+    let Some(name) = demangle(symbol.trim_matches('"').trim_start_matches(".L.")) else { return String::new() };
+    let mut letters = name.chars().filter(|letter| !letter.is_control());
+    let start: String = letters.by_ref().take(COMMENT_LETTERS).collect();
+    format!("  # {start}{}", if letters.next().is_some() { "..." } else { "" })
 }
 
 impl Emitter<'_> {
     fn put(&mut self, line: &str) {
         self.listing.text.push_str(line);
+        self.end_line();
+    }
+
+    fn end_line(&mut self) {
         self.listing.text.push('\n');
         self.listing.sources.push(self.source);
     }
@@ -111,17 +102,8 @@ impl Emitter<'_> {
         }
     }
 
-    fn local_label(&self, number: u32) -> String {
-        self.label("t", number)
-    }
-
-    fn fresh_label(&mut self) -> String {
-        self.labels += 1;
-        self.local_label(self.labels - 1)
-    }
-
     fn block_label(&self, id: BlockId) -> String {
-        let Some(block) = self.ir_blocks[id].filter(|_| !self.machine.blocks[id].is_edge) else {
+        let Some(block) = self.code.ir_blocks[id].filter(|_| !self.machine.blocks[id].is_edge) else {
             return self.label("stub", id);
         };
         let name = self.function.block_name(block);
@@ -138,222 +120,101 @@ impl Emitter<'_> {
         }
     }
 
-    fn offset_of(&self, inst: Option<Inst>) -> u32 {
-        self.function.base() + inst.map_or(self.function.header().span, |inst| self.function.span(inst)).start
-    }
-
     fn function(&mut self) -> Result<()> {
         let header = self.function.value.header();
-        let name = symbol(self.module, header.name)?;
+        let name = code_symbol(self.module, header)?;
+        self.alias_awkward_symbols();
         let section = section_directive(self.module, header, TEXT, true)?;
         let align = header.align.map_or(16, |align| align.bytes().max(16));
         self.directives(&format!(
             "{section}{}\t.type {name},@function\n\t.balign {align}\n",
-            binding_directives(header, &name)
+            if is_copied(self.module, header) { String::new() } else { binding_directives(header, &name) }
         ));
-        self.source = Some(self.offset_of(None));
-        self.put(&format!("{name}:"));
+        self.source = Some(self.function.base() + header.span.start);
+        // A preview has the demangled name in its heading.
+        self.put(&format!("{name}:{}", if self.style.directives { symbol_comment(&name) } else { String::new() }));
         self.start_unwind_info();
-        self.prologue();
-
-        let order: Vec<BlockId> = self.plan.order().iter().filter_map(|&block| self.machine.block_of[block]).collect();
-        let shared = (0..self.machine.blocks.len())
-            .filter(|&id| self.ir_blocks[id].is_none() && !self.machine.blocks[id].is_edge);
-        let order: Vec<BlockId> = order.into_iter().chain(shared).collect();
-        for (place, &id) in order.iter().enumerate() {
-            self.block(id, order.get(place + 1).copied());
-        }
-        self.unreached_addresses();
-        for (stub, source) in std::mem::take(&mut self.stubs) {
-            self.source = source;
-            self.put(&format!(
-                "{}:  # stub: moves on the way to {}",
-                self.block_label(stub),
-                self.block_label(self.destination(stub))
-            ));
-            self.follow(stub, false);
+        for statement in &self.code.statements {
+            self.source = statement.source;
+            self.statement(&statement.kind);
         }
         self.source = None;
         self.directives(&format!("{}:\n\t.cfi_endproc\n", self.label("end", "")));
-        self.in_att_syntax(|emitter| emitter.directives(&format!("\t.size {name}, .-{name}\n")));
-        self.jump_tables()?;
+        self.in_syntax(Syntax::Att, |emitter| emitter.directives(&format!("\t.size {name}, .-{name}\n")));
+        if !self.machine.tables.is_empty() || !self.machine.constants.is_empty() {
+            self.directives(&section_directive(self.module, header, CONSTANTS, false)?);
+            self.constants();
+            self.jump_tables();
+        }
         self.exception_tables()
     }
 
-    /// Where an edge block leads; any other block itself.
-    fn destination(&self, id: BlockId) -> BlockId {
-        let block = &self.machine.blocks[id];
-        if block.is_edge { block.successors[0] } else { id }
-    }
-
-    fn steps(&self, id: BlockId) -> impl Iterator<Item = InstOrEdit<'_>> {
-        self.allocated.output.block_insts_and_edits(&self.allocated.code, self.allocated.code.place(id))
-    }
-
-    fn has_moves(&self, id: BlockId) -> bool {
-        let has_code =
-            |step| !matches!(step, InstOrEdit::Inst(inst) if self.allocated.code.instruction(inst).lines.is_empty());
-        self.machine.blocks[id].is_edge && self.steps(id).any(has_code)
-    }
-
-    /// The label that leads along an edge, through a stub if the edge has moves.
-    fn target(&mut self, id: BlockId) -> String {
-        if !self.has_moves(id) {
-            return self.block_label(self.destination(id));
-        }
-        if !std::mem::replace(&mut self.is_stub[id], true) {
-            self.stubs.push((id, self.source));
-        }
-        self.block_label(id)
-    }
-
-    /// An edge's moves, and the jump to where it leads unless that comes next.
-    fn follow(&mut self, id: BlockId, falls_through: bool) {
-        if self.machine.blocks[id].is_edge {
-            self.body(id, None);
-        }
-        if !falls_through {
-            self.jump(Plain("jmp"), &self.block_label(self.destination(id)));
+    /// GNU's assembler does not find a relocation's name after one of these signs, even in quotes.
+    fn alias_awkward_symbols(&mut self) {
+        for (id, symbol) in self.machine.symbols.iter().enumerate() {
+            if self.style.directives && symbol.contains([',', ';']) {
+                let alias = self.label("name", id);
+                // Only a weak reference leaves the choice of definition to the linker. The other keeps it required.
+                self.directives(&format!("\t.weakref {alias}, {symbol}\n\t.set {alias}.used, {symbol}\n"));
+                self.relocated_symbols[id] = alias;
+            }
         }
     }
 
-    /// The block's instructions and moves. Those of an edge block count as its branch's.
-    fn body(&mut self, id: BlockId, next: Option<BlockId>) {
-        let (allocated, block) = (self.allocated, &self.machine.blocks[id]);
-        let mut moves: Vec<(Allocation, Allocation)> = Vec::new();
-        let mut left = block.instructions.len();
-        for step in allocated.output.block_insts_and_edits(&allocated.code, allocated.code.place(id)) {
-            let inst = match step {
-                InstOrEdit::Edit(&Edit::Move { from, to }) => {
-                    moves.push((to, from));
-                    continue;
+    fn statement(&mut self, kind: &Kind) {
+        match *kind {
+            Kind::Line(ref line) => self.line(line),
+            Kind::Block(id) => {
+                let (text, destination) = (&mut self.listing.text, self.machine.destination(id));
+                _ = write!(text, "{}:", self.block_labels[id]);
+                if destination != id {
+                    _ = write!(text, "  # stub: moves on the way to {}", self.block_labels[destination]);
                 }
-                InstOrEdit::Inst(inst) => inst,
-            };
-            let instruction = allocated.code.instruction(inst);
-            if !block.is_edge {
-                self.source = Some(self.offset_of(instruction.source));
+                self.end_line();
             }
-            moves.drain(..).for_each(|(to, from)| self.copy(to, from));
-            left -= 1;
-            let mut lines = &instruction.lines[..];
-            if let [rest @ .., Line { mnemonic: Plain("jmp"), args }] = lines
-                && let [Arg::Successor(index)] = args[..]
-                && !self.has_moves(block.successors[index])
-                && Some(self.destination(block.successors[index])) == next
-            {
-                lines = rest;
+            Kind::Mark(label) => self.directives(&(self.label("t", label) + ":\n")),
+            Kind::AlignLoop => self.directives("\t.p2align 4\n"),
+            Kind::Unwinding(Unwinding::Top(register, offset)) => {
+                self.directives(&format!("\t.cfi_def_cfa {}, {offset}\n", self.register(register)));
             }
-            let call_site = if let (0, &Ending::Invoke { action }) = (left, &block.ending) {
-                Some(self.start_call_site(action))
+            Kind::Unwinding(Unwinding::Saved(register, offset)) => {
+                self.directives(&format!("\t.cfi_offset {}, {offset}\n", self.register(register)));
+            }
+            Kind::Address(block, start) => {
+                let address = taken_label(self.module, self.function.name(), self.function.block_name(block));
+                self.directives(&format!("\t.set {address}, {}\n", start.map_or(".", |id| &self.block_labels[id])));
+            }
+        }
+    }
+
+    /// A preview has their values in comments, where they are used.
+    fn constants(&mut self) {
+        for (index, constant) in self.machine.constants.iter().enumerate() {
+            let (label, bytes) = (self.label("c", index), constant.size.bytes());
+            let directive = if bytes == 16 {
+                "octa"
+            } else if bytes == 8 {
+                "quad"
             } else {
-                None
+                "long"
             };
-            lines.iter().for_each(|line| self.line(line, allocated.output.inst_allocs(inst), id));
-            if let Some(site) = call_site {
-                self.end_call_site(site, block.successors[1]);
-            }
+            self.directives(&format!("\t.balign {bytes}\n{label}:\n\t.{directive} {:#x}\n", constant.bits));
         }
     }
 
-    fn block(&mut self, id: BlockId, next: Option<BlockId>) {
-        let (machine, ir_block) = (self.machine, self.ir_blocks[id]);
-        if ir_block.is_some_and(|block| self.plan.is_loop_top(block) && !self.plan.is_cold(block)) {
-            self.directives("\t.p2align 4\n");
-        }
-        if id != 0 {
-            self.source = ir_block.map(|block| self.function.base() + self.function.label_span(block).start);
-            self.put(&format!("{}:", self.block_label(id)));
-        }
-        self.body(id, next);
-        let successors = &machine.blocks[id].successors;
-        match (&machine.blocks[id].ending, ir_block.map(|block| self.plan.exit(block))) {
-            (Ending::Return, _) => self.epilogue(),
-            (Ending::Jump(_) | Ending::Invoke { .. }, Some(Exit::Jump { falls_through, .. })) => {
-                self.follow(successors[0], falls_through)
-            }
-            (Ending::Jump(_) | Ending::Invoke { .. }, _) => self.follow(successors[0], false),
-            (&Ending::Branch(condition), Some(Exit::Branch { inverted, falls_through, .. })) => {
-                let (taken, otherwise) = (successors[usize::from(inverted)], successors[usize::from(!inverted)]);
-                self.branch(if inverted { condition.negated() } else { condition }, taken, otherwise, falls_through);
-            }
-            (&Ending::Branch(condition), _) => self.branch(condition, successors[0], successors[1], false),
-            (Ending::Indirect(targets), _) => {
-                for (&target, &edge) in targets.iter().zip(successors) {
-                    let label = self.target(edge);
-                    self.define_address(target, &label);
-                }
-            }
-            // Some of these are reached only through a table.
-            (Ending::Switch, _) => successors.iter().for_each(|&edge| _ = self.target(edge)),
-            (Ending::Stop, _) => {}
-        }
-    }
-
-    fn branch(&mut self, condition: Condition, taken: BlockId, otherwise: BlockId, falls_through: bool) {
-        let target = if self.has_moves(taken) && self.liveness.may_run_before(self.allocated, taken, otherwise) {
-            self.body(taken, None);
-            self.block_label(self.destination(taken))
-        } else {
-            self.target(taken)
-        };
-        let jump_if = |emitter: &mut Self, cc: Cc, label: &str| emitter.jump(Conditional("j", cc), label);
-        match condition {
-            Condition::Is(cc) => jump_if(self, cc, &target),
-            Condition::Either(one, other) => [one, other].into_iter().for_each(|cc| jump_if(self, cc, &target)),
-            Condition::Both(one, other) => {
-                let skip = self.fresh_label();
-                jump_if(self, one.negated(), &skip);
-                jump_if(self, other, &target);
-                self.put(&format!("{skip}:"));
-            }
-        }
-        self.follow(otherwise, falls_through);
-    }
-
-    fn define_address(&mut self, block: Block, label: &str) {
-        if self.module.is_address_taken(&self.function, block) {
-            let address = taken_label(self.module, self.function.name(), self.function.block_name(block));
-            self.directives(&format!("\t.set {address}, {label}\n"));
-        }
-    }
-
-    /// A block whose address is taken needs one even if no `indirectbr` leads to it.
-    fn unreached_addresses(&mut self) {
-        let endings = self.machine.blocks.iter().map(|block| &block.ending);
-        let reached = endings
-            .filter_map(|ending| if let Ending::Indirect(targets) = ending { Some(&targets[..]) } else { None })
-            .next();
-        for block in self
-            .function
-            .value
-            .blocks()
-            .filter(|block| reached.is_none_or(|sorted| sorted.binary_search(block).is_err()))
-        {
-            if self.module.is_address_taken(&self.function, block) {
-                let label =
-                    self.machine.block_of[block].map_or(".".to_owned(), |id| self.block_label(self.destination(id)));
-                self.define_address(block, &label);
-            }
-        }
-    }
-
-    fn jump_tables(&mut self) -> Result<()> {
-        let machine = self.machine;
-        if !machine.tables.is_empty() {
-            let section =
-                section_directive(self.module, self.function.header(), Section(".rodata", "a", "progbits"), false)?;
-            self.directives(&(section + "\t.balign 4\n"));
-        }
-        for table in &machine.tables {
-            let start = self.local_label(table.label);
+    fn jump_tables(&mut self) {
+        for (table, targets) in self.machine.tables.iter().zip(&self.code.tables) {
+            let start = self.label("t", table.label);
+            self.directives("\t.balign 4\n");
             self.put(&format!("{start}:  # jump table"));
-            for &entry in &table.entries {
-                let edge = machine.blocks[table.block].successors[entry];
-                let label = self.block_label(if self.is_stub[edge] { edge } else { self.destination(edge) });
-                self.put(&format!("\t.long {label}-{start}"));
+            for (index, &target) in (0..).zip(targets) {
+                let (text, label) = (&mut self.listing.text, &self.block_labels[target]);
+                _ = match self.style.directives {
+                    true => write!(text, "\t.long {label}-{start}"),
+                    false => write!(text, "\t# {}: {label}", table.first + index),
+                };
+                self.end_line();
             }
         }
-        Ok(())
     }
 }

@@ -2,13 +2,15 @@
 
 use std::fmt::Write;
 
-use regalloc2::{Allocation, PReg};
+use regalloc2::PReg;
 
 use super::Emitter;
-use super::frame::INCOMING_OFFSET;
 use crate::x86::Syntax;
-use crate::x86::machine::{Address, Arg, Base, BlockId, Line, Mnemonic, Relocation, Slot};
-use crate::x86::registers::{RBP, RSP, Size, register_name};
+use crate::x86::machine::{Address, Arg, Base, Line, Mnemonic, PoolConstant, Relocation, SymbolId, Verbatim};
+use crate::x86::registers::{Size, register_name};
+
+/// Where the first argument starts, after the tab.
+const MNEMONIC_WIDTH: usize = 8;
 
 /// Whether Intel syntax might take a symbol for a register or an operator. Their names are short and plain.
 fn may_be_keyword(symbol: &str) -> bool {
@@ -28,15 +30,23 @@ fn may_be_keyword(symbol: &str) -> bool {
 }
 
 fn suffix(size: Option<Size>) -> &'static str {
-    size.map_or("", |size| ["b", "w", "l", "q", ""][size as usize])
+    size.map_or("", |size| ["b", "w", "l", "q", "", ""][size as usize])
 }
 
-fn size_of(arg: &Arg) -> Option<Size> {
+fn size_of(arg: &Arg<PReg>) -> Option<Size> {
     match *arg {
-        Arg::Slot(_, size) | Arg::Fixed(_, size) => Some(size),
+        Arg::Fixed(_, size) => Some(size),
         Arg::Memory(_, size) => size,
-        Arg::TableEntry { .. } => Some(Size::Long),
         _ => None,
+    }
+}
+
+/// A lone constant is a float; a whole register's worth may be anything.
+fn constant_comment(PoolConstant { bits, size }: PoolConstant) -> String {
+    match size {
+        Size::Long => format!("  # {:?}", f32::from_bits(bits as u32)),
+        Size::Quad => format!("  # {:?}", f64::from_bits(bits as u64)),
+        _ => format!("  # {:#018x}_{:016x}", bits >> 64, bits as u64),
     }
 }
 
@@ -45,130 +55,138 @@ impl Emitter<'_> {
         self.style.syntax == Syntax::Intel
     }
 
-    pub(super) fn register_sigil(&self) -> &'static str {
+    fn sigil(&self) -> &'static str {
         if self.is_intel() { "" } else { "%" }
     }
 
-    /// For lines with a symbol that Intel syntax could misread.
-    pub(super) fn in_att_syntax(&mut self, write: impl FnOnce(&mut Self)) {
-        if !self.is_intel() || !self.style.directives {
+    pub(super) fn register(&self, register: PReg) -> String {
+        [self.sigil(), register_name(register, Size::Quad)].concat()
+    }
+
+    /// For the user's own assembly, and for lines with a symbol that Intel syntax could misread.
+    pub(super) fn in_syntax(&mut self, syntax: Syntax, write: impl FnOnce(&mut Self)) {
+        let usual = self.style.syntax;
+        if syntax == usual || !self.style.directives {
             return write(self);
         }
-        self.directives("\t.att_syntax\n");
-        self.style.syntax = Syntax::Att;
+        let switch = |emitter: &mut Self, syntax| {
+            emitter.style.syntax = syntax;
+            emitter.directives(if emitter.is_intel() { "\t.intel_syntax noprefix\n" } else { "\t.att_syntax\n" });
+        };
+        switch(self, syntax);
         write(self);
-        self.style.syntax = Syntax::Intel;
-        self.directives("\t.intel_syntax noprefix\n");
+        switch(self, usual);
     }
 
-    pub(super) fn jump(&mut self, mnemonic: Mnemonic, label: &str) {
-        self.put(&format!("\t{:7} {label}", self.mnemonic(mnemonic, &[])));
-    }
-
-    /// `places` are those of the instruction's operands, and `block` is where it stands.
-    pub(super) fn line(&mut self, line: &Line, places: &[Allocation], block: BlockId) {
-        let symbol = line.args.iter().find_map(|arg| match *arg {
-            Arg::Function(symbol, _) | Arg::Memory(Address { base: Base::Symbol(symbol, _), .. }, _) => Some(symbol),
-            _ => None,
-        });
+    pub(super) fn line(&mut self, line: &Line<PReg>) {
+        let (mut symbol, mut constant) = (None, None);
+        for &arg in &line.args {
+            match arg {
+                Arg::Function(id, _) | Arg::Memory(Address { base: Base::Symbol(id, _), .. }, _) => symbol = Some(id),
+                Arg::Memory(Address { base: Base::Constant(index), .. }, _) => constant = Some(index),
+                _ => {}
+            }
+        }
         if self.is_intel()
             && self.style.directives
             && symbol.is_some_and(|symbol| may_be_keyword(&self.machine.symbols[symbol as usize]))
         {
-            return self.in_att_syntax(|emitter| emitter.line(line, places, block));
+            return self.in_syntax(Syntax::Att, |emitter| emitter.line(line));
         }
-        let mut args: Vec<String> = line.args.iter().map(|&arg| self.arg(arg, places, block)).collect();
+        if let Mnemonic::Verbatim(index) = line.mnemonic {
+            return self.verbatim(&self.machine.inline_assembly[index as usize]);
+        }
+        let mut text = std::mem::take(&mut self.listing.text);
         if line.mnemonic == Mnemonic::Label {
-            return self.put(&format!("{}:", args[0]));
+            self.arg(&mut text, line.args[0]);
+            text.push(':');
+        } else {
+            self.instruction(&mut text, line);
         }
-        if !self.is_intel() {
-            args.reverse();
-            if matches!(line.mnemonic, Mnemonic::Plain("call" | "jmp"))
-                && matches!(line.args[0], Arg::Slot(..) | Arg::Fixed(..))
-            {
-                args[0].insert(0, '*');
-            }
-        }
-        self.put(format!("\t{:7} {}", self.mnemonic(line.mnemonic, &line.args), args.join(", ")).trim_end());
+        text.extend(symbol.map(|symbol| &self.symbol_comments[symbol as usize][..]));
+        text.extend(constant.map(|index| constant_comment(self.machine.constants[index as usize])));
+        self.listing.text = text;
+        self.end_line();
     }
 
-    fn mnemonic(&self, mnemonic: Mnemonic, args: &[Arg]) -> String {
+    fn verbatim(&mut self, Verbatim { text, syntax }: &Verbatim) {
+        let text = text.replace(Verbatim::UNIQUE, &self.source.unwrap_or(0).to_string());
+        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        self.in_syntax(*syntax, |emitter| lines.for_each(|line| emitter.put(&format!("\t{line}"))));
+    }
+
+    fn instruction(&self, text: &mut String, Line { mnemonic, args }: &Line<PReg>) {
+        text.push('\t');
+        let start = text.len();
+        text.extend(self.mnemonic(*mnemonic, args));
+        for position in 0..args.len() {
+            let arg = args[if self.is_intel() { position } else { args.len() - 1 - position }];
+            if position > 0 {
+                text.push_str(", ");
+            } else {
+                text.extend(std::iter::repeat_n(' ', (start + MNEMONIC_WIDTH).saturating_sub(text.len()).max(1)));
+            }
+            let is_indirect =
+                matches!((mnemonic, arg), (Mnemonic::Plain("call" | "jmp"), Arg::Fixed(..) | Arg::Memory(..)));
+            text.extend((is_indirect && !self.is_intel()).then_some('*'));
+            self.arg(text, arg);
+        }
+    }
+
+    fn mnemonic(&self, mnemonic: Mnemonic, args: &[Arg<PReg>]) -> [&'static str; 3] {
         let size = |index: usize| args.get(index).and_then(size_of);
         match mnemonic {
-            Mnemonic::Sized(name) if !self.is_intel() => [name, suffix(size(0))].concat(),
-            Mnemonic::Sized(name) | Mnemonic::Plain(name) => name.to_owned(),
-            Mnemonic::Conditional(name, cc) => [name, cc.suffix()].concat(),
+            Mnemonic::Sized(name) if !self.is_intel() => [name, suffix(size(0)), ""],
+            Mnemonic::Sized(name) | Mnemonic::Plain(name) => [name, "", ""],
+            Mnemonic::Conditional(name, cc) => [name, cc.suffix(), ""],
+            Mnemonic::X87(&[intel, att]) => [if self.is_intel() { intel } else { att }, "", ""],
             Mnemonic::Extend { signed } => {
                 let name = if signed { "movs" } else { "movz" };
                 match (self.is_intel(), size(1)) {
-                    (true, Some(Size::Long)) => [name, "xd"].concat(),
-                    (true, _) => [name, "x"].concat(),
-                    (false, from) => [name, suffix(from), suffix(size(0))].concat(),
+                    (true, Some(Size::Long)) => [name, "xd", ""],
+                    (true, _) => [name, "x", ""],
+                    (false, from) => [name, suffix(from), suffix(size(0))],
                 }
             }
-            Mnemonic::Label => String::new(),
+            Mnemonic::Label | Mnemonic::Verbatim(_) => [""; 3],
         }
     }
 
-    fn register(&self, register: PReg, size: Size) -> String {
-        [self.register_sigil(), &register_name(register, size)].concat()
-    }
-
-    fn symbol(&self, symbol: u32, relocation: Relocation) -> String {
+    fn symbol(&self, symbol: SymbolId, relocation: Relocation) -> [&str; 2] {
         let relocation = match relocation {
-            Relocation::Direct => "",
+            Relocation::Direct => return [&self.machine.symbols[symbol as usize], ""],
             Relocation::Got => "@GOTPCREL",
             Relocation::ThreadOffset => "@GOTTPOFF",
             Relocation::Plt => "@PLT",
         };
-        [&self.machine.symbols[symbol as usize], relocation].concat()
+        [&self.relocated_symbols[symbol as usize], relocation]
     }
 
-    fn arg(&mut self, arg: Arg, places: &[Allocation], block: BlockId) -> String {
+    fn arg(&self, text: &mut String, arg: Arg<PReg>) {
         match arg {
-            Arg::Slot(slot, size) => match (places[usize::from(slot)].as_reg(), places[usize::from(slot)].as_stack()) {
-                (Some(register), _) => self.register(register, size),
-                (_, Some(spilled)) => self.arg(self.frame.spill_slot(spilled, size), places, block),
-                _ => unreachable!("regalloc2 gives every operand a place"),
-            },
-            Arg::Fixed(register, size) => self.register(register, size),
-            Arg::Immediate(value) => format!("{}{value}", if self.is_intel() { "" } else { "$" }),
-            Arg::Memory(address, size) => self.address(address, size, places),
-            Arg::TableEntry { table, index } => {
-                self.memory(Some(Size::Long), &self.register(table, Size::Quad), Some((index, 4)), "", 0)
-            }
-            Arg::Label(label) => self.local_label(label),
-            Arg::Successor(index) => self.target(self.machine.blocks[block].successors[index]),
-            Arg::Function(symbol, relocation) => self.symbol(symbol, relocation),
+            Arg::Fixed(register, size) => text.extend([self.sigil(), register_name(register, size)]),
+            Arg::Immediate(value) => _ = write!(text, "{}{value}", if self.is_intel() { "" } else { "$" }),
+            Arg::Memory(address, size) => self.memory(text, address, size),
+            Arg::Label(label) => text.push_str(&self.label("t", label)),
+            Arg::Block(id) => text.push_str(&self.block_labels[id]),
+            Arg::Function(symbol, relocation) => text.extend(self.symbol(symbol, relocation)),
+            Arg::Slot(..) | Arg::Successor(_) => unreachable!("arranged code has real registers and labels"),
         }
     }
 
-    fn address(&self, address: Address<Slot>, size: Option<Size>, places: &[Allocation]) -> String {
-        let register = |slot: Slot| places[usize::from(slot)].as_reg().expect("an address's operands are in registers");
-        let (index, offset) = (address.index.map(|(slot, scale)| (register(slot), scale)), i64::from(address.offset));
-        let based =
-            |base: PReg, start: i64| self.memory(size, &self.register(base, Size::Quad), index, "", start + offset);
-        let relative = |symbol: &str| self.memory(size, &[self.register_sigil(), "rip"].concat(), None, symbol, offset);
-        match address.base {
-            Base::Register(slot) => based(register(slot), 0),
-            Base::Fixed(register) => based(register, 0),
-            Base::Locals => based(RBP, self.frame.locals_top),
-            Base::Incoming => based(RBP, INCOMING_OFFSET),
-            Base::AboveOutgoing => based(RSP, self.frame.outgoing_bytes),
-            Base::Symbol(symbol, relocation) => relative(&self.symbol(symbol, relocation)),
-            Base::Label(label) => relative(&self.local_label(label)),
-            Base::ThreadPointer => if self.is_intel() { "qword ptr fs:[0]" } else { "%fs:0" }.to_owned(),
-        }
-    }
-
-    fn memory(&self, size: Option<Size>, base: &str, index: Option<(PReg, u8)>, symbol: &str, offset: i64) -> String {
-        let index = index.map(|(register, scale)| (self.register(register, Size::Quad), scale));
-        let mut text = String::new();
+    fn memory(&self, text: &mut String, Address { base, index, offset }: Address<PReg>, size: Option<Size>) {
+        let (base, symbol) = match base {
+            Base::Register(register) => (register_name(register, Size::Quad), String::new()),
+            Base::Symbol(symbol, relocation) => ("rip", self.symbol(symbol, relocation).concat()),
+            Base::Label(label) => ("rip", self.label("t", label)),
+            Base::Constant(index) => ("rip", self.label("c", index)),
+            Base::ThreadPointer => return text.push_str(if self.is_intel() { "qword ptr fs:[0]" } else { "%fs:0" }),
+            _ => unreachable!("arranged code has a register for each place in the frame"),
+        };
+        let index = index.map(|(register, scale)| (register_name(register, Size::Quad), scale));
         if self.is_intel() {
-            text += size.map_or("", |size| {
-                ["byte ptr ", "word ptr ", "dword ptr ", "qword ptr ", "xmmword ptr "][size as usize]
-            });
-            _ = write!(text, "[{base}");
+            let sizes = ["byte ptr ", "word ptr ", "dword ptr ", "qword ptr ", "xmmword ptr ", "tbyte ptr "];
+            text.extend([size.map_or("", |size| sizes[size as usize]), "[", base]);
             _ = match index {
                 Some((index, 1)) => write!(text, " + {index}"),
                 Some((index, scale)) => write!(text, " + {scale}*{index}"),
@@ -176,18 +194,19 @@ impl Emitter<'_> {
                 None => write!(text, " + {symbol}"),
             };
             if offset != 0 {
-                _ = write!(text, " {} {}", if offset < 0 { '-' } else { '+' }, offset.abs());
+                _ = write!(text, " {} {}", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs());
             }
-            return text + "]";
+            return text.push(']');
         }
-        _ = match (symbol, offset) {
+        _ = match (&symbol[..], offset) {
             (_, 0) => write!(text, "{symbol}"),
             ("", _) => write!(text, "{offset}"),
             _ => write!(text, "{symbol}{offset:+}"),
         };
-        match index {
-            Some((index, scale)) => format!("{text}({base},{index},{scale})"),
-            None => format!("{text}({base})"),
+        text.extend(["(%", base]);
+        if let Some((index, scale)) = index {
+            _ = write!(text, ",%{index},{scale}");
         }
+        text.push(')');
     }
 }

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::Emitter;
-use crate::x86::machine::{BlockId, Ending};
+use crate::x86::arrange::CallSite;
 use crate::x86::symbols::{Relative, Section, section_directive};
-use crate::x86::{Result, unsupported};
+use crate::x86::{Result, Syntax, unsupported};
 
 /// DWARF pointer encodings: a 4-byte distance from the field, to the value or to a pointer to it.
 const RELATIVE: u8 = 0x1B;
@@ -13,17 +13,13 @@ const RELATIVE_INDIRECT: u8 = 0x9B;
 const OMITTED: u8 = 0xFF;
 const ULEB128: u8 = 1;
 
-/// The labels around an `invoke`'s call, and of its landing pad.
-pub(super) struct CallSite {
-    start: String,
-    end: String,
-    pad: String,
-    action: usize,
+fn signed_leb128_bytes(number: i32) -> u32 {
+    (33 - (number ^ (number >> 31)).leading_zeros()).div_ceil(7)
 }
 
 impl Emitter<'_> {
     fn has_landing_pads(&self) -> bool {
-        self.machine.blocks.iter().any(|block| matches!(block.ending, Ending::Invoke { .. }))
+        !self.code.call_sites.is_empty()
     }
 
     fn personality(&self) -> Result<String> {
@@ -43,18 +39,6 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn start_call_site(&mut self, action: usize) -> CallSite {
-        let site = CallSite { start: self.fresh_label(), end: self.fresh_label(), pad: String::new(), action };
-        self.directives(&format!("{}:\n", site.start));
-        site
-    }
-
-    pub(super) fn end_call_site(&mut self, site: CallSite, unwind_edge: BlockId) {
-        self.directives(&format!("{}:\n", site.end));
-        let pad = self.target(unwind_edge);
-        self.call_sites.push(CallSite { pad, ..site });
-    }
-
     pub(super) fn exception_tables(&mut self) -> Result<()> {
         if !self.has_landing_pads() {
             return Ok(());
@@ -62,29 +46,31 @@ impl Emitter<'_> {
         let (header, handlers) = (self.function.value.header(), &self.machine.handlers);
         let mut text = section_directive(self.module, header, Section(".gcc_except_table", "a", "progbits"), false)?;
         let [function, end, table] = ["func", "end", "handlers"].map(|kind| self.label(kind, ""));
-        let [after_header, sites_start, sites_end, types_end] = [(); 4].map(|()| self.fresh_label());
+        let [after_header, sites_start, sites_end, types_end] = [0, 1, 2, 3].map(|part| self.label("x", part));
         _ = writeln!(
             text,
             "\t.balign 4\n{table}:\n\t.byte {OMITTED}, {RELATIVE_INDIRECT}\n\t.uleb128 {types_end}-{after_header}"
         );
         _ = writeln!(text, "{after_header}:\n\t.byte {ULEB128}\n\t.uleb128 {sites_end}-{sites_start}\n{sites_start}:");
 
-        // An action record is two bytes, and is named by its offset plus 1; 0 means a cleanup and nothing else.
-        let mut records = 0;
-        let first_records: Vec<usize> = (handlers.actions.iter())
+        // An action is named by its offset plus 1; 0 means a cleanup and nothing else.
+        let mut offset = 0;
+        let first_records: Vec<u32> = (handlers.actions.iter())
             .map(|selectors| {
-                records += selectors.len();
-                if selectors.is_empty() { 0 } else { 2 * (records - selectors.len()) + 1 }
+                let start = offset;
+                offset += selectors.iter().map(|&selector| signed_leb128_bytes(selector) + 1).sum::<u32>();
+                if selectors.is_empty() { 0 } else { start + 1 }
             })
             .collect();
         // Unwinding through a call that no entry covers ends the program, so the gaps get entries too.
-        let mut covered = &function;
-        for CallSite { start, end, pad, action } in &self.call_sites {
+        let mut covered = function.clone();
+        for &CallSite { start, end, pad, action } in &self.code.call_sites {
+            let (start, end, pad) = (self.label("t", start), self.label("t", end), &self.block_labels[pad]);
             _ = writeln!(text, "\t.uleb128 {covered}-{function}, {start}-{covered}, 0, 0");
             _ = writeln!(
                 text,
                 "\t.uleb128 {start}-{function}, {end}-{start}, {pad}-{function}, {}",
-                first_records[*action]
+                first_records[action]
             );
             covered = end;
         }
@@ -102,14 +88,14 @@ impl Emitter<'_> {
             );
         }
         _ = writeln!(text, "{types_end}:");
-        handlers.filters.iter().for_each(|selector| _ = writeln!(text, "\t.uleb128 {selector}"));
+        handlers.filters.iter().for_each(|byte| _ = writeln!(text, "\t.byte {byte}"));
 
         // These are outside any comdat, since the linker may share one function's frame description with others.
         text += "\t.section .data.rel.ro,\"aw\",@progbits\n\t.balign 8\n";
         for (index, symbol) in [Some(self.personality()?)].iter().chain(&handlers.types).enumerate() {
             symbol.as_ref().inspect(|symbol| _ = writeln!(text, "{}:\n\t.quad {symbol}", self.label("pointer", index)));
         }
-        self.in_att_syntax(|emitter| emitter.directives(&text));
+        self.in_syntax(Syntax::Att, |emitter| emitter.directives(&text));
         Ok(())
     }
 }

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::x86::machine::Mnemonic::{Conditional, Extend, Plain, Sized};
 use crate::x86::machine::{
-    Address, Arg, Base, BlockId, Ending, Instruction, Line, MachineBlock, MachineFunction, Mnemonic, Slot, SymbolId,
+    Address, Arg, Base, BlockId, Early, Ending, Instruction, Line, MachineBlock, MachineFunction, Mnemonic,
+    PoolConstant, Purpose, Slot, SymbolId,
 };
 use crate::x86::registers::{Cc, Condition, Size};
 
@@ -16,6 +17,7 @@ use crate::x86::registers::{Cc, Condition, Size};
 pub(super) enum Source {
     Register(VReg),
     Immediate(i32),
+    Memory(Address),
 }
 
 impl From<VReg> for Source {
@@ -39,6 +41,9 @@ pub(super) struct Builder {
     /// For each register, how many low bits may be set.
     significant_bits: Vec<u8>,
     symbols: FxHashMap<String, SymbolId>,
+    constants: FxHashMap<PoolConstant, u32>,
+    /// A register that was set from the flags, which have not changed since.
+    pub(super) flags_in: Option<(VReg, Cc)>,
 }
 
 impl Builder {
@@ -66,6 +71,25 @@ impl Builder {
         })
     }
 
+    /// The address of a constant in read-only data.
+    pub(super) fn pooled(&mut self, bits: u128, size: Size) -> Address {
+        let pool = &mut self.function.constants;
+        let index = *self.constants.entry(PoolConstant { bits, size }).or_insert_with_key(|&constant| {
+            pool.push(constant);
+            pool.len() as u32 - 1
+        });
+        Address::new(Base::Constant(index), 0)
+    }
+
+    /// How many low bits may be set.
+    pub(super) fn significant(&self, source: impl Into<Source>) -> u32 {
+        match source.into() {
+            Source::Register(register) => self.significant_bits[register.vreg()].into(),
+            Source::Immediate(value) => 64 - i64::from(value).leading_zeros(),
+            Source::Memory(_) => 64,
+        }
+    }
+
     /// Notes that the register's bits from `bits` up are zero.
     pub(super) fn zero_above(&mut self, register: VReg, bits: u32) -> VReg {
         let known = &mut self.significant_bits[register.vreg()];
@@ -91,11 +115,12 @@ impl Builder {
         self.operand(Operand::reg_fixed_use(register, fixed));
     }
 
-    /// An immediate, a register or a spill slot.
+    /// An immediate, a register or memory, which may be a spill slot.
     pub(super) fn read_source(&mut self, source: Source, size: Size) -> Arg {
         match source {
             Source::Register(register) => Arg::Slot(self.operand(Operand::any_use(register)), size),
             Source::Immediate(value) => Arg::Immediate(value.into()),
+            Source::Memory(address) => self.memory(address, size),
         }
     }
 
@@ -132,18 +157,7 @@ impl Builder {
     }
 
     fn memory_with(&mut self, address: Address, size: Option<Size>, read: fn(VReg) -> Operand) -> Arg {
-        let base = match address.base {
-            Base::Register(register) => Base::Register(self.operand(read(register))),
-            Base::Fixed(register) => Base::Fixed(register),
-            Base::Locals => Base::Locals,
-            Base::Incoming => Base::Incoming,
-            Base::AboveOutgoing => Base::AboveOutgoing,
-            Base::Symbol(symbol, relocation) => Base::Symbol(symbol, relocation),
-            Base::Label(label) => Base::Label(label),
-            Base::ThreadPointer => Base::ThreadPointer,
-        };
-        let index = address.index.map(|(register, scale)| (self.operand(read(register)), scale));
-        Arg::Memory(Address { base, index, offset: address.offset }, size)
+        Arg::Memory(address.map(|register| Early::Slot(self.operand(read(register)))), size)
     }
 
     pub(super) fn line<const N: usize>(&mut self, mnemonic: Mnemonic, args: [Arg; N]) -> &mut Self {
@@ -154,31 +168,33 @@ impl Builder {
     /// Finishes an instruction that matters for more than the registers that it defines.
     pub(super) fn finish(&mut self) {
         let instruction = Instruction { source: self.source, ..std::mem::take(&mut self.open) };
+        self.flags_in = self.flags_in.filter(|_| instruction.lines.iter().all(Line::keeps_flags));
         self.function.blocks[self.block].instructions.push(instruction);
     }
 
     /// Finishes an instruction that can go if `result` is unused.
     pub(super) fn finish_pure(&mut self, result: VReg) -> VReg {
-        self.open.pure = true;
+        self.open.purpose = Purpose::Value;
         self.finish();
         result
     }
 
-    /// Keeps the last instruction even if its result is unused, for its flags or its access.
-    pub(super) fn keep_last(&mut self) {
+    /// Gives the last instruction a reason to stay even if its result is unused.
+    pub(super) fn keep_last(&mut self, purpose: Purpose) {
         if let Some(last) = self.function.blocks[self.block].instructions.last_mut() {
-            last.pure = false;
+            last.purpose = purpose;
         }
     }
 
     pub(super) fn end_block(&mut self, ending: Ending, successors: Vec<BlockId>) {
         self.finish();
+        self.flags_in = None;
         let block = &mut self.function.blocks[self.block];
         (block.ending, block.successors) = (ending, successors);
     }
 
     /// Writing 32 bits of a general register clears the rest.
-    fn finish_sized(&mut self, result: VReg, size: Size) -> VReg {
+    pub(super) fn finish_sized(&mut self, result: VReg, size: Size) -> VReg {
         if size == Size::Long && result.class() == RegClass::Int {
             self.zero_above(result, 32);
         }
@@ -219,12 +235,24 @@ impl Builder {
         self.line(mnemonic, [target, input]).finish_sized(result, size)
     }
 
-    /// An instruction that only sets the flags.
-    pub(super) fn test(&mut self, mnemonic: Mnemonic, size: Size, left: VReg, right: impl Into<Source>) {
-        let right = right.into();
-        let first = self.read(left, size);
-        let second = if right == Source::Register(left) { first } else { self.read_source(right, size) };
-        self.line(mnemonic, [first, second]).finish();
+    /// Adds a line that only sets the flags. The left operand is no immediate.
+    pub(super) fn open_test(&mut self, mnemonic: Mnemonic, size: Size, left: Source, right: Source) {
+        let first = match (left, right) {
+            (Source::Register(register), Source::Register(_) | Source::Memory(_)) => self.read(register, size),
+            _ => self.read_source(left, size),
+        };
+        let second = match (left, right) {
+            _ if right == left => first,
+            (Source::Memory(_), Source::Register(register)) => self.read(register, size),
+            _ => self.read_source(right, size),
+        };
+        self.line(mnemonic, [first, second]);
+    }
+
+    pub(super) fn test(&mut self, mnemonic: Mnemonic, size: Size, left: impl Into<Source>, right: impl Into<Source>) {
+        self.open_test(mnemonic, size, left.into(), right.into());
+        self.open.purpose = Purpose::Flags;
+        self.finish();
     }
 
     /// It leaves the flags alone, so it may stand between a compare and its user.
@@ -241,20 +269,18 @@ impl Builder {
         i32::try_from(value).map_or_else(|_| self.constant(value).into(), Source::Immediate)
     }
 
-    pub(super) fn in_register(&mut self, source: Source) -> VReg {
-        match source {
-            Source::Register(register) => register,
-            Source::Immediate(value) => self.constant(value.into()),
+    pub(super) fn address_of(&mut self, address: Address) -> VReg {
+        match address {
+            Address { base: Base::Register(register), index: None, offset: 0 } => register,
+            _ => self.sum(Size::Quad, address),
         }
     }
 
-    pub(super) fn address_of(&mut self, address: Address) -> VReg {
-        if let Address { base: Base::Register(register), index: None, offset: 0 } = address {
-            return register;
-        }
-        let input = self.memory(address, None);
-        let (result, target) = self.write(RegClass::Int, Size::Quad);
-        self.line(Sized("lea"), [target, input]).finish_pure(result)
+    /// `lea`, which adds without overwriting an operand.
+    pub(super) fn sum(&mut self, size: Size, terms: Address) -> VReg {
+        let input = self.memory(terms, None);
+        let (result, target) = self.write(RegClass::Int, size);
+        self.line(Sized("lea"), [target, input]).finish_sized(result, size)
     }
 
     /// An integer narrower than 64 bits comes zero-extended.
@@ -269,7 +295,7 @@ impl Builder {
     pub(super) fn store(&mut self, size: Size, address: Address, value: impl Into<Source>) {
         let (class, input) = match value.into() {
             Source::Register(register) => (register.class(), self.read(register, size)),
-            Source::Immediate(value) => (RegClass::Int, Arg::Immediate(value.into())),
+            other => (RegClass::Int, self.read_source(other, size)),
         };
         let target = self.memory(address, size);
         self.line(move_mnemonic(class, size), [target, input]).finish();
@@ -284,9 +310,7 @@ impl Builder {
         let (from, to) = (Size::holding(bits), to.max(Size::Long));
         let result = match (from.bits() == bits, signed) {
             (true, false) if from == Size::Long => self.convert(Sized("mov"), (RegClass::Int, from), value, from),
-            (true, _) => {
-                self.convert(Extend { signed }, (RegClass::Int, if signed { to } else { Size::Long }), value, from)
-            }
+            (true, _) => self.widen(value.into(), from, signed, if signed { to } else { Size::Long }),
             (false, false) if bits < 32 => self.alu("and", Size::Long, value, ((1u32 << bits) - 1) as i32),
             (false, _) => {
                 let unused = (to.bits() - bits) as i32;
@@ -295,6 +319,13 @@ impl Builder {
             }
         };
         if signed { result } else { self.zero_above(result, bits) }
+    }
+
+    /// `movsx` or `movzx`
+    pub(super) fn widen(&mut self, value: Source, from: Size, signed: bool, to: Size) -> VReg {
+        let input = self.read_source(value, from);
+        let (result, target) = self.write(RegClass::Int, to);
+        self.line(Extend { signed }, [target, input]).finish_sized(result, to)
     }
 
     /// 1 if the condition holds, else 0.
@@ -309,7 +340,9 @@ impl Builder {
             }
         };
         self.zero_above(result, 1);
-        self.line(Extend { signed: false }, [target.sized(Size::Long), target]).finish_pure(result)
+        self.line(Extend { signed: false }, [target.sized(Size::Long), target]).finish_pure(result);
+        self.flags_in = if let Condition::Is(cc) = condition { Some((result, cc)) } else { None };
+        result
     }
 
     /// It leaves the flags alone.

@@ -25,7 +25,7 @@ impl Selector<'_> {
             (Op::Ret, value) => self.return_value(value.first().copied()),
             (Op::Br, &[Value::Block(target)]) => self.jump(target, &[]),
             (Op::Br, &[condition, Value::Block(yes), Value::Block(no)]) => {
-                let condition = self.condition(condition)?;
+                let condition = self.branch_condition(condition)?;
                 let successors = vec![self.branch_target(yes)?, self.branch_target(no)?];
                 self.code.end_block(Ending::Branch(condition), successors);
                 Ok(())
@@ -75,6 +75,7 @@ impl Selector<'_> {
             ..MachineBlock::default()
         });
         let (current, open) = (std::mem::replace(&mut self.code.block, edge), std::mem::take(&mut self.code.open));
+        self.code.flags_in = None;
         fill(self)?;
         (self.code.block, self.code.open) = (current, open);
         Ok(edge)

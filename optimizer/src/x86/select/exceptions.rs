@@ -1,11 +1,11 @@
 //! `invoke`, `landingpad` and `resume`, in the Itanium scheme.
 
-use ir_syntax::ir::{Block, ConstantKind, Flags, Inst, Op, TypeKind, Value};
+use ir_syntax::ir::{Block, ConstantKind, Flags, Inst, Op, Type, TypeKind, Value};
 
-use super::Selector;
+use super::{Selector, one};
 use crate::x86::machine::Ending;
 use crate::x86::registers::{RAX, RDX};
-use crate::x86::scalar::{Scalar, register_count};
+use crate::x86::scalar::register_count;
 use crate::x86::symbols::Relative;
 use crate::x86::{Result, unsupported};
 
@@ -15,19 +15,16 @@ impl Selector<'_> {
         let &[.., Value::Block(normal), Value::Block(unwind)] = function.operands(inst) else {
             return unsupported("this `invoke`");
         };
-        if let Some(name) = function.intrinsic(inst) {
-            return unsupported(format!("`invoke` of `llvm.{name}`"));
+        if function.intrinsic(inst).is_some() || self.inline_assembly(inst).is_some_and(|assembly| !assembly.unwind) {
+            return self.invoke_of_no_function(inst, normal, unwind);
         }
-        let action = self.action(unwind)?;
-        let (call, mut fixed) = (self.prepare_call(inst)?, self.call_results(inst)?);
+        let (action, call) = (self.action(unwind)?, self.prepare_call(inst)?);
         // The unwinder leaves the exception and its selector in these two, so the call defines them on both edges.
-        let count = fixed.len();
-        fixed.extend([RAX, RDX].into_iter().filter(|register| !fixed.contains(register)).collect::<Vec<_>>());
-        let results = self.open_call(call, &fixed);
-        let thrown =
-            [RAX, RDX].map(|wanted| results[fixed.iter().position(|&register| register == wanted).unwrap_or(0)]);
+        let made = self.open_call(call, &[RAX, RDX])?;
+        let thrown = [RAX, RDX].map(|register| made.left_in(register));
         let returned = self.edge_block(normal, |selector| {
-            selector.define(inst, results[..count].into())?;
+            let results = selector.call_results(&made)?;
+            selector.define(inst, results)?;
             selector.jump(normal, &[])
         })?;
         let unwound = self.edge_block(unwind, |selector| selector.jump(unwind, &thrown))?;
@@ -35,10 +32,22 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// It cannot unwind, but the landing pad keeps its edge so that it has a predecessor.
+    fn invoke_of_no_function(&mut self, inst: Inst, normal: Block, unwind: Block) -> Result<()> {
+        let (action, results) = (self.action(unwind)?, self.call(inst)?);
+        self.memory_version += 1;
+        self.define(inst, results)?;
+        let nothing = self.code.constant(0);
+        let edges = vec![self.edge(normal)?, self.edge_block(unwind, |selector| selector.jump(unwind, &[nothing; 2]))?];
+        self.code.end_block(Ending::Invoke { action }, edges);
+        Ok(())
+    }
+
     pub(super) fn resume(&mut self, exception: Value) -> Result<()> {
         let registers = self.registers(exception)?;
         let Some(&pointer) = registers.first() else { return unsupported("`resume` of an empty value") };
-        self.library_call("_Unwind_Resume", &[(Scalar::POINTER, &[pointer])], None)?;
+        let pointer = self.temporary(Type::PTR, one(pointer));
+        self.library_call("_Unwind_Resume", Type::VOID, &[pointer])?;
         self.stop();
         Ok(())
     }
@@ -83,16 +92,17 @@ impl Selector<'_> {
             let allowed = constant.parts().iter().map(|&part| self.type_selector(part)).collect::<Result<Vec<_>>>()?;
             let filters = &mut self.code.function.handlers.filters;
             selectors.push(-1 - filters.len() as i32);
-            filters.extend(allowed.into_iter().chain([0]));
+            for selector in allowed.into_iter().chain([0]) {
+                let digits = (32 - selector.leading_zeros()).div_ceil(7).max(1);
+                filters.extend(
+                    (0..digits).map(|digit| (selector >> (7 * digit)) as u8 & 0x7F | u8::from(digit + 1 < digits) << 7),
+                );
+            }
         }
         if function.flags(pad).contains(Flags::CLEANUP) && !selectors.is_empty() {
             selectors.push(0);
         }
         let handlers = &mut self.code.function.handlers;
-        // The tables are written with one byte for each selector.
-        if handlers.types.len() > 63 || handlers.filters.len() > 63 {
-            return unsupported("a function that catches more than 63 types");
-        }
         handlers.actions.push(selectors);
         Ok(*self.actions.entry(block).or_insert(handlers.actions.len() - 1))
     }

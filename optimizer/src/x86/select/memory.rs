@@ -1,24 +1,25 @@
-//! Stack slots, addresses, loads, stores and copies.
+//! Stack slots, loads, stores and copies.
 
-use ir_syntax::ir::{Align, ConstantKind, Flags, Inst, Op, Ordering, Type, TypeKind, Value};
+use ir_syntax::ir::{Align, BinaryOp, CastOp, ConstantKind, Flags, Inst, Op, Ordering, Type, Value};
 use regalloc2::{RegClass, VReg};
 
+use super::addresses::MAX_OFFSET;
 use super::builder::Source;
-use super::values::MAX_OFFSET;
-use super::{Registers, Selector, one};
+use super::values::Place;
+use super::{Registers, Selector};
 use crate::x86::machine::Mnemonic::{Plain, Sized};
-use crate::x86::machine::{Address, Arg, Base};
+use crate::x86::machine::{Address, Arg, Base, Purpose};
 use crate::x86::registers::{RSP, Size};
-use crate::x86::scalar::{Scalar, leaves};
+use crate::x86::scalar::{Leaf, Scalar, is_bit_packed, leaves};
 use crate::x86::{Result, unsupported};
 
 const STACK_ALIGN: u64 = 16;
 const MAX_FRAME_BYTES: u64 = 1 << 30;
 /// Longer copies and fills call the C library.
-pub(super) const INLINE_BYTES: u64 = 64;
+pub(super) const INLINE_BYTES: u64 = 128;
 
 /// Covers `bytes` with the largest accesses up to `widest`: each one's offset and size.
-pub(super) fn pieces(bytes: u32, widest: Size) -> impl Iterator<Item = (i32, Size)> {
+fn pieces(bytes: u32, widest: Size) -> impl Iterator<Item = (i32, Size)> {
     let sizes = [Size::Vector, Size::Quad, Size::Long, Size::Word, Size::Byte];
     let mut offset = 0;
     std::iter::from_fn(move || {
@@ -26,6 +27,16 @@ pub(super) fn pieces(bytes: u32, widest: Size) -> impl Iterator<Item = (i32, Siz
         offset += size.bytes();
         Some(((offset - size.bytes()) as i32, size))
     })
+}
+
+/// Covers `bytes` with accesses of one size, of which the last may overlap the one before.
+fn overlapping_pieces(bytes: u32, widest: Size) -> impl Iterator<Item = (i32, Size)> {
+    let size = pieces(bytes, widest).next().map_or(Size::Byte, |(_, size)| size);
+    (0..bytes).step_by(size.bytes() as usize).map(move |offset| (offset.min(bytes - size.bytes()) as i32, size))
+}
+
+fn offset_of(leaf: Leaf) -> Result<i32> {
+    leaf.offset.map_or_else(|| unsupported("a vector of less than whole bytes inside an aggregate in memory"), Ok)
 }
 
 impl Selector<'_> {
@@ -38,7 +49,13 @@ impl Selector<'_> {
         Ok(Address::new(Base::Locals, -(*used as i32)))
     }
 
-    fn size_of(&self, ty: Type) -> Result<u64> {
+    /// Two places of 16 bytes, by their index.
+    pub(super) fn scratch(&mut self, index: usize) -> Result<Address> {
+        let start = if let Some(start) = self.scratch { start } else { self.stack_slot(32, 16)? };
+        Ok(self.scratch.insert(start).plus(16 * index as i32))
+    }
+
+    pub(super) fn size_of(&self, ty: Type) -> Result<u64> {
         self.types.size(ty).map_or_else(
             || unsupported(format!("the type `{}`, whose size is not fixed", self.context.show_type(ty))),
             Ok,
@@ -93,116 +110,152 @@ impl Selector<'_> {
         self.code.function.moves_stack = true;
     }
 
-    /// The address that a `getelementptr` gives, with as little as possible computed.
-    pub(super) fn element_address(&mut self, mut ty: Type, result: Type, operands: &[Value]) -> Result<Address> {
-        Scalar::of(self.types, result)?;
-        let mut address = self.address(operands[0])?;
-        let mut offset = 0i64;
-        for (position, &index) in operands[1..].iter().enumerate() {
-            let number = self.function.signed_constant(index).map(|number| number as i64);
-            let outer = ty;
-            if position > 0 {
-                ty = self.types.element_type(outer, number.unwrap_or(0) as u64).unwrap_or(Type::UNKNOWN);
-            }
-            // A vector's elements have no padding between them.
-            let in_vector = position > 0 && self.context.vector_shape(outer).is_some();
-            let stride = if in_vector { self.types.element_offset(outer, 1) } else { Some(self.size_of(ty)?) };
-            let Some(stride) = stride.map(|stride| stride as i64) else {
-                return unsupported("an index into a vector of less than whole bytes");
-            };
-            match (number, self.types.resolve(outer)) {
-                (Some(field), TypeKind::Struct { .. }) if position > 0 => {
-                    offset = offset.wrapping_add(self.types.element_offset(outer, field as u64).unwrap_or(0) as i64);
-                }
-                (Some(number), _) => offset = offset.wrapping_add(number.wrapping_mul(stride)),
-                (None, _) => {
-                    let index = self.extended(index, true, Size::Quad)?;
-                    address = self.indexed(address, index, stride);
-                }
-            }
+    pub(super) fn load_instruction(&mut self, inst: Inst) -> Result<()> {
+        let (op, ty) = (self.function.op(inst), self.function.ty(inst));
+        let (pointer, is_atomic) =
+            (self.function.operand(inst, 0), op.access().is_some_and(|access| access.ordering.is_some()));
+        if is_atomic && self.atomic_size(op, ty)? == Size::Vector {
+            let value = self.double_load(pointer, ty)?;
+            self.memory_version += 1;
+            return self.define(inst, value);
         }
-        if offset.unsigned_abs() < MAX_OFFSET as u64 && (i64::from(address.offset) + offset).abs() < MAX_OFFSET {
-            return Ok(address.plus(offset as i32));
+        let must_happen = is_atomic || self.function.flags(inst).contains(Flags::VOLATILE);
+        let address = self.address(pointer)?;
+        let registers = self.load(ty, address, if must_happen { Purpose::Effect } else { Purpose::Value })?;
+        self.memory_version += u32::from(must_happen);
+        let width =
+            Scalar::of(self.types, ty).ok().filter(|scalar| matches!(scalar, Scalar::Int(_) | Scalar::Float(_)));
+        match width.map(Scalar::bits) {
+            Some(bits @ (8 | 16 | 32 | 64)) if !must_happen && !self.returns_twice && self.uses[inst] == 1 => {
+                let (register, size, version) = (registers[0], Size::holding(bits), self.memory_version);
+                self.insts[inst] = Place::Loaded { register, address, size, version };
+                Ok(())
+            }
+            _ => self.define(inst, registers),
         }
-        let offset = self.code.constant(offset);
-        Ok(self.indexed(address, offset, 1))
     }
 
-    fn indexed(&mut self, mut address: Address, mut index: VReg, stride: i64) -> Address {
-        if address.index.is_some() || matches!(address.base, Base::Symbol(..)) {
-            address = Address::new(Base::Register(self.code.address_of(address)), 0);
-        }
-        let scale = if matches!(stride, 1 | 2 | 4 | 8) { stride } else { 1 };
-        if scale != stride {
-            let stride = self.code.source_of(stride);
-            index = self.multiply(Size::Quad, index, stride);
-        }
-        Address { index: Some((index, scale as u8)), ..address }
-    }
-
-    pub(super) fn load_or_store(&mut self, inst: Inst) -> Result<Registers> {
-        let (op, operands) = (self.function.op(inst), self.function.operands(inst));
+    pub(super) fn store_instruction(&mut self, inst: Inst) -> Result<()> {
+        let (op, value, pointer) =
+            (self.function.op(inst), self.function.operand(inst, 0), self.function.operand(inst, 1));
         let ordering = op.access().and_then(|access| access.ordering);
-        let ty = if matches!(op, Op::Load(_)) { self.function.ty(inst) } else { self.function.ty(operands[0]) };
-        if ordering.is_some() {
-            self.atomic_size(op, ty)?;
+        if ordering.is_some() && self.atomic_size(op, self.ty(value))? == Size::Vector {
+            return self.double_store(pointer, value);
         }
-        let address = self.address(operands[operands.len() - 1])?;
-        if let Op::Store(_) = op {
-            self.store(address, operands[0])?;
-            // Every x86 store is a release. Only this order needs more: no later load may pass it.
-            if ordering == Some(Ordering::SeqCst) {
-                self.code.line(Plain("mfence"), []).finish();
-            }
-            return Ok(Registers::new());
+        let address = self.address(pointer)?;
+        let is_plain = ordering.is_none() && !self.function.flags(inst).contains(Flags::VOLATILE);
+        if !(is_plain && self.update_in_place(pointer, address, value)?) {
+            self.store(address, value)?;
         }
-        let must_happen = ordering.is_some() || self.function.flags(inst).contains(Flags::VOLATILE);
+        // Every x86 store is a release. Only this order needs more: no later load may pass it.
+        if ordering == Some(Ordering::SeqCst) {
+            self.code.line(Plain("mfence"), []).finish();
+        }
+        Ok(())
+    }
+
+    /// Makes one instruction of a load, an operation and a store to the same place, if this store ends such a run.
+    fn update_in_place(&mut self, pointer: Value, address: Address, value: Value) -> Result<bool> {
+        use BinaryOp::{Add, And, Or, Sub, Xor};
+        let Some((Op::Binary(op @ (Add | Sub | And | Or | Xor)), &[left, right])) = self.sole_use(value) else {
+            return Ok(false);
+        };
+        let Some(bits @ (8 | 16 | 32 | 64)) = self.ty(value).int_bits() else { return Ok(false) };
+        let size = Size::holding(bits);
+        let is_old = |operand| {
+            self.in_memory(operand, size).is_some()
+                && self.function.definition(operand).is_some_and(|(_, from)| from == [pointer])
+        };
+        let change = match op {
+            _ if is_old(left) => right,
+            Add | And | Or | Xor if is_old(right) => left,
+            _ => return Ok(false),
+        };
+        let change = match self.source(change)? {
+            Source::Register(register) => self.code.read(register, size),
+            other => self.code.read_source(other, size),
+        };
+        let target = self.code.memory(address, size);
+        self.code.line(Sized(op.as_str()), [target, change]).finish();
+        Ok(true)
+    }
+
+    pub(super) fn load(&mut self, ty: Type, address: Address, purpose: Purpose) -> Result<Registers> {
+        if is_bit_packed(self.types, ty) {
+            let integer = self.integer_like(ty)?;
+            let bits = self.load(integer, address, purpose).map(|bits| self.temporary(integer, bits))?;
+            return self.operation(Op::Cast(CastOp::Bitcast), ty, &[bits]);
+        }
         let mut registers = Registers::new();
         for leaf in leaves(self.types, ty)? {
-            registers.extend(self.load_scalar(leaf.scalar, address.plus(leaf.offset), must_happen));
+            registers.extend(self.load_scalar(leaf.scalar, address.plus(offset_of(leaf)?), purpose));
         }
         Ok(registers)
     }
 
-    pub(super) fn load_scalar(&mut self, scalar: Scalar, address: Address, must_happen: bool) -> Registers {
-        if let Scalar::Wide(bits) = scalar {
-            let halves = [(64, 0), (bits - 64, 8)].into_iter();
-            return halves
-                .flat_map(|(bits, offset)| self.load_scalar(Scalar::Int(bits), address.plus(offset), must_happen))
-                .collect();
+    pub(super) fn load_scalar(&mut self, scalar: Scalar, address: Address, purpose: Purpose) -> Registers {
+        scalar
+            .parts()
+            .map(|(offset, bits)| self.load_part(scalar.class(), bits, address.plus(offset), purpose))
+            .collect()
+    }
+
+    fn load_part(&mut self, class: RegClass, bits: u32, address: Address, purpose: Purpose) -> VReg {
+        if class == RegClass::Float && !matches!(bits, 32 | 64 | 128) {
+            let limbs = self.load_scalar(Scalar::integer(bits), address, purpose);
+            return self.join_limbs(&limbs);
         }
         let mut whole = None;
-        for (offset, size) in pieces(scalar.bits().div_ceil(8), Size::Quad) {
-            let piece = self.code.load(scalar.class(), size, address.plus(offset));
-            if must_happen {
-                self.code.keep_last();
-            }
+        for (offset, size) in pieces(bits.div_ceil(8), Size::Vector) {
+            let piece = self.code.load(class, size, address.plus(offset));
+            self.code.keep_last(purpose);
             whole = Some(whole.map_or(piece, |lower| {
                 let shifted = self.code.alu("shl", Size::Quad, piece, 8 * offset);
                 self.code.alu("or", Size::Quad, shifted, lower)
             }));
         }
-        whole.map(one).unwrap_or_default()
+        whole.expect("a part has at least one bit")
     }
 
-    fn store(&mut self, address: Address, value: Value) -> Result<()> {
-        let leaves = leaves(self.types, self.function.ty(value))?;
-        if let Some(&(ConstantKind::Int(bits) | ConstantKind::Float(bits))) =
-            self.function.constant(value).map(|constant| &constant.kind)
+    pub(super) fn store(&mut self, address: Address, mut value: Value) -> Result<()> {
+        if is_bit_packed(self.types, self.ty(value)) {
+            value = self.bits_of(value)?;
+        }
+        let leaves = leaves(self.types, self.ty(value))?;
+        let literal = match self.function.constant(value).map(|constant| &constant.kind) {
+            Some(&(ConstantKind::Int(bits) | ConstantKind::Float(bits))) => Some(bits),
+            Some(ConstantKind::Zero) if self.ty(value).is_ptr() => Some(0),
+            _ => None,
+        };
+        if let Some(bits) = literal
             && let width @ (8 | 16 | 32 | 64) = leaves[0].scalar.bits()
             && let Ok(number) = i32::try_from((bits as i64) << (64 - width) >> (64 - width))
         {
             self.code.store(Size::holding(width), address, number);
             return Ok(());
         }
-        let mut registers = self.registers(value)?.into_iter();
+        let registers = self.registers(value)?;
+        let mut rest = &registers[..];
         for leaf in leaves {
-            for (half, register) in (0..).zip(registers.by_ref().take(leaf.scalar.registers())) {
-                let bits = (leaf.scalar.bits() - 64 * half).min(64);
-                self.store_bits(address.plus(leaf.offset + 8 * half as i32), register, bits);
-            }
+            self.store_scalar(leaf.scalar, address.plus(offset_of(leaf)?), rest);
+            rest = &rest[leaf.scalar.registers()..];
         }
         Ok(())
+    }
+
+    /// The scalar is in the first of the registers.
+    pub(super) fn store_scalar(&mut self, scalar: Scalar, address: Address, registers: &[VReg]) {
+        for ((offset, bits), &register) in scalar.parts().zip(registers) {
+            match (register.class(), bits) {
+                (RegClass::Int, _) => self.store_bits(address.plus(offset), register, bits),
+                (_, 32 | 64) => self.code.store(Size::holding(bits), address.plus(offset), register),
+                (_, 128) => self.code.store(Size::Vector, address.plus(offset), register),
+                _ => {
+                    let limbs = self.split_limbs(register, bits);
+                    self.store_scalar(Scalar::integer(bits), address.plus(offset), &limbs);
+                }
+            }
+        }
     }
 
     /// The spare bits of the last byte are stored as zeros, which is how C and Rust expect a `bool`.
@@ -219,7 +272,7 @@ impl Selector<'_> {
     /// A short copy. All is loaded before anything is stored, so the two may overlap.
     pub(super) fn copy_inline(&mut self, to: Address, from: Address, bytes: u64) {
         let class = |size| if size == Size::Vector { RegClass::Float } else { RegClass::Int };
-        let loaded: Vec<_> = pieces(bytes as u32, Size::Vector)
+        let loaded: Vec<_> = overlapping_pieces(bytes as u32, Size::Vector)
             .map(|(offset, size)| (offset, size, self.code.load(class(size), size, from.plus(offset))))
             .collect();
         loaded.into_iter().for_each(|(offset, size, value)| self.code.store(size, to.plus(offset), value));
@@ -227,10 +280,13 @@ impl Selector<'_> {
 
     pub(super) fn fill_inline(&mut self, to: Address, byte: u8, bytes: u64) {
         let pattern = i64::from_le_bytes([byte; 8]);
-        let wide = self.code.source_of(pattern);
-        for (offset, size) in pieces(bytes as u32, Size::Quad) {
-            let narrow = Source::Immediate((pattern as i32) >> (32 - size.bits().min(32)));
-            self.code.store(size, to.plus(offset), if size == Size::Quad { wide } else { narrow });
-        }
+        let value = match pieces(bytes as u32, Size::Vector).next() {
+            Some((_, Size::Vector)) => self.sse_constant(u128::from_le_bytes([byte; 16]), Size::Vector).into(),
+            Some((_, Size::Quad)) => self.code.source_of(pattern),
+            Some((_, size)) => Source::Immediate((pattern as i32) >> (32 - size.bits())),
+            None => return,
+        };
+        overlapping_pieces(bytes as u32, Size::Vector)
+            .for_each(|(offset, size)| self.code.store(size, to.plus(offset), value));
     }
 }

@@ -5,12 +5,10 @@ use regalloc2::{PReg, RegClass, VReg};
 
 use super::values::Place;
 use super::{Registers, Selector, one};
-use crate::x86::abi::{
-    Arguments, FLOAT_ARGUMENTS, INT_ARGUMENTS, Location, Passing, check_convention, result_registers,
-};
+use crate::x86::abi::{Arguments, FLOAT_ARGUMENTS, INT_ARGUMENTS, Location, Passing, ResultPlace, check_convention};
 use crate::x86::machine::Mnemonic::{Plain, Sized};
-use crate::x86::machine::{Address, Base, Ending};
-use crate::x86::registers::{Cc, RAX, Size, xmm};
+use crate::x86::machine::{Address, Base, Ending, Purpose};
+use crate::x86::registers::{Cc, RAX, RBP, Size, xmm};
 use crate::x86::scalar::{Scalar, leaves};
 use crate::x86::{Result, unsupported};
 
@@ -30,13 +28,17 @@ pub(super) struct Frame {
     named: Arguments,
     save_area: Option<Address>,
     /// The `sret` parameter, which is also returned.
-    struct_return: Option<u32>,
+    pub(super) struct_return: Option<Value>,
+    /// The address for a result that is too large for registers.
+    pub(super) result_address: Option<Value>,
+    /// What a variadic function passes on with `musttail`: the registers that no named parameter takes.
+    pub(super) forwarded: Vec<(VReg, PReg)>,
 }
 
 impl Selector<'_> {
     pub(super) fn receive_params(&mut self) -> Result<()> {
         let (header, signature) = (self.function.header(), self.function.signature());
-        check_convention(signature.convention)?;
+        check_convention(signature.convention, header.linkage.is_local())?;
         if signature.prefix.or(signature.prologue).is_some() || signature.gc.is_some() {
             return unsupported("a function with `prefix`, `prologue` or `gc`");
         }
@@ -49,9 +51,14 @@ impl Selector<'_> {
         // One instruction defines every register that arrives, before any other can overwrite one.
         let mut named = Arguments::default();
         let mut arrivals = Vec::new();
+        let result_address = self.result_places(self.function.result_type())?.is_none().then(|| {
+            named.ints += 1;
+            self.code.write_fixed(INT_ARGUMENTS[0])
+        });
         for (index, (param, &attributes)) in (0..).zip(self.function.params().iter().zip(&signature.param_attributes)) {
             let passing = Passing::new(self.types, [attributes])?;
-            self.frame.struct_return = self.frame.struct_return.or(passing.struct_return.then_some(index));
+            self.frame.struct_return =
+                self.frame.struct_return.or(passing.struct_return.then_some(Value::Param(index)));
             let mut parts = Vec::new();
             if let Some((size, align)) = passing.by_value {
                 arrivals.push(Err(Address::new(Base::Incoming, named.reserve(size, align)?)));
@@ -61,47 +68,97 @@ impl Selector<'_> {
                 for location in named.place(leaf.scalar)? {
                     parts.push(match location {
                         Location::Register(register) => Ok(self.code.write_fixed(register)),
-                        Location::Stack(offset) => Err((leaf.scalar.class(), offset)),
+                        Location::Stack(offset, size) => Err((leaf.scalar.class(), offset, size)),
                     });
                 }
             }
             arrivals.push(Ok(parts));
         }
         let starts_list = self.function.all_insts().any(|inst| self.function.is_intrinsic(inst, "va_start"));
+        let forwards = self.context.function_parts(header.value_type).2
+            && self.function.all_insts().any(|inst| self.must_be_tail_call(inst));
         let ints = (0..).zip(INT_ARGUMENTS).skip(named.ints).map(|(index, register)| (8 * index, register));
         let floats = (named.floats..FLOAT_ARGUMENTS).map(|index| (FLOATS_START + 16 * index as i32, xmm(index)));
-        let unnamed = ints.chain(floats).filter(|_| starts_list);
-        let unnamed: Vec<(i32, VReg)> =
-            unnamed.map(|(offset, register): (i32, PReg)| (offset, self.code.write_fixed(register))).collect();
+        let unnamed = ints.chain(floats).filter(|_| starts_list || forwards);
+        let unnamed: Vec<_> = unnamed.map(|(offset, fixed)| (offset, self.code.write_fixed(fixed), fixed)).collect();
+        if forwards {
+            self.frame.forwarded = unnamed.iter().map(|&(_, value, fixed)| (value, fixed)).collect();
+            self.frame.forwarded.push((self.code.write_fixed(RAX), RAX));
+        }
         self.code.finish();
 
         self.frame.named = named;
         if starts_list {
             let area = self.stack_slot(SAVE_AREA_BYTES as u64, 16)?;
-            unnamed.into_iter().for_each(|(offset, value)| self.code.store(Size::Quad, area.plus(offset), value));
+            for (offset, value, _) in unnamed {
+                self.code.store(
+                    if offset < FLOATS_START { Size::Quad } else { Size::Vector },
+                    area.plus(offset),
+                    value,
+                );
+            }
             self.frame.save_area = Some(area);
         }
-        for arrival in arrivals {
-            let mut load = |(class, offset)| self.code.load(class, Size::Quad, Address::new(Base::Incoming, offset));
+        for (arrival, param) in arrivals.into_iter().zip(self.function.params()) {
+            let mut load = |(class, offset, size)| self.code.load(class, size, Address::new(Base::Incoming, offset));
             let place =
                 match arrival.map(|parts| parts.into_iter().map(|part| part.unwrap_or_else(&mut load)).collect()) {
                     Ok(registers) => self.keep(registers)?,
                     Err(copy) => Place::Address(copy, None),
                 };
-            self.params.push(place);
+            self.params.push((param.ty, place));
+        }
+        if let Some(address) = result_address {
+            let place = self.keep(one(address))?;
+            self.frame.result_address = Some(self.temporary_at(Type::PTR, place));
         }
         Ok(())
     }
 
-    pub(super) fn return_value(&mut self, value: Option<Value>) -> Result<()> {
-        let mut returned: Vec<(VReg, PReg)> = Vec::new();
-        if let Some(value) = value {
-            let passing = Passing::new(self.types, [self.function.signature().result_attributes])?;
-            let fixed = result_registers(leaves(self.types, self.function.ty(value))?.iter().map(|leaf| leaf.scalar))?;
-            returned.extend(self.passed_registers(value, passing)?.into_iter().zip(fixed));
-        } else if let Some(index) = self.frame.struct_return {
-            returned.push((self.register(Value::Param(index))?, RAX));
+    /// Decides whether the function needs `rbp`, once all its code is known.
+    pub(super) fn settle_frame(&mut self) -> Result<()> {
+        let calls = self.code.function.uses_stack_below;
+        let is_wanted = self.asks_for("frame-pointer", "all") || calls && self.asks_for("frame-pointer", "non-leaf");
+        let machine = &mut self.code.function;
+        if machine.moves_stack && machine.extra_alignment.is_some() {
+            return unsupported("a dynamic `alloca` together with an argument aligned beyond 16 bytes");
         }
+        machine.has_frame_pointer |= is_wanted || machine.moves_stack || machine.extra_alignment.is_some();
+        machine.uses_stack_below |=
+            self.module.has_attribute(self.function.header().attributes, AttributeKind::NoRedZone);
+        Ok(())
+    }
+
+    pub(super) fn return_value(&mut self, value: Option<Value>) -> Result<()> {
+        let (mut returned, mut stacked) = (Vec::<(VReg, PReg)>::new(), Vec::new());
+        match (value, self.frame.result_address) {
+            (Some(value), None) => {
+                let passing = Passing::new(self.types, [self.function.signature().result_attributes])?;
+                let registers = self.passed_registers(value, passing)?;
+                let mut rest = &registers[..];
+                for place in self.result_places(self.ty(value))?.unwrap_or_default() {
+                    let count = if let ResultPlace::X87(scalar) = place { scalar.registers() } else { 1 };
+                    match place {
+                        ResultPlace::Register(fixed) => returned.push((rest[0], fixed)),
+                        ResultPlace::X87(scalar) => {
+                            stacked.push((scalar, self.spill_for_x87(scalar, &rest[..count], stacked.len())?))
+                        }
+                    }
+                    rest = &rest[count..];
+                }
+            }
+            (Some(value), Some(pointer)) => {
+                let address = self.address(pointer)?;
+                self.store(address, value)?;
+                returned.push((self.register(pointer)?, RAX));
+            }
+            (None, _) => {
+                if let Some(pointer) = self.frame.struct_return {
+                    returned.push((self.register(pointer)?, RAX));
+                }
+            }
+        }
+        stacked.into_iter().rev().for_each(|(scalar, address)| self.x87_push(scalar, address));
         returned.into_iter().for_each(|(register, fixed)| self.code.read_fixed(register, fixed));
         self.code.end_block(Ending::Return, Vec::new());
         Ok(())
@@ -127,7 +184,7 @@ impl Selector<'_> {
         let (field, step, end) = match scalar {
             Scalar::Int(_) => (NEXT_INT, 8, FLOATS_START),
             Scalar::Float(_) => (NEXT_FLOAT, 16, SAVE_AREA_BYTES),
-            Scalar::Wide(_) => return unsupported("`va_arg` of an integer wider than 64 bits"),
+            _ => return unsupported(format!("`va_arg` of type `{}`", self.context.show_type(ty))),
         };
         let code = &mut self.code;
         let used = code.load(RegClass::Int, Size::Long, list.plus(field));
@@ -140,7 +197,7 @@ impl Selector<'_> {
             .map(|(yes, no)| code.choose_if(Cc::Below, yes, no));
         code.store(Size::Long, list.plus(field), used);
         code.store(Size::Quad, list.plus(NEXT_ON_STACK), on_stack);
-        Ok(self.load_scalar(scalar, Address::new(Base::Register(source), 0), false))
+        Ok(self.load_scalar(scalar, Address::new(Base::Register(source), 0), Purpose::Value))
     }
 
     /// `llvm.frameaddress` or `llvm.returnaddress`, for the function's own frame.
@@ -148,12 +205,11 @@ impl Selector<'_> {
         if self.number(depth) != Some(0) {
             return unsupported("looking at a caller's frame");
         }
-        let frame = Address::new(Base::Fixed(crate::x86::registers::RBP), 0);
-        Ok(one(if return_address {
-            self.code.load(RegClass::Int, Size::Quad, frame.plus(8))
-        } else {
-            self.code.address_of(frame)
-        }))
+        if return_address {
+            return Ok(one(self.code.load(RegClass::Int, Size::Quad, Address::new(Base::Incoming, -8))));
+        }
+        self.code.function.has_frame_pointer = true;
+        Ok(one(self.code.address_of(Address::new(Base::Fixed(RBP), 0))))
     }
 
     pub(super) fn trap(&mut self, name: &'static str) {

@@ -1,19 +1,19 @@
 //! `switch`: a binary search over the sorted cases, down to a few compares or a dense run, which gets a jump table.
 
-use ir_syntax::ir::{Block, Inst};
+use ir_syntax::ir::{Block, Const, Inst, IntPredicate, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::Selector;
 use crate::x86::Result;
 use crate::x86::machine::Mnemonic::{Conditional, Extend, Label, Plain, Sized};
-use crate::x86::machine::{Address, Arg, Base, Ending, JumpTable};
-use crate::x86::registers::Size::Quad;
+use crate::x86::machine::{Address, Arg, Base, Early, Ending, JumpTable};
+use crate::x86::registers::Size::{Long, Quad};
 use crate::x86::registers::{Cc, R10, R11};
 use crate::x86::scalar::Scalar;
 
-const LEAST_FOR_TABLE: usize = 5;
-/// A table may have this many entries for each case.
-const TABLE_SPARSENESS: u64 = 4;
+const LEAST_FOR_TABLE: usize = 4;
+/// A table may have this many entries for each run of cases.
+const TABLE_SPARSENESS: i128 = 10;
 const MOST_IN_A_ROW: usize = 3;
 /// The default's index among the successors.
 const DEFAULT: usize = 0;
@@ -21,8 +21,21 @@ const DEFAULT: usize = 0;
 const SCRATCH: Arg = Arg::Fixed(R11, Quad);
 const INDEX: Arg = Arg::Fixed(R10, Quad);
 
-/// A case's value, and its target's index among the successors.
-type Case = (i128, usize);
+/// Consecutive cases, read as unsigned, with the same target: its index among the successors.
+#[derive(Clone, Copy)]
+struct Run {
+    first: u64,
+    last: u64,
+    target: usize,
+}
+
+/// What is searched for.
+#[derive(Clone, Copy)]
+struct Subject {
+    value: Arg,
+    /// The default is `unreachable`.
+    is_some_case: bool,
+}
 
 impl Selector<'_> {
     pub(super) fn switch(&mut self, inst: Inst) -> Result<()> {
@@ -32,89 +45,114 @@ impl Selector<'_> {
         for target in function.successors(self.block) {
             targets.extend((*indices.entry(target).or_insert(targets.len()) == targets.len()).then_some(target));
         }
-        let mut cases: Vec<Case> = Vec::new();
-        for (case, target) in function.switch_cases(inst) {
-            let Some(number) = self.context[case].as_signed() else {
-                return crate::x86::unsupported("a case that is no plain integer");
-            };
-            cases.extend(Some((number, indices[&target])).filter(|case| case.1 != DEFAULT));
-        }
-        cases.sort_unstable();
+        let is_some_case =
+            function.first_inst(targets[DEFAULT]).is_some_and(|first| function.op(first) == Op::Unreachable);
         let edges = targets.into_iter().map(|target| self.edge(target)).collect::<Result<_>>()?;
+        let cases = function.switch_cases(inst).map(|(case, target)| (case, indices[&target]));
+        let cases: Vec<(Const, usize)> = cases.filter(|case| case.1 != DEFAULT).collect();
 
-        if let Scalar::Wide(_) = self.scalar(value)? {
-            let pair = self.extended_pair(value, true)?;
-            let [low, high] = pair.map(|half| self.code.read_throughout(half, Quad));
-            for (number, target) in cases {
-                let next = Arg::Label(self.code.label());
-                self.compare_with(high, (number >> 64) as i64);
-                self.code.line(Conditional("j", Cc::NotEqual), [next]);
-                self.compare_with(low, number as i64);
-                self.code.line(Conditional("j", Cc::Equal), [Arg::Successor(target)]).line(Label, [next]);
-            }
-            self.code.line(Plain("jmp"), [Arg::Successor(DEFAULT)]);
-        } else {
-            let value = self.extended(value, true, Quad)?;
-            let value = self.code.read_throughout(value, Quad);
-            self.search(value, &cases);
+        let value = match self.scalar(value)? {
+            Scalar::Wide(_) => self.wide_case(value, &cases)?,
+            _ => value,
+        };
+        let is_wide = self.ty(value) != function.ty(function.operand(inst, 0));
+        let mut runs = Vec::with_capacity(cases.len());
+        for (case, target) in cases {
+            let number = if is_wide { Some(target as u128) } else { self.context[case].as_unsigned() };
+            let Some(number) = number else { return crate::x86::unsupported("a case that is no plain integer") };
+            runs.push(Run { first: number as u64, last: number as u64, target });
         }
-        self.code.open.clobbers = [R10, R11].into_iter().collect();
+        runs.sort_unstable_by_key(|run| run.first);
+        runs.dedup_by(|next, run| {
+            let continues = next.target == run.target && next.first - run.last <= 1;
+            run.last = if continues { next.last } else { run.last };
+            continues
+        });
+        let value = self.extended(value, false, Quad)?;
+        let value = self.code.read_throughout(value, Quad);
+        self.search(Subject { value, is_some_case }, &runs);
         self.code.end_block(Ending::Switch, edges);
         Ok(())
     }
 
-    fn with_number(&mut self, name: &'static str, register: Arg, number: i64) {
-        match i32::try_from(number) {
-            Ok(_) => self.code.line(Sized(name), [register, Arg::Immediate(number)]),
-            Err(_) => self
-                .code
-                .line(Sized("movabs"), [SCRATCH, Arg::Immediate(number)])
-                .line(Sized(name), [register, SCRATCH]),
-        };
+    /// The index of the successor that a wide value leads to.
+    fn wide_case(&mut self, value: Value, cases: &[(Const, usize)]) -> Result<Value> {
+        cases.iter().try_fold(self.int(Type::I32, DEFAULT as i128), |found, &(case, target)| {
+            let matches = self.icmp(IntPredicate::Eq, value, case.into())?;
+            self.choice(matches, self.int(Type::I32, target as i128), found)
+        })
     }
 
-    fn compare_with(&mut self, value: Arg, number: i64) {
-        self.with_number("cmp", value, number);
-    }
-
-    /// It recurses only as deep as the logarithm of the number of cases.
-    fn search(&mut self, value: Arg, cases: &[Case]) {
-        if let [(first, _), .., (last, _)] = *cases
-            && cases.len() >= LEAST_FOR_TABLE
-            && last - first < i128::from(TABLE_SPARSENESS * cases.len() as u64)
-        {
-            return self.jump_table(value, first, last, cases);
+    fn with_number(&mut self, name: &'static str, register: Arg, number: u64) {
+        let mut operand = Arg::Immediate(number as i64);
+        if i32::try_from(number as i64).is_err() {
+            self.code.line(Sized("movabs"), [SCRATCH, operand]).open.clobbers.add(R11);
+            operand = SCRATCH;
         }
-        if cases.len() <= MOST_IN_A_ROW {
-            for &(number, target) in cases {
-                self.compare_with(value, number as i64);
-                self.code.line(Conditional("j", Cc::Equal), [Arg::Successor(target)]);
+        self.code.line(Sized(name), [register, operand]);
+    }
+
+    /// The value's distance from `first`.
+    fn counted_from(&mut self, value: Arg, first: u64) -> Arg {
+        if first == 0 {
+            return value;
+        }
+        self.code.line(Sized("mov"), [INDEX, value]).open.clobbers.add(R10);
+        self.with_number("sub", INDEX, first);
+        INDEX
+    }
+
+    /// It recurses only as deep as the logarithm of the number of runs.
+    fn search(&mut self, subject: Subject, runs: &[Run]) {
+        if let [Run { first, .. }, .., Run { last, .. }] = *runs
+            && runs.len() >= LEAST_FOR_TABLE
+            && i128::from(last - first) < TABLE_SPARSENESS * runs.len() as i128
+        {
+            return self.jump_table(subject, first, last, runs);
+        }
+        if runs.len() <= MOST_IN_A_ROW {
+            let (tested, otherwise) = match runs.split_last() {
+                Some((last, rest)) if subject.is_some_case => (rest, last.target),
+                _ => (runs, DEFAULT),
+            };
+            for &Run { first, last, target } in tested {
+                let (start, cc) = if first == last { (0, Cc::Equal) } else { (first, Cc::BelowOrEqual) };
+                let distance = self.counted_from(subject.value, start);
+                self.with_number("cmp", distance, last - start);
+                self.code.line(Conditional("j", cc), [Arg::Successor(target)]);
             }
-            self.code.line(Plain("jmp"), [Arg::Successor(DEFAULT)]);
+            self.code.line(Plain("jmp"), [Arg::Successor(otherwise)]);
             return;
         }
-        let ((lower, upper), upper_label) = (cases.split_at(cases.len() / 2), Arg::Label(self.code.label()));
-        self.compare_with(value, upper[0].0 as i64);
-        self.code.line(Conditional("j", Cc::GreaterOrEqual), [upper_label]);
-        self.search(value, lower);
+        let ((lower, upper), upper_label) = (runs.split_at(runs.len() / 2), Arg::Label(self.code.label()));
+        self.with_number("cmp", subject.value, upper[0].first);
+        self.code.line(Conditional("j", Cc::AboveOrEqual), [upper_label]);
+        self.search(subject, lower);
         self.code.line(Label, [upper_label]);
-        self.search(value, upper);
+        self.search(subject, upper);
     }
 
     /// Entries are distances from the table, so that it needs no relocation.
-    fn jump_table(&mut self, value: Arg, first: i128, last: i128, cases: &[Case]) {
+    fn jump_table(&mut self, subject: Subject, first: u64, last: u64, runs: &[Run]) {
+        // A few more entries cost less than a subtraction.
+        let first = if first < TABLE_SPARSENESS as u64 { 0 } else { first };
         let mut entries = vec![DEFAULT; (last - first + 1) as usize];
-        cases.iter().for_each(|&(number, target)| entries[(number - first) as usize] = target);
+        runs.iter()
+            .for_each(|run| entries[(run.first - first) as usize..=(run.last - first) as usize].fill(run.target));
         let label = self.code.label();
-        self.code.function.tables.push(JumpTable { label, block: self.code.block, entries });
-        self.code.line(Sized("mov"), [INDEX, value]);
-        if first != 0 {
-            self.with_number("sub", INDEX, first as i64);
+        self.code.function.tables.push(JumpTable { label, block: self.code.block, first: first.into(), entries });
+        let index = self.counted_from(subject.value, first);
+        if !subject.is_some_case {
+            self.with_number("cmp", index, last - first);
+            self.code.line(Conditional("j", Cc::Above), [Arg::Successor(DEFAULT)]);
         }
-        self.compare_with(INDEX, (last - first) as i64);
-        self.code.line(Conditional("j", Cc::Above), [Arg::Successor(DEFAULT)]);
+        let index = if let Arg::Slot(slot, _) = index { Early::Slot(slot) } else { Early::Fixed(R10) };
         self.code.line(Sized("lea"), [SCRATCH, Arg::Memory(Address::new(Base::Label(label), 0), None)]);
-        self.code.line(Extend { signed: true }, [INDEX, Arg::TableEntry { table: R11, index: R10 }]);
+        self.code.line(
+            Extend { signed: true },
+            [INDEX, Arg::Memory(Address { base: Base::Fixed(R11), index: Some((index, 4)), offset: 0 }, Some(Long))],
+        );
         self.code.line(Sized("add"), [INDEX, SCRATCH]).line(Plain("jmp"), [INDEX]);
+        self.code.open.clobbers = [R10, R11].into_iter().collect();
     }
 }

@@ -1,19 +1,17 @@
 //! Where each IR value is, and getting it into registers.
 
-use ir_syntax::ir::{Const, ConstantKind, Inst, Name, Type, Value};
+use cranelift_entity::SecondaryMap;
+use ir_syntax::ir::{Const, ConstantKind, Inst, Op, Type, Value};
 use regalloc2::{RegClass, VReg};
 
 use super::builder::Source;
 use super::{Registers, Selector, one};
-use crate::x86::machine::Mnemonic::{Plain, Sized};
-use crate::x86::machine::{Address, Base, Relocation};
+use crate::x86::machine::Mnemonic::Plain;
+use crate::x86::machine::{Address, Base};
 use crate::x86::registers::Size;
-use crate::x86::scalar::{Precision, Scalar, leaves, register_count};
-use crate::x86::symbols::{Anchor, Relative, is_near};
+use crate::x86::scalar::{Scalar, leaves, register_count};
+use crate::x86::symbols::Relative;
 use crate::x86::{Result, unsupported};
-
-/// Offsets are folded into an address only below this, which leaves room for the frame's own.
-pub(super) const MAX_OFFSET: i64 = 1 << 24;
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum Place {
@@ -23,16 +21,66 @@ pub(super) enum Place {
     Registers(Registers),
     /// A pointer, as an operand that users can fold, and in a register unless it is cheap to make again.
     Address(Address, Option<VReg>),
-    /// In stack slots of 8 bytes, from this address up.
+    /// What a plain load gave. While memory stays at that version, its one user may read the address itself.
+    Loaded {
+        register: VReg,
+        address: Address,
+        size: Size,
+        version: u32,
+    },
+    /// In stack slots of [`SAVED_BYTES`], from this address up.
     Saved(Address),
 }
 
-impl Selector<'_> {
-    fn place(&self, value: Value) -> &Place {
-        match value {
-            Value::Inst(inst) => &self.insts[inst],
-            Value::Param(index) => &self.params[index as usize],
-            _ => &Place::Nowhere,
+const SAVED_BYTES: i32 = 16;
+
+fn whole_size(class: RegClass) -> Size {
+    if class == RegClass::Int { Size::Quad } else { Size::Vector }
+}
+
+pub(super) fn place_in<'a>(
+    insts: &'a SecondaryMap<Inst, Place>,
+    params: &'a [(Type, Place)],
+    value: Value,
+) -> &'a Place {
+    match value {
+        Value::Inst(inst) => &insts[inst],
+        Value::Param(index) => &params[index as usize].1,
+        _ => &Place::Nowhere,
+    }
+}
+
+impl<'a> Selector<'a> {
+    pub(super) fn place(&self, value: Value) -> &Place {
+        place_in(&self.insts, &self.params, value)
+    }
+
+    pub(super) fn ty(&self, value: Value) -> Type {
+        if let Value::Param(index) = value { self.params[index as usize].0 } else { self.function.ty(value) }
+    }
+
+    /// The operation and operands of a value that has no other use than the one in this block now being lowered.
+    pub(super) fn sole_use(&self, value: Value) -> Option<(Op, &'a [Value])> {
+        let is_sole = |&inst: &Inst| self.uses[inst] == 1 && self.function.block_of(inst) == self.block;
+        self.function.definition(value.inst().filter(is_sole)?.into())
+    }
+
+    /// Where a value of exactly this size can still be read in memory.
+    pub(super) fn in_memory(&self, value: Value, wanted: Size) -> Option<Address> {
+        match *self.place(value) {
+            Place::Loaded { address, size, version, .. } if size == wanted && version == self.memory_version => {
+                Some(address)
+            }
+            _ => None,
+        }
+    }
+
+    /// For an instruction that can read `size` bytes of memory in place of a register.
+    pub(super) fn operand(&mut self, value: Value, size: Size) -> Result<Source> {
+        match (self.in_memory(value, size), self.function.constant(value).map(|constant| &constant.kind)) {
+            (Some(address), _) => Ok(Source::Memory(address)),
+            (_, Some(&ConstantKind::Float(bits @ 1..))) => Ok(Source::Memory(self.code.pooled(bits, size))),
+            _ => self.source(value),
         }
     }
 
@@ -40,8 +88,10 @@ impl Selector<'_> {
         if !self.returns_twice || registers.is_empty() {
             return Ok(Place::Registers(registers));
         }
-        let slots = self.stack_slot(8 * registers.len() as u64, 8)?;
-        (0..).zip(registers).for_each(|(index, register)| self.code.store(Size::Quad, slots.plus(8 * index), register));
+        let slots = self.stack_slot(SAVED_BYTES as u64 * registers.len() as u64, 8)?;
+        (0..).zip(registers).for_each(|(index, register)| {
+            self.code.store(whole_size(register.class()), slots.plus(SAVED_BYTES * index), register)
+        });
         Ok(Place::Saved(slots))
     }
 
@@ -65,14 +115,15 @@ impl Selector<'_> {
         match (value, self.place(value).clone()) {
             (Value::Const(constant), _) => self.constant(constant),
             (_, Place::Registers(registers)) => Ok(registers),
+            (_, Place::Loaded { register, .. }) => Ok(one(register)),
             (_, Place::Address(address, register)) => {
                 Ok(one(register.unwrap_or_else(|| self.code.address_of(address))))
             }
             (_, Place::Saved(slots)) => {
-                let classes = self.fresh_registers(self.function.ty(value))?.into_iter().map(VReg::class);
+                let classes = self.fresh_registers(self.ty(value))?.into_iter().map(VReg::class);
                 Ok((0..)
                     .zip(classes)
-                    .map(|(index, class)| self.code.load(class, Size::Quad, slots.plus(8 * index)))
+                    .map(|(index, class)| self.code.load(class, whole_size(class), slots.plus(SAVED_BYTES * index)))
                     .collect())
             }
             (_, Place::Nowhere) => unsupported(format!("`{}` as an operand", self.function.show_value(value))),
@@ -90,12 +141,9 @@ impl Selector<'_> {
         Relative::of(self.module, value.constant()?).filter(|value| value.is_number()).map(|value| value.offset)
     }
 
+    /// An immediate or a register.
     pub(super) fn source(&mut self, value: Value) -> Result<Source> {
-        match self
-            .number(value)
-            .and_then(|number| i32::try_from(number).ok())
-            .filter(|_| !self.function.ty(value).is_float())
-        {
+        match self.number(value).and_then(|number| i32::try_from(number).ok()).filter(|_| !self.ty(value).is_float()) {
             Some(number) => Ok(number.into()),
             None => self.register(value).map(Source::Register),
         }
@@ -108,61 +156,33 @@ impl Selector<'_> {
             let number = if signed { number } else { number & (u64::MAX >> (64 - bits)) as i64 };
             return Ok(self.code.constant(if to == Size::Quad { number } else { i64::from(number as u32) }));
         }
+        if let Some(address) = self.in_memory(value, Size::holding(bits))
+            && signed
+            && matches!(bits, 8 | 16 | 32)
+            && bits < to.bits()
+        {
+            return Ok(self.code.widen(Source::Memory(address), Size::holding(bits), true, to));
+        }
         let register = self.register(value)?;
         Ok(self.code.extend(register, bits, signed, to))
     }
 
-    pub(super) fn address(&mut self, pointer: Value) -> Result<Address> {
-        self.scalar(pointer)?;
-        if let Some(Relative { plus: Some(anchor), minus: None, offset }) =
-            pointer.constant().and_then(|constant| Relative::of(self.module, constant))
-            && offset.unsigned_abs() < MAX_OFFSET as u64
-        {
-            return Ok(self.anchor_address(anchor)?.plus(offset as i32));
-        }
-        // Folding an index from another block would keep two registers alive in place of one.
-        let is_local = pointer.inst().is_some_and(|inst| self.function.block_of(inst) == self.block);
-        match *self.place(pointer) {
-            Place::Address(address, _) if address.index.is_none() || is_local => Ok(address),
-            _ => Ok(Address::new(Base::Register(self.register(pointer)?), 0)),
-        }
-    }
-
-    fn anchor_address(&mut self, anchor: Anchor) -> Result<Address> {
-        let symbol = self.code.symbol(anchor.symbol(self.module)?);
-        let entry = |relocation| Address::new(Base::Symbol(symbol, relocation), 0);
-        let register = match anchor {
-            Anchor::Global(name) if self.is_thread_local(name) => {
-                let thread = self.code.load(RegClass::Int, Size::Quad, Address::new(Base::ThreadPointer, 0));
-                let (result, target) = self.code.modify(thread, Size::Quad);
-                let offset = self.code.memory(entry(Relocation::ThreadOffset), Size::Quad);
-                self.code.line(Sized("add"), [target, offset]).finish_pure(result)
-            }
-            Anchor::Global(name) if !is_near(self.module, name) => {
-                self.code.load(RegClass::Int, Size::Quad, entry(Relocation::Got))
-            }
-            _ => return Ok(entry(Relocation::Direct)),
-        };
-        Ok(Address::new(Base::Register(register), 0))
-    }
-
-    fn is_thread_local(&self, name: Name) -> bool {
-        self.module.global(name).is_some_and(|global| global.thread_local.is_some())
-    }
-
-    pub(super) fn float_constant(&mut self, precision: Precision, bits: u64) -> VReg {
-        if bits == 0 {
+    /// An SSE register whose low `size` bytes are these.
+    pub(super) fn sse_constant(&mut self, bits: u128, size: Size) -> VReg {
+        if bits == 0 || bits == u128::MAX {
             let (result, target) = self.code.write(RegClass::Float, Size::Vector);
-            return self.code.line(Plain("xorps"), [target, target]).finish_pure(result);
+            let name = if bits == 0 { "xorps" } else { "pcmpeqd" };
+            return self.code.line(Plain(name), [target, target]).finish_pure(result);
         }
-        let bits = self.code.constant(bits as i64);
-        self.move_bits(bits, precision)
+        let address = self.code.pooled(bits, size);
+        self.code.load(RegClass::Float, size, address)
     }
 
-    /// Copies a float's bits to a register of the other class.
-    pub(super) fn move_bits(&mut self, value: VReg, precision: Precision) -> VReg {
+    /// Copies the low bits to a register of the other class, and clears the rest of it.
+    pub(super) fn move_bits(&mut self, value: VReg, size: Size) -> VReg {
         let class = if value.class() == RegClass::Int { RegClass::Float } else { RegClass::Int };
-        self.code.convert(Plain(precision.pick("movd", "movq")), (class, precision.size()), value, precision.size())
+        let (name, size) = if size <= Size::Long { ("movd", Size::Long) } else { ("movq", Size::Quad) };
+        self.code.convert(Plain(name), (class, size), value, size)
     }
 
     pub(super) fn zeros(&mut self, ty: Type) -> Result<Registers> {
@@ -174,11 +194,24 @@ impl Selector<'_> {
     }
 
     fn scalar_constant(&mut self, scalar: Scalar, bits: u128) -> Registers {
-        match scalar {
-            Scalar::Int(_) => one(self.code.constant(bits as i64)),
-            Scalar::Wide(_) => [bits, bits >> 64].into_iter().map(|half| self.code.constant(half as i64)).collect(),
-            Scalar::Float(precision) => one(self.float_constant(precision, bits as u64)),
+        let part = |(offset, width): (i32, u32)| {
+            let bits = bits.checked_shr(8 * offset as u32).unwrap_or(0);
+            match scalar.class() {
+                RegClass::Int => self.code.constant(bits as i64),
+                _ => self.sse_constant(bits, if width > 64 { Size::Vector } else { Size::working(width) }),
+            }
+        };
+        scalar.parts().map(part).collect()
+    }
+
+    /// An undefined lane is anything at all in a vector's register, but zero among its known lanes. A copy has none.
+    pub(super) fn freeze(&mut self, value: Value) -> Result<Registers> {
+        let mut registers = self.registers(value)?;
+        for register in registers.iter_mut().filter(|register| register.class() == RegClass::Float) {
+            let (copy, _) = self.code.modify(*register, Size::Vector);
+            *register = self.code.finish_pure(copy);
         }
+        Ok(registers)
     }
 
     fn constant(&mut self, handle: Const) -> Result<Registers> {
@@ -187,6 +220,15 @@ impl Selector<'_> {
         match &constant.kind {
             &(ConstantKind::Int(bits) | ConstantKind::Float(bits)) => {
                 Ok(self.scalar_constant(Scalar::of(self.types, constant.ty)?, bits))
+            }
+            ConstantKind::WideInt(number) => {
+                let mut bytes = number.to_signed_bytes_le();
+                bytes.resize(8 * count, if number.sign() == num_bigint::Sign::Minus { 0xFF } else { 0 });
+                Ok(bytes.as_chunks().0.iter().map(|&limb| self.code.constant(i64::from_le_bytes(limb))).collect())
+            }
+            ConstantKind::Aggregate(_) | ConstantKind::Splat(_) if self.is_vector(constant.ty) => {
+                let lanes = self.lanes(handle.into())?;
+                self.pack(constant.ty, &lanes)
             }
             ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => self.zeros(constant.ty),
             &ConstantKind::Bytes(bytes) => {
@@ -206,7 +248,9 @@ impl Selector<'_> {
                 let address = self.address(handle.into())?;
                 Ok(one(self.code.address_of(address)))
             }
-            ConstantKind::Asm(_) => unsupported("inline assembly"),
+            &ConstantKind::DsoLocalEquivalent(name) => {
+                self.constant(self.context.constant(constant.ty, ConstantKind::Global(name)))
+            }
             _ => unsupported(format!("the constant `{}`", self.context.show_constant(handle))),
         }
     }
@@ -219,12 +263,16 @@ impl Selector<'_> {
         inserted: Option<Value>,
     ) -> Result<Registers> {
         let mut all = self.registers(aggregate)?;
-        let (mut ty, mut start) = (self.function.ty(aggregate), 0);
+        let (mut ty, mut start) = (self.ty(aggregate), 0);
         for &index in path {
             let element = |index| self.types.element_type(ty, index).unwrap_or(Type::UNKNOWN);
-            for earlier in 0..u64::from(index) {
-                start += register_count(self.types, element(earlier))?;
-            }
+            start += match self.types.fields(ty) {
+                Some(fields) => fields[..index as usize]
+                    .iter()
+                    .map(|&field| register_count(self.types, field))
+                    .sum::<Result<_>>()?,
+                None => index as usize * register_count(self.types, element(0))?,
+            };
             ty = element(index.into());
         }
         let range = start..start + register_count(self.types, ty)?;

@@ -3,7 +3,7 @@
 use regalloc2::{Allocation, Edit, InstOrEdit, OperandKind, PRegSet};
 
 use crate::x86::allocate::Allocated;
-use crate::x86::machine::BlockId;
+use crate::x86::machine::{BlockId, Purpose};
 
 pub(super) struct Liveness {
     on_entry: Vec<PRegSet>,
@@ -37,7 +37,10 @@ impl Effect {
                         .filter(|(operand, _)| operand.kind() == OperandKind::Def)
                         .for_each(|(_, &place)| effect.write(place));
                     effect.written.union_from(instruction.clobbers);
-                    effect.does_more |= !instruction.lines.iter().all(|line| instruction.pure && line.only_moves());
+                    effect.does_more |= !instruction
+                        .lines
+                        .iter()
+                        .all(|line| instruction.purpose == Purpose::Value && line.only_moves());
                 }
             }
         }

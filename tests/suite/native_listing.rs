@@ -1,0 +1,90 @@
+//! What the back end's code looks like, and what is said about it.
+
+use harness::{Editor, irlsp};
+use serde_json::json;
+
+/// The instructions of a function `@f` with one block, in Intel's syntax.
+fn instructions(signature: &str, body: &str) -> String {
+    let module = format!("declare i32 @g(i32)\ndefine {signature} {{\n{body}\n}}");
+    let text = irlsp(["asm", "-", "--syntax", "intel"], module).success();
+    let lines = text.lines().filter(|line| line.starts_with('\t') && !line.starts_with("\t."));
+    lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn common_idioms_take_few_instructions() {
+    for (signature, body, expected) in [
+        ("i32 @f()", "ret i32 0", "xor eax, eax; ret"),
+        (
+            "i64 @f(i64 %a, i64 %b)",
+            "%s = shl i64 %b, 2\n%r = add i64 %a, %s\nret i64 %r",
+            "lea rax, [rdi + 4*rsi]; ret",
+        ),
+        (
+            "void @f(ptr %p)",
+            "%a = load i32, ptr %p\n%b = add i32 %a, 1\nstore i32 %b, ptr %p\nret void",
+            "add dword ptr [rdi], 1; ret",
+        ),
+        (
+            "i64 @f(ptr %p, i64 %i)",
+            "%j = add i64 %i, 1\n%e = getelementptr i16, ptr %p, i64 %j\n%v = load i16, ptr %e\n%r = sext i16 %v to i64\nret i64 %r",
+            "movsx rax, word ptr [rdi + 2*rsi + 2]; ret",
+        ),
+        ("i32 @f(i32 %a)", "%r = tail call i32 @g(i32 %a)\nret i32 %r", "jmp g@PLT"),
+        (
+            "double @f(double %a)",
+            "%r = fmul double %a, 1.5\nret double %r",
+            "mulsd xmm0, qword ptr [rip + .Lc0_0] # 1.5; ret",
+        ),
+        (
+            "<4 x i32> @f(<4 x i32> %a, <4 x i32> %b)",
+            "%r = add <4 x i32> %a, %b\nret <4 x i32> %r",
+            "paddd xmm0, xmm1; ret",
+        ),
+    ] {
+        assert_eq!(instructions(signature, body), expected);
+    }
+    assert!(!instructions("i32 @f(i32 %a)", "%r = srem i32 %a, 10\nret i32 %r").contains("div"));
+}
+
+#[test]
+fn a_preview_has_demangled_names_and_no_directives() {
+    let mut editor = Editor::with(
+        "declare void @_ZN3lib4stepEi(i32)\ndefine double @f(i32 %n) {\nentry:\n  \
+        switch i32 %n, label %a [ i32 0, label %b i32 1, label %c i32 2, label %b i32 3, label %c ]\n\
+        a:\n  ret double 0.5\nb:\n  call void @_ZN3lib4stepEi(i32 1)\n  br label %a\nc:\n  ret double 2.0\n}\n",
+    );
+    let preview = editor.ask_at("irlsp/nativePreview", "|switch", json!({})).unwrap();
+    let text = preview["text"].as_str().unwrap();
+    assert!(text.contains("_ZN3lib4stepEi@PLT  # lib::step(int)") && text.contains("\t# 3: .c"), "{text}");
+    assert!(!text.contains("\n\t."), "{text}");
+}
+
+#[test]
+fn hover_says_where_a_value_lives() {
+    let mut editor = Editor::with(
+        "define i32 @f(ptr %p) {\n  %slot = alloca i64\n  store volatile i64 1, ptr %slot\n  \
+        %field = getelementptr i8, ptr %p, i64 4\n  %v = load i32, ptr %field\n  ret i32 %v\n}\n",
+    );
+    for (marked, words) in [
+        ("|%p) {", "in `rdi`"),
+        ("|%v =", "in `eax`"),
+        ("|%slot =", "the address of `[rsp - 16]`"),
+        ("|%field =", "folded into its users"),
+    ] {
+        let hover = editor.ask_at("textDocument/hover", marked, json!({})).unwrap().to_string();
+        assert!(hover.contains(words), "{hover}");
+    }
+}
+
+#[test]
+fn the_stages_are_listed_and_timed() {
+    let listed = irlsp(["passes"], "").success();
+    let timed = irlsp(["asm", "-", "--time-passes"], "define void @f() {\n  ret void\n}").stderr;
+    for stage in ["select", "allocate", "peephole", "emit"] {
+        assert!(
+            listed.contains(&format!("\n  {stage} ")) && timed.contains(&format!("%  {stage}\n")),
+            "{listed}{timed}"
+        );
+    }
+}
