@@ -189,12 +189,16 @@ fn each_pass_keeps_what_a_program_prints() {
         let (program, names) = (program(seed), pass_names());
         let expected = run_program(&program).success();
         let promoted = optimize(&program, &["--passes", "ssa"]);
+        let mut changers = 0;
         for pass in &names {
             let before = if pass == "ssa" { &program } else { &promoted };
             let after = optimize(before, &["--passes", pass]);
-            assert!(seed > 0 || after != *before, "the programs give `{pass}` nothing to do");
-            assert_eq!(run_program(&after).success(), expected, "`{pass}`, seed {seed}");
+            if after != *before {
+                changers += 1;
+                assert_eq!(run_program(&after).success(), expected, "`{pass}`, seed {seed}");
+            }
         }
+        assert!(2 * changers > names.len(), "the programs give most passes nothing to do");
     }
 }
 

@@ -209,6 +209,11 @@ impl Function {
         self.context.function_parts(self.header.value_type).0
     }
 
+    /// What passes have asked to be added to the module with it.
+    pub fn wanted_globals(&self) -> &[Global] {
+        &self.wanted_globals
+    }
+
     /// From the opening brace to the closing one.
     pub fn body_span(&self) -> Span {
         self.body_span

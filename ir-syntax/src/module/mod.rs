@@ -323,6 +323,22 @@ impl Module {
         }
     }
 
+    /// The globals that top-level metadata names.
+    pub fn globals_in_metadata(&self) -> impl Iterator<Item = Name> + '_ {
+        self.items.iter().flat_map(|item| {
+            let is_in_global = |span: Span| {
+                let before = &item.entities[..item.entities.partition_point(|entity| entity.span.start <= span.start)];
+                before.last().is_some_and(|entity| {
+                    entity.span.covers(span) && !matches!(entity.kind, EntityKind::NamedMetadata(_))
+                })
+            };
+            item.mentions.iter().filter_map(move |mention| match mention.key {
+                Key::Global(name) if !is_in_global(mention.span) => Some(name),
+                _ => None,
+            })
+        })
+    }
+
     /// The nodes listed under a name such as `llvm.module.flags`, which may be defined in several parts.
     pub fn named_metadata(&self, name: &str) -> impl Iterator<Item = Metadata> + '_ {
         let key = Key::NamedMetadata(self.context().symbol(name));

@@ -1,14 +1,17 @@
 //! Prints a function's body in its new order, from the pieces of its old text.
 //!
 //! Each label and instruction owns the text before it, back to the previous statement's line, and the rest of its
-//! own line. Those move with it. When it goes, its whole-line comments pass to what follows.
+//! own line. Those move with it. When it goes, its comments pass to what stands in for it, or else to what follows.
+
+use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 use super::comments::{is_compiler_label, line_start, lists_predecessors, rescue, trail_end};
 use super::instruction::BodyWriter;
 use crate::graph::Cfg;
-use crate::ir::{Block, Function, Inst, Name, Origin};
+use crate::ir::{Block, Function, Inst, Name, Op, Origin};
 use crate::{Span, TextEdit};
 
 /// The column at which LLVM starts `; preds =`.
@@ -48,7 +51,7 @@ impl Pieces {
             }
         }
         pieces.opening = Span::new(body.start, done);
-        let mut orphans = Vec::new();
+        let (mut orphans, heirs) = (Vec::new(), OnceCell::new());
         let mut cut = |statement: Span, survives: bool, orphans: &mut Vec<u8>| {
             let outer = Span::new(done, trail_end(text, statement.end).min(body.end - 1));
             done = outer.end;
@@ -63,6 +66,11 @@ impl Pieces {
             }
             for inst in old.insts(block) {
                 pieces.insts[inst] = cut(old.span(inst), new.has_inst(inst), &mut orphans);
+                if !orphans.is_empty()
+                    && let Some(&heir) = heirs.get_or_init(|| heirs_in(new)).get(&old.span(inst))
+                {
+                    pieces.insts[heir].inherited = std::mem::take(&mut orphans);
+                }
             }
             if new.has_block(block) && new.terminator(block).is_some_and(|last| new.origin(last) != Origin::Source) {
                 pieces.before_terminator[block] = std::mem::take(&mut orphans);
@@ -75,6 +83,16 @@ impl Pieces {
         };
         pieces
     }
+}
+
+/// For a statement, the first new instruction that stands in for it. A slot does not: it is far away, in the entry.
+fn heirs_in(function: &Function) -> FxHashMap<Span, Inst> {
+    let mut heirs = FxHashMap::default();
+    let is_heir = |&inst: &Inst| {
+        function.origin(inst) == Origin::New && !matches!(function.op(inst), Op::Alloca { .. } | Op::Phi)
+    };
+    function.all_insts().filter(is_heir).for_each(|inst| _ = heirs.entry(function.span(inst)).or_insert(inst));
+    heirs
 }
 
 pub(super) struct BodyPrinter<'p, 'w, 'a> {
@@ -217,6 +235,7 @@ impl BodyPrinter<'_, '_, '_> {
 
     fn instruction(&mut self, inst: Inst, piece: &Piece) {
         let Some(old) = self.old.filter(|_| self.body.function.origin(inst) == Origin::Source) else {
+            self.comments(&piece.inherited);
             self.start_line();
             self.put(self.body.indent);
             self.body.instruction(inst);

@@ -31,6 +31,7 @@ pub(crate) fn edits(module: &Module, change: &Change) -> Vec<TextEdit> {
     printer.name_locals();
     module.entities().for_each(|entity| printer.entity(entity));
     printer.drop_use_list_orders();
+    printer.drop_emptied_comdats();
     printer.rename_taken_labels();
     printer.add_globals();
     printer.add_nodes();
@@ -176,6 +177,18 @@ impl<'m> ChangePrinter<'m> {
         }
     }
 
+    fn drop_emptied_comdats(&mut self) {
+        let mut is_emptied = FxHashMap::default();
+        for global in self.module.globals().take_while(|_| self.change.removes_any()) {
+            global.comdat.inspect(|&comdat| {
+                *is_emptied.entry(Key::Comdat(comdat)).or_insert(true) &= self.change.is_removed(global.name)
+            });
+        }
+        for (key, _) in is_emptied.into_iter().filter(|entry| entry.1) {
+            self.module.entity(key).inspect(|&comdat| self.remove(comdat));
+        }
+    }
+
     /// Each `blockaddress` of a renumbered block, outside what was printed.
     fn rename_taken_labels(&mut self) {
         let printed: Vec<Span> = self.edits.iter().map(|edit| edit.span).collect();
@@ -204,7 +217,9 @@ impl<'m> ChangePrinter<'m> {
             self.function(function, None, b"");
             self.writer.put(self.newline);
         }
-        let wanted = change.functions().flat_map(|function| &function.wanted_globals);
+        let wanted = change.functions().flat_map(|function| {
+            function.wanted_globals.iter().filter(|global| global.is_declaration() || names(function, global.name))
+        });
         for global in change.globals().chain(wanted).filter(|global| is_new(global.name)) {
             self.writer.put(self.newline).global(global, &[]);
             self.writer.put(self.newline);
@@ -242,6 +257,17 @@ impl<'m> ChangePrinter<'m> {
         let text = [if mid_line { self.newline } else { b"" }, &std::mem::take(&mut self.writer.out)].concat();
         self.edits.push(TextEdit::insert(offset, text));
     }
+}
+
+/// Later passes may have removed the uses that a table was wanted for.
+fn names(function: &Function, global: Name) -> bool {
+    let mut constants =
+        function.all_insts().flat_map(|inst| function.operands(inst)).filter_map(|operand| operand.constant());
+    constants.any(|constant| {
+        let mut is_named = false;
+        function.context().walk_constant(constant, &mut |part| is_named |= part.named_global() == Some(global));
+        is_named
+    })
 }
 
 fn starts_with_record(function: &Function) -> bool {

@@ -1,16 +1,19 @@
 //! What a pass is given, and how one is run.
 
 use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ir_syntax::edit::{Change, Editor};
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Function, Value};
+use ir_syntax::ir::{Block, Function, Name, Value};
 use ir_syntax::{Module, Span};
 
 use super::{Pass, Remark, RemarkKind, Scope, pointee_checker};
 use crate::analysis::cache::AnalysisCache;
+use crate::analysis::call_graph::CallGraph;
 use crate::analysis::loops::Loops;
+use crate::semantics::program::Program;
 
 /// What the contexts of all functions have in common.
 #[derive(Clone, Copy)]
@@ -19,11 +22,12 @@ pub(crate) struct Shared<'a> {
     earlier: &'a Change,
     cancelled: &'a AtomicBool,
     checks_pointees: bool,
+    pub(crate) calls: Option<&'a CallGraph>,
 }
 
 impl<'a> Shared<'a> {
     pub(crate) fn new(module: &'a Module, earlier: &'a Change, cancelled: &'a AtomicBool) -> Self {
-        Self { module, earlier, cancelled, checks_pointees: pointee_checker(module).is_some() }
+        Self { module, earlier, cancelled, checks_pointees: pointee_checker(module).is_some(), calls: None }
     }
 }
 
@@ -39,6 +43,8 @@ pub struct FunctionContext<'a> {
     pub earlier: &'a Change,
     /// The block at the editor's cursor. With one, a loop pass acts only on the innermost loop around it.
     pub focus: Option<Block>,
+    /// The calls as they were before this group of passes, if it goes through a whole module with callees first.
+    pub(crate) calls: Option<&'a CallGraph>,
     analyses: AnalysisCache,
     cancelled: &'a AtomicBool,
     checks_pointees: bool,
@@ -48,13 +54,14 @@ pub struct FunctionContext<'a> {
 
 impl<'a> FunctionContext<'a> {
     pub(crate) fn new(shared: Shared<'a>, function: &Function) -> Self {
-        let Shared { module, earlier, cancelled, checks_pointees } = shared;
+        let Shared { module, earlier, cancelled, checks_pointees, calls } = shared;
         let (editor, analyses) = (Editor::new(function), AnalysisCache::default());
         Self {
             editor,
             module,
             earlier,
             focus: None,
+            calls,
             analyses,
             cancelled,
             checks_pointees,
@@ -116,7 +123,7 @@ impl<'a> FunctionContext<'a> {
     pub fn run(&mut self, pass: &'static Pass) -> bool {
         let code = match pass.scope {
             Scope::Loops(_) if self.loops().is_empty() => return false,
-            Scope::Function(code) | Scope::Loops(code) => code,
+            Scope::Function(code) | Scope::Loops(code) | Scope::CalleesFirst(code) => code,
             Scope::Module(_) => panic!("`{}` is not a pass on one function", pass.name),
         };
         let changes = |cx: &mut Self| {
@@ -152,9 +159,37 @@ pub struct ModuleContext<'a> {
 }
 
 impl ModuleContext<'_> {
-    /// Says what was done or missed at a place in the document.
-    pub fn remark(&mut self, kind: RemarkKind, span: Span, message: impl Into<String>) {
-        self.remarks.push(Remark { span, pass: self.pass, kind, message: message.into() });
+    pub(crate) fn program(&self) -> Program<'_> {
+        Program { module: self.module, earlier: self.change }
+    }
+
+    pub(crate) fn function(&self, name: Name) -> Option<&Arc<Function>> {
+        self.change.function(self.module, name)
+    }
+
+    /// The functions that are left, as they now are, in text order.
+    pub(crate) fn functions(&self) -> Vec<Arc<Function>> {
+        self.module.functions().filter_map(|written| self.function(written.name()).cloned()).collect()
+    }
+
+    /// Takes an edited function into the change.
+    pub(crate) fn keep(&mut self, editor: Editor) {
+        if editor.revision() > 0 {
+            self.change.set_function(editor.finish());
+        }
+    }
+
+    /// Says what was done to a global.
+    pub(crate) fn done(&mut self, global: Name, message: String) {
+        let written = self.module.global(global);
+        let span = written.map_or(Span::at(self.module.span().start), |written| written.absolute(written.name_span));
+        self.remarks.push(Remark { span, pass: self.pass, kind: RemarkKind::Done, message });
+    }
+
+    /// Says what was done at one of a function's values.
+    pub(crate) fn done_in(&mut self, function: &Function, at: Value, message: String) {
+        let span = in_document(self.module, function, span_of(function, at));
+        self.remarks.push(Remark { span, pass: self.pass, kind: RemarkKind::Done, message });
     }
 }
 

@@ -4,6 +4,7 @@
 
 pub(crate) mod cfg;
 mod context;
+pub(crate) mod ipa;
 pub(crate) mod loops;
 mod queries;
 mod remark;
@@ -14,6 +15,7 @@ use ir_syntax::{Module, nearest};
 pub use cfg::invert::invert_branch;
 pub(crate) use context::Shared;
 pub use context::{FunctionContext, ModuleContext};
+pub use ipa::inline::{calls_a_body, inline_call};
 pub use remark::{Remark, RemarkKind};
 
 /// The first LLVM that reads a typed pointer as `ptr`.
@@ -44,6 +46,8 @@ pub enum Scope {
     Function(fn(&mut FunctionContext<'_>)),
     /// Called once for a function that has loops. It visits them in its own order, and heeds the focus.
     Loops(fn(&mut FunctionContext<'_>)),
+    /// Like `Function`, but a function's turn comes after those of the functions that it calls.
+    CalleesFirst(fn(&mut FunctionContext<'_>)),
     Module(fn(&mut ModuleContext<'_>)),
 }
 
@@ -57,6 +61,10 @@ pub struct Form {
 impl Pass {
     pub fn is_loop_pass(&self) -> bool {
         matches!(self.scope, Scope::Loops(_))
+    }
+
+    pub fn is_module_pass(&self) -> bool {
+        matches!(self.scope, Scope::Module(_))
     }
 
     /// Why the pass does nothing in this module, whatever the function.
@@ -94,7 +102,7 @@ impl PartialEq for Pass {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Pass> {
-    [cfg::PASSES, scalar::PASSES, loops::PASSES].into_iter().flatten().copied()
+    [cfg::PASSES, scalar::PASSES, loops::PASSES, ipa::PASSES].into_iter().flatten().copied()
 }
 
 pub fn find(name: &str) -> Option<&'static Pass> {

@@ -1,12 +1,13 @@
 //! Takes functions through a pipeline. Timing, dumps, verification and catching panics are here, not in the passes.
 //!
 //! A *stretch* is a run of nodes with no module pass. Each function goes through a whole stretch on one thread, and
-//! sees the others as they were before it. The results are then merged in text order.
+//! sees the others as they were before it. The results are then merged in text order. If a pass of the stretch wants
+//! callees first, the functions go in *waves*, and each sees the results of the waves before its own.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use ir_syntax::edit::Change;
@@ -18,8 +19,10 @@ use rustc_hash::FxHashSet;
 use super::table::Gate;
 use super::tree::{Node, Pipeline};
 use super::{Outcome, PassError, Settings, Step};
+use crate::analysis::call_graph::CallGraph;
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, ModuleContext, Pass, Remark, Scope, Shared};
+use crate::semantics::program::Program;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 
@@ -49,6 +52,9 @@ pub(super) struct Manager<'a> {
     verify_in: Option<&'a Snapshot>,
     /// The functions that passes may change.
     chosen: Vec<Name>,
+    has_errors: bool,
+    /// How many instances have run, counted for each function.
+    turns_taken: AtomicUsize,
     times: BTreeMap<Turn, Duration>,
     outcome: Outcome,
 }
@@ -61,7 +67,18 @@ impl<'a> Manager<'a> {
         verify_in: Option<&'a Snapshot>,
     ) -> Self {
         let (chosen, times, outcome) = Default::default();
-        Self { pipeline, module, settings, verify_in, chosen, times, outcome }
+        let has_errors = settings.function.is_none() && module.diagnostics().iter().any(|found| found.is_error());
+        Self {
+            pipeline,
+            module,
+            settings,
+            verify_in,
+            chosen,
+            has_errors,
+            turns_taken: AtomicUsize::new(0),
+            times,
+            outcome,
+        }
     }
 
     pub(super) fn run(mut self) -> Result<Outcome, PassError> {
@@ -88,7 +105,12 @@ impl<'a> Manager<'a> {
 
     fn run_nodes(&mut self, nodes: &[Node]) -> Result<(), PassError> {
         let pipeline = self.pipeline;
-        for run in nodes.chunk_by(|one, next| pipeline.is_per_function(one) && pipeline.is_per_function(next)) {
+        let go_together = |one: &Node, next: &Node| {
+            pipeline.is_per_function(one)
+                && pipeline.is_per_function(next)
+                && pipeline.wants_callees_first(one) == pipeline.wants_callees_first(next)
+        };
+        for run in nodes.chunk_by(go_together) {
             match run {
                 [node @ Node::Instance(index)] if !pipeline.is_per_function(node) => self.run_module_pass(*index)?,
                 [node @ Node::Group { nodes, .. }] if !pipeline.is_per_function(node) => self.run_nodes(nodes)?,
@@ -99,7 +121,29 @@ impl<'a> Manager<'a> {
     }
 
     fn run_stretch(&mut self, nodes: &[Node]) -> Result<(), PassError> {
-        let shared = Shared::new(self.module, &self.outcome.change, self.cancelled());
+        let is_ordered =
+            self.settings.function.is_none() && nodes.iter().any(|node| self.pipeline.wants_callees_first(node));
+        let calls = is_ordered.then(|| CallGraph::new(Program { module: self.module, earlier: &self.outcome.change }));
+        let waves = calls.as_ref().map_or_else(|| vec![self.chosen.clone()], |calls| calls.callees_first(&self.chosen));
+        let mut versions = BTreeMap::<Turn, Change>::new();
+        for wave in waves {
+            for journey in self.run_wave(nodes, &wave, calls.as_ref())? {
+                journey
+                    .versions
+                    .into_iter()
+                    .for_each(|(turn, version)| versions.entry(turn).or_default().set_function(version));
+                journey.result.into_iter().for_each(|function| self.outcome.change.set_function(function));
+                journey.times.into_iter().for_each(|(turn, time)| *self.times.entry(turn).or_default() += time);
+                self.outcome.remarks.extend(journey.remarks);
+                self.outcome.steps.extend(journey.steps);
+            }
+        }
+        versions.into_iter().try_for_each(|(turn, change)| self.verify(turn, &change))
+    }
+
+    fn run_wave(&self, nodes: &[Node], wave: &[Name], calls: Option<&CallGraph>) -> Result<Vec<Journey>, PassError> {
+        let mut shared = Shared::new(self.module, &self.outcome.change, self.cancelled());
+        shared.calls = calls;
         let travel = |function: &Arc<Function>| {
             let (mut cx, mut journey) = (FunctionContext::new(shared, function), Journey::default());
             cx.focus = self.settings.focus;
@@ -107,23 +151,10 @@ impl<'a> Manager<'a> {
             journey.result = (cx.editor.revision() > 0).then(|| cx.editor.finish());
             Ok(journey)
         };
-        let functions = self.chosen.par_iter().filter_map(|&name| self.outcome.change.function(self.module, name));
+        let functions = wave.par_iter().filter_map(|&name| self.outcome.change.function(self.module, name));
         // Collected whole first, so that of several errors the one that is given does not depend on threads.
         let journeys: Vec<Result<Journey, PassError>> = functions.map(travel).collect();
-        let mut journeys = journeys.into_iter().collect::<Result<Vec<_>, _>>()?;
-
-        let mut changes = BTreeMap::<Turn, Change>::new();
-        for (turn, version) in journeys.iter_mut().flat_map(|journey| journey.versions.drain(..)) {
-            changes.entry(turn).or_insert_with(|| self.outcome.change.clone()).set_function(version);
-        }
-        changes.iter().try_for_each(|(&turn, change)| self.verify(turn, change))?;
-        for journey in journeys {
-            journey.result.into_iter().for_each(|function| self.outcome.change.set_function(function));
-            journey.times.into_iter().for_each(|(turn, time)| *self.times.entry(turn).or_default() += time);
-            self.outcome.remarks.extend(journey.remarks);
-            self.outcome.steps.extend(journey.steps);
-        }
-        Ok(())
+        journeys.into_iter().collect()
     }
 
     fn run_on_function(
@@ -139,6 +170,7 @@ impl<'a> Manager<'a> {
                 Node::Instance(instance) if self.pipeline.instances[instance].enabled => {
                     let (turn, graph) = (Turn { instance, is_cleanup: false }, cx.editor.graph_revision());
                     self.take_turn(turn, cx, journey)?;
+                    self.count_turn();
                     if self.pipeline.cleans_up && cx.editor.graph_revision() != graph && *self.pass(turn) != jump::PASS
                     {
                         self.take_turn(Turn { is_cleanup: true, ..turn }, cx, journey)?;
@@ -148,6 +180,16 @@ impl<'a> Manager<'a> {
             }
         }
         Ok(())
+    }
+
+    fn count_turn(&self) {
+        let Some(progress) = self.settings.progress else { return };
+        let percentage = |turns: usize| (100 * turns / (self.chosen.len() * self.pipeline.instances.len())) as u32;
+        let turns = self.turns_taken.fetch_add(1, Ordering::Relaxed);
+        if percentage(turns + 1) > percentage(turns) {
+            // Nobody may be listening any more.
+            _ = progress.send(percentage(turns + 1));
+        }
     }
 
     fn take_turn(&self, turn: Turn, cx: &mut FunctionContext<'_>, journey: &mut Journey) -> Result<(), PassError> {
@@ -168,7 +210,8 @@ impl<'a> Manager<'a> {
         let (Scope::Module(code), true) = (pass.scope, self.pipeline.instances[instance].enabled) else {
             return Ok(());
         };
-        if pass.obstacle(module).is_some() {
+        // A statement that did not parse may have been the only use of a function.
+        if pass.obstacle(module).is_some() || self.settings.function.is_some() || self.has_errors {
             return Ok(());
         }
         let chosen: FxHashSet<Name> = self.chosen.iter().copied().collect();

@@ -10,6 +10,7 @@ mod tree;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use ir_syntax::edit::Change;
@@ -26,7 +27,7 @@ use crate::passes::{Pass, Remark};
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Settings<'a> {
-    /// The only function to change.
+    /// The only function to change. Passes on the whole module are then left out.
     pub function: Option<Name>,
     /// A block of that function. Loop passes then act only on the loop around it.
     pub focus: Option<Block>,
@@ -35,6 +36,8 @@ pub struct Settings<'a> {
     pub keep_steps: bool,
     /// Once another thread sets it, the run soon ends with [`PassError::Cancelled`].
     pub cancelled: Option<&'a AtomicBool>,
+    /// Is sent the percentage of the work that is done, each time that it rises.
+    pub progress: Option<&'a Sender<u32>>,
 }
 
 #[derive(Default)]
@@ -125,7 +128,8 @@ pub fn steps(
     cancelled: &AtomicBool,
 ) -> Result<Vec<Step>, PassError> {
     let (function, cancelled) = (Some(function.name()), Some(cancelled));
-    let settings = Settings { function, focus: None, ignore_optnone: true, keep_steps: true, cancelled };
+    let settings =
+        Settings { function, focus: None, ignore_optnone: true, keep_steps: true, cancelled, progress: None };
     Ok(Pipeline::for_level(level).run(module, &settings)?.steps)
 }
 

@@ -33,7 +33,8 @@ const DEBUGGABLE: &[Entry] = &[Pass("ssa"), Pass("ccp"), Pass("copyprop"), Pass(
 #[rustfmt::skip]
 const FULL: &[Entry] = &[
     Group("lower", None, &[Pass("jump")]),
-    Group("early", None, &[Pass("ssa"), Pass("ccp"), Pass("copyprop"), Pass("dce"), Pass("jump")]),
+    Group("early", None, &[Pass("ssa"), Pass("inline"), Pass("ccp"), Pass("copyprop"), Pass("dce"), Pass("jump"), Pass("switchconv"), Pass("pure-const")]),
+    Group("interprocedural", None, &[Pass("globaldce"), Pass("icf"), Pass("ipa-cp"), Pass("inline"), Pass("pure-const"), Pass("globaldce")]),
     Group("main", None, &[
         Pass("ssa"), Pass("ccp"), Pass("dce"), Pass("copyprop"), Pass("ch"),
         Group("loops", Some(Gate::HasLoops), &[Pass("copyprop"), Pass("dce"), Pass("lsplit")]),
@@ -42,7 +43,7 @@ const FULL: &[Entry] = &[
 ];
 
 /// `-O1` leaves these out.
-const COPIERS: &[&str] = &["ch", "lsplit"];
+const COPIERS: &[&str] = &["inline", "ch", "lsplit"];
 
 /// In every level that has both passes, some instance of `first` runs before the last of `then`.
 #[derive(Debug)]

@@ -110,13 +110,28 @@ impl Pipeline {
         }
     }
 
+    /// Whether a function must wait for its callees before it goes through the node.
+    pub(super) fn wants_callees_first(&self, node: &Node) -> bool {
+        match node {
+            Node::Instance(index) => {
+                self.instances[*index].enabled && matches!(self.instances[*index].pass.scope, Scope::CalleesFirst(_))
+            }
+            Node::Group { nodes, .. } => nodes.iter().any(|node| self.wants_callees_first(node)),
+        }
+    }
+
     fn draw(&self, f: &mut fmt::Formatter<'_>, nodes: &[Node], margin: &str) -> fmt::Result {
         for (position, node) in nodes.iter().enumerate() {
             let (branch, below) = if position + 1 == nodes.len() { ("└─", "   ") } else { ("├─", "│  ") };
             match node {
                 Node::Instance(index) => writeln!(f, "{margin}{branch} {}", self.instances[*index].name)?,
                 Node::Group { name, gate, nodes } => {
-                    let gate = gate.map_or("", |Gate::HasLoops| " (in a function that has loops)");
+                    let order = if self.is_per_function(node) && self.wants_callees_first(node) {
+                        " (callees first)"
+                    } else {
+                        ""
+                    };
+                    let gate = gate.map_or(order, |Gate::HasLoops| " (in a function that has loops)");
                     writeln!(f, "{margin}{branch} {name}:{gate}")?;
                     self.draw(f, nodes, &format!("{margin}{below}"))?;
                 }

@@ -132,7 +132,7 @@ fn renew_metadata(editor: &mut Editor, module: &Module, insts: &[Inst]) {
 }
 
 /// A new distinct node with the same contents, for a node whose first element is its identity.
-fn twin(module: &Module, original: Metadata) -> Metadata {
+pub(crate) fn twin(module: &Module, original: Metadata) -> Metadata {
     let Some(mut node) = module.node(original).filter(|node| !node.fields.is_empty()).cloned() else { return original };
     node.distinct = true;
     node.fields[0].value = module.context().metadata(&MetadataKind::Enclosing);

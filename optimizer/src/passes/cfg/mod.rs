@@ -3,7 +3,8 @@
 pub(super) mod invert;
 pub(crate) mod jump;
 pub(crate) mod layout;
+pub(crate) mod switchconv;
 
 use super::Pass;
 
-pub(super) static PASSES: &[&Pass] = &[&jump::PASS, &layout::PASS];
+pub(super) static PASSES: &[&Pass] = &[&jump::PASS, &switchconv::PASS, &layout::PASS];

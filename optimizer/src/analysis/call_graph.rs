@@ -1,0 +1,121 @@
+//! Who calls whom, and whose address goes anywhere else.
+
+use ir_syntax::ir::{Const, Function, Global, Metadata, MetadataKind, Name, Value};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::semantics::program::Program;
+
+pub(crate) struct CallGraph {
+    /// Every global that is left, in text order.
+    pub(crate) nodes: Vec<Node>,
+    by_name: FxHashMap<Name, usize>,
+    /// The globals that top-level metadata names.
+    pub(crate) in_metadata: Vec<Name>,
+}
+
+pub(crate) struct Node {
+    pub(crate) name: Name,
+    /// One for each call that names a function and has its type.
+    pub(crate) calls: Vec<Name>,
+    /// The globals that it names in any other way.
+    pub(crate) mentions: Vec<Name>,
+    /// How many such calls name it.
+    pub(crate) call_count: usize,
+    /// Whether anything else does.
+    pub(crate) is_mentioned: bool,
+}
+
+impl CallGraph {
+    pub(crate) fn new(program: Program<'_>) -> Self {
+        let globals: Vec<&Global> = program.module.globals().filter_map(|global| program.global(global.name)).collect();
+        let mut nodes: Vec<Node> = globals.into_par_iter().map(|global| Node::new(program, global)).collect();
+        let by_name: FxHashMap<Name, usize> = nodes.iter().map(|node| node.name).zip(0..).collect();
+        let in_metadata: Vec<Name> = program.module.globals_in_metadata().collect();
+        let indices = |names: &[Name]| names.iter().filter_map(|name| by_name.get(name).copied()).collect::<Vec<_>>();
+        for index in 0..nodes.len() {
+            indices(&nodes[index].calls).into_iter().for_each(|callee| nodes[callee].call_count += 1);
+            indices(&nodes[index].mentions).into_iter().for_each(|named| nodes[named].is_mentioned = true);
+        }
+        indices(&in_metadata).into_iter().for_each(|named| nodes[named].is_mentioned = true);
+        Self { nodes, by_name, in_metadata }
+    }
+
+    pub(crate) fn node(&self, name: Name) -> Option<&Node> {
+        self.by_name.get(&name).map(|&index| &self.nodes[index])
+    }
+
+    /// Whether the calls in this module are all that can reach the function.
+    pub(crate) fn has_only_known_calls(&self, function: &Global) -> bool {
+        function.linkage.is_local() && self.node(function.name).is_some_and(|node| !node.is_mentioned)
+    }
+
+    /// The functions in groups, so that each comes after those that it calls. A cycle is cut where a search meets it.
+    pub(crate) fn callees_first(&self, functions: &[Name]) -> Vec<Vec<Name>> {
+        let chosen: FxHashSet<Name> = functions.iter().copied().collect();
+        let callees =
+            |name| self.node(name).map_or(&[][..], |node| &node.calls).iter().filter(|it| chosen.contains(it));
+        // `None` while the search is inside the function.
+        let mut heights = FxHashMap::<Name, Option<usize>>::default();
+        let mut stack: Vec<(Name, bool)> = functions.iter().rev().map(|&name| (name, false)).collect();
+        while let Some((name, is_done)) = stack.pop() {
+            if is_done {
+                let height = callees(name).filter_map(|callee| heights[callee]).max().map_or(0, |below| below + 1);
+                heights.insert(name, Some(height));
+            } else if !heights.contains_key(&name) {
+                heights.insert(name, None);
+                stack.push((name, true));
+                stack.extend(callees(name).map(|&callee| (callee, false)));
+            }
+        }
+        let mut groups = Vec::new();
+        for (name, height) in functions.iter().filter_map(|name| Some((*name, heights[name]?))) {
+            groups.resize_with(groups.len().max(height + 1), Vec::new);
+            groups[height].push(name);
+        }
+        groups
+    }
+}
+
+impl Node {
+    fn new(program: Program<'_>, global: &Global) -> Self {
+        let mut node =
+            Self { name: global.name, calls: Vec::new(), mentions: Vec::new(), call_count: 0, is_mentioned: false };
+        global.constants().for_each(|constant| node.note_constant(program, constant));
+        global.attachments.iter().for_each(|attachment| node.note_metadata(program, attachment.node));
+        program.earlier.function(program.module, global.name).inspect(|function| node.note_body(program, function));
+        node
+    }
+
+    fn note_body(&mut self, program: Program<'_>, function: &Function) {
+        for inst in function.all_insts() {
+            let callee = program.callee(function, inst);
+            self.calls.extend(callee.map(|callee| callee.name));
+            for &operand in &function.operands(inst)[usize::from(callee.is_some())..] {
+                match operand {
+                    Value::Const(constant) => self.note_constant(program, constant),
+                    Value::Metadata(metadata) => self.note_metadata(program, metadata),
+                    _ => {}
+                }
+            }
+            function.attachments(inst).iter().for_each(|attachment| self.note_metadata(program, attachment.node));
+        }
+        let tables = function.wanted_globals().iter().flat_map(Global::constants);
+        tables.for_each(|table| self.note_constant(program, table));
+    }
+
+    fn note_constant(&mut self, program: Program<'_>, constant: Const) {
+        program.module.context().walk_constant(constant, &mut |part| self.mentions.extend(part.named_global()));
+    }
+
+    /// Only a tuple that is written in place; the module knows what its numbered nodes name.
+    fn note_metadata(&mut self, program: Program<'_>, metadata: Metadata) {
+        match program.module.context().inline_metadata(metadata) {
+            Some(&MetadataKind::Value(constant)) => self.note_constant(program, constant),
+            Some(MetadataKind::Node(node)) if node.kind == ir_syntax::ir::NodeKind::Tuple => {
+                node.elements().for_each(|element| self.note_metadata(program, element));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Identical code folding: of functions that differ only in their names, one is kept.
+//!
+//! A function's *shape* is its header and instructions, with locals numbered in order and debug information left out.
+//! Calls of a *twin*, a function of the survivor's shape, go to the survivor. A twin that nothing else names is removed.
+//! Any other must keep an address of its own, so its body becomes a call of the survivor.
+
+use std::sync::Arc;
+
+use ir_syntax::Module;
+use ir_syntax::edit::{Editor, NewInst, Position};
+use ir_syntax::ir::{
+    Attribute, AttributeKind, Attributes, Block, CallInfo, ConstantKind, Flags, Function, Linkage, Metadata, Name,
+    NodeKind, Op, Symbol, Type, Value,
+};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::call_graph::CallGraph;
+use crate::passes::{ModuleContext, Pass, Scope};
+use crate::transform::locations::unknown_line;
+
+pub(crate) static PASS: Pass = Pass {
+    name: "icf",
+    title: "Merge identical functions",
+    summary: "Keep one of several functions that have the same code",
+    llvm_name: Some("mergefunc"),
+    needs: &[],
+    keeps_pointee_types: false,
+    scope: Scope::Module(run),
+};
+
+/// A body of so few instructions is no longer than a call of its twin.
+const SHORT_BODY: usize = 3;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Part {
+    Attribute(Attribute),
+    List(Attributes),
+    Word(Option<Symbol>),
+    Inst(Op, Flags, Type),
+    Number(usize),
+    Value(Value),
+    /// The function itself, as a callee.
+    Itself,
+}
+
+fn run(cx: &mut ModuleContext<'_>) {
+    let (module, functions) = (cx.module, cx.functions());
+    let twins = find_twins(module, functions.iter().filter(|function| (cx.may_change)(function)).collect());
+    if twins.is_empty() {
+        return;
+    }
+    let survivors: FxHashMap<Name, Name> = twins.iter().map(|(twin, survivor)| (twin.name(), *survivor)).collect();
+    for function in &functions {
+        let redirected = |call| Some((call, *survivors.get(&cx.program().callee(function, call)?.name)?));
+        let calls: Vec<_> = function.all_insts().filter(|_| (cx.may_change)(function)).filter_map(redirected).collect();
+        if !calls.is_empty() {
+            let mut editor = Editor::new(function);
+            calls.into_iter().for_each(|(call, survivor)| editor.set_operand(call, 0, address_of(function, survivor)));
+            cx.keep(editor);
+        }
+    }
+    let graph = CallGraph::new(cx.program());
+    for (twin, survivor) in twins {
+        let (name, show) = (twin.name(), |name| module.context().show_name('@', name));
+        let is_unused =
+            graph.has_only_known_calls(twin.header()) && graph.node(name).is_some_and(|node| node.call_count == 0);
+        let outcome = if is_unused && twin.header().comdat.is_none() && matches!(name, Name::Text(_)) {
+            cx.change.remove(name);
+            "it is removed"
+        } else if let Some(thunk) = thunk(twin, survivor) {
+            cx.keep(thunk);
+            "it now calls that"
+        } else {
+            "its calls go there"
+        };
+        cx.done(name, format!("`{}` has the code of `{}`, so {outcome}", show(name), show(survivor)));
+    }
+}
+
+fn find_twins<'f>(module: &Module, mut functions: Vec<&'f Arc<Function>>) -> Vec<(&'f Arc<Function>, Name)> {
+    // Every module must choose alike among `_odr` functions, or the linker may keep two that call each other.
+    functions.sort_by_cached_key(|function| {
+        (!super::has_exact_body(function.header())).then(|| module.context().name_text(function.name()))
+    });
+    let shapes: Vec<_> = functions.par_iter().map(|function| shape(module, function)).collect();
+    let mut survivors = FxHashMap::default();
+    let twin = |(function, shape): (&'f Arc<Function>, Option<Vec<Part>>)| {
+        let survivor = *survivors.entry(shape?).or_insert(function.name());
+        (survivor != function.name()).then_some((function, survivor))
+    };
+    functions.into_iter().zip(shapes).filter_map(twin).collect()
+}
+
+/// `None` if the function can neither stand for another nor be replaced by one.
+fn shape(module: &Module, function: &Function) -> Option<Vec<Part>> {
+    let (header, signature) = (function.header(), function.signature());
+    if header.linkage.is_interposable()
+        || header.linkage == Linkage::AvailableExternally
+        || header.linkage.is_local() && header.comdat.is_some()
+        || signature.prefix.or(signature.prologue).is_some()
+        || module.has_attribute(header.attributes, AttributeKind::Naked)
+        || function.blocks().any(|block| module.is_address_taken(function, block))
+    {
+        return None;
+    }
+    let insts = || function.all_insts().filter(|&inst| !function.op(inst).is_debug());
+    let locals = function.blocks().map(Value::from).chain(insts().map(Value::from));
+    let numbers: FxHashMap<Value, usize> = locals.zip(0..).collect();
+    let mut parts = vec![
+        Part::Inst(Op::Ret, Flags::empty(), header.value_type),
+        Part::Word(header.section),
+        Part::Word(signature.gc),
+    ];
+    let has_debug_info = header.attachment(Symbol::DBG).is_some();
+    parts.extend(
+        [signature.convention.0, header.address_space, has_debug_info.into()]
+            .map(|number| Part::Number(number as usize)),
+    );
+    parts.extend(signature.personality.map(|personality| Part::Value(personality.into())));
+    parts.extend(module.attributes(header.attributes).map(Part::Attribute));
+    parts.extend(signature.param_attributes.iter().chain([&signature.result_attributes]).copied().map(Part::List));
+    for inst in insts() {
+        parts.push(Part::Inst(function.op(inst), function.flags(inst), function.ty(inst)));
+        let is_recursion = function.callee(inst) == Some(function.name());
+        parts.extend(function.operands(inst).iter().enumerate().map(|(index, operand)| match numbers.get(operand) {
+            _ if is_recursion && index == 0 => Part::Itself,
+            Some(&number) => Part::Number(number),
+            None => Part::Value(*operand),
+        }));
+        for attachment in
+            function.attachments(inst).iter().filter(|it| ![Symbol::DBG, Symbol::ASSIGN_ID].contains(&it.kind))
+        {
+            parts.push(Part::Word(Some(attachment.kind)));
+            // A loop's id is its own, and holds locations. What counts is its options.
+            let options = module
+                .node(attachment.node)
+                .filter(|_| attachment.kind == Symbol::LOOP)
+                .map(|id| id.elements().skip(1));
+            let is_option = |&element: &Metadata| module.node_kind(element) != Some(NodeKind::Location);
+            match options {
+                Some(options) => parts.extend(options.filter(is_option).map(|option| Part::Value(option.into()))),
+                None => parts.push(Part::Value(attachment.node.into())),
+            }
+        }
+    }
+    Some(parts)
+}
+
+fn address_of(function: &Function, name: Name) -> Value {
+    function.context().constant(function.header().pointer_type(), ConstantKind::Global(name)).into()
+}
+
+/// The twin, with a call of the survivor for its body.
+fn thunk(twin: &Function, survivor: Name) -> Option<Editor> {
+    let (context, header, signature) = (twin.context(), twin.header(), twin.signature());
+    let is_in_place = |&list| {
+        [AttributeKind::InAlloca, AttributeKind::Preallocated]
+            .iter()
+            .any(|&kind| context.find_attribute(list, kind).is_some())
+    };
+    twin.all_insts().filter(|&inst| !twin.op(inst).is_debug()).nth(SHORT_BODY)?;
+    // Functions of the later conventions, such as a GPU's kernels, may not be callable.
+    if context.function_parts(header.value_type).2
+        || signature.param_attributes.iter().any(is_in_place)
+        || signature.convention.0 >= 64
+    {
+        return None;
+    }
+    let mut editor = Editor::new(twin);
+    let old: Vec<Block> = editor.blocks().collect();
+    let entry = editor.add_block(context.name("entry"), None);
+    editor.remove_blocks(&old);
+    let info = CallInfo {
+        convention: signature.convention,
+        result_attributes: signature.result_attributes,
+        arg_attributes: signature.param_attributes.iter().copied().collect(),
+        ..CallInfo::plain(header.value_type, 0)
+    };
+    let operands: Vec<Value> =
+        [address_of(twin, survivor)].into_iter().chain((0..twin.params().len() as u32).map(Value::Param)).collect();
+    let call =
+        editor.insert(Position::End(entry), NewInst::new(Op::Call(context.call(&info)), twin.result_type(), &operands));
+    editor.set_attachment(call, Symbol::DBG, unknown_line(twin));
+    let result = &[call.into()][..usize::from(twin.result_type() != Type::VOID)];
+    editor.insert(Position::End(entry), NewInst::new(Op::Ret, Type::VOID, result).like(call));
+    Some(editor)
+}

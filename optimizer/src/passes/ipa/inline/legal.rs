@@ -1,0 +1,186 @@
+//! When a body would mean something else in its caller.
+
+use ir_syntax::Module;
+use ir_syntax::ir::{Attribute, AttributeKind, Function, Inst, Op, Symbol};
+
+use super::unwind::landing_pad;
+use crate::passes::ipa::is_must_tail;
+use crate::semantics::program::Program;
+
+/// Slots of more bytes than this would stay in the caller's frame for all of its run, and of its recursion.
+const LARGEST_FRAME: u64 = 4096;
+
+/// These speak of the frame of the function that they are in.
+const FRAME_INTRINSICS: &str = "va_start localescape returnaddress addressofreturnaddress frameaddress sponentry \
+    icall.branch.funnel experimental.deoptimize experimental.convergence.entry gcroot stackprotector";
+
+/// These govern how all of a function's instructions are compiled, so the two functions must agree on them.
+const GOVERNING: &[AttributeKind] = {
+    use AttributeKind::*;
+    &[
+        StrictFp,
+        NullPointerIsValid,
+        NoImplicitFloat,
+        SpeculativeLoadHardening,
+        SafeStack,
+        ShadowCallStack,
+        Ssp,
+        SspStrong,
+        SspReq,
+        SanitizeAddress,
+        SanitizeHwAddress,
+        SanitizeMemory,
+        SanitizeMemTag,
+        SanitizeThread,
+        DenormalFpEnv,
+        VscaleRange,
+        Naked,
+        PresplitCoroutine,
+    ]
+};
+
+/// String attributes that say nothing of what instructions mean. The functions must agree on all others.
+const HARMLESS: &str = "frame-pointer tune-cpu stack-protector-buffer-size no-trapping-math min-legal-vector-width \
+    alloc-family alloc-variant-zeroed probe-stack";
+
+fn refuse(if_so: bool, why: &str) -> Result<(), String> {
+    if if_so { Err(why.to_owned()) } else { Ok(()) }
+}
+
+/// A body with errors cannot even be measured.
+pub(super) fn callee_is_sound(module: &Module, callee: &Function) -> Result<(), String> {
+    refuse(
+        module.function(callee.name()).is_some_and(|written| module.first_error_in(written).is_some()),
+        "it has errors",
+    )
+}
+
+pub(super) fn check(program: Program<'_>, caller: &Function, call: Inst, callee: &Function) -> Result<(), String> {
+    call_site(program, caller, call, callee)?;
+    attributes(program.module, caller, callee)?;
+    let mut frame = 0u64;
+    for block in callee.blocks() {
+        refuse(program.module.is_address_taken(callee, block), "the address of one of its blocks is taken")?;
+        for inst in callee.insts(block) {
+            frame = frame.saturating_add(instruction(program, callee, inst)?);
+        }
+    }
+    refuse(frame > LARGEST_FRAME, "its stack slots are large")
+}
+
+fn call_site(program: Program<'_>, caller: &Function, call: Inst, callee: &Function) -> Result<(), String> {
+    let (own, other) = (caller.signature(), callee.signature());
+    let info = caller.call_info(call).ok_or("it is not called here")?;
+    refuse(callee.header().linkage.is_interposable(), "the linker may choose another body")?;
+    refuse(callee.name() == caller.name(), "the call is recursive")?;
+    refuse(
+        info.function_type != callee.header().value_type || info.convention != other.convention,
+        "the call has another type or convention than the function",
+    )?;
+    refuse(is_must_tail(caller, call) || !info.bundles.is_empty(), "the call is `musttail`, or has a bundle")?;
+    refuse(own.gc != other.gc, "it has another garbage collector")?;
+    exceptions(caller, callee)?;
+    refuse(
+        matches!(caller.op(call), Op::Invoke(_)) && landing_pad(caller, call).is_none(),
+        "the call unwinds to a funclet",
+    )?;
+    for index in 0..callee.params().len() {
+        use AttributeKind::{ByVal, InAlloca, Preallocated, SwiftError};
+        let has = |kind| program.argument_attribute(caller, call, index, kind).is_some();
+        let is_far = callee.params()[index]
+            .ty
+            .address_space()
+            .max(Some(program.module.types().data_layout().alloca_address_space))
+            > Some(0);
+        refuse(
+            [InAlloca, Preallocated, SwiftError].into_iter().any(has) || has(ByVal) && is_far,
+            "an argument is passed in a special place",
+        )?;
+    }
+    Ok(())
+}
+
+/// A function has one personality, and one type for what its pads catch.
+pub(super) fn exceptions(caller: &Function, callee: &Function) -> Result<(), String> {
+    let Some((own, other)) = caller.signature().personality.zip(callee.signature().personality) else { return Ok(()) };
+    let caught = |function: &Function| {
+        function.all_insts().find_map(|inst| match function.op(inst) {
+            Op::LandingPad => Some(function.ty(inst)),
+            Op::Resume => Some(function.ty(function.operand(inst, 0))),
+            _ => None,
+        })
+    };
+    let differs = || caught(callee).is_some_and(|theirs| caught(caller).is_some_and(|ours| ours != theirs));
+    refuse(own != other || differs(), "it handles exceptions in another way")
+}
+
+fn attributes(module: &Module, caller: &Function, callee: &Function) -> Result<(), String> {
+    let context = module.context();
+    let [own, other] =
+        [caller, callee].map(|function| module.attributes(function.header().attributes).collect::<Vec<_>>());
+    let is_among = |key: Symbol, keys: &str| keys.split_whitespace().any(|known| known.as_bytes() == &context[key]);
+    let matters = |attribute: Attribute, is_callees: bool| match attribute {
+        Attribute::Known(kind, _) => GOVERNING.contains(&kind),
+        Attribute::Text(key, Some(width)) if is_among(key, "min-legal-vector-width") => {
+            is_callees && &context[width] != b"0"
+        }
+        // Code for any processor also runs on the caller's.
+        Attribute::Text(key, _) => {
+            !is_among(key, HARMLESS) && (is_callees || !is_among(key, "target-cpu target-features"))
+        }
+        Attribute::Group(_) => false,
+    };
+    let only_in = |list: &[Attribute], rest: &[Attribute], is_callees| {
+        list.iter().copied().find(|attribute| !rest.contains(attribute) && matters(*attribute, is_callees))
+    };
+    let is_special = |attribute: &&Attribute| {
+        matches!(attribute.kind(), Some(AttributeKind::Naked | AttributeKind::PresplitCoroutine))
+    };
+    match only_in(&other, &own, true)
+        .or_else(|| only_in(&own, &other, false))
+        .or(other.iter().find(is_special).copied())
+    {
+        Some(attribute) => {
+            Err(format!("the attribute `{}` keeps the two functions apart", context.show_attribute(attribute)))
+        }
+        None => Ok(()),
+    }
+}
+
+/// How many bytes of stack the instruction takes.
+fn instruction(program: Program<'_>, callee: &Function, inst: Inst) -> Result<u64, String> {
+    match callee.op(inst) {
+        Op::Alloca { ty, .. } => {
+            let count = callee.operands(inst).first().map_or(Some(1), |&count| callee.unsigned_constant(count));
+            let count = count
+                .filter(|_| callee.block_of(inst) == callee.entry())
+                .ok_or("it has an `alloca` of no fixed size")?;
+            return Ok(program
+                .module
+                .types()
+                .size(ty)
+                .unwrap_or(0)
+                .saturating_mul(count.try_into().unwrap_or(u64::MAX)));
+        }
+        op @ (Op::IndirectBr | Op::CallBr(_) | Op::CatchSwitch { .. } | Op::CleanupPad) => {
+            return Err(format!("it has `{}`", op.name()));
+        }
+        Op::Call(_) | Op::Invoke(_) => {
+            refuse(callee.callee(inst) == Some(callee.name()), "it is recursive")?;
+            refuse(is_must_tail(callee, inst), "it has a `musttail` call")?;
+            if callee.intrinsic(inst).is_some() {
+                let name = FRAME_INTRINSICS.split_whitespace().find(|name| callee.is_intrinsic(inst, name));
+                return name.map_or(Ok(0), |name| Err(format!("it calls `llvm.{name}`")));
+            }
+            let is_pinned = |attribute: Attribute| {
+                matches!(attribute.kind(), Some(AttributeKind::ReturnsTwice | AttributeKind::NoDuplicate))
+            };
+            refuse(
+                program.call_attributes(callee, inst).any(is_pinned),
+                "it has a call that is `returns_twice` or `noduplicate`",
+            )?;
+        }
+        _ => {}
+    }
+    Ok(0)
+}

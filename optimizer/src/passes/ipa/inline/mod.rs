@@ -1,0 +1,130 @@
+//! Inlining: a call becomes a copy of its callee's body.
+//!
+//! Callees go first, so each is judged by its size once it has been inlined into and simplified itself. A call is
+//! inlined if that is `legal`, and its `cost` is within a limit that depends on where it stands. The calls in a copied
+//! body were judged in their own function and are left, so recursion ends.
+
+mod body;
+mod cost;
+mod legal;
+mod metadata;
+mod unwind;
+
+use std::sync::Arc;
+
+use ir_syntax::Module;
+use ir_syntax::edit::{Change, Editor};
+use ir_syntax::ir::{AttributeKind, Function, Inst, Op};
+
+use self::cost::Estimator;
+use crate::passes::{FunctionContext, Pass, Scope};
+use crate::semantics::program::Program;
+
+pub(crate) static PASS: Pass = Pass {
+    name: "inline",
+    title: "Inline calls",
+    summary: "Replace calls of small functions, and a local function's only call, with the callee's body",
+    llvm_name: Some("inline"),
+    needs: &[],
+    keeps_pointee_types: false,
+    scope: Scope::CalleesFirst(run),
+};
+
+// Limits on a call's cost, which is about the number of machine instructions that inlining it adds.
+const COLD: i32 = 5;
+const FOR_SIZE: i32 = 10;
+const ORDINARY: i32 = 40;
+const IN_LOOP_OR_HINTED: i32 = 70;
+/// The callee goes afterwards, so the program does not grow.
+const ONLY_CALL: i32 = 2000;
+/// How much a function may grow in one run.
+const GROWTH: i32 = 10_000;
+
+fn run(cx: &mut FunctionContext<'_>) {
+    let (program, mut budget) = (cx.program(), GROWTH);
+    let sites: Vec<(Inst, &Arc<Function>)> =
+        cx.editor.all_insts().filter_map(|call| Some((call, body_called_by(program, &cx.editor, call)?))).collect();
+    let verdicts: Vec<_> = sites.iter().map(|&(call, callee)| judge(cx, call, callee, &mut budget)).collect();
+    let mut outcomes = Vec::new();
+    // Backwards, so that splitting a block moves each instruction once.
+    for ((call, callee), verdict) in sites.into_iter().zip(verdicts).rev() {
+        // The caller may have taken on another callee's personality by now.
+        let verdict = verdict.and_then(|cost| legal::exceptions(&cx.editor, callee).map(|()| cost));
+        if verdict.is_ok() {
+            body::inline(&mut cx.editor, program, call, callee);
+        }
+        outcomes.push((call, cx.module.context().show_name('@', callee.name()), verdict));
+    }
+    for (call, name, verdict) in outcomes.into_iter().rev() {
+        match verdict {
+            Ok(cost) => cx.done(call, format!("inlined `{name}`, at a cost of {cost}")),
+            Err(why) => cx.missed(call, format!("did not inline `{name}`: {why}")),
+        }
+    }
+}
+
+fn body_called_by<'m>(program: Program<'m>, caller: &Function, call: Inst) -> Option<&'m Arc<Function>> {
+    matches!(caller.op(call), Op::Call(_) | Op::Invoke(_))
+        .then(|| program.earlier.function(program.module, caller.callee(call)?))?
+}
+
+/// The cost of inlining the call, or why it stays.
+fn judge(cx: &FunctionContext<'_>, call: Inst, callee: &Function, budget: &mut i32) -> Result<i32, String> {
+    let (program, caller) = (cx.program(), &*cx.editor);
+    let has = |kind| program.call_attributes(caller, call).any(|attribute| attribute.kind() == Some(kind));
+    if has(AttributeKind::NoInline) {
+        return Err("it is `noinline`".to_owned());
+    }
+    if program.callee(caller, call).is_none() {
+        return Err("the call has another type than the function".to_owned());
+    }
+    let is_only_call = cx.calls.is_some_and(|calls| {
+        calls.has_only_known_calls(callee.header())
+            && calls.node(callee.name()).is_some_and(|node| node.call_count == 1)
+    });
+    let caller_has = |kind| cx.module.has_attribute(caller.header().attributes, kind);
+    let block = caller.block_of(call);
+    let limit = match () {
+        () if has(AttributeKind::AlwaysInline) => GROWTH,
+        () if has(AttributeKind::Cold)
+            || caller.terminator(block).is_some_and(|last| caller.op(last) == Op::Unreachable) =>
+        {
+            COLD
+        }
+        () if is_only_call => ONLY_CALL,
+        () if caller_has(AttributeKind::OptSize) || caller_has(AttributeKind::MinSize) => FOR_SIZE,
+        () if has(AttributeKind::InlineHint) || cx.loops().innermost(block).is_some() => IN_LOOP_OR_HINTED,
+        () => ORDINARY,
+    };
+    legal::callee_is_sound(program.module, callee)?;
+    let cost = Estimator::new(program, caller, call, callee)
+        .cost(limit)
+        .ok_or_else(|| format!("it costs more than {limit}, the limit here"))?;
+    legal::check(program, caller, call, callee)?;
+    if cost > *budget {
+        return Err(format!("this function has grown by {GROWTH} instructions, which is its budget"));
+    }
+    *budget -= cost.max(1);
+    Ok(cost)
+}
+
+/// Whether the instruction calls a function that the module defines.
+pub fn calls_a_body(module: &Module, function: &Function, inst: Inst) -> bool {
+    body_called_by(Program { module, earlier: &Change::default() }, function, inst).is_some()
+}
+
+/// Inlines one call, whatever it costs and even if it is `noinline`.
+///
+/// # Errors
+/// A sentence that says why the call cannot be inlined.
+pub fn inline_call(module: &Module, function: &Function, call: Inst) -> Result<Function, String> {
+    let program = Program { module, earlier: &Change::default() };
+    let callee = body_called_by(program, function, call).ok_or("this is no call of a function with a body")?;
+    PASS.obstacle(module).map_or(Ok(()), Err)?;
+    let verdict = legal::callee_is_sound(module, callee).and_then(|()| legal::check(program, function, call, callee));
+    verdict
+        .map_err(|why| format!("`{}` cannot be inlined here: {why}", module.context().show_name('@', callee.name())))?;
+    let mut editor = Editor::new(function);
+    body::inline(&mut editor, program, call, callee);
+    Ok(editor.finish())
+}

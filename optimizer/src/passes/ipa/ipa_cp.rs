@@ -1,0 +1,125 @@
+//! Carries constants across calls.
+//!
+//! A parameter is a constant if every call is known and passes that constant, or a parameter of its own function that
+//! is. Each starts as *unseen*, and can only go on to one constant and then to *varying*, so a value that a recursion
+//! only hands on stays constant. Likewise a call's result is a constant if every `ret` of its callee gives that one.
+
+use std::sync::Arc;
+
+use ir_syntax::edit::Editor;
+use ir_syntax::ir::{AttributeKind, Const, Function, Inst, Name, Op, Value};
+use rustc_hash::FxHashMap;
+
+use super::{has_exact_body, is_must_tail};
+use crate::analysis::call_graph::CallGraph;
+use crate::passes::{ModuleContext, Pass, Scope};
+use crate::semantics::program::Program;
+
+pub(crate) static PASS: Pass = Pass {
+    name: "ipa-cp",
+    title: "Propagate constants across calls",
+    summary: "Replace a parameter or a call's result that is always the same constant",
+    llvm_name: Some("ipsccp"),
+    needs: &[],
+    keeps_pointee_types: false,
+    scope: Scope::Module(run),
+};
+
+type Param = (Name, u32);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Unseen,
+    Always(Const),
+    Varying,
+}
+
+impl State {
+    fn meet(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Unseen, any) | (any, Self::Unseen) => any,
+            _ if self == other => self,
+            _ => Self::Varying,
+        }
+    }
+}
+
+fn run(cx: &mut ModuleContext<'_>) {
+    let (program, functions) = (cx.program(), cx.functions());
+    let params = constant_params(program, &functions);
+    let results: FxHashMap<Name, Const> =
+        functions.iter().filter_map(|function| Some((function.name(), constant_result(program, function)?))).collect();
+    let known_result = |function: &Function, call: Inst| {
+        let result = results.get(&function.callee(call)?).filter(|_| !is_must_tail(function, call))?;
+        program.callee(function, call).map(|_| *result)
+    };
+    let mut plans = Vec::new();
+    for function in functions.iter().filter(|function| (cx.may_change)(function)) {
+        let known_param = |index| match params.get(&(function.name(), index)) {
+            Some(&State::Always(constant)) => Some((Value::Param(index), constant)),
+            _ => None,
+        };
+        let calls = function.all_insts().filter_map(|call| Some((call.into(), known_result(function, call)?)));
+        let known: Vec<(Value, Const)> =
+            (0..function.params().len() as u32).filter_map(known_param).chain(calls).collect();
+        plans.extend((!known.is_empty()).then_some((function, known)));
+    }
+    for (function, known) in plans {
+        let mut editor = Editor::new(function);
+        for (value, constant) in known {
+            if editor.use_count(value) > 0 {
+                let message = format!("`{}` is always `{}`", function.show_value(value), function.show_value(constant));
+                cx.done_in(function, value, message);
+                editor.replace_uses(value, constant);
+            }
+        }
+        cx.keep(editor);
+    }
+}
+
+/// A parameter that is not listed varies.
+fn constant_params(program: Program<'_>, functions: &[Arc<Function>]) -> FxHashMap<Param, State> {
+    let graph = CallGraph::new(program);
+    let mut states = FxHashMap::default();
+    for function in functions.iter().filter(|function| graph.has_only_known_calls(function.header())) {
+        // With these, the parameter is not the argument, or must stay a slot.
+        use AttributeKind::{ByVal, InAlloca, Preallocated, SwiftError};
+        for (index, &list) in (0..).zip(&function.signature().param_attributes) {
+            let has = |kind| function.context().find_attribute(list, kind).is_some();
+            if ![ByVal, InAlloca, Preallocated, SwiftError].into_iter().any(has) {
+                states.insert((function.name(), index), State::Unseen);
+            }
+        }
+    }
+    let (mut handed_on, mut work) = (FxHashMap::<Param, Vec<Param>>::default(), Vec::new());
+    for (caller, call) in functions.iter().flat_map(|caller| caller.all_insts().map(move |call| (caller, call))) {
+        let Some(callee) = caller.callee(call) else { continue };
+        for (param, &argument) in (0..).map(|index| (callee, index)).zip(caller.call_args(call)) {
+            match argument {
+                _ if !states.contains_key(&param) => {}
+                Value::Const(constant) => work.push((param, State::Always(constant))),
+                Value::Param(own) if states.contains_key(&(caller.name(), own)) => {
+                    handed_on.entry((caller.name(), own)).or_default().push(param);
+                }
+                _ => work.push((param, State::Varying)),
+            }
+        }
+    }
+    while let Some((param, incoming)) = work.pop() {
+        let (old, new) = (states[&param], states[&param].meet(incoming));
+        if new != old {
+            states.insert(param, new);
+            work.extend(handed_on.get(&param).into_iter().flatten().map(|&next| (next, new)));
+        }
+    }
+    states
+}
+
+fn constant_result(program: Program<'_>, function: &Function) -> Option<Const> {
+    let is_naked = program.module.has_attribute(function.header().attributes, AttributeKind::Naked);
+    let returns =
+        function.blocks().filter_map(|block| function.terminator(block)).filter(|&last| function.op(last) == Op::Ret);
+    let mut results = returns.map(|ret| function.operands(ret).first()?.constant());
+    let first = results.next().filter(|_| has_exact_body(function.header()) && !is_naked)??;
+    results.all(|other| other == Some(first)).then_some(first)
+}
