@@ -343,3 +343,8 @@ fn splitting_keeps_results() {
 fn copying_headers_and_then_splitting_keeps_results() {
     check("ch,lsplit", 2, 3 * LOOPS / 4);
 }
+
+#[test]
+fn unrolling_and_ranges_keep_results() {
+    check("cunroll,vrp,forwprop,dom,lim,unswitch,ivcanon", 3, LOOPS);
+}

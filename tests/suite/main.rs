@@ -1,6 +1,7 @@
 //! One test binary, so that the harness is linked once.
 
 mod command_line;
+mod counters_differential;
 mod diagnostics;
 mod editor_actions;
 mod editor_reading;
@@ -8,6 +9,7 @@ mod editor_writing;
 mod file_tests;
 mod layout;
 mod loops_differential;
+mod memory_differential;
 mod native;
 mod native_compilers;
 mod native_formats;

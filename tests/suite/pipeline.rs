@@ -53,9 +53,9 @@ fn optnone_is_skipped_and_the_way_round_is_named() {
 
 #[test]
 fn a_pass_an_instance_or_a_group_can_be_disabled() {
-    assert_eq!(folded("-O2 --disable ccp"), [false, false]);
-    assert_eq!(folded("-O2 --disable early,main --disable ccp3"), [false, false]);
-    assert!(opt("-O2 --disable ccp1 --print-changed").stderr.contains("@plain after ccp2"));
+    assert_eq!(folded("-Og --disable ccp"), [false, false]);
+    assert_eq!(folded("-O2 --disable early,main --disable late"), [false, false]);
+    assert!(opt("-O2 --disable ccp1,forwprop,vrp --print-changed").stderr.contains("@plain after ccp2"));
 }
 
 #[test]

@@ -179,7 +179,7 @@ pub(crate) fn optimize(module: &str, arguments: &[&str]) -> String {
 }
 
 /// `IRLSP_SEEDS=500` tries more.
-fn seeds() -> std::ops::Range<u64> {
+pub(crate) fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("IRLSP_SEEDS").map_or(2, |count| count.parse().unwrap())
 }
 

@@ -88,6 +88,13 @@ fn bound_keeps_in_range(induction: &Induction, stay: Test) -> Option<Flags> {
 }
 
 impl CountingExit {
+    /// Whether the counter cannot step over its bound and come round again, so that the test fails in the end.
+    pub(crate) fn is_reached(&self) -> bool {
+        let stay = self.stay;
+        let meets_bound = stay.is_strict() && stay.counter.step.abs() == 1;
+        stay.counter.narrow.is_none() && (meets_bound || stay.predicate != IntPredicate::Ne && !stay.may_wrap())
+    }
+
     /// How often the test lets the loop go on, if that is a constant. Another exit may end the loop sooner.
     pub(crate) fn times_passed(&self, function: &Function) -> Option<i128> {
         let (stay, range, step) = (self.stay, self.stay.range(), self.stay.counter.step);

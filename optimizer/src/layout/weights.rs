@@ -7,7 +7,7 @@ use ir_syntax::ir::{BinaryOp, Const, ConstantKind, Function, Inst, IntPredicate,
 const EXPECT_DEPTH: usize = 4;
 
 /// One weight for each edge of a terminator, in operand order.
-pub(super) fn of_edges(module: &Module, function: &Function, terminator: Inst) -> Option<Vec<u64>> {
+pub(crate) fn of_edges(module: &Module, function: &Function, terminator: Inst) -> Option<Vec<u64>> {
     let edges = function.successors(function.block_of(terminator)).count();
     let written = || {
         let (node, first) = branch_weights(module, function, terminator)?;
@@ -36,7 +36,7 @@ fn branch_weights<'m>(module: &'m Module, function: &Function, inst: Inst) -> Op
 }
 
 /// The edge taken for the expected value, and whether that value is likely.
-fn expected_edge(function: &Function, terminator: Inst) -> Option<(usize, bool)> {
+pub(crate) fn expected_edge(function: &Function, terminator: Inst) -> Option<(usize, bool)> {
     let (value, is_likely) = expectation(function, *function.operands(terminator).first()?, EXPECT_DEPTH)?;
     let edge = match function.op(terminator) {
         Op::Br => usize::from(function.context().is_zero(value)),

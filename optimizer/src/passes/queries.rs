@@ -1,6 +1,6 @@
 //! Questions that many passes ask about the function that they work on.
 
-use ir_syntax::ir::Inst;
+use ir_syntax::ir::{AttributeKind, Inst};
 
 use super::FunctionContext;
 use crate::semantics::effects::Effects;
@@ -13,5 +13,16 @@ impl<'a> FunctionContext<'a> {
 
     pub(crate) fn effects(&self, inst: Inst) -> Effects {
         Effects::of(self.program(), &self.editor, inst)
+    }
+
+    pub(crate) fn has_attribute(&self, kind: AttributeKind) -> bool {
+        self.module.has_attribute(self.editor.header().attributes, kind)
+    }
+
+    /// Why the function's code must not grow, if so.
+    pub(crate) fn size_obstacle(&self) -> Option<String> {
+        let kind =
+            [AttributeKind::MinSize, AttributeKind::OptSize].into_iter().find(|&kind| self.has_attribute(kind))?;
+        Some(format!("the function is `{}`", kind.as_str()))
     }
 }

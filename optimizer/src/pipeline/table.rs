@@ -33,17 +33,31 @@ const DEBUGGABLE: &[Entry] = &[Pass("ssa"), Pass("ccp"), Pass("copyprop"), Pass(
 #[rustfmt::skip]
 const FULL: &[Entry] = &[
     Group("lower", None, &[Pass("jump")]),
-    Group("early", None, &[Pass("ssa"), Pass("inline"), Pass("ccp"), Pass("copyprop"), Pass("dce"), Pass("jump"), Pass("switchconv"), Pass("pure-const")]),
-    Group("interprocedural", None, &[Pass("globaldce"), Pass("icf"), Pass("ipa-cp"), Pass("inline"), Pass("pure-const"), Pass("globaldce")]),
-    Group("main", None, &[
-        Pass("ssa"), Pass("ccp"), Pass("dce"), Pass("copyprop"), Pass("ch"),
-        Group("loops", Some(Gate::HasLoops), &[Pass("copyprop"), Pass("dce"), Pass("lsplit")]),
+    Group("early", None, &[
+        Pass("ssa"), Pass("inline"), Pass("ccp"), Pass("forwprop"), Pass("sra"), Pass("fre"), Pass("mergephi"),
+        Pass("dse"), Pass("cddce"), Pass("tailr"), Pass("jump"), Pass("switchconv"), Pass("pure-const"),
     ]),
-    Group("late", None, &[Pass("ccp"), Pass("copyprop"), Pass("dce"), Pass("jump"), Pass("layout")]),
+    Group("interprocedural", None, &[
+        Pass("globaldce"), Pass("icf"), Pass("ipa-cp"), Pass("inline"), Pass("pure-const"), Pass("globaldce"),
+    ]),
+    Group("main", None, &[
+        Pass("sra"), Pass("ccp"), Pass("cunroll"), Pass("forwprop"), Pass("fre"), Pass("mergephi"), Pass("dom"),
+        Pass("vrp"), Pass("dce"), Pass("copyprop"), Pass("jump"), Pass("ifcombine"), Pass("phiopt"), Pass("tailr"),
+        Pass("ch"), Pass("sra"), Pass("dom"), Pass("dse"), Pass("reassoc"), Pass("dce"), Pass("forwprop"),
+        Pass("phiopt"), Pass("ccp"), Pass("crited"), Pass("pre"), Pass("sink"), Pass("jump"),
+        Group("loops", Some(Gate::HasLoops), &[
+            Pass("lim"), Pass("copyprop"), Pass("dce"), Pass("unswitch"), Pass("scev-cprop"), Pass("lsplit"),
+            Pass("ivcanon"), Pass("cunroll"), Pass("lim"),
+        ]),
+    ]),
+    Group("late", None, &[
+        Pass("fre"), Pass("reassoc"), Pass("dom"), Pass("vrp"), Pass("cddce"), Pass("dse"), Pass("forwprop"),
+        Pass("phiopt"), Pass("jump"), Pass("layout"),
+    ]),
 ];
 
 /// `-O1` leaves these out.
-const COPIERS: &[&str] = &["inline", "ch", "lsplit"];
+const COPIERS: &[&str] = &["inline", "pre", "dom", "ch", "unswitch", "lsplit", "cunroll"];
 
 /// In every level that has both passes, some instance of `first` runs before the last of `then`.
 #[derive(Debug)]
@@ -65,6 +79,14 @@ pub static CONSTRAINTS: &[Constraint] = &[
     before("ssa", "lsplit", "a counter is recognized by its phi"),
     before("copyprop", "lsplit", "a copy hides that a bound does not change in the loop"),
     before("ch", "ccp", "the copied test is often decided by the counter's first value"),
+    before("sra", "fre", "a field that has become a value needs no alias analysis"),
+    before("fre", "vrp", "a fact about one of two equal values says nothing about the other"),
+    before("dom", "phiopt", "a phi of constants can be threaded, and a select cannot"),
+    before("ch", "lim", "the body is sure to run only once the test is at the bottom"),
+    before("reassoc", "lim", "invariant terms must be together to move"),
+    before("lim", "unswitch", "the condition must be computed before the loop"),
+    before("scev-cprop", "ivcanon", "a loop is empty only when nothing uses its counters"),
+    before("cunroll", "fre", "the copies repeat loads and addresses"),
     before("dce", "jump", "a block whose work is dead only jumps"),
     before("jump", "layout", "a change to the graph spoils the order"),
 ];

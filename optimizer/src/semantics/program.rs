@@ -2,7 +2,7 @@
 
 use ir_syntax::Module;
 use ir_syntax::edit::Change;
-use ir_syntax::ir::{Attribute, AttributeKind, Function, Global, Inst, Name, Payload};
+use ir_syntax::ir::{Attribute, AttributeKind, Function, Global, Inst, Name, Payload, TypeTable};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Program<'a> {
@@ -11,6 +11,10 @@ pub(crate) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
+    pub(crate) fn types(self) -> &'a TypeTable {
+        self.module.types()
+    }
+
     pub(crate) fn global(self, name: Name) -> Option<&'a Global> {
         self.earlier.global(self.module, name)
     }

@@ -73,7 +73,7 @@ fn funnel(editor: &mut Editor, target: Block, edges: &[Use], after: Block, suffi
 }
 
 /// The block in which an operand is read: for a phi, the source of the edge.
-pub(super) fn reading_block(editor: &Editor, at: Use) -> Block {
+pub(crate) fn reading_block(editor: &Editor, at: Use) -> Block {
     let edge_source = (editor.op(at.inst) == Op::Phi).then(|| editor.operand(at.inst, at.index + 1).block());
     edge_source.flatten().unwrap_or_else(|| editor.block_of(at.inst))
 }

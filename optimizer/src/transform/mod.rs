@@ -4,6 +4,7 @@ pub(crate) mod builder;
 pub(crate) mod clone;
 pub(crate) mod locations;
 pub(crate) mod loop_forms;
+pub(crate) mod motion;
 pub(crate) mod ssa_update;
 pub(crate) mod tidy;
 

@@ -7,7 +7,7 @@ use ir_syntax::Module;
 use ir_syntax::edit::{Editor, Use};
 use ir_syntax::ir::{Block, Inst, Name, Symbol};
 
-use super::{chosen_loops, size_obstacle};
+use super::chosen_loops;
 use crate::analysis::loops::{Loop, Loops};
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::transform::clone::{self, RegionCopy};
@@ -78,7 +78,8 @@ fn edge_into_body(cx: &FunctionContext<'_>, loops: &Loops, id: Loop) -> Result<U
     if editor.insts(header).any(|inst| clone::declared_scopes(editor, inst).is_some()) {
         return Err("it opens an alias scope that the body shares".into());
     }
-    let obstacle = size_obstacle(cx)
+    let obstacle = cx
+        .size_obstacle()
         .or_else(|| loop_forms::header_obstacle(editor, header))
         .or_else(|| clone::obstacle(cx.module, editor, &[header]));
     obstacle.map_or(Ok(edge), Err)

@@ -1,14 +1,21 @@
 //! Passes on loops.
 
 mod ch;
+mod cunroll;
+mod ivcanon;
+mod lim;
 mod lsplit;
+mod scev_cprop;
+mod unswitch;
 
-use ir_syntax::ir::{AttributeKind, Block, Function, Op};
+use ir_syntax::ir::{Block, Function, Inst, Op, Symbol};
 
 use super::{FunctionContext, Pass};
 use crate::analysis::loops::{Loop, Loops};
+use crate::transform::{clone, loop_forms};
 
-pub(super) static PASSES: &[&Pass] = &[&ch::PASS, &lsplit::PASS];
+pub(super) static PASSES: &[&Pass] =
+    &[&ch::PASS, &lim::PASS, &unswitch::PASS, &scev_cprop::PASS, &lsplit::PASS, &ivcanon::PASS, &cunroll::PASS];
 
 /// The innermost loop around the focus, or with no focus every loop, innermost first.
 fn chosen_loops(cx: &FunctionContext<'_>, loops: &Loops) -> Vec<Loop> {
@@ -18,11 +25,41 @@ fn chosen_loops(cx: &FunctionContext<'_>, loops: &Loops) -> Vec<Loop> {
     }
 }
 
-/// Why the function's code must not grow, if so.
-fn size_obstacle(cx: &FunctionContext<'_>) -> Option<String> {
-    let has = |&kind: &AttributeKind| cx.module.has_attribute(cx.editor.header().attributes, kind);
-    let kind = [AttributeKind::MinSize, AttributeKind::OptSize].into_iter().find(has)?;
-    Some(format!("the function is `{}`", kind.as_str()))
+/// Why a loop must not be copied, if so.
+fn copy_obstacle(cx: &FunctionContext<'_>, loops: &Loops, id: Loop, max_size: usize) -> Option<String> {
+    if size(&cx.editor, loops.blocks(id), max_size) > max_size {
+        return Some(format!("it has more than {max_size} instructions"));
+    }
+    loop_forms::header_obstacle(&cx.editor, loops.header(id))
+        .or_else(|| clone::obstacle(cx.module, &cx.editor, loops.blocks(id)))
+}
+
+/// Closes the innermost loops with these headers, and gives the blocks of each and the phis that this made.
+fn prepare_for_copying(cx: &mut FunctionContext<'_>, headers: &[Block]) -> (Vec<Vec<Block>>, Vec<Inst>) {
+    let (cfg, dominators, loops) = (cx.cfg(), cx.dominators(), cx.loops());
+    let (mut bodies, mut exit_phis) = (Vec::new(), Vec::new());
+    for id in headers.iter().map(|&header| loops.headed_by(header).expect("a preheader leaves the loop as it is")) {
+        exit_phis.extend(loop_forms::close(&mut cx.editor, (&cfg, &dominators, &loops), id, loops.blocks(id)));
+        bodies.push(loops.blocks(id).to_vec());
+    }
+    (bodies, exit_phis)
+}
+
+/// Whether the blocks only compute values and branch.
+fn is_idle(cx: &FunctionContext<'_>, blocks: &[Block]) -> bool {
+    let mut insts = blocks.iter().flat_map(|&block| cx.editor.insts(block));
+    insts
+        .all(|inst| matches!(cx.editor.op(inst), Op::Br | Op::Switch | Op::Debug(_)) || cx.effects(inst).is_removable())
+}
+
+/// Whether the `!llvm.loop` of every latch has this hint.
+fn has_hint(cx: &FunctionContext<'_>, loops: &Loops, id: Loop, hint: &str) -> bool {
+    let name = |entry| cx.module.context().metadata_text(cx.module.node(entry)?.element(0)?);
+    loops.latches(id).iter().all(|&latch| {
+        let hints =
+            cx.editor.terminator(latch).and_then(|branch| cx.module.node(cx.editor.attachment(branch, Symbol::LOOP)?));
+        hints.is_some_and(|hints| hints.elements().any(|entry| name(entry) == Some(hint.as_bytes())))
+    })
 }
 
 /// How many instructions the blocks have. Counting stops just above `limit`.
@@ -66,7 +103,7 @@ mod tests {
         let function = module.functions().next().unwrap();
         let settings =
             Settings { function: Some(function.name()), focus: function.blocks().nth(4), ..Settings::default() };
-        for &pass in super::PASSES {
+        for pass in [&super::ch::PASS, &super::lsplit::PASS] {
             let (after, _) = Pipeline::of([pass]).commit(&snapshot, module, &settings, Verify::AtEnd).unwrap();
             let after = String::from_utf8(after.snapshot.text(after.snapshot.span()).into()).unwrap();
             let first_body = &first[first.find("a.body:").unwrap()..];

@@ -6,10 +6,11 @@
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Use;
-use ir_syntax::ir::{Block, Const, ConstantKind, Flags, Inst, Op, Type, Value};
+use ir_syntax::ir::{Block, Const, Inst, Op, Type, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use crate::analysis::constant_memory;
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::fold::Folder;
@@ -55,11 +56,7 @@ fn run(cx: &mut FunctionContext<'_>) {
             cx.editor.replace(inst, constant);
         }
     }
-    let graph = cx.editor.graph_revision();
-    cx.cfg().reverse_postorder().iter().for_each(|&block| jump::fold_branch(cx, block));
-    if cx.editor.graph_revision() != graph {
-        jump::remove_unreachable(cx);
-    }
+    jump::fold_branches(cx);
 }
 
 struct Solver<'a> {
@@ -169,22 +166,12 @@ impl<'a> Solver<'a> {
             (Op::Binary(op), _) => {
                 folded().or_else(|| operands.iter().find_map(|&one| self.folder.absorbing(op, self.constant(one)?)))
             }
-            (Op::Load(access), &[address]) if access.ordering.is_none() => self.read_constant(inst, address),
+            (Op::Load(_), &[address]) => self
+                .constant(address)
+                .and_then(|at| constant_memory::read(self.cx.program(), function, inst, at.into())),
             (Op::Call(_), _) => folded().filter(|_| self.cx.effects(inst).is_removable()),
             _ => folded(),
         };
         result.map_or(Fact::Varies, |constant| self.fact(constant.into()))
-    }
-
-    /// What a load of a whole scalar `constant` gives.
-    fn read_constant(&self, load: Inst, address: Value) -> Option<Const> {
-        let (module, function) = (self.cx.module, &self.cx.editor);
-        let ConstantKind::Global(name) = module.context()[self.constant(address)?].kind else { return None };
-        let (global, ty) = (self.cx.earlier.global(module, name)?, function.ty(load));
-        let variable = global.variable().filter(|variable| variable.constant && !variable.externally_initialized)?;
-        let is_certain = !global.linkage.is_interposable() && !function.flags(load).contains(Flags::VOLATILE);
-        variable
-            .initializer
-            .filter(|_| is_certain && global.value_type == ty && (ty.is_int() || ty.is_float() || ty.is_ptr()))
     }
 }

@@ -48,7 +48,8 @@ pub(super) fn remove_copies(editor: &mut Editor, cfg: &Cfg, candidates: Vec<Inst
     removed
 }
 
-fn source_of(function: &Function, cfg: &Cfg, inst: Inst) -> Option<Value> {
+/// The value that an instruction only passes on.
+pub(super) fn source_of(function: &Function, cfg: &Cfg, inst: Inst) -> Option<Value> {
     let is_zero = |value: &Value| value.constant().is_some_and(|constant| function.context().is_zero(constant));
     let source = match (function.op(inst), function.operands(inst)) {
         // The one value is available at the end of every block that leads here, so it is available here.

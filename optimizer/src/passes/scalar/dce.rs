@@ -20,7 +20,7 @@ pub(crate) static PASS: Pass = Pass {
     scope: Scope::Function(run),
 };
 
-fn run(cx: &mut FunctionContext<'_>) {
+pub(super) fn run(cx: &mut FunctionContext<'_>) {
     let dead = find_dead(cx.program(), &cx.editor);
     for &inst in &dead {
         let what = match cx.editor.value_name(inst) {

@@ -98,6 +98,22 @@ pub(super) fn intrinsic(folder: &Folder<'_>, function: &Function, call: Inst, ar
         "cttz" => first.signed.trailing_zeros().unwrap_or(first.bits.into()).into(),
         "smax" | "umax" => first.read(is_signed).max(argument(1)?.read(is_signed)),
         "smin" | "umin" => first.read(is_signed).min(argument(1)?.read(is_signed)),
+        "bswap" => {
+            let mut bytes = first.unsigned().to_bytes_le().1;
+            bytes.resize(first.bits as usize / 8, 0);
+            BigInt::from_bytes_be(Sign::Plus, &bytes)
+        }
+        "fshl" | "fshr" => {
+            let distance = u32::try_from(argument(2)?.unsigned() % first.bits).ok()?;
+            let both = first.unsigned() << first.bits | argument(1)?.unsigned();
+            both >> if name == "fshl" { first.bits - distance } else { distance }
+        }
+        "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" => {
+            let (a, b) = (first.read(is_signed), argument(1)?.read(is_signed));
+            let end = BigInt::from(1) << (first.bits - u32::from(is_signed));
+            let least = if is_signed { -&end } else { BigInt::ZERO };
+            if name.ends_with("add.sat") { a + b } else { a - b }.clamp(least, end - 1)
+        }
         _ => {
             let (a, b) = (first.read(is_signed), argument(1)?.read(is_signed));
             let exact = match name.strip_suffix(".with.overflow")? {

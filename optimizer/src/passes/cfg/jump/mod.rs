@@ -115,8 +115,17 @@ fn merge(cx: &mut FunctionContext<'_>, block: Block) -> Block {
     }
 }
 
+/// Folds every branch that can go only one way, and removes what that cuts off.
+pub(crate) fn fold_branches(cx: &mut FunctionContext<'_>) {
+    let graph = cx.editor.graph_revision();
+    cx.cfg().reverse_postorder().iter().for_each(|&block| fold_branch(cx, block));
+    if cx.editor.graph_revision() != graph {
+        remove_unreachable(cx);
+    }
+}
+
 /// Makes a `br` or a `switch` that can go only one way a jump.
-pub(crate) fn fold_branch(cx: &mut FunctionContext<'_>, block: Block) {
+fn fold_branch(cx: &mut FunctionContext<'_>, block: Block) {
     let function: &Function = &cx.editor;
     let chooses = |&last: &Inst| function.op(last) == Op::Switch || function.conditional_branch(last).is_some();
     let Some(branch) = function.terminator(block).filter(chooses) else { return };

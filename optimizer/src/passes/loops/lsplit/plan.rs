@@ -10,7 +10,7 @@ use crate::analysis::induction::{Induction, Test};
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::trip_count::{self, CountingExit};
 use crate::passes::FunctionContext;
-use crate::passes::loops::{size, size_obstacle};
+use crate::passes::loops::size;
 use crate::transform::{clone, loop_forms};
 
 /// A counter that wraps after fewer steps than this would spend its time between the parts.
@@ -62,7 +62,8 @@ impl Plan {
             match planner.plan(compare) {
                 Ok(plan) if plan.outcomes().len() * size > budget => refusal = Some(too_large()),
                 Ok(plan) => {
-                    let obstacle = size_obstacle(cx)
+                    let obstacle = cx
+                        .size_obstacle()
                         .or_else(|| loop_forms::header_obstacle(editor, header))
                         .or_else(|| clone::obstacle(cx.module, editor, blocks));
                     return obstacle.map_or(Ok(plan), |reason| Err(Refusal::new(header, reason)));

@@ -5,7 +5,6 @@
 //! store (Cytron and others), that value is a phi, made only if some load needs it.
 
 mod debug;
-mod frontier;
 mod reaching;
 mod slot;
 
@@ -34,14 +33,26 @@ pub(crate) static PASS: Pass = Pass {
 fn run(cx: &mut FunctionContext<'_>) {
     let is_alloca = |editor: &Editor, inst: Inst| matches!(editor.op(inst), Op::Alloca { .. });
     let allocas: Vec<Inst> = cx.editor.all_insts().filter(|&inst| is_alloca(&cx.editor, inst)).collect();
+    let refusals = promote_all(cx, &allocas);
+    for alloca in allocas {
+        let name = cx.editor.show_value(alloca);
+        match &refusals[alloca] {
+            Some(reason) => cx.missed(alloca, format!("`{name}` stays in memory: {reason}")),
+            None => cx.done(alloca, format!("promoted `{name}`")),
+        }
+    }
+}
+
+/// Promotes those of the `alloca`s that are slots, and gives the reason for each of the others.
+pub(crate) fn promote_all(cx: &mut FunctionContext<'_>, allocas: &[Inst]) -> SecondaryMap<Inst, Option<String>> {
     if allocas.is_empty() {
-        return;
+        return SecondaryMap::new();
     }
     let (mut graph, finder) =
         (Graph::new(&cx.editor, cx.cfg(), cx.dominators()), SlotFinder::new(cx.module, &cx.editor));
     let mut phis = Phis::default();
     let mut refusals = SecondaryMap::<Inst, Option<String>>::new();
-    let mut work = VecDeque::from(allocas.clone());
+    let mut work = VecDeque::from(allocas.to_vec());
     while let Some(alloca) = work.pop_front() {
         match finder.slot(&cx.editor, alloca) {
             Ok(slot) => {
@@ -54,13 +65,7 @@ fn run(cx: &mut FunctionContext<'_>) {
         }
     }
     copyprop::remove_copies(&mut cx.editor, &graph.cfg, phis.all);
-    for alloca in allocas {
-        let name = cx.editor.show_value(alloca);
-        match &refusals[alloca] {
-            Some(reason) => cx.missed(alloca, format!("`{name}` stays in memory: {reason}")),
-            None => cx.done(alloca, format!("promoted `{name}`")),
-        }
-    }
+    refusals
 }
 
 /// The phis that the pass has made.

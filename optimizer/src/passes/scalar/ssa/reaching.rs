@@ -8,8 +8,8 @@ use ir_syntax::graph::{Cfg, Dominators, InstOrder};
 use ir_syntax::ir::{Block, Function, Inst, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::frontier::Frontiers;
 use super::slot::Slot;
+use crate::analysis::frontier::Frontiers;
 
 #[derive(Clone, Copy)]
 pub(super) enum Definition {

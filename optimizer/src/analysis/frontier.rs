@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 const ABSENT: u32 = u32::MAX;
 
-pub(super) struct Frontiers {
+pub(crate) struct Frontiers {
     /// The target of each edge that is not in the dominator tree.
     targets: Vec<Block>,
     /// The edges that start in each block's subtree.
@@ -23,7 +23,7 @@ pub(super) struct Frontiers {
 }
 
 impl Frontiers {
-    pub(super) fn new(cfg: &Cfg, dominators: &Dominators) -> Self {
+    pub(crate) fn new(cfg: &Cfg, dominators: &Dominators) -> Self {
         let (mut targets, mut starts) = (Vec::new(), Vec::new());
         for &from in dominators.preorder() {
             starts.push(targets.len());
@@ -40,7 +40,7 @@ impl Frontiers {
     }
 
     /// The blocks where definitions in these reachable blocks meet.
-    pub(super) fn iterated(&mut self, dominators: &Dominators, mut work: Vec<Block>) -> FxHashSet<Block> {
+    pub(crate) fn iterated(&mut self, dominators: &Dominators, mut work: Vec<Block>) -> FxHashSet<Block> {
         let (mut merges, mut found) = (FxHashSet::default(), Vec::new());
         while let Some(block) = work.pop() {
             // An edge that is found is hidden, so that the blocks further up do not find it again.
@@ -52,6 +52,14 @@ impl Frontiers {
         }
         found.into_iter().for_each(|edge| self.set(edge, dominators.depth(self.targets[edge])));
         merges
+    }
+
+    /// Calls `visit` on the targets of a block's frontier edges, but for the edges that an earlier call has taken.
+    pub(crate) fn take(&mut self, dominators: &Dominators, block: Block, mut visit: impl FnMut(Block)) {
+        while let Some(edge) = self.find(1, 0..self.leaves(), &self.below[block], dominators.depth(block)) {
+            self.set(edge, ABSENT);
+            visit(self.targets[edge]);
+        }
     }
 
     fn leaves(&self) -> usize {

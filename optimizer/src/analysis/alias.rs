@@ -1,0 +1,184 @@
+//! Whether two accesses may touch the same memory.
+//!
+//! In order: constant distances from one base, distinct objects, objects whose address does not escape, and types.
+//! An answer is about one moment: a value that is computed in a loop stands for the same iteration on both sides.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use ir_syntax::edit::Editor;
+use ir_syntax::ir::{
+    AttributeKind, Flags, Function, Inst, MemoryEffects, MemoryLocation, Metadata, ModRef, Op, Symbol, Value,
+};
+use rustc_hash::FxHashMap;
+
+use super::address::Address;
+use super::objects::{Object, escapes, may_resume};
+use super::type_based::TypeBased;
+use crate::semantics::effects::{CallEffects, Effects, is_volatile_transfer};
+use crate::semantics::intrinsic::Intrinsic;
+use crate::semantics::program::Program;
+
+/// Some bytes of memory.
+#[derive(Clone, Debug)]
+pub(crate) struct Location {
+    pub(crate) address: Address,
+    /// With none, it is anywhere in the object, before the address too.
+    pub(crate) size: Option<u64>,
+    pub(crate) object: Object,
+    tag: Option<Metadata>,
+}
+
+impl Location {
+    fn new(program: Program<'_>, function: &Function, pointer: Value, size: Option<u64>) -> Self {
+        let address = Address::of(program.types(), function, pointer);
+        Self { object: Object::of(program, function, address.base), address, size, tag: None }
+    }
+
+    /// What a load or a store accesses.
+    pub(crate) fn of(program: Program<'_>, function: &Function, access: Inst) -> Self {
+        let (pointer, ty) = match *function.operands(access) {
+            [value, pointer] => (pointer, function.ty(value)),
+            _ => (function.operand(access, 0), function.ty(access)),
+        };
+        let tag = function.attachment(access, Symbol::TBAA);
+        Self { tag, ..Self::new(program, function, pointer, program.types().store_size(ty)) }
+    }
+
+    /// The same access at another address.
+    pub(crate) fn moved(&self, program: Program<'_>, function: &Function, address: Address) -> Self {
+        Self { object: Object::of(program, function, address.base), address, size: self.size, tag: self.tag }
+    }
+
+    /// Whether it surely has every byte of `other`.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        let end = || u64::try_from(self.address.distance_to(&other.address)?).ok()?.checked_add(other.size?);
+        end().zip(self.size).is_some_and(|(end, size)| end <= size)
+    }
+}
+
+/// All the memory that an instruction may access.
+#[derive(Default)]
+pub(crate) struct Footprint {
+    pub(crate) parts: Vec<(Location, ModRef)>,
+    /// What it may do besides to any memory whose address has escaped.
+    reads_escaped: bool,
+    writes_escaped: bool,
+}
+
+impl Footprint {
+    fn of(program: Program<'_>, function: &Function, inst: Inst) -> Self {
+        let only = |parts| Self { parts, ..Self::default() };
+        let at = |pointer, size| Location::new(program, function, pointer, size);
+        let length = |value| function.unsigned_constant(value)?.try_into().ok();
+        match (function.op(inst), Intrinsic::of(function, inst), function.call_args(inst)) {
+            (Op::Load(access), ..) if access.ordering.is_none() => {
+                only(vec![(Location::of(program, function, inst), ModRef::Read)])
+            }
+            (Op::Store(access), ..) if access.ordering.is_none() => {
+                only(vec![(Location::of(program, function, inst), ModRef::Write)])
+            }
+            (_, Some(Intrinsic::Copy), &[to, from, size, _]) if !is_volatile_transfer(function, inst) => {
+                only(vec![(at(to, length(size)), ModRef::Write), (at(from, length(size)), ModRef::Read)])
+            }
+            (_, Some(Intrinsic::Fill), &[to, _, size, _]) if !is_volatile_transfer(function, inst) => {
+                only(vec![(at(to, length(size)), ModRef::Write)])
+            }
+            (op, ..) if op.call().is_some() => {
+                Self::of_operands(program, function, inst, CallEffects::of(program, function, inst).memory)
+            }
+            _ if Effects::of(program, function, inst).intersects(Effects::READS | Effects::WRITES) => {
+                Self::of_operands(program, function, inst, MemoryEffects::everywhere(ModRef::ReadWrite))
+            }
+            _ => Self::default(),
+        }
+    }
+
+    fn of_operands(program: Program<'_>, function: &Function, inst: Inst, memory: MemoryEffects) -> Self {
+        let elsewhere = memory.with(MemoryLocation::Argument, ModRef::None);
+        let elsewhere = elsewhere.with(MemoryLocation::Inaccessible, ModRef::None).overall();
+        let through_arguments = memory.at(MemoryLocation::Argument);
+        let mut parts = Vec::new();
+        let first = usize::from(function.op(inst).call().is_some());
+        for (argument, &pointer) in function.operands(inst)[first..].iter().enumerate() {
+            if through_arguments == ModRef::None || !function.context().scalar_type(function.ty(pointer)).is_ptr() {
+                continue;
+            }
+            let location = Location::new(program, function, pointer, None);
+            if elsewhere == ModRef::ReadWrite && !matches!(location.object, Object::Private(_) | Object::Unknown) {
+                continue;
+            }
+            let has = |kind| program.argument_attribute(function, inst, argument, kind).is_some();
+            let only_reads = has(AttributeKind::ReadOnly) || has(AttributeKind::ByVal);
+            parts.push((location, if only_reads { ModRef::Read } else { through_arguments }));
+        }
+        Self { parts, reads_escaped: elsewhere.reads(), writes_escaped: elsewhere.writes() }
+    }
+}
+
+/// It remembers what it finds. That stays true while values are replaced by equal ones and instructions move or go.
+pub(crate) struct Alias<'a> {
+    pub(crate) program: Program<'a>,
+    footprints: SecondaryMap<Inst, Option<Rc<Footprint>>>,
+    escapes: FxHashMap<Value, bool>,
+    may_resume: OnceCell<bool>,
+    types: TypeBased<'a>,
+}
+
+impl<'a> Alias<'a> {
+    pub(crate) fn new(program: Program<'a>) -> Self {
+        let (footprints, escapes, may_resume) = Default::default();
+        Self { program, footprints, escapes, may_resume, types: TypeBased::new(program.module) }
+    }
+
+    pub(crate) fn footprint(&mut self, function: &Function, inst: Inst) -> Rc<Footprint> {
+        self.footprints[inst].get_or_insert_with(|| Footprint::of(self.program, function, inst).into()).clone()
+    }
+
+    /// For an instruction whose operands may have become simpler.
+    pub(crate) fn forget(&mut self, inst: Inst) {
+        self.footprints[inst] = None;
+    }
+
+    pub(crate) fn may_write(&mut self, editor: &Editor, inst: Inst, location: &Location) -> bool {
+        let footprint = self.footprint(editor, inst);
+        let may_write = footprint.writes_escaped && !self.is_hidden(editor, location.object)
+            || footprint.parts.iter().any(|(part, how)| how.writes() && self.may_overlap(editor, part, location));
+        may_write && !location.object.is_constant(self.program)
+    }
+
+    pub(crate) fn may_read(&mut self, editor: &Editor, inst: Inst, location: &Location) -> bool {
+        let footprint = self.footprint(editor, inst);
+        footprint.reads_escaped && !self.is_hidden(editor, location.object)
+            || footprint.parts.iter().any(|(part, how)| how.reads() && self.may_overlap(editor, part, location))
+    }
+
+    fn may_overlap(&mut self, editor: &Editor, one: &Location, other: &Location) -> bool {
+        use Object::{Argument, Escaped, Global, Private};
+        if let Some(distance) = one.address.distance_to(&other.address) {
+            let (first, second) = if distance >= 0 { (one, other) } else { (other, one) };
+            return second.size.and(first.size).is_none_or(|size| distance.unsigned_abs() < size);
+        }
+        let are_distinct = match (one.object, other.object) {
+            (Private(_) | Global(_), Private(_) | Global(_)) => one.object != other.object,
+            (Private(_), Argument) | (Argument, Private(_)) => true,
+            (object @ Private(_), Escaped) | (Escaped, object @ Private(_)) => self.is_hidden(editor, object),
+            _ => false,
+        };
+        !are_distinct && !one.tag.zip(other.tag).is_some_and(|(one, other)| self.types.are_disjoint(one, other))
+    }
+
+    /// Whether only this function's own pointers to the object reach it.
+    pub(crate) fn is_hidden(&mut self, editor: &Editor, object: Object) -> bool {
+        let Object::Private(pointer) = object else { return false };
+        !*self.escapes.entry(pointer).or_insert_with(|| escapes(self.program, editor, pointer))
+            && !self.may_resume.get_or_init(|| may_resume(self.program, editor))
+    }
+}
+
+/// Whether it is a load or a store that is neither volatile nor atomic.
+pub(crate) fn is_simple_access(function: &Function, inst: Inst) -> bool {
+    matches!(function.op(inst), Op::Load(access) | Op::Store(access) if access.ordering.is_none())
+        && !function.flags(inst).contains(Flags::VOLATILE)
+}

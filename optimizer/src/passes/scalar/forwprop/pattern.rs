@@ -1,0 +1,248 @@
+//! The language of the rules, and matching.
+//!
+//! | Term | Stands for |
+//! |---|---|
+//! | `x`, `y`, `z` | Any value; the same one each time |
+//! | `A`, `B`, `K` | A constant integer of up to 64 bits |
+//! | `C` | In a result, the number that the rule's condition gives |
+//! | `0`, `1`, `-1` | That number |
+//! | `(add.nsw x y)`, `(slt x y)` | That instruction. It may have more flags; in a result it has just these |
+//! | `(cmp x y)`, `(eqne x y)` | Any `icmp`, or an `eq` or `ne`. A result repeats it as `cmp`, `notcmp` or unsigned as `ucmp` |
+//! | `(ext x)` | A `zext` or a `sext`. In a result, `resize` is that, a `trunc` or nothing, as the types need |
+//! | `(logic x y)`, `(ring x y)` | An `and`, `or` or `xor`; or one of those, an `add` or a `mul` |
+
+use ir_syntax::edit::Editor;
+use ir_syntax::ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Value};
+
+/// The first three are any values, and the others constants.
+pub(super) const VARIABLES: [&str; 6] = ["x", "y", "z", "A", "B", "K"];
+pub(super) const FIRST_CONSTANT: usize = 3;
+
+#[derive(Debug)]
+pub(super) enum Term {
+    Variable(usize),
+    Computed,
+    Number(i128),
+    Node(Head, Flags, Vec<Term>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Head {
+    Exactly(Op),
+    Compare,
+    Equality,
+    NegatedCompare,
+    UnsignedCompare,
+    Extension,
+    Resize,
+    Logic,
+    Ring,
+}
+
+impl Head {
+    fn parse(word: &str) -> Self {
+        let named = || {
+            every_operation().find(|op| if let Op::ICmp(test) = op { test.as_str() == word } else { op.name() == word })
+        };
+        match word {
+            "cmp" => Self::Compare,
+            "eqne" => Self::Equality,
+            "notcmp" => Self::NegatedCompare,
+            "ucmp" => Self::UnsignedCompare,
+            "ext" => Self::Extension,
+            "resize" => Self::Resize,
+            "logic" => Self::Logic,
+            "ring" => Self::Ring,
+            _ => Self::Exactly(named().expect("a rule names an operation")),
+        }
+    }
+
+    pub(super) fn admits(self, op: Op) -> bool {
+        use BinaryOp::*;
+        match (self, op) {
+            (Self::Exactly(only), _) => only == op,
+            (Self::Equality, Op::ICmp(test)) => test.is_equality(),
+            (Self::Compare, Op::ICmp(_)) | (Self::Extension, Op::Cast(CastOp::ZExt | CastOp::SExt)) => true,
+            (Self::Logic | Self::Ring, Op::Binary(And | Or | Xor)) | (Self::Ring, Op::Binary(Add | Mul)) => true,
+            _ => false,
+        }
+    }
+
+    /// Where a match keeps the operation that it found for this head.
+    pub(super) fn slot(self) -> Option<usize> {
+        match self {
+            Self::Exactly(_) => None,
+            Self::Compare | Self::Equality | Self::NegatedCompare | Self::UnsignedCompare => Some(0),
+            Self::Extension | Self::Resize => Some(1),
+            Self::Logic | Self::Ring => Some(2),
+        }
+    }
+}
+
+/// Those that a rule can name.
+pub(super) fn every_operation() -> impl Iterator<Item = Op> {
+    let arithmetic = BinaryOp::ALL.iter().filter(|op| !op.is_float()).map(|&op| Op::Binary(op));
+    let casts = [CastOp::Trunc, CastOp::ZExt, CastOp::SExt].map(Op::Cast);
+    arithmetic.chain(IntPredicate::ALL.iter().map(|&test| Op::ICmp(test))).chain(casts).chain([Op::Select])
+}
+
+impl Term {
+    /// # Panics
+    /// If the text, which is the table's, is no term.
+    pub(super) fn parse(text: &str) -> Self {
+        Self::next(&mut text.replace(')', " )").split_whitespace()).expect("a rule has a term")
+    }
+
+    /// `None` at a closing parenthesis.
+    fn next<'a>(words: &mut impl Iterator<Item = &'a str>) -> Option<Self> {
+        let word = words.next().filter(|&word| word != ")")?;
+        Some(if let Some(head) = word.strip_prefix('(') {
+            let (name, flag) = head.split_once('.').unwrap_or((head, ""));
+            let flags = Flags::from_text(flag.as_bytes()).unwrap_or_default();
+            Self::Node(Head::parse(name), flags, std::iter::from_fn(|| Self::next(words)).collect())
+        } else if let Some(variable) = VARIABLES.iter().position(|&name| name == word) {
+            Self::Variable(variable)
+        } else if word == "C" {
+            Self::Computed
+        } else {
+            Self::Number(word.parse().expect("a rule's word is a variable or a number"))
+        })
+    }
+
+    /// Whether it is a constant, whatever is matched.
+    pub(super) fn is_constant(&self) -> bool {
+        match self {
+            Self::Variable(variable) => *variable >= FIRST_CONSTANT,
+            Self::Computed | Self::Number(_) => true,
+            Self::Node(_, _, operands) => operands.iter().all(Self::is_constant),
+        }
+    }
+
+    /// How many instructions it takes.
+    pub(super) fn cost(&self) -> usize {
+        match self {
+            Self::Node(_, _, operands) if !self.is_constant() => 1 + operands.iter().map(Self::cost).sum::<usize>(),
+            _ => 0,
+        }
+    }
+
+    /// How many of its nodes are tried with their operands in both orders.
+    pub(super) fn choices(&self) -> u32 {
+        let Self::Node(head, _, operands) = self else { return 0 };
+        u32::from(may_swap(*head, operands)) + operands.iter().map(Self::choices).sum::<u32>()
+    }
+}
+
+fn may_swap(head: Head, operands: &[Term]) -> bool {
+    let commutes = match head {
+        Head::Exactly(Op::Binary(op)) => op.is_commutative(),
+        Head::Exactly(Op::ICmp(test)) => test.is_equality(),
+        _ => matches!(head, Head::Logic | Head::Ring | Head::Equality),
+    };
+    commutes && !operands[1].is_constant()
+}
+
+/// What the terms of a pattern stand for at one instruction.
+pub(super) struct Match<'a> {
+    editor: &'a Editor,
+    root: Inst,
+    pub(super) found: Bindings,
+    /// How many of the matched instructions nothing else uses.
+    pub(super) freed: usize,
+    /// One bit for each node that may have its operands in the other order.
+    swaps: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bindings {
+    pub(super) values: [Option<Value>; VARIABLES.len()],
+    pub(super) operations: [Option<Op>; 3],
+}
+
+impl<'a> Match<'a> {
+    pub(super) fn find(editor: &'a Editor, pattern: &Term, root: Inst, swaps: u32) -> Option<Self> {
+        let mut this = Self { editor, root, found: Bindings::default(), freed: 0, swaps };
+        this.bind(pattern, root.into(), true).then_some(this)
+    }
+
+    fn bind(&mut self, term: &Term, value: Value, is_freed: bool) -> bool {
+        let editor = self.editor;
+        match *term {
+            Term::Variable(variable) => {
+                let is_small = || editor.signed_constant(value).is_some() && editor.ty(value).int_bits() <= Some(64);
+                (variable < FIRST_CONSTANT || is_small()) && *self.found.values[variable].get_or_insert(value) == value
+            }
+            Term::Number(1) => editor.unsigned_constant(value) == Some(1),
+            Term::Number(number) => editor.signed_constant(value) == Some(number),
+            Term::Computed => false,
+            Term::Node(head, flags, ref terms) => {
+                let Some(inst) = value.inst().filter(|&inst| head.admits(editor.op(inst))) else { return false };
+                let (op, operands) = (editor.op(inst), editor.operands(inst));
+                let is_freed = is_freed && (inst == self.root || editor.use_count(inst) == 1);
+                self.freed += usize::from(is_freed);
+                let mut swap = 0;
+                if may_swap(head, terms) {
+                    (swap, self.swaps) = (self.swaps as usize & 1, self.swaps >> 1);
+                }
+                editor.flags(inst).contains(flags)
+                    && head.slot().is_none_or(|slot| *self.found.operations[slot].get_or_insert(op) == op)
+                    && terms.iter().enumerate().all(|(index, term)| self.bind(term, operands[index ^ swap], is_freed))
+            }
+        }
+    }
+
+    fn width(&self, value: Option<Value>) -> i128 {
+        value.and_then(|value| self.editor.ty(value).int_bits()).unwrap_or(0).into()
+    }
+
+    /// The width of the result; 0 if it is no integer.
+    pub(super) fn bits(&self) -> i128 {
+        self.width(Some(self.root.into()))
+    }
+
+    /// The width of the outermost instruction's first operand.
+    pub(super) fn operand_bits(&self) -> i128 {
+        self.width(Some(self.editor.operand(self.root, 0)))
+    }
+
+    pub(super) fn x_bits(&self) -> i128 {
+        self.width(self.found.values[0])
+    }
+
+    pub(super) fn y_bits(&self) -> i128 {
+        self.width(self.found.values[1])
+    }
+
+    fn number(&self, variable: usize) -> i128 {
+        self.found.values[variable].and_then(|value| self.editor.signed_constant(value)).unwrap_or(0)
+    }
+
+    /// Read as signed, as is [`Self::b`].
+    pub(super) fn a(&self) -> i128 {
+        self.number(FIRST_CONSTANT)
+    }
+
+    pub(super) fn b(&self) -> i128 {
+        self.number(FIRST_CONSTANT + 1)
+    }
+
+    /// The power of two that `A` is, read as unsigned.
+    pub(super) fn log_a(&self) -> Option<i128> {
+        let number = self.editor.unsigned_constant(self.found.values[FIRST_CONSTANT]?)?;
+        number.is_power_of_two().then(|| number.ilog2().into())
+    }
+
+    /// Whether the type of `x` holds the number, read as signed.
+    pub(super) fn fits(&self, number: i128) -> bool {
+        matches!(number >> (self.x_bits() - 1), 0 | -1)
+    }
+
+    /// Whether a shift of `x` by each of these, and by their sum, is defined.
+    pub(super) fn are_distances(&self, distances: &[i128]) -> bool {
+        distances.iter().all(|&distance| distance >= 0) && distances.iter().sum::<i128>() < self.x_bits()
+    }
+
+    pub(super) fn predicate(&self) -> IntPredicate {
+        if let Some(Op::ICmp(test)) = self.found.operations[0] { test } else { IntPredicate::Eq }
+    }
+}
