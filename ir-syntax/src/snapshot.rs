@@ -108,17 +108,29 @@ impl Snapshot {
     /// # Errors
     /// The errors that the new text has and the old did not, with the snapshot that their spans refer to.
     pub fn commit(&self, module: &Module, change: &Change) -> Result<Committed, (Vec<Diagnostic>, Box<Self>)> {
-        let edits = print::edits(module, change);
+        let names: Vec<_> = change.functions().map(|function| module.context().name_text(function.name())).collect();
+        let committed = self.verify_edits(print::edits(module, change))?;
+        // An old error elsewhere may have the same words as a new one.
+        let errors: Vec<Diagnostic> = committed
+            .snapshot
+            .module_at(module.span().start)
+            .into_iter()
+            .flat_map(|after| {
+                names.iter().filter_map(|name| after.first_error_in(after.function(after.context().name(name))?))
+            })
+            .collect();
+        if errors.is_empty() { Ok(committed) } else { Err((errors, Box::new(committed.snapshot))) }
+    }
+
+    /// Applies edits that are meant to leave the text as valid as it was.
+    ///
+    /// # Errors
+    /// As for [`Self::commit`].
+    pub fn verify_edits(&self, edits: Vec<TextEdit>) -> Result<Committed, (Vec<Diagnostic>, Box<Self>)> {
         let snapshot = self.edit(&edits);
         let errors = |snapshot: &Self| snapshot.diagnostics().into_iter().filter(Diagnostic::is_error);
         let known: FxHashSet<String> = errors(self).map(|error| error.message).collect();
-        let mut new: Vec<Diagnostic> = errors(&snapshot).filter(|error| !known.contains(&error.message)).collect();
-        // An old error elsewhere may have the same words as a new one.
-        if let Some(after) = snapshot.module_at(module.span().start) {
-            let names = change.functions().map(|function| module.context().name_text(function.name()).into_owned());
-            let functions = names.filter_map(|name| after.function(after.context().name(name)));
-            new.extend(functions.filter(|_| !known.is_empty()).filter_map(|function| after.first_error_in(function)));
-        }
+        let new: Vec<Diagnostic> = errors(&snapshot).filter(|error| !known.contains(&error.message)).collect();
         if new.is_empty() { Ok(Committed { edits, snapshot }) } else { Err((new, Box::new(snapshot))) }
     }
 

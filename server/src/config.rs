@@ -1,10 +1,13 @@
 //! Settings. `irlsp.toml` and an editor's JSON have the same keys, in kebab-case or camelCase.
 
+use std::path::Path;
+
 use ir_syntax::dialect::Versions;
 use ir_syntax::{Code, Options, nearest};
 use serde_json::Value;
 
-use crate::native::Syntax;
+use crate::host::llvm::Llvm;
+use crate::native::{Backend, Syntax};
 
 pub(crate) const FILE_NAME: &str = "irlsp.toml";
 
@@ -13,6 +16,8 @@ pub(crate) struct Config {
     pub(crate) llvm_version: Option<u8>,
     pub(crate) hints: Hints,
     pub(crate) syntax: Syntax,
+    pub(crate) backend: Backend,
+    pub(crate) llvm: Llvm,
     pub(crate) preview_lens: bool,
     /// For a warning that is listed twice, the last counts.
     pub(crate) levels: Vec<(Code, Level)>,
@@ -51,6 +56,8 @@ impl Default for Config {
             llvm_version: None,
             hints: Hints { emit_order: true, ..Hints::default() },
             syntax: Syntax::Att,
+            backend: Backend::Builtin,
+            llvm: Llvm::default(),
             preview_lens: true,
             levels: Vec::new(),
         }
@@ -73,6 +80,22 @@ const KEYS: &[(&str, Setter)] = &[
     ("hints.parameters", |config, value| switch(&mut config.hints.parameters, value)),
     ("hints.predecessors", |config, value| switch(&mut config.hints.predecessors, value)),
     ("preview.code-lens", |config, value| switch(&mut config.preview_lens, value)),
+    ("preview.backend", |config, value| {
+        config.backend = serde_json::from_value(value.clone()).map_err(|_| "\"builtin\" or \"llc\"")?;
+        Ok(())
+    }),
+    ("llvm.directory", |config, value| {
+        let directory = value
+            .as_str()
+            .filter(|path| path.is_empty() || Path::new(path).is_absolute())
+            .ok_or("a folder's absolute path")?;
+        config.llvm.directory = Some(directory.into()).filter(|_| !directory.is_empty());
+        Ok(())
+    }),
+    ("llvm.timeout", |config, value| {
+        config.llvm.timeout = value.as_u64().ok_or("a number of seconds")?;
+        Ok(())
+    }),
     ("preview.syntax", |config, value| {
         config.syntax = serde_json::from_value(value.clone()).map_err(|_| "\"att\" or \"intel\"")?;
         Ok(())
@@ -149,7 +172,13 @@ impl Config {
     /// Likewise, for the text of an `irlsp.toml`.
     pub(crate) fn apply_toml(&mut self, text: &str) -> Vec<String> {
         match toml::from_str(text) {
-            Ok(settings) => self.apply(&settings),
+            Ok(settings) => {
+                let (own, mut problems) = (std::mem::take(&mut self.llvm), self.apply(&settings));
+                if std::mem::replace(&mut self.llvm, own) != Llvm::default() {
+                    problems.push("`llvm` settings say which programs to run, so they belong in your editor's settings or in flags".to_owned());
+                }
+                problems
+            }
             Err(error) => {
                 let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
                 vec![format!("line {line}: {}", error.message().trim_end())]

@@ -5,6 +5,7 @@ mod cli;
 mod config;
 mod host;
 mod ide;
+mod job;
 mod lines;
 mod lsp;
 mod native;

@@ -10,6 +10,8 @@ pub(crate) enum Backend {
     /// irlsp's own x86-64 back end
     #[default]
     Builtin,
+    /// Your LLVM's `llc`, for any target
+    Llc,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize, Serialize)]

@@ -102,7 +102,9 @@ impl Editor {
             }
             let message =
                 self.inbox.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("{error}, after {:#?}", self.backlog));
-            if let (Some(id), Some(_)) = (message.get("id"), message.get("method")) {
+            // A test answers this one itself, so that it can act before the work starts.
+            let method = message.get("method").filter(|&method| method != "window/workDoneProgress/create");
+            if let (Some(id), Some(_)) = (message.get("id"), method) {
                 self.send_body(
                     &json!({ "jsonrpc": "2.0", "id": id, "result": { "success": true, "applied": true } }).to_string(),
                 );

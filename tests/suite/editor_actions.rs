@@ -114,7 +114,7 @@ fn a_code_lens_opens_the_preview_in_any_editor() {
 #[test]
 fn a_preview_names_what_the_back_end_lacks_and_its_line() {
     let mut editor = Editor::with("define void @f() {\n  call ghccc void @f()\n  ret void\n}\n");
-    let error = editor.ask_at("irlsp/nativePreview", "ret", json!({})).unwrap_err();
+    let error = editor.ask_at("irlsp/nativePreview", "ret", json!({ "backend": "builtin" })).unwrap_err();
     assert_eq!(error["message"], "line 2: the built-in back end does not support the calling convention `ghccc`");
 }
 
@@ -168,4 +168,66 @@ fn the_graph_and_the_pipeline_are_given_as_data() {
     assert_eq!(pipeline["steps"][0]["pass"], "ssa");
     let result = editor.ask_at("irlsp/runPass", "body:", json!({ "pass": "ssa" })).unwrap();
     assert_eq!(result["after"], pipeline["steps"][0]["text"]);
+}
+
+const CALLER: &str = "\
+define internal i32 @twice(i32 %x) noinline {
+  %sum = add i32 %x, %x
+  ret i32 %sum
+}
+
+define i32 @main() {
+  %slot = alloca i32
+  store i32 21, ptr %slot
+  %half = load i32, ptr %slot
+  ; The answer.
+  %all = call i32 @twice(i32 %half)
+  %unused = mul i32 %all, %all
+  ret i32 %all
+}
+";
+
+#[test]
+fn the_call_at_the_cursor_is_inlined_under_its_comment() {
+    let mut editor = Editor::with(CALLER);
+    editor.run_action("call i32", "Inline this call");
+    assert!(editor.text.contains("  ; The answer.\n  %sum = add i32 %half, %half\n"), "{}", editor.text);
+    editor.run_action("%slot = alloca", "Optimize function (-O2)");
+    assert!(editor.text.ends_with("  ; The answer.\n  ret i32 42\n}\n"), "{}", editor.text);
+}
+
+#[test]
+fn the_passes_that_change_the_cursors_line_come_first() {
+    let mut editor = Editor::with(CALLER);
+    let mut first = |marked| {
+        let kinds = editor.actions(marked).into_iter().map(|action| action["kind"].as_str().unwrap().to_owned());
+        kinds.filter_map(|kind| Some(kind.strip_prefix("refactor.rewrite.pass.")?.to_owned())).next().unwrap()
+    };
+    assert_eq!(first("%slot = alloca"), "ssa");
+    assert!(["dce", "cddce", "forwprop"].contains(&&first("%unused")[..]));
+}
+
+#[test]
+fn a_module_is_optimized_with_progress_unless_that_is_cancelled() {
+    let mut initialize = modern();
+    initialize["capabilities"]["window"]["workDoneProgress"] = true.into();
+    let mut editor = Editor::start(initialize);
+    editor.open(&format!("; Outside any function.\n{CALLER}"));
+    let command = editor.action("Outside", "Optimize module (-O2)")["command"].clone();
+    for is_cancelled in [true, false] {
+        let id = editor.send_request("workspace/executeCommand", command.clone());
+        let create = editor.wait_for(|message| message["method"] == "window/workDoneProgress/create");
+        if is_cancelled {
+            editor.notify("window/workDoneProgress/cancel", create["params"].clone());
+        }
+        editor.send_body(&json!({ "jsonrpc": "2.0", "id": create["id"], "result": null }).to_string());
+        assert_eq!(editor.expect("$/progress")["value"]["cancellable"], true);
+        editor.wait_for(|message| message["params"]["value"]["kind"] == "end");
+        if is_cancelled {
+            assert_eq!(editor.reply(id).unwrap_err()["code"], -32800);
+        }
+    }
+    let edit = editor.expect("workspace/applyEdit");
+    editor.apply(&edit["edit"]);
+    assert!(!editor.text.contains("alloca") && editor.text.contains("; The answer."), "{}", editor.text);
 }

@@ -19,4 +19,5 @@ mod pipeline;
 mod pipeline_random;
 mod protocol;
 mod scalar_folding;
+mod users_llvm;
 mod verifier_rules;

@@ -76,6 +76,19 @@ function tests.a_quick_fix_mends_an_error(editor)
   editor:until_true('#vim.diagnostic.get(0, { severity = 1 }) == 0')
 end
 
+function tests.llc_makes_the_preview_and_opt_applies_a_pass(editor)
+  editor:open('scale.ll', 3)
+  editor:type(':Irlsp preview<CR>')
+  editor:sees("irlsp's own")
+  editor:type(':Irlsp backend<CR>')
+  editor:sees('by llc')
+  editor:type(':Irlsp backend builtin<CR>')
+  editor:sees("irlsp's own")
+  editor:type(':Irlsp pass llvm:sroa<CR>')
+  editor:sees('add i32 %x, 1234')
+  editor:sees('; The factor is arbitrary.')
+end
+
 function tests.a_pass_is_applied_and_undone(editor)
   editor:open('scale.ll', 3)
   editor:type(':Irlsp pass mem2reg<CR>')

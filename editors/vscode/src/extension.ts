@@ -7,7 +7,7 @@ import { Pipeline } from "./pipeline";
 import { cursorOf, isIr, type Place } from "./place";
 import { Preview } from "./preview";
 import { Server } from "./server";
-import { chooseHints, toggleEmitOrder } from "./settings";
+import { chooseHints, toggleEmitOrder, toggleLlc } from "./settings";
 
 let running: Server | undefined;
 
@@ -41,6 +41,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     choosePipelineLevel: () => pipeline.chooseLevel(),
     extractFunction: () => extractFunction(server, cursor()),
     toggleEmitOrder,
+    toggleLlc,
     chooseHints,
     restart: () => server.restart(),
     showLog: () => {

@@ -17,14 +17,17 @@ function itemsOf(passes: Pass[]): Item[] {
     label: withoutIcons(pass.title),
     description: withoutIcons([pass.llvmName && `LLVM: ${pass.llvmName}`, pass.reason].filter(Boolean).join(" · ")),
   });
-  const group = (label: string, changes: boolean | null) => [
+  const group = (label: string, members: Pass[]) => [
     { label, kind: vscode.QuickPickItemKind.Separator },
-    ...passes.filter((pass) => pass.changes === changes).map(item),
+    ...members.map(item),
   ];
+  const isLlvm = (pass: Pass) => pass.name.startsWith("llvm:");
+  const own = (changes: boolean | null) => passes.filter((pass) => !isLlvm(pass) && pass.changes === changes);
   return [
-    ...group("changes this function", true),
-    ...group("not tried yet", null),
-    ...group("nothing to change", false),
+    ...group("changes this function", own(true)),
+    ...group("not tried yet", own(null)),
+    ...group("nothing to change", own(false)),
+    ...group("your LLVM's opt", passes.filter(isLlvm)),
   ];
 }
 
@@ -64,7 +67,7 @@ export async function applyPass(server: Server, diffs: Diffs, place: Place): Pro
   const { document } = place;
   const [version, viewColumn] = [document.version, vscode.window.activeTextEditor?.viewColumn];
   const offered = await server.ask("passes", place);
-  const chosen = await pick(`Apply a pass to @${offered.function}`, offered.passes, async ({ name }) => {
+  const chosen = await pick(`Apply a pass to @${offered.function}`, [...offered.passes, ...offered.llvmPasses], async ({ name }) => {
     const { before, after, edit } = await server.ask("runPass", place, { pass: name });
     await diffs.show(`${name} on @${offered.function}`, before, edit ? after : before);
   });

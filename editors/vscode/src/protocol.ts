@@ -11,7 +11,7 @@ export interface Pass {
   name: string;
   title: string;
   llvmName: string | null;
-  /** Null if the function is too long for the pass to have been tried. */
+  /** Null if the pass has not been tried. */
   changes: boolean | null;
   reason: string | null;
 }
@@ -33,7 +33,7 @@ export type Level = "Og" | "O1" | "O2";
 
 interface Results {
   nativePreview: { text: string; sourceLines: (number | null)[] };
-  passes: { passes: Pass[] };
+  passes: { passes: Pass[]; llvmPasses: Pass[] };
   runPass: {
     pass: Pass;
     version: number;

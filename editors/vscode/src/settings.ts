@@ -19,7 +19,9 @@ export function serverSettings(): object {
     llvmVersion: written("llvmVersion"),
     warnings: written("warnings"),
     hints: Object.fromEntries(Object.keys(HINTS).map((name) => [name, written(`hints.${name}`)])),
-    preview: { syntax: written("preview.syntax"), codeLens: written("preview.codeLens") },
+    preview: Object.fromEntries(["backend", "syntax", "codeLens"].map((name) => [name, written(`preview.${name}`)])),
+    // These name programs. Their scope keeps a workspace from setting them.
+    llvm: Object.fromEntries(["directory", "timeout"].map((name) => [name, written(`llvm.${name}`)])),
   };
 }
 
@@ -27,14 +29,20 @@ function isOn(hint: string): boolean {
   return vscode.workspace.getConfiguration("irlsp.hints").get(hint, false);
 }
 
-async function toggle(hint: string): Promise<void> {
-  const hints = vscode.workspace.getConfiguration("irlsp.hints");
-  const inWorkspace = hints.inspect(hint)?.workspaceValue !== undefined;
-  await hints.update(
-    hint,
-    !isOn(hint),
-    inWorkspace ? vscode.ConfigurationTarget.Workspace : vscode.ConfigurationTarget.Global,
-  );
+/** Changes a setting where the user has written it. */
+async function update(key: string, value: unknown): Promise<void> {
+  const settings = vscode.workspace.getConfiguration("irlsp");
+  const inWorkspace = settings.inspect(key)?.workspaceValue !== undefined;
+  await settings.update(key, value, inWorkspace ? vscode.ConfigurationTarget.Workspace : vscode.ConfigurationTarget.Global);
+}
+
+function toggle(hint: string): Promise<void> {
+  return update(`hints.${hint}`, !isOn(hint));
+}
+
+export function toggleLlc(): Promise<void> {
+  const usesLlc = vscode.workspace.getConfiguration("irlsp.preview").get<string>("backend") === "llc";
+  return update("preview.backend", usesLlc ? "builtin" : "llc");
 }
 
 export function toggleEmitOrder(): Promise<void> {

@@ -62,6 +62,33 @@ test("a pass is found by LLVM's name, shown as a diff, applied, and undone in on
   await code.page.locator(".tab.dirty").waitFor(GONE);
 });
 
+test("one switch gives llc's code, and opt's passes are in the picker", async () => {
+  await code.open("scale.ll", 3);
+  await code.run("irlsp: Show Native Code");
+  await code.line(NATIVE, "irlsp's own").waitFor();
+  await code.run("irlsp: Toggle llc for Preview and Hints");
+  await code.line(NATIVE, "by llc").waitFor();
+  await code.run("irlsp: Toggle llc for Preview and Hints");
+  await code.line(NATIVE, "irlsp's own").waitFor();
+  await code.run("irlsp: Apply Pass…");
+  await code.row("mem2reg").waitFor();
+  await code.picker.fill("llvm:sroa");
+  await code.line("after.ll", "add i32 %x, 1234").waitFor();
+  await code.page.keyboard.press("Escape");
+  await code.editor("after.ll").waitFor(GONE);
+});
+
+test("the whole module is optimized from the source actions", async () => {
+  await code.open("scale.ll", 3);
+  await code.line("scale.ll", "#1").waitFor();
+  await code.run("Source Action...");
+  await code.page.locator(".action-widget", { hasText: "Optimize module (-O2)" }).waitFor();
+  await code.page.keyboard.press("Enter");
+  await code.line("scale.ll", "alloca").waitFor(GONE);
+  await code.page.keyboard.press("Control+z");
+  await code.line("scale.ll", "alloca").waitFor();
+});
+
 test("a pass is refused outside a function, with the reason", async () => {
   await code.open("sum.ll", 1);
   await code.run("irlsp: Apply Pass…");

@@ -28,6 +28,12 @@ struct Extractor<'m> {
 /// The function, and the types, variables, attributes and metadata that it leads to, keep their text and order.
 /// Other functions become declarations, unless a `blockaddress` needs their body.
 pub fn extract(module: &Module, function: Located<'_, Arc<Function>>) -> Vec<u8> {
+    let text = needed_text(module, function);
+    if module.accepts(Construct::NUMBER_GAP) { text } else { close_gaps(text) }
+}
+
+/// Like [`extract`], but globals and types keep their numbers.
+pub(super) fn needed_text(module: &Module, function: Located<'_, Arc<Function>>) -> Vec<u8> {
     let context = module.context();
     let mut extractor = Extractor { module, kept: BTreeMap::new(), seen: FxHashSet::default(), wanted: Vec::new() };
     extractor.keep_body(function);
@@ -60,7 +66,7 @@ pub fn extract(module: &Module, function: Located<'_, Arc<Function>>) -> Vec<u8>
         text.extend(entity.iter().chain(newline));
         previous = kind;
     }
-    if module.accepts(Construct::NUMBER_GAP) { text } else { close_gaps(text) }
+    text
 }
 
 /// Numbers the globals and the types that are left from 0, as LLVM before 18 needs.

@@ -3,6 +3,7 @@
 mod body;
 mod change;
 mod comments;
+mod exchange;
 mod extract;
 mod format;
 mod global;
@@ -11,13 +12,16 @@ mod numbering;
 mod patch;
 mod refine;
 mod relabel;
+mod traced;
 mod upgrade;
 mod writer;
 
 pub(crate) use change::edits;
 pub use change::function;
+pub use exchange::Exchange;
 pub use extract::extract;
 pub use format::format;
 pub use refine::refine;
 pub use relabel::{Gaps, relabel, renumber_top_level};
+pub use traced::Traced;
 pub use upgrade::upgrade;

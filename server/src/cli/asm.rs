@@ -1,11 +1,14 @@
 //! `irlsp asm`
 
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
+use ir_syntax::print;
 use optimizer::x86;
 
 use super::{Failure, Outcome, load_valid, show_diagnostics};
 use crate::host::files;
+use crate::host::llvm::Llvm;
 use crate::native::{Backend, Syntax};
 use crate::symbols::find_function;
 
@@ -19,8 +22,12 @@ pub(super) struct Arguments {
     /// Write only this function's code
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    backend: Backend,
+    /// What makes the code [default: builtin, unless --target needs llc]
+    #[arg(long, value_enum)]
+    backend: Option<Backend>,
+    /// The target, in place of the file's own
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     syntax: Syntax,
     /// Where to write the assembly [default: standard output]
@@ -29,21 +36,37 @@ pub(super) struct Arguments {
     /// Show the time that each stage of the back end took
     #[arg(long)]
     time_passes: bool,
+    #[command(flatten)]
+    llvm: Llvm,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let Backend::Builtin = arguments.backend;
     let snapshot = load_valid(&arguments.file)?;
     let (module, only) = match &arguments.function {
         Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
         None => (super::only_module(&snapshot)?, None),
     };
+    let foreign = arguments.target.as_deref().filter(|target| !x86::supports_target(target));
+    match (arguments.backend, foreign) {
+        (Some(Backend::Llc), _) | (None, Some(_)) => {
+            let text =
+                only.map_or_else(|| snapshot.text(module.span()), |function| print::extract(module, function).into());
+            let never = AtomicBool::new(false);
+            let llc = arguments.llvm.tool("llc", module, &never)?;
+            let assembly = llc.compile(module, &text, arguments.target.as_deref(), arguments.syntax)?;
+            return Ok(files::write(arguments.output.as_deref(), [&assembly[..]])?);
+        }
+        (_, Some(target)) => {
+            return Err(format!("the built-in back end does not support `{target}`; --backend llc does").into());
+        }
+        _ => {}
+    }
     let assembly = x86::assemble(module, only, arguments.syntax.into()).map_err(|errors| {
         let (shown, rest) = errors.split_at(errors.len().min(SHOWN_ERRORS));
         show_diagnostics(&arguments.file, &snapshot, shown);
         let more =
             if rest.is_empty() { String::new() } else { format!(" ({} more such errors are not shown)", rest.len()) };
-        Failure::Trouble(format!("no assembly was written{more}"))
+        Failure::Trouble(format!("no assembly was written{more}; --backend llc uses your LLVM instead"))
     })?;
     if arguments.time_passes {
         super::opt::show_times(&assembly.times);

@@ -41,7 +41,7 @@ enum Command {
     Check(check::Arguments),
     /// Run passes, keeping comments and names
     Opt(opt::Arguments),
-    /// Compile to x86-64 assembly
+    /// Compile to assembly
     Asm(asm::Arguments),
     /// Write one function, and all that it needs, as a module of its own
     Extract(function::Arguments),

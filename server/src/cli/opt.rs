@@ -1,14 +1,19 @@
 //! `irlsp opt`
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use ir_syntax::{Module, Snapshot};
+use ir_syntax::ir::{AttributeKind, Function, Name};
+use ir_syntax::{Located, Module, Snapshot};
 use optimizer::passes::{self, Remark, RemarkKind};
 use optimizer::pipeline::{self, Level, Pipeline, Settings, Step, Verify};
 
 use super::{Outcome, complain, load_valid, say};
 use crate::host::files;
+use crate::host::llvm::Llvm;
+use crate::job::Job;
 use crate::lines::Lines;
 use crate::symbols::find_function;
 
@@ -19,8 +24,8 @@ pub(super) struct Arguments {
     /// The pipeline to run: -O0 (nothing), -Og, -O1 or -O2
     #[arg(short = 'O', value_name = "LEVEL", conflicts_with = "passes", default_value = "0", overrides_with = "level")]
     level: Level,
-    /// The passes to run, in order; `irlsp passes` lists them
-    #[arg(long, value_delimiter = ',', value_name = "A,B,C")]
+    /// The passes to run, in order; `irlsp passes` lists them, and llvm:PIPELINE runs your LLVM's
+    #[arg(long, value_name = "A,B,C")]
     passes: Vec<String>,
     /// Change only this function
     #[arg(long, value_name = "NAME")]
@@ -46,41 +51,100 @@ pub(super) struct Arguments {
     /// Show the time that each pass took
     #[arg(long)]
     time_passes: bool,
+    #[command(flatten)]
+    llvm: Llvm,
+}
+
+/// Passes that run together, with one commit.
+enum Stage {
+    Own(Pipeline),
+    Llvm(String),
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let pipeline = build_pipeline(arguments)?;
-    let snapshot = load_valid(&arguments.file)?;
-    let mut settings = Settings::default();
-    (settings.ignore_optnone, settings.keep_steps) = (arguments.ignore_optnone, arguments.print_changed);
-    let module = match &arguments.function {
-        Some(name) => {
-            find_function(&snapshot, name).inspect(|(_, function)| settings.function = Some(function.name()))?.0
-        }
-        None => super::only_module(&snapshot)?,
+    let stages = stages(arguments)?;
+    let mut snapshot = load_valid(&arguments.file)?;
+    for stage in &stages {
+        let (module, only) = match &arguments.function {
+            Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
+            None => (super::only_module(&snapshot)?, None),
+        };
+        let result = match stage {
+            Stage::Own(pipeline) => run_own(arguments, pipeline, &snapshot, module, only.map(|only| only.name()))?,
+            Stage::Llvm(pipeline) => run_llvm(arguments, pipeline, &snapshot, module, only)?,
+        };
+        // The process is about to end, and freeing a large module takes a while.
+        std::mem::forget(std::mem::replace(&mut snapshot, result));
+    }
+    Ok(files::write(arguments.output.as_deref(), snapshot.chunks(snapshot.span()))?)
+}
+
+fn stages(arguments: &Arguments) -> Result<Vec<Stage>, String> {
+    let mut jobs: Vec<Job> =
+        arguments.passes.iter().map(|list| Job::list(list)).collect::<Result<Vec<_>, _>>()?.concat();
+    jobs.extend(jobs.is_empty().then_some(Job::Level(arguments.level)));
+    let stage = |jobs: &[Job]| {
+        let mut pipeline = match jobs {
+            [Job::Llvm(pipeline)] => return Ok(Stage::Llvm(pipeline.clone())),
+            [Job::Level(level)] => Pipeline::for_level(*level),
+            _ => Pipeline::of(jobs.iter().filter_map(|job| if let Job::Pass(pass) = job { Some(*pass) } else { None })),
+        };
+        arguments.disable.iter().try_for_each(|name| pipeline.disable(name.trim()))?;
+        Ok(Stage::Own(pipeline))
     };
+    jobs.chunk_by(|one, next| matches!((one, next), (Job::Pass(_), Job::Pass(_)))).map(stage).collect()
+}
+
+fn run_own(
+    arguments: &Arguments,
+    pipeline: &Pipeline,
+    snapshot: &Snapshot,
+    module: &Module,
+    only: Option<Name>,
+) -> Result<Snapshot, String> {
+    let mut settings = Settings::default();
+    (settings.function, settings.ignore_optnone, settings.keep_steps) =
+        (only, arguments.ignore_optnone, arguments.print_changed);
     let verify = if arguments.verify_each { Verify::EachStep } else { Verify::AtEnd };
-    let (result, outcome) = pipeline.commit(&snapshot, module, &settings, verify).map_err(|error| error.to_string())?;
+    let (result, outcome) = pipeline.commit(snapshot, module, &settings, verify).map_err(|error| error.to_string())?;
 
     outcome.steps.iter().for_each(|step| show_step(module, step));
     if arguments.remarks {
-        show_remarks(&files::label(&arguments.file), &snapshot, &outcome.remarks);
+        show_remarks(&files::label(&arguments.file), snapshot, &outcome.remarks);
     }
     if arguments.time_passes {
         show_times(&outcome.times);
     }
-    show_what_was_skipped(&pipeline, module, &outcome);
-    Ok(files::write(arguments.output.as_deref(), result.snapshot.chunks(result.snapshot.span()))?)
+    show_optnone(module, &outcome.skipped);
+    show_what_was_skipped(pipeline, module, &outcome);
+    for pass in pipeline.passes().filter(|pass| pass.is_module_pass() && only.is_some() && !arguments.passes.is_empty())
+    {
+        complain(&format!("skipped `{}`, which works on a whole module; leave out --function", pass.name));
+    }
+    Ok(result.snapshot)
 }
 
-fn build_pipeline(arguments: &Arguments) -> Result<Pipeline, String> {
-    if let Some(name) = arguments.passes.iter().find_map(|name| name.trim().strip_prefix("llvm:")) {
-        return Err(format!("this version of irlsp cannot run LLVM's passes; use `opt -S -passes={name}`"));
-    }
-    let listed = arguments.passes.iter().map(|name| passes::look_up(name.trim())).collect::<Result<Vec<_>, _>>()?;
-    let mut pipeline = if listed.is_empty() { Pipeline::for_level(arguments.level) } else { Pipeline::of(listed) };
-    arguments.disable.iter().try_for_each(|name| pipeline.disable(name.trim()))?;
-    Ok(pipeline)
+fn run_llvm(
+    arguments: &Arguments,
+    pipeline: &str,
+    snapshot: &Snapshot,
+    module: &Module,
+    only: Option<Located<'_, Arc<Function>>>,
+) -> Result<Snapshot, String> {
+    let never = AtomicBool::new(false);
+    let result = arguments.llvm.tool("opt", module, &never)?.apply(
+        pipeline,
+        snapshot,
+        module,
+        only,
+        arguments.ignore_optnone,
+    )?;
+    let asked = module.functions().filter(|function| only.is_none_or(|only| only.name() == function.name()));
+    let skipped = asked.filter(|function| {
+        !arguments.ignore_optnone && module.has_attribute(function.header().attributes, AttributeKind::OptNone)
+    });
+    show_optnone(module, &skipped.map(|function| function.name()).collect::<Vec<_>>());
+    Ok(result.snapshot)
 }
 
 /// Says text from the user's file, with nothing in it that a terminal would obey.
@@ -111,8 +175,8 @@ pub(super) fn show_times(times: &[(String, Duration)]) {
     }
 }
 
-fn show_what_was_skipped(pipeline: &Pipeline, module: &Module, outcome: &pipeline::Outcome) {
-    match outcome.skipped[..] {
+fn show_optnone(module: &Module, skipped: &[Name]) {
+    match *skipped {
         [] => {}
         [only] => {
             let name = module.context().show_name('@', only);
@@ -120,11 +184,15 @@ fn show_what_was_skipped(pipeline: &Pipeline, module: &Module, outcome: &pipelin
         }
         ref all => complain(&format!("skipped {} `optnone` functions; --ignore-optnone includes them", all.len())),
     }
+}
+
+fn show_what_was_skipped(pipeline: &Pipeline, module: &Module, outcome: &pipeline::Outcome) {
     let mut ran = pipeline.passes().filter(|pass| pass.obstacle(module).is_none() && !outcome.change.is_empty());
     if let Some(caveat) = ran.find_map(|pass| pass.caveat(module)) {
         complain(&format!("this file has typed pointers, which these passes do not keep matching: {caveat}"));
     }
-    for pass in passes::all().filter(|&pass| pipeline.passes().any(|used| used == pass)) {
-        pass.obstacle(module).into_iter().for_each(|reason| complain(&format!("skipped `{}`: {reason}", pass.name)));
-    }
+    let used = passes::all().filter(|&pass| pipeline.passes().any(|used| used == pass));
+    let (names, reasons): (Vec<_>, Vec<_>) =
+        used.filter_map(|pass| Some((format!("`{}`", pass.name), pass.obstacle(module)?))).unzip();
+    reasons.first().inspect(|reason| complain(&format!("skipped {}: {reason}", names.join(", "))));
 }

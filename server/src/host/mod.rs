@@ -1,5 +1,6 @@
 //! The machine that irlsp runs on.
 
 pub(crate) mod files;
+pub(crate) mod llvm;
 pub(crate) mod settings;
 pub(crate) mod workspace;

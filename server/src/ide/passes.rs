@@ -1,14 +1,15 @@
 //! Passes as an editor offers them: on the function or the loop at the cursor.
 
 use std::sync::atomic::AtomicBool;
+use std::sync::mpsc::Sender;
 
 use ir_syntax::edit::Change;
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Op};
-use ir_syntax::{Snapshot, TextEdit, print};
+use ir_syntax::ir::{Block, Name, Op};
+use ir_syntax::{Committed, Diagnostic, Module, Snapshot, Span, TextEdit, print};
 use optimizer::analysis::loops::Loops;
 use optimizer::passes::{self, Pass, Remark, RemarkKind};
-use optimizer::pipeline::{Outcome, Pipeline, Settings};
+use optimizer::pipeline::{Level, Outcome, Pipeline, Settings, Verify};
 use rayon::prelude::*;
 
 use super::cursor::InFunction;
@@ -34,6 +35,8 @@ pub(crate) struct Offer {
     pub(crate) pass: &'static Pass,
     pub(crate) prospect: Prospect,
     pub(crate) caveat: Option<&'static str>,
+    /// Where in the document it would do something.
+    pub(crate) places: Vec<Span>,
 }
 
 impl Offer {
@@ -48,14 +51,30 @@ impl Offer {
     }
 }
 
-/// A pass's verified result.
+/// A verified result.
 pub(crate) struct Applied {
-    pub(crate) offer: Offer,
-    /// Empty if it found nothing.
+    /// Empty if nothing was found.
     pub(crate) edits: Vec<TextEdit>,
+    /// Why nothing was, if that is known.
+    pub(crate) reason: Option<String>,
     /// The function afterwards.
     pub(crate) text: Vec<u8>,
     pub(crate) remarks: Vec<Remark>,
+}
+
+impl Applied {
+    pub(crate) fn new(snapshot: &Snapshot, here: &InFunction<'_>, result: &Committed, remarks: Vec<Remark>) -> Self {
+        let name = here.module.context().name_text(here.function.name());
+        let module = result.snapshot.module_at(here.module.span().start);
+        let after = module.and_then(|module| {
+            module.function(match here.function.name() {
+                Name::Text(_) => module.context().name(name),
+                number => number,
+            })
+        });
+        let text = after.map(|function| function.text(function.header().span).to_vec()).unwrap_or_default();
+        Self { edits: print::refine(snapshot, &result.edits), reason: None, text, remarks }
+    }
 }
 
 /// The header of the innermost loop around the cursor. With the function, it is all that the offers depend on.
@@ -72,17 +91,26 @@ pub(crate) fn is_too_long_to_try(here: &InFunction<'_>) -> bool {
 /// Every pass that applies here, in the order of the pass table.
 pub(crate) fn offers(here: &InFunction<'_>, focus: Option<Block>, cancelled: &AtomicBool) -> Vec<Offer> {
     let untried = is_too_long_to_try(here);
-    let applicable: Vec<&'static Pass> = passes::all().filter(|pass| focus.is_some() || !pass.is_loop_pass()).collect();
-    let prospect = |pass: &'static Pass| match pass.obstacle(here.module) {
-        Some(obstacle) => Prospect::Nothing(Some(obstacle)),
-        None if untried => Prospect::Untried,
-        // A pass that fails is offered, so that applying it shows the failure.
-        None => attempt(here, pass, focus, cancelled).map_or(Prospect::Untried, |(prospect, _)| prospect),
+    let applies = |pass: &&Pass| !pass.is_module_pass() && (focus.is_some() || !pass.is_loop_pass());
+    let applicable: Vec<&'static Pass> = passes::all().filter(applies).collect();
+    let offer = |pass: &'static Pass| {
+        let (prospect, outcome) = match pass.obstacle(here.module) {
+            Some(obstacle) => (Prospect::Nothing(Some(obstacle)), Outcome::default()),
+            None if untried => (Prospect::Untried, Outcome::default()),
+            // A pass that fails is offered, so that applying it shows the failure.
+            None => attempt(here, pass, focus, cancelled).unwrap_or((Prospect::Untried, Outcome::default())),
+        };
+        let done = outcome.remarks.iter().filter(|remark| remark.kind == RemarkKind::Done);
+        Offer { pass, prospect, caveat: pass.caveat(here.module), places: done.map(|remark| remark.span).collect() }
     };
-    applicable
-        .into_par_iter()
-        .map(|pass| Offer { pass, prospect: prospect(pass), caveat: pass.caveat(here.module) })
-        .collect()
+    applicable.into_par_iter().map(offer).collect()
+}
+
+fn settings<'a>(here: &InFunction<'_>, focus: Option<Block>, cancelled: &'a AtomicBool) -> Settings<'a> {
+    let mut settings = Settings::default();
+    (settings.function, settings.focus) = (Some(here.function.name()), focus);
+    (settings.ignore_optnone, settings.cancelled) = (true, Some(cancelled));
+    settings
 }
 
 fn attempt(
@@ -91,9 +119,7 @@ fn attempt(
     focus: Option<Block>,
     cancelled: &AtomicBool,
 ) -> Result<(Prospect, Outcome), String> {
-    let mut settings = Settings::default();
-    (settings.function, settings.focus) = (Some(here.function.name()), focus);
-    (settings.ignore_optnone, settings.cancelled) = (true, Some(cancelled));
+    let settings = settings(here, focus, cancelled);
     let run = |passes: &[&'static Pass]| {
         Pipeline::of(passes.iter().copied()).run(here.module, &settings).map_err(|error| error.to_string())
     };
@@ -129,31 +155,57 @@ pub(crate) fn apply(
     pass: &'static Pass,
     cancelled: &AtomicBool,
 ) -> Result<Applied, String> {
+    if pass.is_module_pass() {
+        return Err(format!("`{}` works on a whole module, and is among the source actions", pass.name));
+    }
     let (prospect, outcome) = attempt(here, pass, loop_at(here), cancelled)?;
-    let edits = commit(snapshot, here, &outcome.change, &format!("the pass `{}`", pass.name))?;
-    let edited = outcome.change.function(here.module, here.function.name());
-    let text = edited.map(|function| print::function(here.module, function)).unwrap_or_default();
-    Ok(Applied {
-        offer: Offer { pass, prospect, caveat: pass.caveat(here.module) },
-        edits,
-        text,
-        remarks: outcome.remarks,
-    })
+    let result = commit(snapshot, here, &outcome.change, &format!("the pass `{}`", pass.name))?;
+    let reason = if let Prospect::Nothing(reason) = prospect { reason } else { None };
+    Ok(Applied { reason, ..Applied::new(snapshot, here, &result, outcome.remarks) })
 }
 
-/// Small edits for a change, once its result has been parsed and verified. `what` made the change.
+/// Takes the function through a level's pipeline.
+pub(crate) fn optimize(
+    snapshot: &Snapshot,
+    here: &InFunction<'_>,
+    level: Level,
+    cancelled: &AtomicBool,
+) -> Result<Applied, String> {
+    let outcome =
+        Pipeline::for_level(level).commit(snapshot, here.module, &settings(here, None, cancelled), Verify::AtEnd);
+    let (result, outcome) = outcome.map_err(|error| error.to_string())?;
+    Ok(Applied::new(snapshot, here, &result, outcome.remarks))
+}
+
+/// The edits for a pipeline on all of a module, which must have no error.
+pub(crate) fn on_module(
+    snapshot: &Snapshot,
+    module: &Module,
+    pipeline: &Pipeline,
+    cancelled: &AtomicBool,
+    progress: &Sender<u32>,
+) -> Result<Vec<TextEdit>, String> {
+    if let Some(error) = module.diagnostics().into_iter().find(Diagnostic::is_error) {
+        return Err(format!("the module has an error: {}", error.message));
+    }
+    let mut settings = Settings::default();
+    (settings.ignore_optnone, settings.cancelled, settings.progress) = (true, Some(cancelled), Some(progress));
+    let (result, _) = pipeline.commit(snapshot, module, &settings, Verify::AtEnd).map_err(|error| error.to_string())?;
+    Ok(print::refine(snapshot, &result.edits))
+}
+
+/// A change, printed, parsed and verified. `what` made it.
 pub(crate) fn commit(
     snapshot: &Snapshot,
     here: &InFunction<'_>,
     change: &Change,
     what: &str,
-) -> Result<Vec<TextEdit>, String> {
-    let committed = snapshot.commit(here.module, change).map_err(|(errors, _)| {
+) -> Result<Committed, String> {
+    snapshot.commit(here.module, change).map_err(|(errors, _)| {
         let first = errors.first().map_or("", |error| &error.message);
         format!(
             "{what} made invalid IR of `{}`, so nothing was changed. This is a fault in irlsp: {first}",
             here.name()
         )
-    })?;
-    Ok(print::refine(snapshot, &committed.edits))
+    })
 }

@@ -1,12 +1,13 @@
 //! The actions that are no passes.
 //!
 //! "Invert branch" turns `br i1 (icmp slt …), label %a, label %b` into `br i1 (icmp sge …), label %b, label %a`.
-//! The other two change only the names of a function's locals.
+//! "Inline this call" is the pass `inline` for one call, whatever it costs. The other two change only the names of a function's locals.
 
 use ir_syntax::edit::Change;
 use ir_syntax::ir::{Function, Inst, Name, Op, Value};
-use ir_syntax::print::{Gaps, relabel};
+use ir_syntax::print::{Gaps, refine, relabel};
 use ir_syntax::{Snapshot, TextEdit};
+use optimizer::passes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,7 @@ use super::passes::commit;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Rewrite {
     InvertBranch,
+    InlineCall,
     Renumber,
     NameValues,
 }
@@ -24,6 +26,7 @@ impl Rewrite {
     pub(crate) fn title(self) -> &'static str {
         match self {
             Self::InvertBranch => "Invert branch",
+            Self::InlineCall => "Inline this call",
             Self::Renumber => "Renumber this function",
             Self::NameValues => "Name all numbered values",
         }
@@ -32,11 +35,18 @@ impl Rewrite {
     /// Those that would change something at the cursor.
     pub(crate) fn available(here: &InFunction<'_>) -> Vec<Self> {
         let numbers: Vec<u32> = numbered(&here.function).map(|(_, number)| number).collect();
-        let can_invert = branch_at(here).is_some() && here.module.first_error_in(here.function).is_none();
+        let is_checked = here.module.first_error_in(here.function).is_none();
+        let can_invert = is_checked && branch_at(here).is_some();
+        let can_inline =
+            is_checked && here.inst().is_some_and(|inst| passes::calls_a_body(here.module, &here.function, inst));
         let is_counted = numbers.iter().copied().eq(0..numbers.len() as u32);
         let has_written_number = numbered(&here.function).any(|(value, _)| value != here.function.entry().into());
-        let all =
-            [(Self::InvertBranch, can_invert), (Self::Renumber, !is_counted), (Self::NameValues, has_written_number)];
+        let all = [
+            (Self::InvertBranch, can_invert),
+            (Self::InlineCall, can_inline),
+            (Self::Renumber, !is_counted),
+            (Self::NameValues, has_written_number),
+        ];
         all.into_iter().filter_map(|(rewrite, is_available)| is_available.then_some(rewrite)).collect()
     }
 
@@ -46,15 +56,33 @@ impl Rewrite {
             Self::Renumber => FxHashMap::default(),
             Self::NameValues => invented_names(&here.function),
             Self::InvertBranch => {
-                let inverted = branch_at(here)
-                    .and_then(|branch| optimizer::passes::invert_branch(here.module, &here.function, branch));
-                let mut change = Change::default();
-                change.set_function(inverted.ok_or("the cursor is not on a conditional branch")?);
-                return commit(snapshot, here, &change, "inverting the branch");
+                let inverted =
+                    branch_at(here).and_then(|branch| passes::invert_branch(here.module, &here.function, branch));
+                return replace(
+                    snapshot,
+                    here,
+                    inverted.ok_or("the cursor is not on a conditional branch")?,
+                    "inverting the branch",
+                );
+            }
+            Self::InlineCall => {
+                let call = here.inst().ok_or("the cursor is not on a call")?;
+                return replace(snapshot, here, passes::inline_call(here.module, &here.function, call)?, "inlining");
             }
         };
         relabel(here.module, here.function, &names, Gaps::Close).map_err(|error| error.message)
     }
+}
+
+fn replace(
+    snapshot: &Snapshot,
+    here: &InFunction<'_>,
+    function: Function,
+    what: &str,
+) -> Result<Vec<TextEdit>, String> {
+    let mut change = Change::default();
+    change.set_function(function);
+    Ok(refine(snapshot, &commit(snapshot, here, &change, what)?.edits))
 }
 
 /// The conditional branch at the cursor, or the one whose compare is there.

@@ -1,87 +1,28 @@
-//! Code actions, code lenses, and the commands that they run.
+//! Which code actions and code lenses are offered.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::channel;
 
-use ir_syntax::{Span, print};
+use ir_syntax::Span;
 use optimizer::passes;
-use serde::{Deserialize, Serialize};
+use optimizer::pipeline::Level;
 use serde_json::json;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeLens, Command,
-    ExecuteCommandParams, MessageType, Position, Range, ShowDocumentParams, TextDocumentIdentifier,
-    TextDocumentPositionParams, Url, WorkspaceEdit,
+    CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeLens, Command, Position,
+    Range, TextDocumentIdentifier, TextDocumentPositionParams,
 };
 
 use super::capabilities::ClientSupport;
+use super::commands::{APPLY, Deferred, SHOW_EXTRACT, SHOW_PREVIEW, Work};
 use super::convert;
 use super::document::{View, lock};
-use super::extensions::native_preview;
-use super::server::{Server, failed};
 use crate::ide::cursor::{InFunction, line_around};
 use crate::ide::passes::{self as ide_passes, Offer, Prospect};
 use crate::ide::rewrites::Rewrite;
+use crate::job::Job;
 
-pub(super) const APPLY: &str = "irlsp.server.apply";
-pub(super) const SHOW_PREVIEW: &str = "irlsp.server.showPreview";
-pub(super) const SHOW_EXTRACT: &str = "irlsp.server.showExtract";
-
-/// An edit that has been offered and is not worked out yet.
-#[derive(Clone, Serialize, Deserialize)]
-struct Deferred {
-    uri: Url,
-    version: i32,
-    offset: u32,
-    work: Work,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-enum Work {
-    Pass(String),
-    Rewrite(Rewrite),
-    Upgrade,
-}
-
-impl Deferred {
-    /// The inner error says that there is nothing to change, and why.
-    fn edit(
-        &self,
-        view: &View,
-        support: ClientSupport,
-        cancelled: &AtomicBool,
-    ) -> Result<std::result::Result<WorkspaceEdit, String>> {
-        if view.version != self.version || self.offset > view.snapshot.len() {
-            return Err(Error {
-                message: "the text has changed since this action was offered".into(),
-                ..Error::content_modified()
-            });
-        }
-        let edits = match &self.work {
-            Work::Upgrade => view.snapshot.modules().iter().flat_map(print::upgrade).collect(),
-            Work::Rewrite(rewrite) => {
-                let here = InFunction::at(&view.snapshot, self.offset).ok_or_else(Error::content_modified)?;
-                rewrite.edits(&view.snapshot, &here).map_err(failed)?
-            }
-            Work::Pass(name) => {
-                let (here, pass) = (
-                    InFunction::checked(&view.snapshot, self.offset).map_err(failed)?,
-                    passes::look_up(name).map_err(failed)?,
-                );
-                let applied = ide_passes::apply(&view.snapshot, &here, pass, cancelled).map_err(failed)?;
-                if applied.edits.is_empty() {
-                    let why = if let Prospect::Nothing(Some(why)) = applied.offer.prospect {
-                        format!(": {why}")
-                    } else {
-                        String::new()
-                    };
-                    return Ok(Err(format!("`{name}` found nothing to change in `{}`{why}", here.name())));
-                }
-                applied.edits
-            }
-        };
-        Ok(Ok(convert::workspace_edit(view, support, &edits)))
-    }
-}
+pub(super) const LEVELS: [Level; 3] = [Level::O2, Level::O1, Level::Og];
 
 /// What the passes would do at the cursor, worked out once for each version.
 pub(super) fn offers(view: &View, here: &InFunction<'_>, cancelled: &AtomicBool) -> Result<Vec<Offer>> {
@@ -134,19 +75,30 @@ fn function_actions(
 ) -> Result<Vec<(CodeAction, Option<Work>)>> {
     let is_checked = here.module.first_error_in(here.function).is_none();
     let (mut entries, mut disabled) = (Vec::new(), Vec::new());
-    for offer in if is_checked && with_passes { offers(view, here, cancelled)? } else { Vec::new() } {
+    let mut offers = if is_checked && with_passes { offers(view, here, cancelled)? } else { Vec::new() };
+    let line = line_around(&view.snapshot, here.function.base() + here.offset);
+    offers.sort_by_key(|offer| !offer.places.iter().any(|place| place.start <= line.end && line.start <= place.end));
+    let may_change = offers.iter().any(|offer| !matches!(offer.prospect, Prospect::Nothing(_)));
+    for offer in offers {
         let action = action(offer.title(), format!("refactor.rewrite.pass.{}", offer.pass.name));
         match offer.prospect {
             Prospect::Nothing(Some(reason)) if support.disabled_actions => {
                 disabled.push((CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action }, None))
             }
             Prospect::Nothing(_) => {}
-            _ => entries.push((action, Some(Work::Pass(offer.pass.name.to_owned())))),
+            _ => entries.push((action, Some(Work::OnFunction(offer.pass.name.to_owned())))),
         }
+    }
+    for level in LEVELS.into_iter().filter(|_| is_checked && (may_change || !with_passes)) {
+        let action = action(format!("Optimize function ({level})"), format!("refactor.rewrite.optimize.{level:?}"));
+        entries.push((action, Some(Work::OnFunction(Job::Level(level).name()))));
     }
     for rewrite in Rewrite::available(here) {
         let entry = (action(rewrite.title(), "refactor.rewrite"), Some(Work::Rewrite(rewrite)));
-        entries.insert(if rewrite == Rewrite::InvertBranch { 0 } else { entries.len() }, entry);
+        entries.insert(
+            if matches!(rewrite, Rewrite::InvertBranch | Rewrite::InlineCall) { 0 } else { entries.len() },
+            entry,
+        );
     }
     let position = view.text.position(here.function.base() + here.offset);
     for (title, command) in [("Show native code", SHOW_PREVIEW), ("Copy function to a module of its own", SHOW_EXTRACT)]
@@ -163,6 +115,15 @@ fn function_actions(
     }
     entries.extend(disabled);
     Ok(entries)
+}
+
+fn module_actions() -> impl Iterator<Item = (CodeAction, Option<Work>)> {
+    let levels = LEVELS
+        .map(|level| (format!("Optimize module ({level})"), format!("source.optimize.{level:?}"), Job::Level(level)));
+    let passes = passes::all()
+        .filter(|pass| pass.is_module_pass())
+        .map(|pass| (format!("{} ({})", pass.title, pass.name), format!("source.pass.{}", pass.name), Job::Pass(pass)));
+    levels.into_iter().chain(passes).map(|(title, kind, job)| (action(title, kind), Some(Work::OnModule(job.name()))))
 }
 
 pub(super) fn code_actions(
@@ -185,6 +146,12 @@ pub(super) fn code_actions(
         Some(here) => function_actions(view, support, here, is_wanted("refactor.rewrite.pass"), cancelled)?,
         None => Vec::new(),
     };
+    // Inside a function they would crowd the menu, unless they are what was asked for.
+    if (here.is_none() || params.context.only.is_some())
+        && view.snapshot.module_at(range.start).is_some_and(|module| module.functions().next().is_some())
+    {
+        entries.extend(module_actions());
+    }
     if view.snapshot.modules().iter().any(|module| module.has_typed_pointers()) {
         entries.push((
             action("Upgrade old syntax: write every typed pointer as `ptr`", "source.upgrade"),
@@ -194,11 +161,14 @@ pub(super) fn code_actions(
     let is_cheap = support.action_literals && here.as_ref().is_some_and(|here| !ide_passes::is_too_long_to_try(here));
     for (mut action, work) in entries {
         if let Some(work) = work {
-            let is_cheap = is_cheap && !matches!(work, Work::Upgrade);
+            // An editor may resolve an action only to show it, so long work waits for a command.
+            let is_long = matches!(work, Work::OnModule(_));
+            let is_level = matches!(&work, Work::OnFunction(name) if matches!(Job::named(name), Ok(Job::Level(_))));
+            let is_cheap = is_cheap && !is_long && !is_level && !matches!(work, Work::Upgrade);
             let deferred = Deferred { uri: view.uri.clone(), version: view.version, offset: range.start, work };
-            if support.resolves_edits && support.action_literals {
+            if support.resolves_edits && support.action_literals && !is_long {
                 action.data = Some(json!(deferred));
-            } else if let Some(Ok(Ok(edit))) = is_cheap.then(|| deferred.edit(view, support, cancelled)) {
+            } else if let Some(Ok(Ok(edit))) = is_cheap.then(|| deferred.edit(view, support, cancelled, &channel().0)) {
                 action.edit = Some(edit);
             } else {
                 action.command =
@@ -229,67 +199,4 @@ pub(super) fn code_lenses(view: &View) -> Vec<CodeLens> {
         data: None,
     };
     functions.map(|function| lens(view.text.position(function.absolute(function.header().span).start))).collect()
-}
-
-fn argument<T: serde::de::DeserializeOwned>(value: Option<serde_json::Value>) -> Result<T> {
-    serde_json::from_value(value.unwrap_or_default()).map_err(|error| Error::invalid_params(error.to_string()))
-}
-
-impl Server {
-    /// `None` if there is nothing to change, which the user is told.
-    async fn deferred_edit(&self, deferred: Deferred) -> Result<Option<WorkspaceEdit>> {
-        let (uri, support) = (deferred.uri.clone(), self.support());
-        let edit = self.with_view(&uri, move |view, cancelled| deferred.edit(view, support, cancelled)).await?;
-        Ok(edit.map_err(|nothing| self.tell(MessageType::INFO, nothing)).ok())
-    }
-
-    pub(super) async fn resolve_action(&self, mut action: CodeAction) -> Result<CodeAction> {
-        if action.data.is_some() {
-            action.edit = self.deferred_edit(argument(action.data.clone())?).await?;
-        }
-        Ok(action)
-    }
-
-    pub(super) async fn run_command(&self, params: ExecuteCommandParams) -> Result<()> {
-        let first = params.arguments.into_iter().next();
-        let extension = match &params.command[..] {
-            SHOW_PREVIEW => "s",
-            SHOW_EXTRACT => "ll",
-            APPLY => {
-                if let Some(edit) = self.deferred_edit(argument(first)?).await? {
-                    self.ask(|client| async move { client.apply_edit(edit).await }).await;
-                }
-                return Ok(());
-            }
-            other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
-        };
-        let place: TextDocumentPositionParams = argument(first)?;
-        let folder =
-            self.scratch_folder().map_err(|error| failed(format!("cannot make a temporary folder: {error}")))?;
-        let write = move |view: &View, _: &AtomicBool| {
-            let here = InFunction::checked(&view.snapshot, view.text.offset(place.position)).map_err(failed)?;
-            let text = match extension {
-                "s" => (native_preview(view, &here, view.config.syntax)?.text + "\n").into_bytes(),
-                _ => print::extract(here.module, here.function),
-            };
-            let stem: String = here
-                .bare_name()
-                .chars()
-                .filter(|letter| letter.is_ascii_alphanumeric() || *letter == '_')
-                .take(60)
-                .collect();
-            let path = folder.join(format!("{}.{extension}", if stem.is_empty() { "function" } else { &stem }));
-            crate::host::files::write(Some(&path), [&text[..]]).map_err(failed)?;
-            Ok(path)
-        };
-        let path = self.with_view(&place.text_document.uri, write).await?;
-        let uri = Url::from_file_path(&path).map_err(|()| Error::internal_error())?;
-        let show = ShowDocumentParams { uri, external: Some(false), take_focus: Some(true), selection: None };
-        if !self.support().show_document
-            || self.ask(|client| async move { client.show_document(show).await }).await != Some(true)
-        {
-            self.tell(MessageType::INFO, format!("irlsp wrote {}", path.display()));
-        }
-        Ok(())
-    }
 }

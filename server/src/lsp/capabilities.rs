@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::{ClientCapabilities, ServerCapabilities};
 
-use super::actions::{APPLY, SHOW_EXTRACT, SHOW_PREVIEW};
+use super::commands::{APPLY, SHOW_EXTRACT, SHOW_PREVIEW};
 use super::positions::Encoding;
 use crate::ide::highlight::Class;
 
@@ -16,6 +16,7 @@ pub(super) struct ClientSupport {
     pub(super) disabled_actions: bool,
     pub(super) versioned_edits: bool,
     pub(super) show_document: bool,
+    pub(super) progress: bool,
     pub(super) configuration: bool,
     pub(super) watches_files: bool,
     pub(super) refresh_hints: bool,
@@ -42,6 +43,7 @@ impl ClientSupport {
             disabled_actions: has("/textDocument/codeAction/disabledSupport"),
             versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
             show_document: has("/window/showDocument/support"),
+            progress: has("/window/workDoneProgress"),
             configuration: has("/workspace/configuration"),
             watches_files: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
             refresh_hints: has("/workspace/inlayHint/refreshSupport"),

@@ -26,6 +26,8 @@ pub(super) struct View {
     pub(super) snapshot: Snapshot,
     pub(super) config: Config,
     pub(super) offers: Mutex<Offers>,
+    /// `llc`'s emit order, by the function's offset.
+    pub(super) llc_orders: Mutex<FxHashMap<u32, Vec<Block>>>,
 }
 
 /// What the passes would do, by the function's offset and the loop at the cursor.
@@ -129,7 +131,16 @@ impl Document {
             Some(previous) => previous.snapshot.edit(&dirty.edits(&text)),
             None => Snapshot::parse(text.bytes(Span::from(0..text.rope.len_bytes())), config.options()),
         };
-        let view = View { uri: self.uri.clone(), version, revision, text, snapshot, config, offers: Mutex::default() };
+        let view = View {
+            uri: self.uri.clone(),
+            version,
+            revision,
+            text,
+            snapshot,
+            config,
+            offers: Mutex::default(),
+            llc_orders: Mutex::default(),
+        };
         analysed.insert(Arc::new(view)).clone()
     }
 }

@@ -9,21 +9,20 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::TextDocumentPositionParams;
 
 use super::document::View;
+use super::native::{Choice, native_preview};
 use super::server::{Server, failed};
-use super::{actions, convert};
+use super::{actions, commands, convert};
 use crate::ide::cursor::InFunction;
 use crate::ide::graph::Graph;
-use crate::ide::passes::{self as ide_passes, Offer, Prospect};
-use crate::ide::preview::{Preview, preview};
-use crate::native::{Backend, Syntax};
+use crate::ide::passes::{Offer, Prospect};
+use crate::job::Job;
 
 #[derive(Deserialize)]
 pub(super) struct PreviewParams {
     #[serde(flatten)]
     place: TextDocumentPositionParams,
-    backend: Option<Backend>,
-    target: Option<String>,
-    syntax: Option<Syntax>,
+    #[serde(flatten)]
+    choice: Choice,
 }
 
 #[derive(Deserialize)]
@@ -40,11 +39,6 @@ pub(super) struct PipelineParams {
     level: Option<String>,
 }
 
-pub(super) fn native_preview(view: &View, here: &InFunction<'_>, syntax: Syntax) -> Result<Preview> {
-    preview(here, syntax)
-        .map_err(|error| failed(format!("line {}: {}", view.text.line(error.span.start) + 1, error.message)))
-}
-
 fn remarks(view: &View, remarks: &[Remark]) -> Value {
     let kind = |remark: &Remark| if remark.kind == RemarkKind::Done { "done" } else { "missed" };
     let one = |remark: &Remark| json!({ "pass": remark.pass.name, "kind": kind(remark), "message": remark.message, "range": view.text.range(remark.span) });
@@ -57,8 +51,18 @@ fn offer(offer: &Offer) -> Value {
         Prospect::Untried => (None, None),
         Prospect::Nothing(reason) => (Some(false), reason.as_ref()),
     };
-    let pass = offer.pass;
-    json!({ "name": pass.name, "title": offer.title(), "summary": pass.summary, "llvmName": pass.llvm_name, "changes": changes, "reason": reason })
+    let mut described = describe(&Job::Pass(offer.pass), changes, reason);
+    described["title"] = offer.title().into();
+    described
+}
+
+fn describe(job: &Job, changes: Option<bool>, reason: Option<&String>) -> Value {
+    let (title, summary, llvm_name) = match job {
+        Job::Pass(pass) => (format!("{} ({})", pass.title, pass.name), pass.summary, pass.llvm_name),
+        Job::Level(level) => (format!("Optimize function ({level})"), "Run this level's whole pipeline", None),
+        Job::Llvm(_) => (job.name(), "Run this pass of your LLVM's `opt`", None),
+    };
+    json!({ "name": job.name(), "title": title, "summary": summary, "llvmName": llvm_name, "changes": changes, "reason": reason })
 }
 
 impl Server {
@@ -78,16 +82,11 @@ impl Server {
     }
 
     pub(super) async fn native_preview(&self, params: PreviewParams) -> Result<Value> {
-        if let Some(target) = params.target.filter(|target| !optimizer::x86::supports_target(target)) {
-            return Err(failed(format!(
-                "the built-in back end does not support the target `{target}`: it makes code for x86-64 Linux"
-            )));
-        }
-        self.on_function(params.place, move |view, here, _| {
-            let preview = native_preview(view, here, params.syntax.unwrap_or(view.config.syntax))?;
+        self.on_function(params.place, move |view, here, cancelled| {
+            let preview = native_preview(view, here, &params.choice, cancelled)?;
             let lines: Vec<Option<u32>> =
                 preview.sources.iter().map(|source| source.map(|offset| view.text.line(offset))).collect();
-            Ok(json!({ "backend": params.backend.unwrap_or_default(), "text": preview.text, "sourceLines": lines }))
+            Ok(json!({ "backend": preview.backend, "text": preview.text, "sourceLines": lines }))
         })
         .await
     }
@@ -97,23 +96,27 @@ impl Server {
             let offers = actions::offers(view, here, cancelled)?;
             let outside_loop = |pass| Offer {
                 pass,
-                caveat: None,
+                caveat: None, places: Vec::new(),
                 prospect: Prospect::Nothing(Some("the cursor is not in a loop".to_owned())),
             };
-            let all = passes::all().map(|pass| {
+            let all = passes::all().filter(|pass| !pass.is_module_pass()).map(|pass| {
                 offers.iter().find(|offer| offer.pass == pass).cloned().unwrap_or_else(|| outside_loop(pass))
             });
-            Ok(json!({ "passes": all.map(|one| offer(&one)).collect::<Value>() }))
+            let levels = actions::LEVELS.map(|level| describe(&Job::Level(level), None, None));
+// Without LLVM there are none, which is no error here.
+let theirs = view.config.llvm.tool("opt", here.module, cancelled).and_then(|opt| opt.function_passes()).unwrap_or_default();
+let theirs = theirs.into_iter().map(|name| describe(&Job::Llvm(name), None, None));
+Ok(json!({ "passes": all.map(|one| offer(&one)).chain(levels).collect::<Value>(), "llvmPasses": theirs.collect::<Value>() }))
         })
         .await
     }
 
     pub(super) async fn run_pass(&self, params: RunPassParams) -> Result<Value> {
-        let (pass, support) = (passes::look_up(&params.pass).map_err(failed)?, self.support());
+        let (job, support) = (Job::named(&params.pass).map_err(failed)?, self.support());
         self.on_function(params.place, move |view, here, cancelled| {
-            let applied = ide_passes::apply(&view.snapshot, here, pass, cancelled).map_err(failed)?;
+            let applied = commands::run_job(view, here, &job, cancelled)?;
             Ok(json!({
-                "pass": offer(&applied.offer),
+                "pass": describe(&job, Some(!applied.edits.is_empty()), applied.reason.as_ref()),
                 "version": view.version,
                 "edit": (!applied.edits.is_empty()).then(|| convert::workspace_edit(view, support, &applied.edits)),
                 "before": convert::text(&view.snapshot.text(here.span())),

@@ -19,6 +19,7 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("irlsp/pipeline", Server::pipeline)
         .custom_method("irlsp/controlFlowGraph", Server::control_flow_graph)
         .custom_method("irlsp/extract", Server::extract)
+        .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)
         .finish()
 }
 
@@ -141,7 +142,10 @@ impl LanguageServer for Server {
         {
             self.publish(document);
         }
-        self.whole(params.text_document, move |view| navigation::inlay_hints(view, params.range)).await
+        self.with_view(&params.text_document.uri, move |view, cancelled| {
+            Ok(Some(navigation::inlay_hints(view, params.range, cancelled)))
+        })
+        .await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

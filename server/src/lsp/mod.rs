@@ -2,6 +2,7 @@
 
 mod actions;
 mod capabilities;
+mod commands;
 mod convert;
 mod dirty;
 mod document;
@@ -9,8 +10,10 @@ mod editing;
 mod extensions;
 mod framing;
 mod handlers;
+mod native;
 mod navigation;
 mod positions;
+mod progress;
 mod server;
 mod transport;
 mod workspace;

@@ -15,7 +15,7 @@ const FULL_TOKENS_BYTES: u32 = 2 << 20;
 /// For a client that states no limit of its own.
 const MAX_FOLDS: usize = 20_000;
 
-pub(super) fn inlay_hints(view: &View, range: Range) -> Vec<InlayHint> {
+pub(super) fn inlay_hints(view: &View, range: Range, cancelled: &std::sync::atomic::AtomicBool) -> Vec<InlayHint> {
     let convert = |Hint { offset, kind, label, tooltip }| InlayHint {
         position: view.text.position(offset),
         padding_left: Some(kind != HintKind::Parameter && !label.starts_with(':')),
@@ -30,7 +30,10 @@ pub(super) fn inlay_hints(view: &View, range: Range) -> Vec<InlayHint> {
         text_edits: None,
         data: None,
     };
-    hints(&view.snapshot, view.text.span(range), view.config.hints).into_iter().map(convert).collect()
+    let llc: crate::ide::hints::AskLlc<'_> =
+        &|module, function| super::native::llc_order(view, module, function, cancelled);
+    let llc = (view.config.backend == crate::native::Backend::Llc).then_some(llc);
+    hints(&view.snapshot, view.text.span(range), view.config.hints, llc).into_iter().map(convert).collect()
 }
 
 pub(super) fn markdown(value: String) -> MarkupContent {

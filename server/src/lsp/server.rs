@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
-use tower_lsp::lsp_types::{ConfigurationItem, MessageType, TextDocumentItem, Url};
+use tower_lsp::lsp_types::{ConfigurationItem, MessageType, ProgressToken, TextDocumentItem, Url};
 
 use super::capabilities::ClientSupport;
 use super::convert;
@@ -33,6 +33,8 @@ pub(super) struct Server {
     pub(super) support: OnceLock<ClientSupport>,
     pub(super) roots: Mutex<Vec<PathBuf>>,
     pub(super) catalog: Arc<Catalog<super::workspace::Summary>>,
+    /// The flag that cancels each piece of work whose progress is shown.
+    pub(super) tasks: Mutex<FxHashMap<ProgressToken, Arc<AtomicBool>>>,
     documents: Mutex<FxHashMap<Url, Arc<Document>>>,
     editor_settings: Mutex<Value>,
     /// What is wrong with the settings is said once, not once for each document.
@@ -68,6 +70,7 @@ impl Server {
             support: OnceLock::new(),
             roots: Mutex::default(),
             catalog: Arc::default(),
+            tasks: Mutex::default(),
             documents: Mutex::default(),
             editor_settings: Mutex::default(),
             reported: Mutex::default(),

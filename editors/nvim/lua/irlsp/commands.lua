@@ -9,6 +9,7 @@ local M = {}
 ---@type table<string, {run: fun(argument?: string), arguments?: string[]|fun(): string[]}>
 local SUBCOMMANDS = {
   preview = { run = require('irlsp.preview').open },
+  backend = { run = require('irlsp.preview').choose_backend, arguments = require('irlsp.preview').BACKENDS },
   pass = { run = passes.apply, arguments = passes.names },
   pipeline = { run = pipeline.open, arguments = pipeline.LEVELS },
   hints = { run = hints.toggle, arguments = hints.KINDS },

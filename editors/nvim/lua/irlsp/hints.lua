@@ -21,8 +21,7 @@ function M.toggle(kind)
   if is_on == nil then
     is_on = kind == 'emitOrder'
   end
-  client.settings = vim.tbl_deep_extend('force', client.settings, { irlsp = { hints = { [kind] = not is_on } } })
-  client:notify('workspace/didChangeConfiguration', { settings = client.settings })
+  server.configure(client, { hints = { [kind] = not is_on } })
   vim.lsp.inlay_hint.enable(true, here)
 end
 

@@ -9,7 +9,7 @@ local COMPLETION_TIMEOUT_MS = 2000
 ---@field name string
 ---@field title string
 ---@field llvmName? string
----@field changes? boolean nil if the function is too long for the pass to have been tried
+---@field changes? boolean nil if the pass has not been tried
 ---@field reason? string
 
 ---@param window integer
@@ -58,12 +58,14 @@ function M.apply(name)
     if not vim.api.nvim_win_is_valid(window) then
       return
     elseif not name then
-      return choose(window, answer.passes)
+      return choose(window, vim.list_extend(answer.passes, answer.llvmPasses))
     end
-    local alias = vim.iter(answer.passes):find(function(pass)
-      return pass.llvmName == name
-    end)
-    run(window, alias and alias.name or name)
+    local function called(key)
+      return vim.iter(answer.passes):find(function(pass)
+        return pass[key] == name
+      end)
+    end
+    run(window, (called('name') or called('llvmName') or { name = name }).name)
   end)
 end
 
@@ -72,7 +74,7 @@ end
 function M.names()
   local passes ---@type irlsp.Pass[]?
   local withdraw = server.ask(0, 'passes', {}, function(answer)
-    passes = answer.passes
+    passes = vim.list_extend(answer.passes, answer.llvmPasses)
   end, function()
     passes = {}
   end)

@@ -132,6 +132,25 @@ function Preview:cancel()
   end
 end
 
+M.BACKENDS = { 'builtin', 'llc' }
+
+--- Chooses whose code the preview and the emit-order hints show.
+---@param name? string with none, the other one
+function M.choose_backend(name)
+  local client = server.client(0)
+  if not client then
+    return server.warn('the server is not attached to this buffer')
+  elseif name and not vim.list_contains(M.BACKENDS, name) then
+    return server.warn('the back ends are builtin and llc')
+  end
+  name = name or (vim.tbl_get(client.settings, 'irlsp', 'preview', 'backend') == 'llc' and 'builtin' or 'llc')
+  server.configure(client, { preview = { backend = name } })
+  vim.notify('irlsp: the preview and the hints now come from ' .. name)
+  if vim.fn.bufwinid('irlsp://preview') ~= -1 then
+    M.open()
+  end
+end
+
 function M.open()
   if not server.client(0) then
     return server.warn(server.missing() or 'the server is not attached to this buffer')

@@ -85,4 +85,11 @@ function M.ask(window, method, options, on_answer, on_refusal)
   end
 end
 
+---@param client vim.lsp.Client
+---@param settings table the settings to change
+function M.configure(client, settings)
+  client.settings = vim.tbl_deep_extend('force', client.settings, { irlsp = settings })
+  client:notify('workspace/didChangeConfiguration', { settings = client.settings })
+end
+
 return M

@@ -1,11 +1,21 @@
 //! Inlay hints.
 
 mod emit_order;
+mod llc_order;
 mod values;
 
-use ir_syntax::{Snapshot, Span};
+use std::sync::Arc;
 
+use ir_syntax::ir::{Block, Function};
+use ir_syntax::{Located, Module, Snapshot, Span};
+
+pub(crate) use self::llc_order::LlcOrder;
 use crate::config::Hints;
+
+/// `llc` runs once for each function, so of a range that holds many, only so many get its order.
+const LLC_FUNCTIONS: usize = 24;
+
+pub(crate) type AskLlc<'a> = &'a dyn Fn(&Module, Located<'_, Arc<Function>>) -> LlcOrder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HintKind {
@@ -24,15 +34,19 @@ pub(crate) struct Hint {
 }
 
 /// The hints inside `range`, in text order. Of those at one place, the emit order comes first.
-pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints) -> Vec<Hint> {
+pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints, llc: Option<AskLlc<'_>>) -> Vec<Hint> {
     let mut all = Vec::new();
     for module in snapshot.modules() {
-        for function in module.functions_in(range) {
+        for (index, function) in module.functions_in(range).enumerate() {
             let visible =
                 Span::new(range.start.saturating_sub(function.base()), range.end.saturating_sub(function.base()));
             let mut own = Vec::new();
             if shown.emit_order && module.first_error_in(function).is_none() {
-                emit_order::add(module, &function, visible, &mut own);
+                match llc {
+                    None => emit_order::add(module, &function, visible, &mut own),
+                    Some(llc) if index < LLC_FUNCTIONS => llc_order::add(&function, llc(module, function), &mut own),
+                    Some(_) => {}
+                }
             }
             values::add(module, &function, visible, shown, &mut own);
             let inside = own.into_iter().filter(|hint: &Hint| visible.touches(hint.offset));
@@ -44,7 +58,7 @@ pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints) -> Vec<Hint>
 }
 
 /// Where a block's hints go: after its label, or for an entry that has none, after the opening brace.
-fn block_anchor(function: &ir_syntax::ir::Function, block: ir_syntax::ir::Block) -> u32 {
+fn block_anchor(function: &Function, block: Block) -> u32 {
     let label = function.label_span(block);
     if label.is_empty() && block == function.entry() { function.body_span().start + 1 } else { label.end }
 }

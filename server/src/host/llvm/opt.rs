@@ -1,0 +1,73 @@
+//! LLVM's passes, applied to the user's text.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ir_syntax::ir::Function;
+use ir_syntax::print::Exchange;
+use ir_syntax::{Committed, Located, Module, Snapshot};
+
+use super::Tool;
+
+/// What a pass's name starts with if it is a pipeline for `opt`.
+pub(crate) const PREFIX: &str = "llvm:";
+
+impl Tool<'_> {
+    /// Runs `opt` on one function or the whole module, and merges and verifies the result.
+    pub(crate) fn apply(
+        &self,
+        pipeline: &str,
+        snapshot: &Snapshot,
+        module: &Module,
+        only: Option<Located<'_, Arc<Function>>>,
+        ignore_optnone: bool,
+    ) -> Result<Committed, String> {
+        let exchange = Exchange::new(module, only, ignore_optnone);
+        let passes = format!("--passes={}", self.without_self_check(pipeline));
+        // The upgrade would drop debug information that has no version, and with it the nodes that were listed.
+        let result = self.run(&["-S", "--disable-upgrade-debug-info", &passes], exchange.text())?;
+        let unfit = |why: &str| {
+            format!("the result of `{PREFIX}{pipeline}` does not fit this file, so nothing was changed: {why}")
+        };
+        let edits = exchange.merge(result).map_err(|why| unfit(&why))?;
+        snapshot.verify_edits(edits).map_err(|(errors, _)| unfit(errors.first().map_or("", |error| &error.message)))
+    }
+
+    /// Since LLVM 18 a bare `instcombine` fails if a second run would find more, a check that is meant for LLVM's tests.
+    fn without_self_check(&self, pipeline: &str) -> String {
+        let spell = |part: &str| match part.strip_prefix("instcombine") {
+            Some(end @ ("" | "," | ")")) if self.program.version >= 18 => {
+                format!("instcombine<no-verify-fixpoint>{end}")
+            }
+            _ => part.to_owned(),
+        };
+        pipeline.split_inclusive([',', '(', ')']).map(spell).collect()
+    }
+
+    /// The passes that `opt` has for functions and loops, but for those that only show or check something.
+    pub(crate) fn function_passes(&self) -> Result<Vec<String>, String> {
+        static KNOWN: Mutex<BTreeMap<PathBuf, Vec<String>>> = Mutex::new(BTreeMap::new());
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(names) = known.get(&self.program.path) {
+            return Ok(names.clone());
+        }
+        let (listing, mut is_wanted, mut names) = (self.run(&["--print-passes"], b"")?, false, Vec::new());
+        for line in String::from_utf8_lossy(&listing).lines() {
+            let name = line.trim().split('<').next().unwrap_or_default();
+            if !line.starts_with(' ') {
+                is_wanted =
+                    ["Function passes", "Loop passes", "LoopNest passes"].iter().any(|start| line.starts_with(start));
+            } else if is_wanted
+                && !["print", "dot-", "view-", "verify", "no-op", "invalidate", "trigger"]
+                    .iter()
+                    .any(|start| name.starts_with(start))
+            {
+                names.push(name.to_owned());
+            }
+        }
+        names.sort_unstable();
+        names.dedup();
+        Ok(known.entry(self.program.path.clone()).or_insert(names).clone())
+    }
+}

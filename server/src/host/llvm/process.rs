@@ -1,0 +1,65 @@
+//! Runs a program with no shell, for a limited time, in a folder of its own.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+/// How often a running program is looked at, at the slowest.
+const PAUSE: Duration = Duration::from_millis(20);
+/// After a crash's first lines comes a stack dump.
+const MESSAGE_LINES: usize = 8;
+
+/// Its standard output. The error is the rest of a sentence that starts with the program's name.
+pub(super) fn run(
+    program: &Path,
+    arguments: &[impl AsRef<OsStr>],
+    input: &[u8],
+    limit: Duration,
+    cancelled: &AtomicBool,
+) -> Result<Vec<u8>, String> {
+    let attempt = || -> io::Result<Result<Vec<u8>, String>> {
+        let folder = tempfile::tempdir()?;
+        let [given, output, errors] = ["input", "output", "errors"].map(|name| folder.path().join(name));
+        fs::write(&given, input)?;
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(&folder).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        command.stdin(File::open(given)?).stdout(File::create(&output)?).stderr(File::create(&errors)?);
+        Ok(match wait(&mut command, limit, cancelled)? {
+            Some(status) if status.success() => Ok(fs::read(output)?),
+            Some(status) => Err(format!("failed ({status}): {}", message(&fs::read(errors)?))),
+            None if cancelled.load(Ordering::Relaxed) => Err("was cancelled".to_owned()),
+            None => {
+                Err(format!("was stopped after {} s, its time limit. {}", limit.as_secs(), message(&fs::read(errors)?)))
+            }
+        })
+    };
+    attempt().unwrap_or_else(|error| Err(format!("could not be run: {error}")))
+}
+
+/// `None` if it had to be stopped.
+fn wait(command: &mut Command, limit: Duration, cancelled: &AtomicBool) -> io::Result<Option<ExitStatus>> {
+    let (mut child, start) = (command.spawn()?, Instant::now());
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        if cancelled.load(Ordering::Relaxed) || start.elapsed() > limit {
+            return child.kill().and_then(|()| child.wait()).map(|_| None);
+        }
+        thread::sleep(PAUSE.min(start.elapsed() / 8 + Duration::from_millis(1)));
+    }
+}
+
+fn message(errors: &[u8]) -> String {
+    let text = String::from_utf8_lossy(errors);
+    let lines = text.lines().take_while(|line| !line.starts_with("PLEASE submit") && !line.starts_with("Stack dump"));
+    lines
+        .take(MESSAGE_LINES)
+        .collect::<Vec<_>>()
+        .join("\n")
+        .replace(|letter: char| letter.is_control() && letter != '\n', " ")
+}
