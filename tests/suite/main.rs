@@ -15,6 +15,7 @@ mod native_compilers;
 mod native_formats;
 mod native_listing;
 mod native_vectors;
+mod pass_budgets;
 mod pipeline;
 mod pipeline_random;
 mod protocol;

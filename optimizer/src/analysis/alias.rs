@@ -12,6 +12,7 @@ use ir_syntax::ir::{
     AttributeKind, Flags, Function, Inst, MemoryEffects, MemoryLocation, Metadata, ModRef, Op, Symbol, Value,
 };
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::address::Address;
 use super::objects::{Object, escapes, may_resume};
@@ -61,7 +62,7 @@ impl Location {
 /// All the memory that an instruction may access.
 #[derive(Default)]
 pub(crate) struct Footprint {
-    pub(crate) parts: Vec<(Location, ModRef)>,
+    pub(crate) parts: SmallVec<[(Location, ModRef); 1]>,
     /// What it may do besides to any memory whose address has escaped.
     reads_escaped: bool,
     writes_escaped: bool,
@@ -74,16 +75,16 @@ impl Footprint {
         let length = |value| function.unsigned_constant(value)?.try_into().ok();
         match (function.op(inst), Intrinsic::of(function, inst), function.call_args(inst)) {
             (Op::Load(access), ..) if access.ordering.is_none() => {
-                only(vec![(Location::of(program, function, inst), ModRef::Read)])
+                only(smallvec![(Location::of(program, function, inst), ModRef::Read)])
             }
             (Op::Store(access), ..) if access.ordering.is_none() => {
-                only(vec![(Location::of(program, function, inst), ModRef::Write)])
+                only(smallvec![(Location::of(program, function, inst), ModRef::Write)])
             }
             (_, Some(Intrinsic::Copy), &[to, from, size, _]) if !is_volatile_transfer(function, inst) => {
-                only(vec![(at(to, length(size)), ModRef::Write), (at(from, length(size)), ModRef::Read)])
+                only(smallvec![(at(to, length(size)), ModRef::Write), (at(from, length(size)), ModRef::Read)])
             }
             (_, Some(Intrinsic::Fill), &[to, _, size, _]) if !is_volatile_transfer(function, inst) => {
-                only(vec![(at(to, length(size)), ModRef::Write)])
+                only(smallvec![(at(to, length(size)), ModRef::Write)])
             }
             (op, ..) if op.call().is_some() => {
                 Self::of_operands(program, function, inst, CallEffects::of(program, function, inst).memory)
@@ -99,18 +100,20 @@ impl Footprint {
         let elsewhere = memory.with(MemoryLocation::Argument, ModRef::None);
         let elsewhere = elsewhere.with(MemoryLocation::Inaccessible, ModRef::None).overall();
         let through_arguments = memory.at(MemoryLocation::Argument);
-        let mut parts = Vec::new();
+        let mut parts = SmallVec::new();
         let first = usize::from(function.op(inst).call().is_some());
         for (argument, &pointer) in function.operands(inst)[first..].iter().enumerate() {
             if through_arguments == ModRef::None || !function.context().scalar_type(function.ty(pointer)).is_ptr() {
                 continue;
             }
-            let location = Location::new(program, function, pointer, None);
-            if elsewhere == ModRef::ReadWrite && !matches!(location.object, Object::Private(_) | Object::Unknown) {
+            let may_be_hidden =
+                || matches!(Object::of(program, function, pointer), Object::Private(_) | Object::Unknown);
+            if elsewhere == ModRef::ReadWrite && !may_be_hidden() {
                 continue;
             }
             let has = |kind| program.argument_attribute(function, inst, argument, kind).is_some();
             let only_reads = has(AttributeKind::ReadOnly) || has(AttributeKind::ByVal);
+            let location = Location::new(program, function, pointer, None);
             parts.push((location, if only_reads { ModRef::Read } else { through_arguments }));
         }
         Self { parts, reads_escaped: elsewhere.reads(), writes_escaped: elsewhere.writes() }

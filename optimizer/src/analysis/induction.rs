@@ -60,7 +60,7 @@ impl IntRange {
     }
 
     pub(crate) fn wrap(self, number: i128) -> i128 {
-        number.wrapping_sub(self.min()).rem_euclid(1 << self.bits) + self.min()
+        (number.wrapping_sub(self.min()) & ((1 << self.bits) - 1)) + self.min()
     }
 
     pub(crate) fn holds(self, number: i128) -> bool {

@@ -17,6 +17,14 @@ define void @f(ptr %p) {
   ret void
 }
 
+define void @endless(ptr %p) {
+entry:
+  br label %loop
+loop:
+  store i32 1, ptr %p
+  br label %loop
+}
+
 ; ---- expected ----
 ; 9:3: done[dse]: removed this write: nothing reads its slot
 ; 12:3: done[dse]: removed this write: its bytes are written again or end before they are read

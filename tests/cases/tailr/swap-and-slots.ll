@@ -45,9 +45,15 @@ define i32 @main() {
   ret i32 0
 }
 
+define double @fabs(double %x) {
+  %r = call double @fabs(double %x)
+  ret double %r
+}
+
 ; ---- expected ----
 ; 9:3: done[tailr]: made this call a jump to the function's start
-; 24:3: missed[tailr]: this stays a call: more work follows it, or it may get a stack address
+; 24:3: missed[tailr]: this stays a call: more work follows it, it always runs, or it may get a stack address
+; 49:3: missed[tailr]: this stays a call: more work follows it, it always runs, or it may get a stack address
 ;
 ; define i32 @gcd(i32 %a, i32 %b) {
 ; entry:

@@ -36,11 +36,11 @@ const MAX_DEPTH: usize = 4;
 /// A block with more ways in and out than this product is left alone.
 const MAX_PATHS: usize = 1 << 14;
 /// Repairing SSA form may take time in proportion to the function, so the edits are counted.
-const EDITS_PER_INSTRUCTION: u64 = 100;
+const EDITS_PER_INSTRUCTION: u64 = 5;
 
 fn run(cx: &mut FunctionContext<'_>) {
     let (cfg, graph) = (cx.cfg(), cx.editor.graph_revision());
-    let last_revision = cx.editor.revision() + EDITS_PER_INSTRUCTION * (cx.editor.inst_capacity() as u64 + 100);
+    let last_revision = cx.editor.revision() + EDITS_PER_INSTRUCTION * (cx.editor.inst_capacity() as u64 + 2000);
     let mut is_header = SecondaryMap::<Block, bool>::new();
     for &block in cfg.reverse_postorder() {
         is_header[block] = cfg.predecessors(block).iter().any(|&from| cfg.place(from) >= cfg.place(block));
@@ -70,7 +70,8 @@ fn decided_edges(editor: &Editor, facts: &mut Facts, block: Block, branch: Inst)
     let (mut groups, condition) = (Vec::<(Block, Vec<Use>)>::new(), editor.operand(branch, 0));
     let mut verdicts = FxHashMap::default();
     // With one way in and no phi there is nothing to tell apart, and `vrp` knows more.
-    if editor.use_count(block) == 1 && editor.phis(block).next().is_none() {
+    let has_one_way = editor.use_count(block) == 1 && editor.phis(block).next().is_none();
+    if has_one_way || !may_depend_on_edge(editor, block, condition, MAX_DEPTH) {
         return groups;
     }
     for edge in editor.uses(block).filter(|edge| matches!(editor.op(edge.inst), Op::Br | Op::Switch)) {
@@ -90,6 +91,17 @@ fn decided_edges(editor: &Editor, facts: &mut Facts, block: Block, branch: Inst)
         }
     }
     groups
+}
+
+/// Whether a value is computed, with no load or call between, from the block's phis or from values before it.
+fn may_depend_on_edge(editor: &Editor, block: Block, value: Value, depth: usize) -> bool {
+    let Some(inst) = value.inst().filter(|&inst| editor.block_of(inst) == block) else { return value.is_local() };
+    match editor.op(inst) {
+        Op::Binary(_) | Op::Cast(_) | Op::Select | Op::ICmp(_) if depth > 0 => {
+            editor.operands(inst).iter().any(|&operand| may_depend_on_edge(editor, block, operand, depth - 1))
+        }
+        op => op == Op::Phi,
+    }
 }
 
 /// `block` as it runs when it is entered from `from`.

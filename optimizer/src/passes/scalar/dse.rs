@@ -6,6 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::{Editor, Use};
+use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{Block, Function, Inst, Op, Value};
 
 use crate::analysis::alias::{Alias, Location, is_simple_access};
@@ -30,7 +31,8 @@ const MAX_STEPS: usize = 400;
 
 fn run(cx: &mut FunctionContext<'_>) {
     let (cfg, program) = (cx.cfg(), cx.program());
-    let mut search = Search { alias: Alias::new(program), entered_for: SecondaryMap::new(), work: Vec::new() };
+    let mut search =
+        Search { cfg: &cfg, alias: Alias::new(program), entered_for: SecondaryMap::new(), work: Vec::new() };
     let (mut dead, mut given_up) = (Vec::new(), Vec::new());
     let editor = &cx.editor;
     let mut resumes = None;
@@ -89,6 +91,7 @@ fn writes_if_unread(editor: &Editor, alloca: Inst) -> Option<Vec<Inst>> {
 }
 
 struct Search<'a> {
+    cfg: &'a Cfg,
     alias: Alias<'a>,
     /// The last write from which the search entered each block.
     entered_for: SecondaryMap<Block, Option<Inst>>,
@@ -117,6 +120,11 @@ impl Search<'_> {
                 (None, None) => {
                     for block in editor.successors(editor.block_of(inst)) {
                         steps = steps.checked_sub(1)?;
+                        // A loop may be endless, and a debugger or a signal handler may then look.
+                        let goes_back = self.cfg.place(block) <= self.cfg.place(editor.block_of(inst));
+                        if goes_back && !location.object.is_in_frame(editor) {
+                            return Some(false);
+                        }
                         if self.entered_for[block].replace(write) != Some(write) {
                             self.work.extend(editor.first_inst(block));
                         }

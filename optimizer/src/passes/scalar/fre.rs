@@ -147,6 +147,10 @@ impl Walk<'_> {
 
     fn store(&mut self, cx: &mut FunctionContext<'_>, store: Inst) {
         let value = cx.editor.operand(store, 0);
+        // Anything else is too seldom stored twice to be worth a search.
+        if value.constant().is_none() && !matches!(cx.editor.definition(value), Some((Op::Load(_), _))) {
+            return;
+        }
         let is_held = match self.contents(cx, store, cx.editor.ty(value)).0 {
             Contents::Loaded(load) => value == load.into(),
             Contents::Stored(held) => value == held,

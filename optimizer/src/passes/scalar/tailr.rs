@@ -41,7 +41,8 @@ fn run(cx: &mut FunctionContext<'_>) {
         match (shared, Site::at(cx, call).filter(|site| shared.is_some() || fits(site))) {
             (None, Some(site)) => sites.push(site),
             (Some(reason), Some(_)) => cx.missed(call, format!("this stays a call: {reason}")),
-            (_, None) => cx.missed(call, "this stays a call: more work follows it, or it may get a stack address"),
+            (_, None) => cx
+                .missed(call, "this stays a call: more work follows it, it always runs, or it may get a stack address"),
         }
     }
     if !sites.is_empty() {
@@ -113,7 +114,9 @@ impl Site {
             phi.and_then(|phi| editor.phi_value(phi, block)).unwrap_or(value)
         });
         let is_tail = returned.is_none_or(|value| value == step.unwrap_or(call).into());
-        (is_tail && !editor.call_args(call).iter().any(may_be_slot)).then_some(Self { call, step })
+        // `fabs` may be defined as a call of `fabs`, which a back end makes one instruction.
+        let is_wrapper = block == editor.entry() && exit.is_none();
+        (is_tail && !is_wrapper && !editor.call_args(call).iter().any(may_be_slot)).then_some(Self { call, step })
     }
 }
 

@@ -11,7 +11,7 @@ use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{
     AttributeKind, BinaryOp, Block, CastOp, Flags, Function, Inst, IntPredicate, Op, Symbol, Type, Value,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::alias::is_simple_access;
 use crate::analysis::facts::Facts;
@@ -33,8 +33,12 @@ pub(crate) static PASS: Pass = Pass {
 
 fn run(cx: &mut FunctionContext<'_>) {
     let (cfg, dominators) = (cx.cfg(), cx.dominators());
-    let may_access_null = cx.has_attribute(AttributeKind::NullPointerIsValid);
-    let mut walk = Walk { may_access_null, ..Walk::default() };
+    let mut walk = Walk::default();
+    if !cx.has_attribute(AttributeKind::NullPointerIsValid) {
+        let tests = cx.editor.all_insts().filter(|&inst| matches!(cx.editor.op(inst), Op::ICmp(_)));
+        walk.tested =
+            tests.map(|test| cx.editor.operand(test, 0)).filter(|&it| cx.editor.ty(it) == Type::PTR).collect();
+    }
     // The blocks above the current one, each with the facts from before it.
     let mut scopes: Vec<(Block, usize)> = Vec::new();
     for &block in dominators.preorder() {
@@ -68,7 +72,8 @@ fn run(cx: &mut FunctionContext<'_>) {
 #[derive(Default)]
 struct Walk {
     facts: Facts,
-    may_access_null: bool,
+    /// The pointers that are compared, and that cannot be accessed if they are null.
+    tested: FxHashSet<Value>,
     /// For a phi, the union over the edges that have been seen.
     incoming: FxHashMap<Inst, Range>,
     /// Whether the phis after a block have had its entries.
@@ -98,7 +103,9 @@ impl Walk {
                 cx.editor.replace(inst, constant);
             }
             _ => {
-                self.facts.define(inst.into(), range);
+                if range != Range::full(range.bits) {
+                    self.facts.define(inst.into(), range);
+                }
                 self.cheapen(cx, inst);
             }
         }
@@ -109,7 +116,7 @@ impl Walk {
         if let Some(step) = pointer.inst().filter(|&step| function.flags(step).contains(Flags::INBOUNDS)) {
             pointer = function.operand(step, 0);
         }
-        if function.ty(pointer) == Type::PTR && !self.may_access_null && is_simple_access(function, access) {
+        if self.tested.contains(&pointer) && is_simple_access(function, access) {
             self.facts.assume_compare(function, IntPredicate::Ne, pointer, function.context().zero(Type::PTR).into());
         }
     }

@@ -28,6 +28,9 @@ fn run(cx: &mut FunctionContext<'_>) {
     for block in cx.editor.blocks().collect::<Vec<_>>() {
         end_after_noreturn(cx, block);
     }
+    if cx.editor.next_block(cx.editor.entry()).is_none() {
+        return;
+    }
     let mut revision = None;
     while revision.replace(cx.editor.revision()) != Some(cx.editor.revision()) && !cx.is_cancelled() {
         remove_unreachable(cx);

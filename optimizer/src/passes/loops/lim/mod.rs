@@ -12,7 +12,7 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Position;
 use ir_syntax::ir::{AttributeKind, Block, Function, Inst, Op, Symbol};
 
-use super::chosen_loops;
+use super::{chosen_loops, has_hint};
 use crate::analysis::alias::{Alias, Location, is_simple_access};
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::objects::is_safe_load;
@@ -55,6 +55,11 @@ fn run(cx: &mut FunctionContext<'_>) {
         cx.editor.move_inst(inst, Position::End(preheader));
     }
     promote::run(cx);
+}
+
+/// Whether code may move to before the loop.
+fn allows_motion(cx: &FunctionContext<'_>, loops: &Loops, id: Loop) -> bool {
+    loop_forms::header_obstacle(&cx.editor, loops.header(id)).is_none() && !has_hint(cx, loops, id, "llvm.licm.disable")
 }
 
 /// The instructions that are sure to run once the loop is entered.
@@ -113,7 +118,7 @@ impl<'a> Solver<'a> {
             this.writes_in[block] = start..this.writes.len();
         }
         for id in chosen_loops(cx, loops) {
-            this.is_open[id] = loop_forms::header_obstacle(&cx.editor, loops.header(id)).is_none();
+            this.is_open[id] = allows_motion(cx, loops, id);
             certain_insts(cx, loops, id).into_iter().for_each(|inst| this.is_certain[inst] = true);
         }
         this

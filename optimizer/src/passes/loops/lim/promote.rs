@@ -6,7 +6,7 @@
 use ir_syntax::edit::{Editor, NewInst, Position, Use};
 use ir_syntax::ir::{Access, Block, Inst, Op, Symbol, Type, Value};
 
-use super::{certain_insts, is_constant_offset};
+use super::{allows_motion, certain_insts, is_constant_offset};
 use crate::analysis::alias::{Alias, Location, is_simple_access};
 use crate::analysis::loops::{Loop, Loops};
 use crate::passes::FunctionContext;
@@ -53,7 +53,7 @@ fn groups(cx: &FunctionContext<'_>, alias: &mut Alias<'_>, loops: &Loops, id: Lo
         }
         accesses.extend(effects.intersects(Effects::READS | Effects::WRITES).then_some(inst));
     }
-    if loop_forms::header_obstacle(editor, loops.header(id)).is_some() || loops.exits(id, &cx.cfg()).next().is_none() {
+    if !allows_motion(cx, loops, id) || loops.exits(id, &cx.cfg()).next().is_none() {
         return None;
     }
     let mut groups = Vec::<Group>::new();

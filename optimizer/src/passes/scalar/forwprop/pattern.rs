@@ -118,6 +118,18 @@ impl Term {
         }
     }
 
+    /// A quick test before matching, on the operation that computes each operand and whether it is a constant.
+    pub(super) fn may_match(&self, operands: &[(Option<Op>, bool)]) -> bool {
+        let Self::Node(head, _, terms) = self else { return true };
+        let fits = |swap: usize| {
+            terms.iter().enumerate().all(|(index, term)| match (term, operands[index ^ swap]) {
+                (Self::Node(head, ..), (op, _)) => op.is_some_and(|op| head.admits(op)),
+                (_, (_, is_constant)) => is_constant || !term.is_constant(),
+            })
+        };
+        fits(0) || may_swap(*head, terms) && fits(1)
+    }
+
     /// How many instructions it takes.
     pub(super) fn cost(&self) -> usize {
         match self {

@@ -38,13 +38,16 @@ static BY_OPERATION: LazyLock<FxHashMap<Op, Vec<Parsed>>> = LazyLock::new(|| {
 pub(super) fn apply_rules(editor: &mut Editor, root: Inst) -> Option<Simplified> {
     let ty = editor.ty(root);
     let rules = BY_OPERATION.get(&editor.op(root)).filter(|_| editor.context().vector_shape(ty).is_none())?;
-    let (parsed, found, computed) = rules.iter().find_map(|parsed| {
-        (0..1 << parsed.choices).find_map(|swaps| {
-            let matched = Match::find(editor, &parsed.pattern, root, swaps)?;
-            let needed = if parsed.rule.frees_all { parsed.pattern.cost() } else { parsed.result.cost() };
-            Some((parsed, matched.found, parsed.rule.check(&matched).filter(|_| matched.freed >= needed)?))
-        })
-    })?;
+    let outline = |&operand: &Value| (operand.inst().map(|inst| editor.op(inst)), operand.constant().is_some());
+    let operands: SmallVec<[_; 3]> = editor.operands(root).iter().map(outline).collect();
+    let (parsed, found, computed) =
+        rules.iter().filter(|parsed| parsed.pattern.may_match(&operands)).find_map(|parsed| {
+            (0..1 << parsed.choices).find_map(|swaps| {
+                let matched = Match::find(editor, &parsed.pattern, root, swaps)?;
+                let needed = if parsed.rule.frees_all { parsed.pattern.cost() } else { parsed.result.cost() };
+                Some((parsed, matched.found, parsed.rule.check(&matched).filter(|_| matched.freed >= needed)?))
+            })
+        })?;
     let value = Instantiation { editor, root, found, computed }.build(&parsed.result, ty, true);
     Some((value, ["rewrote `", parsed.rule.from, "` as `", parsed.rule.to, "`"].concat()))
 }
