@@ -286,6 +286,27 @@ fn a_switch_finds_dense_sparse_and_wide_cases() {
 }
 
 #[test]
+fn a_narrow_switch_finds_runs_of_cases_on_both_sides_of_zero() {
+    let mut checks = Checks::default();
+    let arm = |case: i32| {
+        [(-9, 1), (-8, 1), (-7, 1), (-5, 2), (-3, 1), (-2, 2), (-1, 1), (0, 1), (1, 1), (40, 2)]
+            .into_iter()
+            .find(|entry| entry.0 == case)
+    };
+    for (ty, least) in ["i7", "i16", "i32"].into_iter().flat_map(|ty| [(ty, -9), (ty, -1)]) {
+        let table: String =
+            (least..50).filter_map(arm).map(|(case, arm)| format!("{ty} {case}, label %a{arm} ")).collect();
+        let body = format!(
+            "switch {ty} %a, label %end [ {table}]\na1:\n  ret i8 1\na2:\n  ret i8 2\nend:\n  %r = add i8 0, 0"
+        );
+        let row =
+            |probe| [probe, 0, arm(probe).filter(|_| probe >= least).map_or(0, |entry| entry.1)].map(|n| n.to_string());
+        checks.add([ty, "i8"], &body, (-11..42).map(row));
+    }
+    checks.run();
+}
+
+#[test]
 fn memory_atomics_and_indirect_branches_work() {
     assert_eq!(
         run_program(include_str!("../cases/native/memory.ll")).success(),

@@ -48,6 +48,14 @@ fn common_idioms_take_few_instructions() {
 }
 
 #[test]
+fn a_large_frame_is_probed_on_request() {
+    let body = "%slot = alloca [9000 x i8]\nstore volatile i8 0, ptr %slot\nret void";
+    let probe = "sub r11, 4096; test qword ptr [rsp + r11], r11";
+    assert!(instructions("void @f() \"probe-stack\"=\"inline-asm\"", body).contains(probe));
+    assert!(!instructions("void @f()", body).contains(probe));
+}
+
+#[test]
 fn a_preview_has_demangled_names_and_no_directives() {
     let mut editor = Editor::with(
         "declare void @_ZN3lib4stepEi(i32)\ndefine double @f(i32 %n) {\nentry:\n  \

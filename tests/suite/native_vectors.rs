@@ -222,6 +222,16 @@ fn lanes_are_moved_and_reduced_rightly() {
                 &[total],
             );
         }
+        let (first, last) = (y.iter().position(|&lane| lane != 0), y.iter().rposition(|lane| lane & 1 == 1));
+        let alone = "%z = insertelement <1 x T> poison, T %t, i32 0";
+        if bits >= 8 {
+            gives(
+                format!("%t = call T @llvm.experimental.cttz.elts([T] %y, i1 false)\n  {alone}"),
+                &[first.unwrap_or(len) as u64],
+            );
+        }
+        let active = "%c = trunc [i64] %b to [i1]\n  %t = call T @llvm.experimental.vector.extract.last.active([T] %x, [i1] %c, T 0)";
+        gives(format!("{active}\n  {alone}"), &[last.map_or(0, |index| x[index])]);
         if bits % 8 == 0 {
             let chosen: Vec<u64> = (0..len).map(|index| if y[index] & 1 == 1 { y[index] } else { x[index] }).collect();
             let masked = "%m = alloca [T]\n  store [T] %x, ptr %m\n  %c = trunc [T] %y to [i1]\n  \

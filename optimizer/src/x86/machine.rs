@@ -108,6 +108,14 @@ pub(super) enum Arg<R = Early> {
 }
 
 impl<R> Arg<R> {
+    pub(super) fn size(&self) -> Option<Size> {
+        match *self {
+            Self::Slot(_, size) | Self::Fixed(_, size) => Some(size),
+            Self::Memory(_, size) => size,
+            _ => None,
+        }
+    }
+
     /// The same register, at another width.
     pub(super) fn sized(self, size: Size) -> Self {
         match self {
@@ -288,6 +296,8 @@ pub(super) struct MachineFunction {
     pub(super) extra_alignment: Option<u64>,
     /// `rbp` holds the frame's address, and so no value.
     pub(super) has_frame_pointer: bool,
+    /// A large frame must touch each of its pages, so that it cannot step over the stack's guard page.
+    pub(super) probes_stack: bool,
     /// Something may write below `rsp`, or needs it aligned: a call, mostly.
     pub(super) uses_stack_below: bool,
 }

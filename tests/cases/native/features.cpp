@@ -1,10 +1,11 @@
 // Its output must not depend on which back end compiles it.
 #include <atomic>
+#include <cfenv>
 #include <cmath>
 #include <complex>
 #include <cstdarg>
 #include <cstdio>
-#include <emmintrin.h>
+#include <immintrin.h>
 #include <stdexcept>
 
 typedef float eight __attribute__((vector_size(32)));
@@ -45,7 +46,18 @@ template <class T> [[gnu::noinline]] double loops() {
     return double(total);
 }
 
+[[gnu::target("avx2")]] int wide_vectors() {
+    __m256i words = _mm256_set_epi32(1, 2, seed, 4, 5, 6, 7, seed * 70000);
+    __m256i sums = _mm256_madd_epi16(_mm256_packs_epi32(words, words), _mm256_shuffle_epi8(words, words));
+    return _mm256_extract_epi32(sums, 0) ^ _mm256_extract_epi32(sums, 5);
+}
+
 int main() {
+    if (__builtin_cpu_supports("avx2")) printf("%d\n", wide_vectors());
+    for (int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST}) {
+        std::fesetround(mode);
+        printf("%d %x\n", __builtin_flt_rounds(), _mm_getcsr() >> 13);
+    }
     Both both;
     Second *volatile second = &both;
     printf("%g\n", second->sum(2, 1.5, 2.0L, 3, 0.25, 8.0L, 4));

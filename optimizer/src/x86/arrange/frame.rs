@@ -7,10 +7,10 @@ use regalloc2::{Allocation, Edit, PReg, PRegSet, RegClass, SpillSlot};
 
 use super::{Arranger, Kind, Unwinding};
 use crate::x86::allocate::Allocated;
-use crate::x86::machine::Mnemonic::{Plain, Sized};
+use crate::x86::machine::Mnemonic::{Conditional, Label, Plain, Sized};
 use crate::x86::machine::{Address, Arg, Base};
 use crate::x86::registers::Size::{Quad, Vector};
-use crate::x86::registers::{CALLEE_SAVED, RBP, RSP};
+use crate::x86::registers::{CALLEE_SAVED, Cc, R11, RBP, RSP};
 use crate::x86::{Result, unsupported};
 
 const FRAME: Arg<PReg> = Arg::Fixed(RBP, Quad);
@@ -19,6 +19,7 @@ const STACK: Arg<PReg> = Arg::Fixed(RSP, Quad);
 const FRAME_POINTER_DEPTH: i32 = 16;
 /// So many bytes below `rsp` are safe from signal handlers.
 const RED_ZONE: u64 = 128;
+const PAGE_BYTES: i32 = 4096;
 
 pub(in crate::x86) struct Frame {
     /// In the order in which they are pushed.
@@ -120,9 +121,25 @@ impl Arranger<'_> {
             self.line(Sized("sub"), [STACK, Arg::Immediate(self.frame.reserved.into())]);
             self.stack_depth(self.frame.pushed + self.frame.reserved);
         }
+        if self.machine.probes_stack && self.frame.reserved > PAGE_BYTES {
+            self.touch_pages();
+        }
         if let Some(alignment) = self.machine.extra_alignment {
             self.line(Sized("and"), [STACK, Arg::Immediate(-(alignment as i64))]);
         }
+    }
+
+    /// Reads a word of each page of the frame, from the top down.
+    fn touch_pages(&mut self) {
+        let (distance, page, again) =
+            (Arg::Fixed(R11, Quad), Arg::Immediate(PAGE_BYTES.into()), Arg::Label(self.fresh_label()));
+        let word = Address { base: Base::Register(RSP), index: Some((R11, 1)), offset: 0 };
+        self.line(Sized("mov"), [distance, Arg::Immediate(self.frame.reserved.into())]);
+        self.line(Label, [again]);
+        self.line(Sized("sub"), [distance, page]);
+        self.line(Sized("test"), [Arg::Memory(word, Some(Quad)), distance]);
+        self.line(Sized("cmp"), [distance, page]);
+        self.line(Conditional("j", Cc::AboveOrEqual), [again]);
     }
 
     /// Gives up the frame, then returns or jumps to another function.

@@ -4,7 +4,6 @@
 //! the branch if the other edge cannot notice them. Otherwise they go into a stub after the last block.
 
 mod frame;
-mod liveness;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -14,9 +13,8 @@ use ir_syntax::{Located, Module};
 use regalloc2::{Allocation, Edit, InstOrEdit, PReg};
 
 pub(super) use self::frame::Frame;
-use self::liveness::Liveness;
 use super::Result;
-use super::allocate::Allocated;
+use super::allocate::{Allocated, Liveness};
 use super::machine::Mnemonic::{Conditional, Label, Plain};
 use super::machine::{Arg, BlockId, Early, Ending, Line, MachineFunction, Mnemonic};
 use super::registers::{Cc, Condition, Size};

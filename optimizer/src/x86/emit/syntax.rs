@@ -33,14 +33,6 @@ fn suffix(size: Option<Size>) -> &'static str {
     size.map_or("", |size| ["b", "w", "l", "q", "", ""][size as usize])
 }
 
-fn size_of(arg: &Arg<PReg>) -> Option<Size> {
-    match *arg {
-        Arg::Fixed(_, size) => Some(size),
-        Arg::Memory(_, size) => size,
-        _ => None,
-    }
-}
-
 /// A lone constant is a float; a whole register's worth may be anything.
 fn constant_comment(PoolConstant { bits, size }: PoolConstant) -> String {
     match size {
@@ -134,7 +126,7 @@ impl Emitter<'_> {
     }
 
     fn mnemonic(&self, mnemonic: Mnemonic, args: &[Arg<PReg>]) -> [&'static str; 3] {
-        let size = |index: usize| args.get(index).and_then(size_of);
+        let size = |index: usize| args.get(index).and_then(Arg::size);
         match mnemonic {
             Mnemonic::Sized(name) if !self.is_intel() => [name, suffix(size(0)), ""],
             Mnemonic::Sized(name) | Mnemonic::Plain(name) => [name, "", ""],

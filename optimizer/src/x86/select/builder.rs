@@ -261,7 +261,11 @@ impl Builder {
         let mnemonic = if size == Size::Quad && i32::try_from(value).is_err() { "movabs" } else { "mov" };
         let (result, target) = self.write(RegClass::Int, size);
         self.zero_above(result, 64 - value.leading_zeros());
-        self.line(Sized(mnemonic), [target, Arg::Immediate(value)]).finish_pure(result)
+        self.line(
+            Sized(mnemonic),
+            [target, Arg::Immediate(if size == Size::Long { (value as i32).into() } else { value })],
+        )
+        .finish_pure(result)
     }
 
     /// An immediate if it fits one.

@@ -218,6 +218,7 @@ impl Selector<'_> {
             (["thread", "pointer", ..], []) => {
                 one(self.code.load(RegClass::Int, Size::Quad, Address::new(Base::ThreadPointer, 0)))
             }
+            (["get", "rounding"] | ["flt", "rounds"], []) => self.rounding_mode()?,
             (["readcyclecounter"], []) => one(self.time_stamp()),
             (["eh", "typeid", "for", ..], &[Value::Const(descriptor)]) => {
                 self.type_selector(descriptor).map(|selector| one(self.code.constant(selector.into())))?

@@ -119,6 +119,7 @@ impl Selector<'_> {
     pub(super) fn settle_frame(&mut self) -> Result<()> {
         let calls = self.code.function.uses_stack_below;
         let is_wanted = self.asks_for("frame-pointer", "all") || calls && self.asks_for("frame-pointer", "non-leaf");
+        self.code.function.probes_stack = self.setting("probe-stack").is_some();
         let machine = &mut self.code.function;
         if machine.moves_stack && machine.extra_alignment.is_some() {
             return unsupported("a dynamic `alloca` together with an argument aligned beyond 16 bytes");

@@ -8,7 +8,7 @@ use crate::x86::Result;
 use crate::x86::machine::Mnemonic::{Conditional, Extend, Label, Plain, Sized};
 use crate::x86::machine::{Address, Arg, Base, Early, Ending, JumpTable};
 use crate::x86::registers::Size::{Long, Quad};
-use crate::x86::registers::{Cc, R10, R11};
+use crate::x86::registers::{Cc, R10, R11, Size};
 use crate::x86::scalar::Scalar;
 
 const LEAST_FOR_TABLE: usize = 4;
@@ -68,8 +68,8 @@ impl Selector<'_> {
             run.last = if continues { next.last } else { run.last };
             continues
         });
-        let value = self.extended(value, false, Quad)?;
-        let value = self.code.read_throughout(value, Quad);
+        let (size, value) = (Size::working(self.width(value)), self.extended(value, false, Quad)?);
+        let value = self.code.read_throughout(value, size);
         self.search(Subject { value, is_some_case }, &runs);
         self.code.end_block(Ending::Switch, edges);
         Ok(())
@@ -84,8 +84,9 @@ impl Selector<'_> {
     }
 
     fn with_number(&mut self, name: &'static str, register: Arg, number: u64) {
-        let mut operand = Arg::Immediate(number as i64);
-        if i32::try_from(number as i64).is_err() {
+        let number = if register.size() == Some(Long) { (number as i32).into() } else { number as i64 };
+        let mut operand = Arg::Immediate(number);
+        if i32::try_from(number).is_err() {
             self.code.line(Sized("movabs"), [SCRATCH, operand]).open.clobbers.add(R11);
             operand = SCRATCH;
         }
@@ -97,9 +98,10 @@ impl Selector<'_> {
         if first == 0 {
             return value;
         }
-        self.code.line(Sized("mov"), [INDEX, value]).open.clobbers.add(R10);
-        self.with_number("sub", INDEX, first);
-        INDEX
+        let distance = INDEX.sized(value.size().unwrap_or(Quad));
+        self.code.line(Sized("mov"), [distance, value]).open.clobbers.add(R10);
+        self.with_number("sub", distance, first);
+        distance
     }
 
     /// It recurses only as deep as the logarithm of the number of runs.

@@ -7,7 +7,7 @@ use super::super::values::Place;
 use super::super::{Registers, Selector, one};
 use crate::x86::Result;
 use crate::x86::machine::Mnemonic::Plain;
-use crate::x86::machine::Purpose;
+use crate::x86::machine::{Address, Purpose};
 use crate::x86::registers::Size;
 
 /// The families that have no scalar form to fall back on.
@@ -29,7 +29,15 @@ const TWO_REGISTERS: &[(&str, &str)] = &[
     ("sse2.pslli.w", "psllw"), ("sse2.pslli.d", "pslld"), ("sse2.pslli.q", "psllq"),
     ("sse2.psrli.w", "psrlw"), ("sse2.psrli.d", "psrld"), ("sse2.psrli.q", "psrlq"),
     ("sse2.psrai.w", "psraw"), ("sse2.psrai.d", "psrad"),
-    ("ssse3.pshuf.b.128", "pshufb"),
+    ("ssse3.pshuf.b.128", "pshufb"), ("ssse3.pmadd.ub.sw.128", "pmaddubsw"), ("sse41.packusdw", "packusdw"),
+    ("aesni.aesenc", "aesenc"), ("aesni.aesenclast", "aesenclast"),
+    ("aesni.aesdec", "aesdec"), ("aesni.aesdeclast", "aesdeclast"),
+    // These do the same to each half of a 256-bit vector.
+    ("avx.min.ps.256", "minps"), ("avx.max.ps.256", "maxps"), ("avx.min.pd.256", "minpd"), ("avx.max.pd.256", "maxpd"),
+    ("avx2.pavg.b", "pavgb"), ("avx2.pavg.w", "pavgw"), ("avx2.pmadd.wd", "pmaddwd"), ("avx2.psad.bw", "psadbw"),
+    ("avx2.pmulh.w", "pmulhw"), ("avx2.pmulhu.w", "pmulhuw"), ("avx2.pmadd.ub.sw", "pmaddubsw"),
+    ("avx2.packsswb", "packsswb"), ("avx2.packssdw", "packssdw"), ("avx2.packuswb", "packuswb"),
+    ("avx2.packusdw", "packusdw"), ("avx2.pshuf.b", "pshufb"),
 ];
 
 /// Likewise for one register, with the class of the result.
@@ -48,7 +56,27 @@ const ONE_REGISTER: &[(&str, &str, RegClass)] = &[
 const NO_OPERANDS: &[(&str, &str)] =
     &[("sse2.pause", "pause"), ("sse.sfence", "sfence"), ("sse2.lfence", "lfence"), ("sse2.mfence", "mfence")];
 
+const ONE_ADDRESS: &[(&str, &str)] =
+    &[("sse.stmxcsr", "stmxcsr"), ("sse.ldmxcsr", "ldmxcsr"), ("sse2.clflush", "clflush")];
+
 impl Selector<'_> {
+    fn on_memory(&mut self, instruction: &'static str, address: Address) {
+        let operand = self.code.memory(address, None);
+        self.code.line(Plain(instruction), [operand]).finish();
+    }
+
+    /// `llvm.get.rounding`, which numbers the four modes in another order than SSE's control register.
+    pub(in crate::x86::select) fn rounding_mode(&mut self) -> Result<Registers> {
+        let slot = self.scratch(0)?;
+        self.on_memory("stmxcsr", slot);
+        let control = self.load(Type::I32, slot, Purpose::Value).map(|control| self.temporary(Type::I32, control))?;
+        let place = self
+            .binary_with(BinaryOp::LShr, control, 12)
+            .and_then(|top| self.binary_with(BinaryOp::And, top, 0b110))?;
+        let modes = self.binary(BinaryOp::LShr, self.int(Type::I32, 0b00_10_11_01), place)?;
+        self.binary_with(BinaryOp::And, modes, 0b11).and_then(|mode| self.registers(mode))
+    }
+
     /// `name` is what follows `llvm.x86.`
     pub(in crate::x86::select) fn processor_intrinsic(
         &mut self,
@@ -66,10 +94,20 @@ impl Selector<'_> {
                 let register = self.register(value)?;
                 one(self.code.convert(Plain(instruction), (class, Size::Long), register, Size::Vector))
             }
+            [pointer] if let Some(instruction) = find(ONE_ADDRESS) => {
+                self.address(pointer).map(|address| self.on_memory(instruction, address))?;
+                Registers::new()
+            }
+            [left, count]
+                if self.ty(count) == Type::I32
+                    && let Some(instruction) = find(TWO_REGISTERS) =>
+            {
+                let (left, count) = (self.register(left)?, self.register(count)?);
+                let count = self.move_bits(count, Size::Long);
+                one(self.sse(instruction, left, count))
+            }
             [left, right] if let Some(instruction) = find(TWO_REGISTERS) => {
-                let (left, right) = (self.register(left)?, self.register(right)?);
-                let right = if right.class() == RegClass::Int { self.move_bits(right, Size::Long) } else { right };
-                one(self.sse(instruction, left, right))
+                return self.each_pair(instruction, left, right);
             }
             [left, right, predicate]
                 if matches!(name, "sse.cmp.ps" | "sse2.cmp.pd")
@@ -117,6 +155,15 @@ impl Selector<'_> {
                     .map(|index| self.int(self.context.scalar_type(ty), index as i128))
                     .collect();
                 return self.pack(ty, &lanes).map(Some);
+            }
+            (["experimental", "cttz", "elts", ..], &[vector, _]) => {
+                let bits = self.icmp_with(IntPredicate::Ne, vector, 0).and_then(|is_set| self.bits_of(is_set))?;
+                self.count_zeros(bits, false, true)
+                    .and_then(|count| self.resized(count, ty.int_bits().unwrap_or(64), false))?
+            }
+            (["experimental", "vector", "extract", "last", "active", ..], &[vector, mask, otherwise]) => {
+                let mut lanes = self.lanes(vector)?.into_iter().zip(self.lanes(mask)?);
+                lanes.try_fold(otherwise, |earlier, (lane, is_active)| self.choice(is_active, lane, earlier))?
             }
             _ if works_across_lanes(words) => return Ok(None),
             _ if let Some(registers) = self.packed_intrinsic(words, ty, arguments)? => return Ok(Some(registers)),

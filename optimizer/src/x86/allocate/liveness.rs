@@ -2,10 +2,10 @@
 
 use regalloc2::{Allocation, Edit, InstOrEdit, OperandKind, PRegSet};
 
-use crate::x86::allocate::Allocated;
+use super::Allocated;
 use crate::x86::machine::{BlockId, Purpose};
 
-pub(super) struct Liveness {
+pub(in crate::x86) struct Liveness {
     on_entry: Vec<PRegSet>,
 }
 
@@ -63,7 +63,7 @@ impl Effect {
 }
 
 impl Liveness {
-    pub(super) fn new(allocated: &Allocated) -> Self {
+    pub(in crate::x86) fn new(allocated: &Allocated) -> Self {
         let blocks = &allocated.code.function.blocks;
         let effects: Vec<Effect> = (0..blocks.len()).map(|block| Effect::of(allocated, block)).collect();
         let mut predecessors = vec![Vec::new(); blocks.len()];
@@ -84,8 +84,12 @@ impl Liveness {
         Self { on_entry }
     }
 
+    pub(super) fn on_entry(&self, block: BlockId) -> PRegSet {
+        self.on_entry[block]
+    }
+
     /// Whether an edge's moves can run before the branch, and so on the way to `other` too.
-    pub(super) fn may_run_before(&self, allocated: &Allocated, edge: BlockId, other: BlockId) -> bool {
+    pub(in crate::x86) fn may_run_before(&self, allocated: &Allocated, edge: BlockId, other: BlockId) -> bool {
         let effect = Effect::of(allocated, edge);
         !effect.does_more && (effect.written & self.on_entry[other]) == PRegSet::empty()
     }

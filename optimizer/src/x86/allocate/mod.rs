@@ -1,10 +1,14 @@
 //! Register allocation, by regalloc2, after unused instructions are dropped.
 
+mod liveness;
+mod prune;
+
 use regalloc2::{
     Block, Function, Inst, InstRange, MachineEnv, Operand, OperandKind, Output, PRegSet, RegClass, RegallocOptions,
     VReg,
 };
 
+pub(super) use self::liveness::Liveness;
 use super::machine::{BlockId, Ending, Instruction, Line, MachineFunction, Mnemonic, Purpose};
 use super::registers::{CALLEE_SAVED, RBP, caller_saved};
 use super::{Result, Unsupported};
@@ -41,12 +45,14 @@ pub(super) fn allocate(mut function: MachineFunction, watched: &[VReg]) -> Resul
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
     };
-    let options = RegallocOptions { validate_ssa: cfg!(debug_assertions), ..RegallocOptions::default() };
+    // That check takes quadratic time.
+    let validate_ssa = cfg!(debug_assertions) && code.order.len() < 10_000;
+    let options = RegallocOptions { validate_ssa, ..RegallocOptions::default() };
     let output = regalloc2::run(&code, &machine, &options);
-    Ok(Allocated {
-        output: output.map_err(|error| Unsupported(format!("this function: register allocation failed ({error})")))?,
-        code,
-    })
+    let output = output.map_err(|error| Unsupported(format!("this function: register allocation failed ({error})")))?;
+    let mut allocated = Allocated { code, output };
+    prune::prune(&mut allocated);
+    Ok(allocated)
 }
 
 /// Selection computes every address, load and compare where it is defined, though most are then folded into their users.
