@@ -4,15 +4,7 @@ use std::sync::Arc;
 
 use ir_syntax::ir::{Function, Name};
 use ir_syntax::{Located, Module, Snapshot, nearest};
-
-/// The source language's name for a C++ or Rust symbol.
-pub(crate) fn demangle(symbol: &str) -> Option<String> {
-    let symbol = symbol.trim_start_matches('\u{1}');
-    if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
-        return Some(format!("{rust:#}"));
-    }
-    symbol.trim_start_matches('_').starts_with('Z').then(|| cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok())?
-}
+pub(crate) use optimizer::x86::demangle;
 
 /// A global's name with no sigil or quotes.
 pub(crate) fn bare_name(module: &Module, name: Name) -> String {

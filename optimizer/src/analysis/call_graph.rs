@@ -1,5 +1,7 @@
 //! Who calls whom, and whose address goes anywhere else.
 
+use std::collections::hash_map::Entry;
+
 use ir_syntax::ir::{Const, Function, Global, Metadata, MetadataKind, Name, Value};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -62,8 +64,8 @@ impl CallGraph {
             if is_done {
                 let height = callees(name).filter_map(|callee| heights[callee]).max().map_or(0, |below| below + 1);
                 heights.insert(name, Some(height));
-            } else if !heights.contains_key(&name) {
-                heights.insert(name, None);
+            } else if let Entry::Vacant(unseen) = heights.entry(name) {
+                unseen.insert(None);
                 stack.push((name, true));
                 stack.extend(callees(name).map(|&callee| (callee, false)));
             }
