@@ -371,6 +371,14 @@ fn what_the_back_end_lacks_is_an_error_at_its_line() {
             "define void @f(ptr %g) {\n  call void %g(<4 x i1> poison)\n  ret void\n}",
             "`<4 x i1>` in a call that may leave",
         ),
+        (
+            "\ndefine <8 x float> @f() \"target-features\"=\"+avx\" {\n  ret <8 x float> poison\n}",
+            "`<8 x float>` to or from another module with AVX",
+        ),
+        (
+            "define void @f(ptr %g) \"target-features\"=\"+avx\" {\n  call { <4 x i64> } %g()\n  ret void\n}",
+            "in a call that may leave",
+        ),
         ("define void @f() {\n  call ghccc void @f()\n  ret void\n}", "the calling convention `ghccc`"),
         ("\ntarget triple = \"aarch64-apple-macosx\"", "the target `aarch64-apple-macosx`"),
         ("\n@\"a\\0A.text\" = global i8 0", "which an assembler cannot spell"),
@@ -379,6 +387,23 @@ fn what_the_back_end_lacks_is_an_error_at_its_line() {
         assert!(finished.status == Some(2) && finished.stdout.is_empty(), "{finished:#?}");
         assert!(finished.stderr.contains(words) && finished.stderr.contains("<stdin>:2:"), "{}", finished.stderr);
     }
+}
+
+#[test]
+fn sections_and_macros_of_module_assembly_last_beyond_their_line() {
+    let module = r#"module asm ".data"
+        module asm "cell: .long 5"
+        module asm ".macro add_seven to"
+        module asm "addl $7, \5Cto"
+        module asm ".endm"
+        @cell = external dso_local global i32
+        define i32 @main() {
+          call void asm "add_seven $0", "=*m"(ptr elementtype(i32) @cell)
+          %status = load i32, ptr @cell
+          ret i32 %status
+        }"#;
+    assert!(run_natively(module, "").is_none_or(|finished| finished.status == Some(12)));
+    same_in_both_syntaxes(module);
 }
 
 #[test]

@@ -7,27 +7,34 @@ use ir_syntax::{Diagnostic, EntityKind, Module};
 
 use super::scalar::is_bit_packed;
 use super::symbols::{Relative, Section, binding_directives, is_emitted, section_directive, symbol};
-use super::{Result, unsupported};
+use super::{Result, Unsupported, unsupported};
 
 const DEFAULT_PRIORITY: u128 = 65535;
 
 /// Data is written in AT&T syntax whatever the code's, since in Intel's a symbol such as `byte` is a keyword.
 pub(super) fn module_data(module: &Module) -> Vec<Result<String, Diagnostic>> {
     let parts = module.entities().filter_map(|entity| {
+        let EntityKind::Global(global) = &entity.kind else { return None };
         let mut data = Data { module, text: String::new() };
-        let written = match &entity.kind {
-            EntityKind::Global(global) => data.global(global),
-            EntityKind::ModuleAsm(lines) => {
-                lines.iter().for_each(|&line| {
-                    _ = writeln!(data.text, "\t.text\n{}", String::from_utf8_lossy(&module.context()[line]))
-                });
-                Ok(())
-            }
-            _ => return None,
-        };
+        let written = data.global(global);
         Some(written.map(|()| data.text).map_err(|error| error.at(entity.absolute(entity.name_span))))
     });
     [Ok("\t.att_syntax\n".to_owned())].into_iter().chain(parts).collect()
+}
+
+/// The lines of `module asm` are one text, in which a section or a macro lasts beyond its line. It goes before the
+/// functions, whose inline assembly may use those macros.
+pub(super) fn module_assembly(module: &Module) -> Result<String, Diagnostic> {
+    let mut text = String::new();
+    for entity in module.entities() {
+        let EntityKind::ModuleAsm(lines) = &entity.kind else { continue };
+        for &line in lines {
+            let not_text =
+                |_| Unsupported("`module asm` that is not UTF-8".to_owned()).at(entity.absolute(entity.span));
+            text.extend([str::from_utf8(&module.context()[line]).map_err(not_text)?, "\n"]);
+        }
+    }
+    Ok(if text.is_empty() { text } else { text + "\t.att_syntax\n" })
 }
 
 struct Data<'m> {

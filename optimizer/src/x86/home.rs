@@ -11,7 +11,7 @@ use super::select::Held;
 use super::{allocate, check_target, select};
 use crate::layout::EmitPlan;
 
-/// Places are spelled in Intel's syntax.
+/// Where the native code keeps a value. Places are spelled in Intel's syntax.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Home {
@@ -23,7 +23,7 @@ pub enum Home {
     Nowhere,
 }
 
-/// It takes as long as compiling the function, which must have no error. `None` if that fails.
+/// Finds a value in its function's code. It takes as long as compiling the function, which must have no error. `None` if that fails.
 pub fn home(module: &Module, function: &Function, value: Value) -> Option<Home> {
     check_target(module).ok()?;
     let selected = select::select(module, function, &EmitPlan::new(module, function)).ok()?;

@@ -40,10 +40,12 @@ pub const STAGES: [(&str, &str); 5] = [
 
 type StageTimes = [Duration; STAGES.len()];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How instructions are spelled. Both assemble to the same code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
-    #[default]
+    /// `movl $1, %eax`
     Att,
+    /// `mov eax, 1`
     Intel,
 }
 
@@ -61,6 +63,7 @@ pub struct Listing {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Assembly {
+    /// It is complete: directives, code and data.
     pub text: String,
     /// What each of the [`STAGES`] took, added up over all threads.
     pub times: Vec<(String, Duration)>,
@@ -83,12 +86,18 @@ impl Unsupported {
 }
 
 /// One function's code for reading, with no directives. The function must have no error.
+///
+/// # Errors
+/// The first construct that the back end lacks, or the target.
 pub fn preview(module: &Module, function: Located<'_, Arc<Function>>, syntax: Syntax) -> Result<Listing, Diagnostic> {
     check_target(module)?;
     compile(module, function, emit::Style { syntax, directives: false, ordinal: None }).map(|(listing, _)| listing)
 }
 
 /// The whole module, or one function alone. The module must have no error.
+///
+/// # Errors
+/// For each function or global, the first construct that the back end lacks; or else the target.
 pub fn assemble(
     module: &Module,
     only: Option<Located<'_, Arc<Function>>>,
@@ -109,7 +118,9 @@ pub fn assemble(
         times.iter_mut().zip(taken).for_each(|((_, total), time)| *total += time);
         listing.text
     };
-    let mut parts: Vec<_> = code.collect::<Vec<_>>().into_iter().map(|code| code.map(&mut count_times)).collect();
+    let mut parts = Vec::from_iter(only.is_none().then(|| data::module_assembly(module)));
+    parts.extend((syntax == Syntax::Intel).then(|| Ok("\t.intel_syntax noprefix\n".to_owned())));
+    parts.extend(code.collect::<Vec<_>>().into_iter().map(|code| code.map(&mut count_times)));
     if only.is_none() {
         parts.extend(data::module_data(module));
     }
@@ -117,8 +128,7 @@ pub fn assemble(
     if !errors.is_empty() {
         return Err(errors);
     }
-    let mut text = String::from(if syntax == Syntax::Intel { "\t.intel_syntax noprefix\n" } else { "" });
-    text.extend(parts.into_iter().flatten());
+    let text: String = parts.into_iter().flatten().collect();
     Ok(Assembly { text: text + "\t.section .note.GNU-stack,\"\",@progbits\n", times: times.into() })
 }
 

@@ -11,7 +11,7 @@ use crate::x86::abi::{Arguments, Location, Passing, ResultPlace, ResultPlaces, c
 use crate::x86::machine::Mnemonic::Plain;
 use crate::x86::machine::{Address, Arg, Base, Ending, Purpose, Relocation};
 use crate::x86::registers::{R11, RAX, RCX, RDI, RSI, RSP, Size, caller_saved};
-use crate::x86::scalar::{Scalar, leaves};
+use crate::x86::scalar::{Leaf, Scalar, leaves};
 use crate::x86::symbols::{code_symbol, is_copied, is_near, symbol};
 use crate::x86::{Result, unsupported};
 
@@ -110,12 +110,18 @@ impl Selector<'_> {
     /// The ABI says nothing of vectors with odd lanes or lengths, and for wide ones it depends on the processor.
     fn is_passed_as_by_llvm(&self, ty: Type) -> bool {
         match (self.context.vector_shape(ty), Scalar::of(self.types, ty)) {
-            (None | Some((1, _)), _) => true,
+            (None | Some((1, _)), _) => !self.needs_avx_registers(ty),
             (Some((len, _)), Ok(scalar @ Scalar::Packed(packing))) if !packing.is_mask => {
-                scalar.registers() == 1 || len.is_power_of_two() && !self.may_use_avx()
+                scalar.registers() == 1 || len.is_power_of_two() && !self.needs_avx_registers(ty)
             }
             _ => false,
         }
+    }
+
+    /// Whether other compilers pass a part of the type in `ymm` or `zmm`, given the function's `target-features`.
+    pub(super) fn needs_avx_registers(&self, ty: Type) -> bool {
+        let is_wide = |leaf: &Leaf| matches!(leaf.scalar, Scalar::Packed(packing) if packing.registers() > 1);
+        leaves(self.types, ty).is_ok_and(|leaves| leaves.iter().any(is_wide)) && self.may_use_avx()
     }
 
     fn callee(&mut self, inst: Inst) -> Result<Callee> {

@@ -48,6 +48,10 @@ impl Selector<'_> {
         {
             return unsupported(format!("a function with `{kind}`"));
         }
+        let mut types = self.function.params().iter().map(|param| param.ty).chain([self.function.result_type()]);
+        if let Some(ty) = types.find(|&ty| !header.linkage.is_local() && self.needs_avx_registers(ty)) {
+            return unsupported(format!("passing `{}` to or from another module with AVX", self.context.show_type(ty)));
+        }
         // One instruction defines every register that arrives, before any other can overwrite one.
         let mut named = Arguments::default();
         let mut arrivals = Vec::new();
