@@ -67,6 +67,65 @@ fn one_function_is_not_optimized_as_if_it_were_the_whole_program() {
 }
 
 #[test]
+fn an_alignment_that_a_pass_raised_is_written_and_an_implied_one_is_not() {
+    if optional_tool("opt-22").is_none() {
+        return;
+    }
+    let input = "define void @f(<4 x i32> %v) {\n  %a = alloca [4 x i32]\n  %b = alloca { i8 }\n  %c = alloca i64\n  \
+                 store i64 0, ptr %c\n  store <4 x i32> %v, ptr %a, align 4\n  ret void\n}\n";
+    let raised = input.replace("[4 x i32]", "[4 x i32], align 16").replace("align 4", "align 16");
+    assert_eq!(irlsp(["opt", "-", "--passes", "llvm:infer-alignment"], input).success(), raised);
+}
+
+#[test]
+fn comments_stay_on_their_lines_in_a_very_long_function() {
+    if optional_tool("opt-22").is_none() {
+        return;
+    }
+    let function = |unused: fn(usize) -> String| {
+        let body: String = (0..6000).map(|n| format!("{}  store i32 {n}, ptr %p ; {n}\n", unused(n))).collect();
+        format!("define void @f(ptr %p) {{\n{body}  ret void\n}}\n")
+    };
+    let input = function(|n| format!("  %v{n} = add i32 1, 2\n"));
+    assert!(irlsp(["opt", "-", "--passes", "llvm:dce"], &input).success() == function(|_| String::new()));
+}
+
+#[test]
+fn offsets_in_a_file_with_no_target_are_those_of_x86_64() {
+    if optional_tool("opt-22").is_none() {
+        return;
+    }
+    let input = "define ptr @f(ptr %p) {\n  %q = getelementptr { i32, i64 }, ptr %p, i32 0, i32 1\n  ret ptr %q\n}\n";
+    let output = irlsp(["opt", "-", "--passes", "llvm:instcombine"], input).success();
+    assert!(output.contains("getelementptr i8, ptr %p, i64 8\n") && !output.contains("datalayout"), "{output}");
+}
+
+#[test]
+fn a_new_library_call_is_not_bound_to_a_variable_of_its_name() {
+    if optional_tool("opt-22").is_none() {
+        return;
+    }
+    let input = format!("{MODULE}@puts = internal global i32 0\n");
+    let refused = irlsp(["opt", "-", "--passes", "llvm:instcombine", "--ignore-optnone", "--function", "f"], &input);
+    assert!(refused.stdout.is_empty() && refused.stderr.contains("`@puts`, which is a variable"), "{refused:?}");
+}
+
+#[test]
+fn a_name_like_one_of_llcs_own_does_not_shorten_the_preview() {
+    if optional_tool("llc-22").is_none() {
+        return;
+    }
+    let mut editor = Editor::with(
+        "declare void @func_end0()\ndeclare void @DEBUG_VALUE()\n\
+         define void @f() {\n  call void @func_end0()\n  call void @DEBUG_VALUE()\n  ret void\n}\n",
+    );
+    let preview = editor.ask_at("irlsp/nativePreview", "ret void", json!({ "backend": "llc" })).unwrap();
+    let text = preview["text"].as_str().unwrap();
+    assert!(["func_end0", "DEBUG_VALUE", "ret"].iter().all(|word| text.contains(word)), "{text}");
+    assert!(!text.contains("tmp") && !text.contains("Lfunc_end"), "{text}");
+}
+
+#[test]
 fn debug_records_come_back_as_the_calls_that_the_file_uses() {
     if optional_tool("opt-22").is_none() {
         return;

@@ -8,12 +8,27 @@ use crate::Span;
 use crate::lex::{Lexer, Token};
 use crate::print::comments::{line_start, lists_predecessors, rescue, trail_end};
 
+/// So many lines are compared at once, since the time for that may grow with their square.
+const WINDOW: usize = 8192;
+
 /// A line of code.
 struct Line<'t> {
     /// From the end of the line before to the end of this one.
     outer: Span,
     code: Span,
     words: Vec<(Token, &'t [u8])>,
+    /// Where the words have `, align N` that the line would mean without them too.
+    implied_align: Option<usize>,
+}
+
+/// `is_implied` has an answer for each instruction that states an alignment, in order.
+fn printed_lines<'t>(text: &'t [u8], is_implied: &[bool]) -> Vec<Line<'t>> {
+    let (mut all, mut is_implied) = (lines(text), is_implied.iter());
+    for line in &mut all {
+        let align = line.words.windows(3).position(|words| matches!(words, [(Token::Comma, _), (_, b"align"), _]));
+        line.implied_align = align.filter(|_| is_implied.next() == Some(&true));
+    }
+    all
 }
 
 fn lines(text: &[u8]) -> Vec<Line<'_>> {
@@ -25,7 +40,7 @@ fn lines(text: &[u8]) -> Vec<Line<'_>> {
                 line.code.end = span.end;
                 line.words.push(word);
             }
-            _ => all.push(Line { outer: span, code: span, words: vec![word] }),
+            _ => all.push(Line { outer: span, code: span, words: vec![word], implied_align: None }),
         }
     }
     let mut done = 0;
@@ -41,7 +56,12 @@ fn is_number((token, word): (Token, &[u8])) -> bool {
         && word.strip_prefix(b"%").unwrap_or(word).first().is_some_and(u8::is_ascii_digit)
 }
 
-impl Line<'_> {
+impl<'t> Line<'t> {
+    /// The words, each with whether an implied alignment starts there.
+    fn marked_words(&self) -> impl Iterator<Item = ((Token, &'t [u8]), bool)> {
+        self.words.iter().enumerate().map(|(index, &word)| (word, self.implied_align == Some(index)))
+    }
+
     /// What stays the same while a pass changes the rest of the line and numbers shift: the name that it defines, or
     /// else its opcode, callee, addresses and targets.
     fn identity(&self) -> Vec<&[u8]> {
@@ -64,7 +84,7 @@ impl Line<'_> {
 /// `same_number` compares numbered locals.
 fn mean_same<'t>(
     old: impl Iterator<Item = (Token, &'t [u8])>,
-    new: impl Iterator<Item = (Token, &'t [u8])>,
+    new: impl Iterator<Item = ((Token, &'t [u8]), bool)>,
     mut same_number: impl FnMut(&'t [u8], &'t [u8]) -> bool,
 ) -> bool {
     let (old, new): (Vec<_>, Vec<_>) = (old.collect(), new.collect());
@@ -72,51 +92,69 @@ fn mean_same<'t>(
     loop {
         (old, new) = match (old, new) {
             ([], []) => return true,
-            ([one, old @ ..], [other, new @ ..])
+            ([one, old @ ..], [(other, _), new @ ..])
                 if is_number(*one) && is_number(*other) && same_number(one.1, other.1) =>
             {
                 (old, new)
             }
-            (_, [number, new @ ..]) if is_number(*number) && !old.first().is_some_and(|&own| is_number(own)) => {
-                (old, new.strip_prefix(&[(Token::Equals, &b"="[..])]).unwrap_or(new))
+            (_, [(number, _), new @ ..]) if is_number(*number) && !old.first().is_some_and(|&own| is_number(own)) => {
+                (old, new.strip_prefix(&[((Token::Equals, &b"="[..]), false)]).unwrap_or(new))
             }
-            (_, [(Token::Comma, _), (_, b"align"), _, new @ ..]) if !matches!(old, [_, (_, b"align"), ..]) => {
-                (old, new)
-            }
-            ([one, old @ ..], [other, new @ ..]) if one == other && !is_number(*one) => (old, new),
+            (_, [(_, true), _, _, new @ ..]) if !matches!(old, [_, (_, b"align"), ..]) => (old, new),
+            ([one, old @ ..], [(other, _), new @ ..]) if one == other && !is_number(*one) => (old, new),
             _ => return false,
         };
     }
 }
 
 /// Whether two texts are the same code, however they are laid out and numbered.
-pub(super) fn is_same_code(old: &[u8], new: &[u8]) -> bool {
-    fn words(text: &[u8]) -> impl Iterator<Item = (Token, &[u8])> {
-        Lexer::new(text).filter(|(token, _)| !token.is_comment()).map(|(token, span)| (token, &text[span.range()]))
-    }
+pub(super) fn is_same_code(old: &[u8], new: &[u8], is_implied: &[bool]) -> bool {
     let bare = |word: &'_ [u8]| word.iter().copied().filter(u8::is_ascii_digit).collect::<Vec<u8>>();
     // An implied definition is never met, so a number that has no partner yet must be its own.
-    let (before, after) = (lines(old), lines(new));
+    let (before, after) = (lines(old), printed_lines(new, is_implied));
     let starts = before.iter().zip(&after).map(|(one, other)| (one.words[0], other.words[0]));
     let definitions = starts.filter(|&(one, other)| is_number(one) && is_number(other));
     let partners: FxHashMap<_, _> = definitions.map(|(one, other)| (bare(one.1), bare(other.1))).collect();
-    mean_same(words(old), words(new), |one, other| partners.get(&bare(one)).unwrap_or(&bare(one)) == &bare(other))
+    let (old, new) =
+        (before.iter().flat_map(|line| line.words.iter().copied()), after.iter().flat_map(Line::marked_words));
+    mean_same(old, new, |one, other| partners.get(&bare(one)).unwrap_or(&bare(one)) == &bare(other))
 }
 
-pub(super) fn merge(old: &[u8], new: &[u8], newline: &[u8]) -> Vec<u8> {
-    let (before, after) = (lines(old), lines(new));
+/// For each line of the two sides, whether the other has no partner for it.
+fn unpaired(before: &[Line<'_>], after: &[Line<'_>]) -> (Vec<bool>, Vec<bool>) {
     let mut input = InternedInput::default();
     input.update_before(before.iter().map(Line::identity));
     input.update_after(after.iter().map(Line::identity));
-    let diff = Diff::compute(Algorithm::Histogram, &input);
+    let (mut diff, mut is_removed, mut is_added) = (Diff::default(), Vec::new(), Vec::new());
+    while is_removed.len() < before.len() || is_added.len() < after.len() {
+        let rests = [&input.before[is_removed.len()..], &input.after[is_added.len()..]];
+        let [old, new] = rests.map(|rest| &rest[..rest.len().min(WINDOW)]);
+        diff.compute_with(Algorithm::Histogram, old, new, input.interner.num_tokens());
+        // A line near the window's end may have its partner beyond it.
+        let trusted = if rests.iter().all(|rest| rest.len() <= WINDOW) { usize::MAX } else { WINDOW / 2 };
+        let (mut one, mut other) = (0, 0);
+        while (one < old.len() || other < new.len()) && one.max(other) < trusted {
+            let removed = one < old.len() && diff.is_removed(one as u32);
+            let added = !removed && diff.is_added(other as u32);
+            is_removed.extend((!added).then_some(removed));
+            is_added.extend((!removed).then_some(added));
+            (one, other) = (one + usize::from(!added), other + usize::from(!removed));
+        }
+    }
+    (is_removed, is_added)
+}
+
+pub(super) fn merge(old: &[u8], new: &[u8], is_implied: &[bool], newline: &[u8]) -> Vec<u8> {
+    let (before, after) = (lines(old), printed_lines(new, is_implied));
+    let (is_removed, is_added) = unpaired(&before, &after);
     let has_predecessors = memchr::memmem::find(old, b"; preds =").is_some();
     let mut merger = Merger { old, new, newline, has_predecessors, out: Vec::new() };
-    let mut before = (0..).zip(&before).peekable();
-    for (index, line) in (0..).zip(&after) {
-        while let Some((_, removed)) = before.next_if(|&(index, _)| diff.is_removed(index)) {
+    let mut before = before.iter().enumerate().peekable();
+    for (index, line) in after.iter().enumerate() {
+        while let Some((_, removed)) = before.next_if(|&(index, _)| is_removed[index]) {
             rescue(old, removed.outer, newline, &mut merger.out);
         }
-        match before.next_if(|_| !diff.is_added(index)) {
+        match before.next_if(|_| !is_added[index]) {
             Some((_, own)) => merger.kept(own, line),
             None => merger.added(line),
         }
@@ -139,7 +177,7 @@ impl Merger<'_> {
     fn kept(&mut self, own: &Line<'_>, line: &Line<'_>) {
         self.out.extend_from_slice(&self.old[own.outer.start as usize..own.code.start as usize]);
         let trail = &self.old[own.code.end as usize..own.outer.end as usize];
-        if mean_same(own.words.iter().copied(), line.words.iter().copied(), |one, other| one == other) {
+        if mean_same(own.words.iter().copied(), line.marked_words(), |one, other| one == other) {
             self.out.extend_from_slice(&self.old[own.code.range()]);
         } else {
             let mut inner = Vec::new();

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::numbers::{Numbers, attribute_words, written};
 use super::{Exchange, lines};
 use crate::edit::Change;
-use crate::ir::{AttributeKind, Global, Name};
+use crate::ir::{Align, AttributeKind, Function, Global, Name, Op, Type, TypeKind, TypeTable};
 use crate::item::{Entity, Key};
 use crate::lex::{Lexer, Token};
 use crate::print::comments::{newline_of, trail_end};
@@ -37,7 +37,7 @@ pub(super) fn merge(exchange: &Exchange<'_>, result: &Module) -> Result<Vec<Text
             None => {
                 let list = if matches!(new.key, Some(Key::Global(_))) { &mut globals } else { &mut types };
                 let text = merger.code_of(new, new.span, false);
-                list.extend([newline, &lines::merge(b"", &text, newline), newline].concat());
+                list.extend([newline, &lines::merge(b"", &text, &[], newline), newline].concat());
             }
         }
     }
@@ -63,6 +63,33 @@ fn named(module: &Module) -> impl Iterator<Item = (Vec<u8>, Located<'_, Entity>)
 
 fn is_intrinsic(module: &Module, global: &Global) -> bool {
     global.signature().is_some() && module.context().name_text(global.name).starts_with(b"llvm.")
+}
+
+/// For each instruction that states an alignment, whether LLVM would give it that one anyway. Any other is a pass's
+/// doing, on which other instructions may rely.
+fn implied_alignments(types: &TypeTable, function: &Function) -> Vec<bool> {
+    let is_implied = |inst| {
+        let op = function.op(inst);
+        let accessed = |index| function.ty(function.operand(inst, index));
+        let implied = match op {
+            Op::Alloca { ty, align } => return align.map(|align| Some(align) <= slot_alignment(types, ty)),
+            Op::Load(_) => types.align(function.ty(inst)),
+            Op::Store(_) => types.align(accessed(0)),
+            Op::CmpXchg { .. } | Op::AtomicRmw(..) => types.store_size(accessed(1)).and_then(Align::new),
+            _ => None,
+        };
+        op.access()?.align.map(|align| Some(align) == implied)
+    };
+    function.all_insts().filter_map(is_implied).collect()
+}
+
+/// On a 64-bit target, LLVM prefers 8 bytes for a slot that holds structs.
+fn slot_alignment(types: &TypeTable, mut ty: Type) -> Option<Align> {
+    while let TypeKind::Array { element, .. } = types.resolve(ty) {
+        ty = element;
+    }
+    let is_raised = types.fields(ty).is_some() && types.data_layout().pointer_bits(0) == 64;
+    types.align(ty).max(Align::new(8).filter(|_| is_raised))
 }
 
 /// The edits for what the result lacks. Intrinsics stay, since LLVM drops those whose calls it upgrades.
@@ -125,6 +152,10 @@ impl Merger<'_> {
     fn changed(&mut self, old: Located<'_, Entity>, new: Located<'_, Entity>) -> Result<Option<TextEdit>, String> {
         let module = self.exchange.module;
         let (Some(before), Some(after)) = (old.global(), new.global()) else { return Ok(None) };
+        if before.variable().is_some() && after.signature().is_some() {
+            let name = module.context().show_name('@', before.name);
+            return Err(format!("the passes call a function `{name}`, which is a variable here"));
+        }
         // Of one function's surroundings, only a variable was sent as it is. Its alignment may have been raised.
         let is_in_scope = self.exchange.only.is_none_or(|only| {
             only == before.name || before.variable().is_some() && !after.is_declaration() && before.align != after.align
@@ -165,8 +196,9 @@ impl Merger<'_> {
                 Lexer::new(&text).map(|(_, word)| word).find(|word| &text[word.range()] == claim.as_str().as_bytes());
             word.inspect(|word| drop(text.drain(word.start as usize - 1..word.end as usize)));
         }
-        let edit = || TextEdit::replace(old.absolute(old.span), lines::merge(own_text, &text, self.newline));
-        Ok((!lines::is_same_code(own_text, &text)).then(edit))
+        let implied = new.function().map(|body| implied_alignments(self.result.types(), body)).unwrap_or_default();
+        let edit = || TextEdit::replace(old.absolute(old.span), lines::merge(own_text, &text, &implied, self.newline));
+        Ok((!lines::is_same_code(own_text, &text, &implied)).then(edit))
     }
 
     fn code_of(&mut self, entity: Located<'_, Entity>, span: Span, restores_optnone: bool) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! Native code from `llc`.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use ir_syntax::ir::{Block, Function, Inst};
@@ -61,11 +62,11 @@ impl Tool<'_> {
 }
 
 fn read(code: &str, traced: &Traced) -> Listing {
-    let (mut listing, mut source) = (Listing::default(), None);
+    let (mut listing, mut source, mut seen) = (Listing::default(), None, HashSet::new());
     let body = code
         .lines()
         .skip_while(|line| !line.contains("%bb.0:"))
-        .take_while(|line| !line.contains("func_end") && !line.contains("-- End function"));
+        .take_while(|line| !is_local_label(line, "func_end") && !line.contains("-- End function"));
     for line in body {
         let words: Vec<&str> = line.split_whitespace().collect();
         match words[..] {
@@ -81,7 +82,7 @@ fn read(code: &str, traced: &Traced) -> Listing {
             }
             _ => {
                 let block = line.match_indices(" %").find_map(|(at, _)| traced.block_named(line[at..].trim()));
-                listing.order.extend(block.filter(|block| !listing.order.contains(block)));
+                listing.order.extend(block.filter(|&block| seen.insert(block)));
                 listing.lines.push((line.to_owned(), None));
             }
         }
@@ -91,6 +92,13 @@ fn read(code: &str, traced: &Traced) -> Listing {
 
 /// Labels for debug information, and remarks on registers.
 fn is_noise(line: &str) -> bool {
-    ["DEBUG_VALUE", "DEBUG_LABEL", " kill: ", "implicit-def"].iter().any(|word| line.contains(word))
-        || line.trim_start_matches(['.', '$']).starts_with("Ltmp") && line.trim_end().ends_with(':')
+    let comment = line.trim_start().trim_start_matches(['#', ';', '/', '@', '!', '|', '*', ' ']);
+    ["DEBUG_VALUE:", "DEBUG_LABEL:", "kill: ", "implicit-def:"].iter().any(|word| comment.starts_with(word))
+        || is_local_label(line, "tmp")
+}
+
+/// Whether the line defines one of `llc`'s numbered labels, whose prefix depends on the target: `.Ltmp3`, `$tmp3`.
+fn is_local_label(line: &str, stem: &str) -> bool {
+    let name = line.trim_start_matches(['.', '$', 'L', '_']).split_once(':').map_or("", |(name, _)| name);
+    name.strip_prefix(stem).is_some_and(|number| number.parse::<u32>().is_ok())
 }

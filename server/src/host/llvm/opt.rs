@@ -13,6 +13,10 @@ use super::Tool;
 /// What a pass's name starts with if it is a pipeline for `opt`.
 pub(crate) const PREFIX: &str = "llvm:";
 
+/// Where the sizes of x86-64 differ from those that `opt` takes for a file with no target. It writes offsets into the
+/// code, which must agree with how the rest of the file is then compiled.
+const ASSUMED_LAYOUT: &str = "--data-layout=e-i64:64-i128:128-f80:128";
+
 impl Tool<'_> {
     /// Runs `opt` on one function or the whole module, and merges and verifies the result.
     pub(crate) fn apply(
@@ -26,7 +30,9 @@ impl Tool<'_> {
         let exchange = Exchange::new(module, only, ignore_optnone);
         let passes = format!("--passes={}", self.without_self_check(pipeline));
         // The upgrade would drop debug information that has no version, and with it the nodes that were listed.
-        let result = self.run(&["-S", "--disable-upgrade-debug-info", &passes], exchange.text())?;
+        let mut arguments = vec!["-S", "--disable-upgrade-debug-info", &passes];
+        arguments.extend((module.triple().is_none() && module.types().data_layout().assumed).then_some(ASSUMED_LAYOUT));
+        let result = self.run(&arguments, exchange.text())?;
         let unfit = |why: &str| {
             format!("the result of `{PREFIX}{pipeline}` does not fit this file, so nothing was changed: {why}")
         };
