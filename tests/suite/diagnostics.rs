@@ -102,6 +102,18 @@ fn a_warning_is_allowed_or_denied_by_a_comment_a_setting_or_a_run_line() {
 }
 
 #[test]
+fn code_that_a_constant_branch_avoids_gets_no_warning() {
+    let guarded = |condition| {
+        format!(
+            "define i32 @f(i32 %x) {{\n  br i1 {condition}, label %shift, label %done\nshift:\n  \
+             %y = shl i32 %x, 32\n  ret i32 %y\ndone:\n  ret i32 0\n}}\n"
+        )
+    };
+    assert!(codes(&[], guarded("false")).is_empty());
+    assert!(codes(&[], guarded("true")).concat().contains("oversized-shift"));
+}
+
+#[test]
 fn a_byte_order_mark_is_one_error() {
     assert_eq!(codes(&[], "\u{FEFF}@a = global ptr @b\n"), ["error[byte-order-mark]", "error[undefined-global]"]);
     let utf16: Vec<u8> = "\u{FEFF}@a = global i8 0\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();

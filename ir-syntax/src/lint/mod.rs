@@ -9,8 +9,10 @@ mod memory;
 mod slots;
 mod strings;
 
+use cranelift_entity::SecondaryMap;
+
 use crate::graph::Cfg;
-use crate::ir::{Const, ConstantKind, Context, Function, Global, Inst, Op, Type, TypeKind, Value};
+use crate::ir::{Block, Const, ConstantKind, Context, Function, Global, Inst, Op, Type, TypeKind, Value};
 use crate::item::{Entity, Item, Key};
 use crate::{Code, Diagnostic, Module, Span};
 
@@ -51,6 +53,25 @@ pub(crate) fn lint_item(module: &Module, item: &Item, has_error: impl Fn(&Entity
     linter.warnings
 }
 
+/// The blocks that can run. Unoptimized code guards what would be undefined with a branch on a constant.
+fn live_blocks(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
+    let (mut live, mut pending) = (SecondaryMap::new(), Vec::from_iter(cfg.reverse_postorder().first().copied()));
+    while let Some(block) = pending.pop() {
+        if std::mem::replace(&mut live[block], true) {
+            continue;
+        }
+        match function.terminator(block).and_then(|last| function.definition(last.into())) {
+            Some((Op::Br, &[condition, Value::Block(yes), Value::Block(no)]))
+                if let Some(condition) = function.unsigned_constant(condition) =>
+            {
+                pending.push(if condition == 0 { no } else { yes });
+            }
+            _ => pending.extend(cfg.successors(block)),
+        }
+    }
+    live
+}
+
 impl<'m> Linter<'m> {
     fn warn(&mut self, code: Code, span: Span, message: impl Into<String>) {
         self.warnings.push(Diagnostic::warning(code, span, message));
@@ -58,7 +79,10 @@ impl<'m> Linter<'m> {
 
     fn check_function(&mut self, function: &Function) {
         let cfg = Cfg::new(function);
-        for inst in cfg.reverse_postorder().iter().flat_map(|&block| function.insts(block)) {
+        let live = live_blocks(function, &cfg);
+        for inst in
+            cfg.reverse_postorder().iter().filter(|&&block| live[block]).flat_map(|&block| function.insts(block))
+        {
             match function.op(inst) {
                 Op::Binary(op) => self.check_arithmetic(function, inst, op),
                 Op::Load(_) | Op::Store(_) => self.check_access(function, inst),

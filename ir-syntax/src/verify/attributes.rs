@@ -191,7 +191,9 @@ impl Checker<'_> {
                 return problem(kind, format!("needs {wanted}, not `{}`", self.context.show_type(ty)));
             }
             match payload {
-                Payload::Type(held) if kind != ElementType && !self.module.types().is_sized(held) => {
+                Payload::Type(held)
+                    if !matches!(kind, ElementType | StructRet) && !self.module.types().is_sized(held) =>
+                {
                     return problem(kind, "needs a type with a size");
                 }
                 Payload::Type(held)

@@ -257,7 +257,11 @@ impl Operation<'_> {
         )?;
         let limit = if scalable { 1 } else { 2 * u128::from(len) };
         let in_range = |&part: &Const| {
-            self.context[part].is_undef_or_poison() || self.context[part].as_unsigned().is_some_and(|lane| lane < limit)
+            let part = &self.context[part];
+            // LLVM may fold an expression to a number.
+            part.is_undef_or_poison()
+                || matches!(part.kind, ConstantKind::Expr(_))
+                || part.as_unsigned().is_some_and(|lane| lane < limit)
         };
         match self.operands[2].constant.map(|mask| &self.context[mask]) {
             Some(mask) if mask.parts().iter().all(in_range) => Ok(()),
