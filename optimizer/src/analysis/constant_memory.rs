@@ -11,7 +11,7 @@ pub(crate) fn read(program: Program<'_>, function: &Function, load: Inst, pointe
     let (types, ty) = (program.types(), function.ty(load));
     let address = Address::of(types, function, pointer);
     let ConstantKind::Global(name) = function.constant(address.base)?.kind else { return None };
-    let global = program.global(name).filter(|global| !global.linkage.is_interposable())?;
+    let global = program.global(name).filter(|global| !program.is_interposable(global))?;
     let whole = global.variable().filter(|it| it.constant && !it.externally_initialized)?.initializer?;
     let offset = u64::try_from(address.offset).ok().filter(|_| address.indices.is_empty())?;
     let is_certain = match address.assumed_in {

@@ -160,7 +160,7 @@ pub(crate) fn whole_object(program: Program<'_>, function: &Function, base: Valu
         },
         _ => {
             let ConstantKind::Global(name) = function.constant(base)?.kind else { return None };
-            let global = program.global(name).filter(|it| it.variable().is_some() && !it.linkage.is_interposable())?;
+            let global = program.global(name).filter(|it| it.variable().is_some() && !program.is_interposable(it))?;
             (global.value_type, global.align)
         }
     };

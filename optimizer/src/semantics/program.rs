@@ -2,7 +2,7 @@
 
 use ir_syntax::Module;
 use ir_syntax::edit::Change;
-use ir_syntax::ir::{Attribute, AttributeKind, Function, Global, Inst, Name, Payload, TypeTable};
+use ir_syntax::ir::{Attribute, AttributeKind, Function, Global, Inst, Name, Payload, TypeTable, Visibility};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Program<'a> {
@@ -17,6 +17,22 @@ impl<'a> Program<'a> {
 
     pub(crate) fn global(self, name: Name) -> Option<&'a Global> {
         self.earlier.global(self.module, name)
+    }
+
+    /// Whether the static or the dynamic linker may put a definition with another meaning in this one's place.
+    pub(crate) fn is_interposable(self, global: &Global) -> bool {
+        let is_bound_here = global.dso_local || global.linkage.is_local() || global.visibility != Visibility::Default;
+        global.linkage.is_interposable() || !is_bound_here && self.has_module_flag("SemanticInterposition")
+    }
+
+    fn has_module_flag(self, name: &str) -> bool {
+        let context = self.module.context();
+        let is_set = |flag| {
+            let flag = self.module.node(flag)?;
+            let is_named = context.metadata_text(flag.element(1)?)? == name.as_bytes();
+            Some(is_named && context.metadata_number(flag.element(2)?)? != 0)
+        };
+        self.module.named_metadata("llvm.module.flags").any(|flag| is_set(flag) == Some(true))
     }
 
     /// The header of the function that a call names, if the call has that function's type.

@@ -52,8 +52,8 @@ define double @fabs(double %x) {
 
 ; ---- expected ----
 ; 9:3: done[tailr]: made this call a jump to the function's start
-; 24:3: missed[tailr]: this stays a call: more work follows it, it always runs, or it may get a stack address
-; 49:3: missed[tailr]: this stays a call: more work follows it, it always runs, or it may get a stack address
+; 24:3: missed[tailr]: this stays a call: more work follows it, it always runs, is `notail`, or may get a stack address
+; 49:3: missed[tailr]: this stays a call: more work follows it, it always runs, is `notail`, or may get a stack address
 ;
 ; define i32 @gcd(i32 %a, i32 %b) {
 ; entry:

@@ -6,7 +6,6 @@
 
 use std::sync::Arc;
 
-use ir_syntax::Module;
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{
     Attribute, AttributeKind, Attributes, Block, CallInfo, ConstantKind, Flags, Function, Linkage, Metadata, Name,
@@ -17,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::call_graph::CallGraph;
 use crate::passes::{ModuleContext, Pass, Scope};
+use crate::semantics::program::Program;
 use crate::transform::locations::unknown_line;
 
 pub(crate) static PASS: Pass = Pass {
@@ -46,7 +46,7 @@ enum Part {
 
 fn run(cx: &mut ModuleContext<'_>) {
     let (module, functions) = (cx.module, cx.functions());
-    let twins = find_twins(module, functions.iter().filter(|function| (cx.may_change)(function)).collect());
+    let twins = find_twins(cx.program(), functions.iter().filter(|function| (cx.may_change)(function)).collect());
     if twins.is_empty() {
         return;
     }
@@ -78,12 +78,13 @@ fn run(cx: &mut ModuleContext<'_>) {
     }
 }
 
-fn find_twins<'f>(module: &Module, mut functions: Vec<&'f Arc<Function>>) -> Vec<(&'f Arc<Function>, Name)> {
+fn find_twins<'f>(program: Program<'_>, mut functions: Vec<&'f Arc<Function>>) -> Vec<(&'f Arc<Function>, Name)> {
     // Every module must choose alike among `_odr` functions, or the linker may keep two that call each other.
     functions.sort_by_cached_key(|function| {
-        (!super::has_exact_body(function.header())).then(|| module.context().name_text(function.name()))
+        (!super::has_exact_body(program, function.header()))
+            .then(|| program.module.context().name_text(function.name()))
     });
-    let shapes: Vec<_> = functions.par_iter().map(|function| shape(module, function)).collect();
+    let shapes: Vec<_> = functions.par_iter().map(|function| shape(program, function)).collect();
     let mut survivors = FxHashMap::default();
     let twin = |(function, shape): (&'f Arc<Function>, Option<Vec<Part>>)| {
         let survivor = *survivors.entry(shape?).or_insert(function.name());
@@ -93,13 +94,14 @@ fn find_twins<'f>(module: &Module, mut functions: Vec<&'f Arc<Function>>) -> Vec
 }
 
 /// `None` if the function can neither stand for another nor be replaced by one.
-fn shape(module: &Module, function: &Function) -> Option<Vec<Part>> {
-    let (header, signature) = (function.header(), function.signature());
-    if header.linkage.is_interposable()
+fn shape(program: Program<'_>, function: &Function) -> Option<Vec<Part>> {
+    let (module, header, signature) = (program.module, function.header(), function.signature());
+    if program.is_interposable(header)
         || header.linkage == Linkage::AvailableExternally
         || header.linkage.is_local() && header.comdat.is_some()
         || signature.prefix.or(signature.prologue).is_some()
         || module.has_attribute(header.attributes, AttributeKind::Naked)
+        || function.insts(function.entry()).any(|inst| function.is_intrinsic(inst, "localescape"))
         || function.blocks().any(|block| module.is_address_taken(function, block))
     {
         return None;

@@ -3,16 +3,20 @@
 //! A parameter is a constant if every call is known and passes that constant, or a parameter of its own function that
 //! is. Each starts as *unseen*, and can only go on to one constant and then to *varying*, so a value that a recursion
 //! only hands on stays constant. Likewise a call's result is a constant if every `ret` of its callee gives that one.
+//!
+//! What a function reached through a pointer parameter it then reaches as a global, which its attributes must allow.
 
 use std::sync::Arc;
 
+use ir_syntax::Module;
 use ir_syntax::edit::Editor;
-use ir_syntax::ir::{AttributeKind, Const, Function, Inst, Name, Op, Value};
+use ir_syntax::ir::{AttributeKind, Attributes, Const, Function, Inst, MemoryEffects, MemoryLocation, Name, Op, Value};
 use rustc_hash::FxHashMap;
 
-use super::{has_exact_body, is_must_tail};
+use super::{MEMORY_KINDS, edit_attributes, has_exact_body, is_must_tail};
 use crate::analysis::call_graph::CallGraph;
 use crate::passes::{ModuleContext, Pass, Scope};
+use crate::semantics::effects::memory_allowed_by;
 use crate::semantics::program::Program;
 
 pub(crate) static PASS: Pass = Pass {
@@ -71,10 +75,26 @@ fn run(cx: &mut ModuleContext<'_>) {
                 let message = format!("`{}` is always `{}`", function.show_value(value), function.show_value(constant));
                 cx.done_in(function, value, message);
                 editor.replace_uses(value, constant);
+                if is_pointer(function, value) && favours_arguments(cx.module, editor.header().attributes) {
+                    edit_attributes(&mut editor, cx.module, MEMORY_KINDS, &[]);
+                }
             }
         }
         cx.keep(editor);
     }
+}
+
+fn is_pointer(function: &Function, value: Value) -> bool {
+    function.context().scalar_type(function.ty(value)).is_ptr()
+}
+
+/// Whether the attributes allow an access through an argument that they do not allow to a global.
+fn favours_arguments(module: &Module, attributes: Attributes) -> bool {
+    let allowed = module.attributes(attributes).map(memory_allowed_by).reduce(MemoryEffects::intersection);
+    allowed.is_some_and(|allowed| {
+        let [argument, global] = [MemoryLocation::Argument, MemoryLocation::Other].map(|place| allowed.at(place));
+        argument.reads() && !global.reads() || argument.writes() && !global.writes()
+    })
 }
 
 /// A parameter that is not listed varies.
@@ -94,9 +114,11 @@ fn constant_params(program: Program<'_>, functions: &[Arc<Function>]) -> FxHashM
     let (mut handed_on, mut work) = (FxHashMap::<Param, Vec<Param>>::default(), Vec::new());
     for (caller, call) in functions.iter().flat_map(|caller| caller.all_insts().map(move |call| (caller, call))) {
         let Some(callee) = caller.callee(call) else { continue };
+        let is_confined = || caller.call_info(call).is_some_and(|it| favours_arguments(program.module, it.attributes));
         for (param, &argument) in (0..).map(|index| (callee, index)).zip(caller.call_args(call)) {
             match argument {
                 _ if !states.contains_key(&param) => {}
+                _ if is_pointer(caller, argument) && is_confined() => work.push((param, State::Varying)),
                 Value::Const(constant) => work.push((param, State::Always(constant))),
                 Value::Param(own) if states.contains_key(&(caller.name(), own)) => {
                     handed_on.entry((caller.name(), own)).or_default().push(param);
@@ -120,6 +142,6 @@ fn constant_result(program: Program<'_>, function: &Function) -> Option<Const> {
     let returns =
         function.blocks().filter_map(|block| function.terminator(block)).filter(|&last| function.op(last) == Op::Ret);
     let mut results = returns.map(|ret| function.operands(ret).first()?.constant());
-    let first = results.next().filter(|_| has_exact_body(function.header()) && !is_naked)??;
+    let first = results.next().filter(|_| has_exact_body(program, function.header()) && !is_naked)??;
     results.all(|other| other == Some(first)).then_some(first)
 }

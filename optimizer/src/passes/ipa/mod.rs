@@ -11,13 +11,21 @@ use ir_syntax::edit::Editor;
 use ir_syntax::ir::{Attribute, AttributeKind, Function, Global, Inst, Linkage, TailKind};
 
 use super::Pass;
+use crate::semantics::program::Program;
 
 pub(super) static PASSES: &[&Pass] = &[&inline::PASS, &pure_const::PASS, &ipa_cp::PASS, &icf::PASS, &globaldce::PASS];
 
+/// The attributes that limit the memory that a function accesses.
+const MEMORY_KINDS: &[AttributeKind] = {
+    use AttributeKind::*;
+    &[Memory, ReadNone, ReadOnly, WriteOnly, ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly]
+};
+
 /// Whether the body that runs is this very one. Another module's copy of an `_odr` function has the same source, but
 /// may have been optimized otherwise, so what is true of this body need not be true of that one.
-fn has_exact_body(function: &Global) -> bool {
+fn has_exact_body(program: Program<'_>, function: &Global) -> bool {
     matches!(function.linkage, Linkage::External | Linkage::Internal | Linkage::Private)
+        && !program.is_interposable(function)
 }
 
 fn is_must_tail(function: &Function, inst: Inst) -> bool {

@@ -7,12 +7,13 @@
 
 use ir_syntax::dialect::Construct;
 use ir_syntax::ir::{
-    Attribute, AttributeKind, ConstantKind, Function, Inst, MemoryEffects, MemoryLocation, ModRef, Op, Payload, Value,
+    Attribute, AttributeKind, ConstantKind, Function, Inst, Linkage, MemoryEffects, MemoryLocation, ModRef, Op,
+    Payload, Value,
 };
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::{edit_attributes, has_exact_body};
+use super::{MEMORY_KINDS, edit_attributes, has_exact_body};
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::effects::{CallEffects, Effects, memory_allowed_by};
 use crate::semantics::program::Program;
@@ -31,10 +32,6 @@ const NOTHING: MemoryEffects = MemoryEffects::everywhere(ModRef::None);
 const ANYTHING: MemoryEffects = MemoryEffects::everywhere(ModRef::ReadWrite);
 /// A pointer is followed back through so many values, beyond which it may point anywhere.
 const POINTER_STEPS: usize = 24;
-const MEMORY_KINDS: &[AttributeKind] = {
-    use AttributeKind::*;
-    &[Memory, ReadNone, ReadOnly, WriteOnly, ArgMemOnly, InaccessibleMemOnly, InaccessibleMemOrArgMemOnly]
-};
 
 /// What the function may do.
 struct Summary {
@@ -47,8 +44,13 @@ struct Summary {
 fn run(cx: &mut FunctionContext<'_>) {
     let (module, header, entry) = (cx.module, cx.editor.header(), cx.editor.entry());
     let has = |kind| module.has_attribute(header.attributes, kind);
-    if !has_exact_body(header) {
-        return cx.missed(entry, format!("it is `{}`, so the linker may choose another body", header.linkage));
+    if !has_exact_body(cx.program(), header) {
+        let why = if header.linkage == Linkage::External {
+            "not `dso_local`".to_owned()
+        } else {
+            format!("`{}`", header.linkage)
+        };
+        return cx.missed(entry, format!("it is {why}, so the linker may choose another body"));
     }
     if has(AttributeKind::Naked) || has(AttributeKind::PresplitCoroutine) {
         return cx.missed(entry, "the body of a `naked` function or a coroutine does not show all that it does");

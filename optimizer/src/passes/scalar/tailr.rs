@@ -41,8 +41,10 @@ fn run(cx: &mut FunctionContext<'_>) {
         match (shared, Site::at(cx, call).filter(|site| shared.is_some() || fits(site))) {
             (None, Some(site)) => sites.push(site),
             (Some(reason), Some(_)) => cx.missed(call, format!("this stays a call: {reason}")),
-            (_, None) => cx
-                .missed(call, "this stays a call: more work follows it, it always runs, or it may get a stack address"),
+            (_, None) => cx.missed(
+                call,
+                "this stays a call: more work follows it, it always runs, is `notail`, or may get a stack address",
+            ),
         }
     }
     if !sites.is_empty() {
@@ -67,7 +69,7 @@ fn obstacle(cx: &FunctionContext<'_>) -> Option<&'static str> {
         || editor.signature().param_attributes.iter().any(is_special)
     {
         Some("a parameter is passed in memory, or the function is variadic")
-    } else if editor.header().linkage.is_interposable() || cx.has_attribute(AttributeKind::PresplitCoroutine) {
+    } else if cx.program().is_interposable(editor.header()) || cx.has_attribute(AttributeKind::PresplitCoroutine) {
         Some("the callee may be another definition, or is a coroutine")
     } else if editor.all_insts().any(|inst| matches!(editor.op(inst), Op::Alloca { .. }) && is_shared(inst)) {
         Some("each call may need stack slots of its own")
@@ -89,9 +91,11 @@ impl Site {
     fn at(cx: &FunctionContext<'_>, call: Inst) -> Option<Self> {
         use BinaryOp::{Add, And, Mul, Or, Xor};
         let (editor, block) = (&cx.editor, cx.editor.block_of(call));
-        let info = editor
-            .call_info(call)
-            .filter(|info| info.bundles.is_empty() && info.convention == editor.signature().convention)?;
+        let info = editor.call_info(call).filter(|info| {
+            info.bundles.is_empty()
+                && info.tail != Some(TailKind::NoTail)
+                && info.convention == editor.signature().convention
+        })?;
         let has_slots = || editor.insts(editor.entry()).any(|inst| matches!(editor.op(inst), Op::Alloca { .. }));
         let may_be_slot = |&argument: &Value| match Object::of(cx.program(), editor, argument) {
             Object::Unknown => editor.ty(argument).is_ptr() && has_slots(),

@@ -1,7 +1,7 @@
 //! When a body would mean something else in its caller.
 
 use ir_syntax::Module;
-use ir_syntax::ir::{Attribute, AttributeKind, Function, Inst, Op, Symbol};
+use ir_syntax::ir::{Attribute, AttributeKind, Const, Function, Inst, Op, Symbol, Type};
 
 use super::unwind::landing_pad;
 use crate::passes::ipa::is_must_tail;
@@ -12,7 +12,8 @@ const LARGEST_FRAME: u64 = 4096;
 
 /// These speak of the frame of the function that they are in.
 const FRAME_INTRINSICS: &str = "va_start localescape returnaddress addressofreturnaddress frameaddress sponentry \
-    icall.branch.funnel experimental.deoptimize experimental.convergence.entry gcroot stackprotector";
+    icall.branch.funnel experimental.deoptimize experimental.convergence.entry gcroot stackprotector \
+    eh.sjlj.setjmp eh.dwarf.cfa eh.return eh.unwind.init";
 
 /// These govern how all of a function's instructions are compiled, so the two functions must agree on them.
 const GOVERNING: &[AttributeKind] = {
@@ -71,7 +72,7 @@ pub(super) fn check(program: Program<'_>, caller: &Function, call: Inst, callee:
 fn call_site(program: Program<'_>, caller: &Function, call: Inst, callee: &Function) -> Result<(), String> {
     let (own, other) = (caller.signature(), callee.signature());
     let info = caller.call_info(call).ok_or("it is not called here")?;
-    refuse(callee.header().linkage.is_interposable(), "the linker may choose another body")?;
+    refuse(program.is_interposable(callee.header()), "the linker may choose another body")?;
     refuse(callee.name() == caller.name(), "the call is recursive")?;
     refuse(
         info.function_type != callee.header().value_type || info.convention != other.convention,
@@ -79,7 +80,6 @@ fn call_site(program: Program<'_>, caller: &Function, call: Inst, callee: &Funct
     )?;
     refuse(is_must_tail(caller, call) || !info.bundles.is_empty(), "the call is `musttail`, or has a bundle")?;
     refuse(own.gc != other.gc, "it has another garbage collector")?;
-    exceptions(caller, callee)?;
     refuse(
         matches!(caller.op(call), Op::Invoke(_)) && landing_pad(caller, call).is_none(),
         "the call unwinds to a funclet",
@@ -101,17 +101,31 @@ fn call_site(program: Program<'_>, caller: &Function, call: Inst, callee: &Funct
 }
 
 /// A function has one personality, and one type for what its pads catch.
-pub(super) fn exceptions(caller: &Function, callee: &Function) -> Result<(), String> {
-    let Some((own, other)) = caller.signature().personality.zip(callee.signature().personality) else { return Ok(()) };
-    let caught = |function: &Function| {
-        function.all_insts().find_map(|inst| match function.op(inst) {
+#[derive(Clone, Copy)]
+pub(super) struct Handling {
+    personality: Option<Const>,
+    caught: Option<Type>,
+}
+
+impl Handling {
+    pub(super) fn of(function: &Function) -> Self {
+        let personality = function.signature().personality;
+        let caught = |inst| match function.op(inst) {
             Op::LandingPad => Some(function.ty(inst)),
             Op::Resume => Some(function.ty(function.operand(inst, 0))),
             _ => None,
-        })
-    };
-    let differs = || caught(callee).is_some_and(|theirs| caught(caller).is_some_and(|ours| ours != theirs));
-    refuse(own != other || differs(), "it handles exceptions in another way")
+        };
+        Self { personality, caught: personality.and_then(|_| function.all_insts().find_map(caught)) }
+    }
+
+    /// That of a caller once the callee is in it.
+    pub(super) fn with(self, callee: &Function) -> Result<Self, String> {
+        let other = Self::of(callee);
+        let differs = self.personality.zip(other.personality).is_some_and(|(ours, theirs)| ours != theirs)
+            || self.caught.zip(other.caught).is_some_and(|(ours, theirs)| ours != theirs);
+        refuse(differs, "it handles exceptions in another way")?;
+        Ok(Self { personality: self.personality.or(other.personality), caught: self.caught.or(other.caught) })
+    }
 }
 
 fn attributes(module: &Module, caller: &Function, callee: &Function) -> Result<(), String> {
@@ -134,7 +148,10 @@ fn attributes(module: &Module, caller: &Function, callee: &Function) -> Result<(
         list.iter().copied().find(|attribute| !rest.contains(attribute) && matters(*attribute, is_callees))
     };
     let is_special = |attribute: &&Attribute| {
-        matches!(attribute.kind(), Some(AttributeKind::Naked | AttributeKind::PresplitCoroutine))
+        matches!(
+            attribute.kind(),
+            Some(AttributeKind::Naked | AttributeKind::PresplitCoroutine | AttributeKind::ReturnsTwice)
+        )
     };
     match only_in(&other, &own, true)
         .or_else(|| only_in(&own, &other, false))

@@ -17,6 +17,7 @@ use ir_syntax::edit::{Change, Editor};
 use ir_syntax::ir::{AttributeKind, Function, Inst, Op};
 
 use self::cost::Estimator;
+use self::legal::Handling;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::program::Program;
 
@@ -41,15 +42,14 @@ const ONLY_CALL: i32 = 2000;
 const GROWTH: i32 = 10_000;
 
 fn run(cx: &mut FunctionContext<'_>) {
-    let (program, mut budget) = (cx.program(), GROWTH);
+    let (program, mut budget, mut handling) = (cx.program(), GROWTH, Handling::of(&cx.editor));
     let sites: Vec<(Inst, &Arc<Function>)> =
         cx.editor.all_insts().filter_map(|call| Some((call, body_called_by(program, &cx.editor, call)?))).collect();
-    let verdicts: Vec<_> = sites.iter().map(|&(call, callee)| judge(cx, call, callee, &mut budget)).collect();
+    let verdicts: Vec<_> =
+        sites.iter().map(|&(call, callee)| judge(cx, call, callee, &mut budget, &mut handling)).collect();
     let mut outcomes = Vec::new();
     // Backwards, so that splitting a block moves each instruction once.
     for ((call, callee), verdict) in sites.into_iter().zip(verdicts).rev() {
-        // The caller may have taken on another callee's personality by now.
-        let verdict = verdict.and_then(|cost| legal::exceptions(&cx.editor, callee).map(|()| cost));
         if verdict.is_ok() {
             body::inline(&mut cx.editor, program, call, callee);
         }
@@ -69,7 +69,13 @@ fn body_called_by<'m>(program: Program<'m>, caller: &Function, call: Inst) -> Op
 }
 
 /// The cost of inlining the call, or why it stays.
-fn judge(cx: &FunctionContext<'_>, call: Inst, callee: &Function, budget: &mut i32) -> Result<i32, String> {
+fn judge(
+    cx: &FunctionContext<'_>,
+    call: Inst,
+    callee: &Function,
+    budget: &mut i32,
+    handling: &mut Handling,
+) -> Result<i32, String> {
     let (program, caller) = (cx.program(), &*cx.editor);
     let has = |kind| program.call_attributes(caller, call).any(|attribute| attribute.kind() == Some(kind));
     if has(AttributeKind::NoInline) {
@@ -104,6 +110,7 @@ fn judge(cx: &FunctionContext<'_>, call: Inst, callee: &Function, budget: &mut i
     if cost > *budget {
         return Err(format!("this function has grown by {GROWTH} instructions, which is its budget"));
     }
+    *handling = handling.with(callee)?;
     *budget -= cost.max(1);
     Ok(cost)
 }
@@ -121,7 +128,9 @@ pub fn inline_call(module: &Module, function: &Function, call: Inst) -> Result<F
     let program = Program { module, earlier: &Change::default() };
     let callee = body_called_by(program, function, call).ok_or("this is no call of a function with a body")?;
     PASS.obstacle(module).map_or(Ok(()), Err)?;
-    let verdict = legal::callee_is_sound(module, callee).and_then(|()| legal::check(program, function, call, callee));
+    let verdict = legal::callee_is_sound(module, callee)
+        .and_then(|()| legal::check(program, function, call, callee))
+        .and_then(|()| Handling::of(function).with(callee));
     verdict
         .map_err(|why| format!("`{}` cannot be inlined here: {why}", module.context().show_name('@', callee.name())))?;
     let mut editor = Editor::new(function);
