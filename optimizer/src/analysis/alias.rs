@@ -66,6 +66,8 @@ pub(crate) struct Footprint {
     /// What it may do besides to any memory whose address has escaped.
     reads_escaped: bool,
     writes_escaped: bool,
+    /// It is a fence or an atomic access, at which another thread may take its turn with a caller's memory.
+    synchronizes: bool,
 }
 
 impl Footprint {
@@ -101,8 +103,8 @@ impl Footprint {
         let elsewhere = elsewhere.with(MemoryLocation::Inaccessible, ModRef::None).overall();
         let through_arguments = memory.at(MemoryLocation::Argument);
         let mut parts = SmallVec::new();
-        let first = usize::from(function.op(inst).call().is_some());
-        for (argument, &pointer) in function.operands(inst)[first..].iter().enumerate() {
+        let is_call = function.op(inst).call().is_some();
+        for (argument, &pointer) in function.operands(inst)[usize::from(is_call)..].iter().enumerate() {
             if through_arguments == ModRef::None || !function.context().scalar_type(function.ty(pointer)).is_ptr() {
                 continue;
             }
@@ -116,7 +118,7 @@ impl Footprint {
             let location = Location::new(program, function, pointer, None);
             parts.push((location, if only_reads { ModRef::Read } else { through_arguments }));
         }
-        Self { parts, reads_escaped: elsewhere.reads(), writes_escaped: elsewhere.writes() }
+        Self { parts, reads_escaped: elsewhere.reads(), writes_escaped: elsewhere.writes(), synchronizes: !is_call }
     }
 }
 
@@ -146,14 +148,14 @@ impl<'a> Alias<'a> {
 
     pub(crate) fn may_write(&mut self, editor: &Editor, inst: Inst, location: &Location) -> bool {
         let footprint = self.footprint(editor, inst);
-        let may_write = footprint.writes_escaped && !self.is_hidden(editor, location.object)
+        let may_write = footprint.writes_escaped && self.is_exposed(editor, &footprint, location.object)
             || footprint.parts.iter().any(|(part, how)| how.writes() && self.may_overlap(editor, part, location));
         may_write && !location.object.is_constant(self.program)
     }
 
     pub(crate) fn may_read(&mut self, editor: &Editor, inst: Inst, location: &Location) -> bool {
         let footprint = self.footprint(editor, inst);
-        footprint.reads_escaped && !self.is_hidden(editor, location.object)
+        footprint.reads_escaped && self.is_exposed(editor, &footprint, location.object)
             || footprint.parts.iter().any(|(part, how)| how.reads() && self.may_overlap(editor, part, location))
     }
 
@@ -170,6 +172,13 @@ impl<'a> Alias<'a> {
             _ => false,
         };
         !are_distinct && !one.tag.zip(other.tag).is_some_and(|(one, other)| self.types.are_disjoint(one, other))
+    }
+
+    /// Whether an instruction that is given no pointer to the object may still reach it. Threads that share memory
+    /// under a lock or a barrier commonly call it `noalias`, so that attribute is not trusted across one.
+    fn is_exposed(&mut self, editor: &Editor, footprint: &Footprint, object: Object) -> bool {
+        let is_callers = || matches!(object, Object::Private(Value::Param(_))) && !object.is_in_frame(editor);
+        footprint.synchronizes && is_callers() || !self.is_hidden(editor, object)
     }
 
     /// Whether only this function's own pointers to the object reach it.
