@@ -28,6 +28,20 @@ fn many_accesses_that_are_all_apart() {
 }
 
 #[test]
+fn many_switches_that_each_need_a_table() {
+    let switches = each(|n| {
+        format!(
+            "b{n}: %k{n} = load i32, ptr %p\n\
+             switch i32 %k{n}, label %join{n} [ i32 0, label %x{n} i32 1, label %y{n} i32 2, label %x{n} ]\n\
+             x{n}: br label %join{n}\ny{n}: br label %join{n}\n\
+             join{n}: %v{n} = phi i32 [ 0, %b{n} ], [ 7, %x{n} ], [ 3, %y{n} ]\nbr label %b{next}\n",
+            next = n + 1
+        )
+    });
+    assert_gives_up("switchconv", &format!("{switches}b{SIZE}:\n"), "stopped here");
+}
+
+#[test]
 fn many_threaded_blocks_whose_values_are_used_at_the_end() {
     let blocks = each(|n| {
         format!(

@@ -90,11 +90,14 @@ pub(crate) fn close(
     blocks: &[Block],
 ) -> Vec<Inst> {
     let below = loops.blocks(id).iter().flat_map(|&block| dominators.children(block)).copied();
-    let gates: Vec<Block> = below.filter(|&block| !loops.contains(id, block)).collect();
-    let mut gates_above = FxHashMap::<Block, Option<Block>>::default();
-    let mut gate_above = |block: Block| {
-        let find = || gates.iter().copied().find(|&gate| cfg.is_reachable(block) && dominators.dominates(gate, block));
-        *gates_above.entry(block).or_insert_with(find)
+    let mut gates: Vec<Block> = below.filter(|&block| !loops.contains(id, block)).collect();
+    // A subtree is one run of the preorder, so where that run starts in memory gives its root's place.
+    let place = |block: Block| dominators.subtree(block).as_ptr();
+    gates.sort_unstable_by_key(|&gate| place(gate));
+    let gate_above = |block: Block| {
+        let start = cfg.is_reachable(block).then(|| place(block))?;
+        let before = &gates[..gates.partition_point(|&gate| place(gate) <= start)];
+        before.last().copied().filter(|&gate| dominators.dominates(gate, block))
     };
     let mut made = Vec::new();
     for inst in blocks.iter().flat_map(|&block| editor.insts(block)).collect::<Vec<_>>() {

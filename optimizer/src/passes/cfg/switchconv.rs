@@ -33,6 +33,8 @@ pub(crate) static PASS: Pass = Pass {
 const FEWEST_CASES: usize = 3;
 /// A table may have so many rows for each case.
 const SPARSEST: i128 = 4;
+/// Each new global takes time in proportion to the function, so their number is limited.
+const MAX_TABLES: usize = 500;
 
 struct Table {
     join: Block,
@@ -51,6 +53,10 @@ fn run(cx: &mut FunctionContext<'_>) {
         return;
     }
     for switch in switches {
+        if cx.editor.wanted_globals().len() >= MAX_TABLES {
+            return cx
+                .missed(switch, format!("stopped here: the function has {MAX_TABLES} tables, which is its budget"));
+        }
         match plan(cx.program(), &cx.editor, switch) {
             Ok(table) => {
                 cx.done(switch, format!("replaced this `switch` with a table of {} rows", table.rows));
@@ -179,14 +185,12 @@ fn loaded(program: Program<'_>, builder: &mut Builder<'_>, row: Value, phi: Inst
     let array = context.ty(TypeKind::Array { len: cells.len() as u64, element: ty });
     // The number stands first, so that no other function's table can get this name.
     let function = context.name_text(builder.editor.name());
-    let names = (1..).map(|number| context.name([format!("switch.table.{number}.").as_bytes(), &function].concat()));
+    let mut names = (builder.editor.wanted_globals().len() + 1..)
+        .map(|number| context.name([format!("switch.table.{number}.").as_bytes(), &function].concat()));
     let is_taken = |name| {
         program.module.global(name).is_some() || builder.editor.wanted_globals().iter().any(|table| table.name == name)
     };
-    let name = names
-        .skip(builder.editor.wanted_globals().len())
-        .find(|&name| !is_taken(name))
-        .expect("there are numbers without end");
+    let name = names.find(|&name| !is_taken(name)).expect("there are numbers without end");
     let initializer = Some(context.constant(array, ConstantKind::Aggregate(cells.into())));
     let mut table =
         Global::new(name, array, GlobalKind::Variable(Variable { constant: true, initializer, ..Variable::default() }));

@@ -53,7 +53,7 @@ impl<'g> Reaching<'g> {
             first.cmp(&second).then(graph.order.is_before(other, one).cmp(&graph.order.is_before(one, other)))
         });
         let (mut at_end, mut loads) = (FxHashMap::<Block, Definition>::default(), Vec::new());
-        for inst in accesses {
+        for &inst in &accesses {
             let block = function.block_of(inst);
             match (function.op(inst), graph.cfg.is_reachable(block)) {
                 (Op::Load(_), true) => loads.push((inst, at_end.get(&block).copied())),
@@ -65,7 +65,8 @@ impl<'g> Reaching<'g> {
 
         let mut merges = FxHashSet::default();
         if loads.iter().any(|(_, local)| local.is_none()) {
-            merges = graph.frontiers.iterated(&graph.dominators, at_end.keys().copied().collect());
+            let root = first_store(function, &graph.dominators, &accesses);
+            merges = graph.frontiers.iterated(&graph.dominators, at_end.keys().copied().collect(), root);
             merges.iter().for_each(|&join| _ = at_end.entry(join).or_insert(Definition::Merge(join)));
         }
         let graph = &*graph;
@@ -107,4 +108,12 @@ impl<'g> Reaching<'g> {
         let runs = self.graph.preorder[block].map_or(0, |place| self.runs.partition_point(|run| run.0 <= place));
         self.runs[..runs].last().map_or(Definition::None, |run| run.1)
     }
+}
+
+/// The block of the first access in preorder, if that is a store that dominates the rest. Nothing from before it is
+/// read, so merges that are not below it need not be found.
+fn first_store(function: &Function, dominators: &Dominators, accesses: &[Inst]) -> Option<Block> {
+    let first = accesses.first().filter(|&&first| matches!(function.op(first), Op::Store(_)))?;
+    let root = function.block_of(*first);
+    accesses.iter().all(|&access| dominators.dominates(root, function.block_of(access))).then_some(root)
 }
