@@ -88,13 +88,13 @@ impl Diamond {
                 |it| matches!(&it.kind, ConstantKind::Expr(expr) if !matches!(expr.op, Op::GetElementPtr(_))),
             )
         };
+        let fits_register = |ty| cx.module.types().bits(ty).is_some() && ty != Type::X86_AMX;
         let is_biased =
             |weights: Vec<u64>| weights[0].max(weights[1]) / PREDICTABLE >= weights[0].min(weights[1]).max(1);
         if work + choices().take(MAX_COST + 1).count() > MAX_COST {
             Some("too much would run on both paths")
-        } else if choices().flatten().any(|value| may_trap(value) || cx.module.types().bits(editor.ty(value)).is_none())
-        {
-            Some("it chooses an aggregate or a constant expression")
+        } else if choices().flatten().any(|value| may_trap(value) || !fits_register(editor.ty(value))) {
+            Some("it chooses an aggregate, a tile or a constant expression")
         } else {
             weights::of_edges(cx.module, editor, self.branch)
                 .is_some_and(is_biased)
