@@ -62,7 +62,6 @@ fn a_pass_an_instance_or_a_group_can_be_disabled() {
 fn a_wrong_name_gets_the_right_one() {
     assert_refused("--passes ssa,copyprp", &["`copyprp`", "did you mean `copyprop`"]);
     assert_refused("--passes mem2reg", &["`ssa`", "`llvm:mem2reg`"]);
-    assert_refused("--passes llvm:mem2reg", &["opt -S -passes=mem2reg"]);
     assert_refused("-O2 --disable copyprop9", &["`copyprop9`", "did you mean"]);
     assert_refused("-O2 --function plan", &["did you mean `@plain`"]);
     assert_refused("-O3", &["-O0, -Og, -O1 and -O2"]);

@@ -37,6 +37,7 @@ pub struct Loops {
 }
 
 impl Loops {
+    /// Takes time near linear in the graph, however deep the nest.
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Self {
         let mut forest = Self { loops: PrimaryMap::new(), innermost: SecondaryMap::new(), order: Vec::new() };
         forest.discover(cfg, dominators);
@@ -109,12 +110,12 @@ impl Loops {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.loops.is_empty()
     }
 
     /// Every loop, each before those around it and before those that lead to it.
-    pub fn innermost_first(&self) -> impl DoubleEndedIterator<Item = Loop> + ExactSizeIterator + use<> {
+    pub(crate) fn innermost_first(&self) -> impl DoubleEndedIterator<Item = Loop> + ExactSizeIterator + use<> {
         self.loops.keys()
     }
 
@@ -124,25 +125,26 @@ impl Loops {
     }
 
     /// The loops that hold the block, from the inside out.
-    pub fn around(&self, block: Block) -> impl Iterator<Item = Loop> + '_ {
+    pub(crate) fn around(&self, block: Block) -> impl Iterator<Item = Loop> + '_ {
         successors(self.innermost(block), |&inner| self.parent(inner))
     }
 
     /// The loop whose header the block is.
-    pub fn headed_by(&self, block: Block) -> Option<Loop> {
+    pub(crate) fn headed_by(&self, block: Block) -> Option<Loop> {
         self.innermost(block).filter(|&id| self.header(id) == block)
     }
 
+    /// The one block by which the loop is entered.
     pub fn header(&self, id: Loop) -> Block {
         self.loops[id].header
     }
 
-    pub fn parent(&self, id: Loop) -> Option<Loop> {
+    pub(crate) fn parent(&self, id: Loop) -> Option<Loop> {
         self.loops[id].parent
     }
 
     /// The loops directly inside, in reverse postorder.
-    pub fn children(&self, id: Loop) -> &[Loop] {
+    pub(crate) fn children(&self, id: Loop) -> &[Loop] {
         &self.loops[id].children
     }
 
@@ -152,24 +154,24 @@ impl Loops {
     }
 
     /// Whether the block is in the loop or in one inside it, in constant time.
-    pub fn contains(&self, id: Loop, block: Block) -> bool {
+    pub(crate) fn contains(&self, id: Loop, block: Block) -> bool {
         self.innermost(block).is_some_and(|inner| self.loops[id].places.contains(&self.loops[inner].places.start))
     }
 
     /// The header, then the other blocks: each before its successors except along back edges, and those of each
     /// inner loop together.
-    pub fn blocks(&self, id: Loop) -> &[Block] {
+    pub(crate) fn blocks(&self, id: Loop) -> &[Block] {
         let places = &self.loops[id].places;
         &self.order[places.start as usize..places.end as usize]
     }
 
     /// The blocks with an edge back to the header, each once, in reverse postorder.
-    pub fn latches(&self, id: Loop) -> &[Block] {
+    pub(crate) fn latches(&self, id: Loop) -> &[Block] {
         &self.loops[id].latches
     }
 
     /// Each edge that leaves the loop, as its two ends. This walks the whole loop.
-    pub fn exits<'a>(&'a self, id: Loop, cfg: &'a Cfg) -> impl Iterator<Item = (Block, Block)> + 'a {
+    pub(crate) fn exits<'a>(&'a self, id: Loop, cfg: &'a Cfg) -> impl Iterator<Item = (Block, Block)> + 'a {
         let edges = self.blocks(id).iter().flat_map(|&from| cfg.successors(from).iter().map(move |&to| (from, to)));
         edges.filter(move |&(_, to)| !self.contains(id, to))
     }

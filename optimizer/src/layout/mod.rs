@@ -139,7 +139,7 @@ impl EmitPlan {
     }
 
     /// Whether it is the first emitted block of a loop.
-    pub fn is_loop_top(&self, block: Block) -> bool {
+    pub(crate) fn is_loop_top(&self, block: Block) -> bool {
         self.blocks[block].placement.is_some_and(|placement| placement.is_loop_top)
     }
 

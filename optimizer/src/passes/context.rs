@@ -9,7 +9,7 @@ use ir_syntax::graph::{Cfg, Dominators};
 use ir_syntax::ir::{Block, Function, Name, Value};
 use ir_syntax::{Module, Span};
 
-use super::{Pass, Remark, RemarkKind, Scope, pointee_checker};
+use super::{Pass, Remark, RemarkKind, Scope};
 use crate::analysis::cache::AnalysisCache;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::loops::Loops;
@@ -18,31 +18,25 @@ use crate::semantics::program::Program;
 /// What the contexts of all functions have in common.
 #[derive(Clone, Copy)]
 pub(crate) struct Shared<'a> {
-    module: &'a Module,
-    earlier: &'a Change,
-    cancelled: &'a AtomicBool,
-    checks_pointees: bool,
+    pub(crate) module: &'a Module,
+    pub(crate) earlier: &'a Change,
+    pub(crate) cancelled: &'a AtomicBool,
+    pub(crate) checks_pointees: bool,
     pub(crate) calls: Option<&'a CallGraph>,
-}
-
-impl<'a> Shared<'a> {
-    pub(crate) fn new(module: &'a Module, earlier: &'a Change, cancelled: &'a AtomicBool) -> Self {
-        Self { module, earlier, cancelled, checks_pointees: pointee_checker(module).is_some(), calls: None }
-    }
 }
 
 /// One function on its way through passes.
 ///
 /// An analysis is of the graph as it is when asked for. A pass may hold one while it edits, to solve first and mutate
 /// after; asking again gives a fresh one.
-pub struct FunctionContext<'a> {
-    pub editor: Editor,
+pub(crate) struct FunctionContext<'a> {
+    pub(crate) editor: Editor,
     /// The module as it was before any pass.
-    pub module: &'a Module,
+    pub(crate) module: &'a Module,
     /// What earlier steps have done to the other functions and the globals.
-    pub earlier: &'a Change,
+    pub(crate) earlier: &'a Change,
     /// The block at the editor's cursor. With one, a loop pass acts only on the innermost loop around it.
-    pub focus: Option<Block>,
+    pub(crate) focus: Option<Block>,
     /// The calls as they were before this group of passes, if it goes through a whole module with callees first.
     pub(crate) calls: Option<&'a CallGraph>,
     analyses: AnalysisCache,
@@ -70,11 +64,11 @@ impl<'a> FunctionContext<'a> {
         }
     }
 
-    pub fn cfg(&self) -> Rc<Cfg> {
+    pub(crate) fn cfg(&self) -> Rc<Cfg> {
         self.analyses.cfg(&self.editor)
     }
 
-    pub fn dominators(&self) -> Rc<Dominators> {
+    pub(crate) fn dominators(&self) -> Rc<Dominators> {
         self.analyses.dominators(&self.editor)
     }
 
@@ -83,17 +77,17 @@ impl<'a> FunctionContext<'a> {
     }
 
     /// Whether nobody wants the result any more. A long pass may then return in any state.
-    pub fn is_cancelled(&self) -> bool {
+    pub(crate) fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }
 
     /// Says what was done at an instruction or a block, which may since have been removed.
-    pub fn done(&mut self, at: impl Into<Value>, message: impl Into<String>) {
+    pub(crate) fn done(&mut self, at: impl Into<Value>, message: impl Into<String>) {
         self.remark(RemarkKind::Done, span_of(&self.editor, at.into()), message.into());
     }
 
     /// Says what was not done at an instruction or a block, and why.
-    pub fn missed(&mut self, at: impl Into<Value>, message: impl Into<String>) {
+    pub(crate) fn missed(&mut self, at: impl Into<Value>, message: impl Into<String>) {
         self.remark(RemarkKind::Missed, span_of(&self.editor, at.into()), message.into());
     }
 
@@ -108,7 +102,7 @@ impl<'a> FunctionContext<'a> {
 
     /// Runs `work`, and if it gives false takes back its edits and all but its "missed" remarks. This copies the
     /// function, so it is not for each instruction or loop.
-    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> bool) -> bool {
+    pub(crate) fn attempt(&mut self, work: impl FnOnce(&mut Self) -> bool) -> bool {
         let (saved, remarks) = (self.editor.clone(), self.remarks.len());
         let keep = work(self);
         if !keep {
@@ -120,7 +114,7 @@ impl<'a> FunctionContext<'a> {
 
     /// Runs a function or loop pass with the forms that it needs, and says whether it changed anything. One pass may
     /// run another this way.
-    pub fn run(&mut self, pass: &'static Pass) -> bool {
+    pub(crate) fn run(&mut self, pass: &'static Pass) -> bool {
         let code = match pass.scope {
             Scope::Loops(_) if self.loops().is_empty() => return false,
             Scope::Function(code) | Scope::Loops(code) | Scope::CalleesFirst(code) => code,
@@ -147,13 +141,13 @@ impl<'a> FunctionContext<'a> {
 }
 
 /// A whole module on its way through one pass.
-pub struct ModuleContext<'a> {
+pub(crate) struct ModuleContext<'a> {
     /// The module as it was before any pass.
-    pub module: &'a Module,
+    pub(crate) module: &'a Module,
     /// What has been done to it so far. The pass adds to this.
-    pub change: &'a mut Change,
+    pub(crate) change: &'a mut Change,
     /// Whether the pass may change a function: not if it is `optnone`, has errors or was not asked for.
-    pub may_change: &'a dyn Fn(&Function) -> bool,
+    pub(crate) may_change: &'a dyn Fn(&Function) -> bool,
     pub(crate) pass: &'static Pass,
     pub(crate) remarks: &'a mut Vec<Remark>,
 }

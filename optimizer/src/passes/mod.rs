@@ -13,8 +13,7 @@ pub(crate) mod scalar;
 use ir_syntax::{Module, nearest};
 
 pub use cfg::invert::invert_branch;
-pub(crate) use context::Shared;
-pub use context::{FunctionContext, ModuleContext};
+pub(crate) use context::{FunctionContext, ModuleContext, Shared};
 pub use ipa::inline::{calls_a_body, inline_call};
 pub use remark::{Remark, RemarkKind};
 
@@ -35,14 +34,13 @@ pub struct Pass {
     /// Established in order before it runs, and taken back if it then changes nothing.
     pub needs: &'static [&'static Form],
     /// Whether its result is right in a file that only an LLVM with typed pointers reads. If not, it is skipped there.
-    pub keeps_pointee_types: bool,
-    pub scope: Scope,
+    pub(crate) keeps_pointee_types: bool,
+    pub(crate) scope: Scope,
 }
 
 /// What a pass works on, with its code.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Scope {
+pub(crate) enum Scope {
     Function(fn(&mut FunctionContext<'_>)),
     /// Called once for a function that has loops. It visits them in its own order, and heeds the focus.
     Loops(fn(&mut FunctionContext<'_>)),
@@ -59,10 +57,12 @@ pub struct Form {
 }
 
 impl Pass {
+    /// Whether it acts on the loop at the cursor.
     pub fn is_loop_pass(&self) -> bool {
         matches!(self.scope, Scope::Loops(_))
     }
 
+    /// Whether it needs the whole module, and so cannot be run on one function.
     pub fn is_module_pass(&self) -> bool {
         matches!(self.scope, Scope::Module(_))
     }
@@ -86,7 +86,7 @@ fn may_check_pointees(module: &Module) -> bool {
 }
 
 /// The LLVM that will check the module's pointee types: the only kind that reads it, or the one that wrote it.
-fn pointee_checker(module: &Module) -> Option<String> {
+pub(crate) fn pointee_checker(module: &Module) -> Option<String> {
     match may_check_pointees(module).then(|| module.producer_version())? {
         _ if module.dialect().last < POINTEES_IGNORED_SINCE => Some(module.dialect().to_string()),
         producer => {
@@ -101,10 +101,12 @@ impl PartialEq for Pass {
     }
 }
 
+/// Every pass, in the order in which `irlsp passes` lists them.
 pub fn all() -> impl Iterator<Item = &'static Pass> {
     [cfg::PASSES, scalar::PASSES, loops::PASSES, ipa::PASSES].into_iter().flatten().copied()
 }
 
+/// The pass of exactly this name.
 pub fn find(name: &str) -> Option<&'static Pass> {
     all().find(|pass| pass.name == name)
 }

@@ -4,6 +4,7 @@ use ir_syntax::Span;
 
 use super::Pass;
 
+/// One thing that a pass did, or did not do, at one place.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Remark {
@@ -15,6 +16,7 @@ pub struct Remark {
     pub message: String,
 }
 
+/// Whether a [`Remark`] tells of a change or of a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RemarkKind {
     Done,

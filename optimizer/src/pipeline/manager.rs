@@ -21,7 +21,7 @@ use super::tree::{Node, Pipeline};
 use super::{Outcome, PassError, Settings, Step};
 use crate::analysis::call_graph::CallGraph;
 use crate::passes::cfg::jump;
-use crate::passes::{FunctionContext, ModuleContext, Pass, Remark, Scope, Shared};
+use crate::passes::{FunctionContext, ModuleContext, Pass, Remark, Scope, Shared, pointee_checker};
 use crate::semantics::program::Program;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
@@ -53,6 +53,7 @@ pub(super) struct Manager<'a> {
     /// The functions that passes may change.
     chosen: Vec<Name>,
     has_errors: bool,
+    checks_pointees: bool,
     /// How many instances have run, counted for each function.
     turns_taken: AtomicUsize,
     times: BTreeMap<Turn, Duration>,
@@ -75,6 +76,7 @@ impl<'a> Manager<'a> {
             verify_in,
             chosen,
             has_errors,
+            checks_pointees: pointee_checker(module).is_some(),
             turns_taken: AtomicUsize::new(0),
             times,
             outcome,
@@ -142,8 +144,8 @@ impl<'a> Manager<'a> {
     }
 
     fn run_wave(&self, nodes: &[Node], wave: &[Name], calls: Option<&CallGraph>) -> Result<Vec<Journey>, PassError> {
-        let mut shared = Shared::new(self.module, &self.outcome.change, self.cancelled());
-        shared.calls = calls;
+        let (module, earlier, checks_pointees) = (self.module, &self.outcome.change, self.checks_pointees);
+        let shared = Shared { module, earlier, cancelled: self.cancelled(), checks_pointees, calls };
         let travel = |function: &Arc<Function>| {
             let (mut cx, mut journey) = (FunctionContext::new(shared, function), Journey::default());
             cx.focus = self.settings.focus;
@@ -171,8 +173,7 @@ impl<'a> Manager<'a> {
                     let (turn, graph) = (Turn { instance, is_cleanup: false }, cx.editor.graph_revision());
                     self.take_turn(turn, cx, journey)?;
                     self.count_turn();
-                    if self.pipeline.cleans_up && cx.editor.graph_revision() != graph && *self.pass(turn) != jump::PASS
-                    {
+                    if self.pipeline.cleans_up_after(self.pass(turn)) && cx.editor.graph_revision() != graph {
                         self.take_turn(Turn { is_cleanup: true, ..turn }, cx, journey)?;
                     }
                 }

@@ -40,6 +40,7 @@ pub struct Settings<'a> {
     pub progress: Option<&'a Sender<u32>>,
 }
 
+/// What a run of a pipeline did.
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Outcome {

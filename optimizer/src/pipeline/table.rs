@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use self::Entry::{Group, Pass};
 
+/// How much to optimize.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
     /// Runs nothing.
@@ -13,6 +14,7 @@ pub enum Level {
     Og,
     /// Everything but the passes that copy code.
     O1,
+    /// Every pass.
     O2,
 }
 
@@ -54,6 +56,8 @@ const FULL: &[Entry] = &[
         Pass("fre"), Pass("reassoc"), Pass("dom"), Pass("vrp"), Pass("cddce"), Pass("dse"), Pass("forwprop"),
         Pass("phiopt"), Pass("jump"), Pass("layout"),
     ]),
+    // A phase of its own, so that only this waits for callees.
+    Group("summary", None, &[Pass("pure-const")]),
 ];
 
 /// `-O1` leaves these out.
@@ -72,6 +76,7 @@ const fn before(first: &'static str, then: &'static str, reason: &'static str) -
     Constraint { first, then, reason }
 }
 
+/// The orders that matter. A test holds each level to them.
 pub static CONSTRAINTS: &[Constraint] = &[
     before("ssa", "ccp", "constants are followed through values, not through memory"),
     before("ccp", "copyprop", "removing an edge leaves phis of one value"),
@@ -87,6 +92,15 @@ pub static CONSTRAINTS: &[Constraint] = &[
     before("lim", "unswitch", "the condition must be computed before the loop"),
     before("scev-cprop", "ivcanon", "a loop is empty only when nothing uses its counters"),
     before("cunroll", "fre", "the copies repeat loads and addresses"),
+    before("crited", "sink", "what only one edge needs can move only to a block on that edge"),
+    before("ssa", "inline", "a callee's cost is counted in values, not in accesses to slots"),
+    before("ssa", "pure-const", "a pointer that is loaded from a slot may point anywhere"),
+    before("ccp", "ipa-cp", "an argument must be a constant where it is passed"),
+    before("icf", "inline", "twins differ once they have been inlined into, and their calls count together"),
+    before("ipa-cp", "ccp", "a parameter that became a constant decides branches"),
+    before("inline", "sra", "a slot whose address went to a callee can be split once the call is gone"),
+    before("inline", "globaldce", "a local function whose calls were all inlined is unused"),
+    before("pure-const", "fre", "a load is reused across a call only if that is known not to write it"),
     before("dce", "jump", "a block whose work is dead only jumps"),
     before("jump", "layout", "a change to the graph spoils the order"),
 ];

@@ -13,7 +13,7 @@ pub struct Pipeline {
     pub(super) nodes: Vec<Node>,
     pub(super) instances: Vec<Instance>,
     /// Whether `jump` runs after each pass that changes control flow.
-    pub(super) cleans_up: bool,
+    cleans_up: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +36,7 @@ pub(super) struct Instance {
 }
 
 impl Pipeline {
+    /// The level's tree, with `jump` after each pass that changes control flow.
     pub fn for_level(level: Level) -> Self {
         let mut pipeline = Self { cleans_up: true, ..Self::default() };
         pipeline.nodes = pipeline.add_entries(level, level.entries());
@@ -100,6 +101,11 @@ impl Pipeline {
         names.iter().filter(|(known, _)| known == name).for_each(|&(_, index)| self.instances[index].enabled = false);
         self.cleans_up &= name != passes::cfg::jump::PASS.name;
         Ok(())
+    }
+
+    /// `jump` would only undo what `crited` has done for the passes after it.
+    pub(super) fn cleans_up_after(&self, pass: &Pass) -> bool {
+        self.cleans_up && *pass != passes::cfg::jump::PASS && *pass != passes::cfg::crited::PASS
     }
 
     /// Whether each function can go through the node without waiting for the others.

@@ -66,7 +66,13 @@ fn destination(
     let lowest = readers.try_fold(first, |common, reader| Some(dominators.common(common, reader?)))?;
     let is_arm = |&block: &Block| {
         let is_chosen = |from: Block| editor.successors(from).nth(1).is_some() && (from == home || !is_load);
+        // Work on a back edge would cost each iteration a jump, and hide that the loop is tested at the bottom.
+        let is_back_edge = editor
+            .first_inst(block)
+            .and_then(|first| editor.jump_target(first))
+            .is_some_and(|to| dominators.dominates(to, block));
         editor.single_predecessor(block).is_some_and(is_chosen)
+            && !is_back_edge
             && loops.innermost(block).is_none_or(|id| loops.contains(id, home))
             && editor.first_non_phi(block).is_some_and(|first| !editor.op(first).is_pad())
     };
