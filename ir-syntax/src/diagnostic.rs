@@ -64,6 +64,9 @@ spelled_enum! {
         LibraryType = "library-type",
         UnknownIntrinsic = "unknown-intrinsic",
         UndefinedAttributeGroup = "undefined-attribute-group",
+        MisspeltDirective = "misspelt-directive",
+        UnknownPrefix = "unknown-prefix",
+        Fragment = "fragment",
         UnusedValue = "unused-value",
         UnreachableBlock = "unreachable-block",
     }
@@ -75,6 +78,12 @@ impl Code {
         self >= Self::CallMismatch
     }
 
+    /// It is about a top-level name with no definition, which is no mistake in a fragment.
+    pub fn is_undefined_top_level(self) -> bool {
+        use Code::{UndefinedAttributeGroup, UndefinedComdat, UndefinedGlobal, UndefinedMetadata, UndefinedType};
+        matches!(self, UndefinedGlobal | UndefinedType | UndefinedComdat | UndefinedMetadata | UndefinedAttributeGroup)
+    }
+
     /// The text where it stands did not parse.
     pub fn is_syntax(self) -> bool {
         matches!(self, Self::Syntax | Self::OldSyntax | Self::Limit)
@@ -82,10 +91,13 @@ impl Code {
 }
 
 spelled_enum! {
+    #[non_exhaustive]
     pub enum Severity {
         /// LLVM rejects the file.
         Error = "error",
         Warning = "warning",
+        /// Nothing is wrong, but the reader should know.
+        Note = "note",
         /// Worth fading in an editor, and not worth a line in a log.
         Hint = "hint",
     }

@@ -28,6 +28,7 @@ mod verify;
 pub use diagnostic::{Code, Diagnostic, Fix, Related, Severity};
 pub use item::{Entity, EntityKind, Key, Mention};
 pub use module::{Located, Module, Named, Occurrence};
-pub use snapshot::{Committed, MAX_TEXT_LEN, Options, Snapshot};
+pub use parts::{Dump, DumpKind};
+pub use snapshot::{Committed, MAX_TEXT_LEN, Options, Reading, Snapshot};
 pub use span::{Span, TextEdit};
 pub use spelling::nearest;

@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::dialect::Construct;
 use crate::edit::Change;
-use crate::ir::Context;
-use crate::parts::{HEAD_BYTES, Head};
+use crate::ir::{Context, Name};
+use crate::parts::{Dump, HEAD_BYTES, Head, Part};
 use crate::{Code, Diagnostic, Module, Span, TextEdit, print};
 
 /// The longest text that a snapshot takes. A longer one gives an empty snapshot with one error.
@@ -24,6 +26,22 @@ pub struct Options {
     pub llvm_version: Option<u8>,
     /// Also warn about valid IR that was probably not meant.
     pub lints: bool,
+    pub reading: Reading,
+}
+
+/// Whether a text may be less than a module. In a *fragment*, top-level names need no definition.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reading {
+    /// As LLVM reads it, whatever its comments say.
+    #[default]
+    Strict,
+    /// As a whole module, unless it has the comment `; irlsp: fragment`.
+    Module,
+    /// As a fragment or a pass log if it looks like one, and no comment says otherwise.
+    Detect,
+    /// As a fragment or a pass log, unless it has the comment `; irlsp: module`.
+    Fragment,
 }
 
 /// Immutable, and cheap to share between threads.
@@ -32,7 +50,8 @@ pub struct Snapshot {
     options: Options,
     modules: Vec<Module>,
     head: Head,
-    /// The whole text, unless it is all one module. Such a document is small, and every edit reads it afresh.
+    dumps: Arc<[Dump]>,
+    /// The whole text, unless it is all one module.
     whole: Option<Bytes>,
     too_long: bool,
     /// How many values were interned when the context was new.
@@ -52,20 +71,19 @@ impl Snapshot {
         let too_long = text.len() > MAX_TEXT_LEN;
         let context = Arc::new(Context::default());
         let text = if too_long { Bytes::new() } else { text };
-        let head = Head::new(&text);
-        let modules = head
-            .modules(&text)
-            .into_iter()
-            .map(|range| Module::parse(&context, options, &text.slice(range.clone()), range.start as u32))
-            .collect();
-        Self {
-            options,
-            modules,
-            head,
-            whole: (!head.is_plain()).then_some(text),
-            too_long,
-            population: context.population(),
-        }
+        let snapshot = Self::of_parts(options, text, |text, part| Module::parse(&context, options, text, part));
+        Self { too_long, population: context.population(), ..snapshot }
+    }
+
+    fn of_parts(options: Options, text: Bytes, read: impl Fn(&Bytes, Part) -> Module + Sync) -> Self {
+        let head = Head::new(&text, options.reading);
+        let dumps = head.dumps(&text);
+        let modules = match head.parts(&text, &dumps)[..] {
+            [only] => vec![read(&text, only)],
+            ref several => several.par_iter().map(|&part| read(&text, part)).collect(),
+        };
+        let whole = (!head.is_plain()).then_some(text);
+        Self { options, modules, head, dumps: dumps.into(), whole, too_long: false, population: 0 }
     }
 
     /// The snapshot after the edits, equal in every observable way to a fresh parse of the new text.
@@ -75,14 +93,46 @@ impl Snapshot {
     pub fn edit(&self, edits: &[TextEdit]) -> Self {
         let inserted: usize = edits.iter().map(|edit| edit.text.len()).sum();
         let mostly_garbage = self.modules[0].context().population() > 2 * self.population + GARBAGE_ALLOWANCE;
-        if !mostly_garbage && self.head.is_plain() && self.len() as usize + inserted <= MAX_TEXT_LEN {
-            let mut next = Self { modules: vec![self.modules[0].edit(edits, 0)], whole: None, ..*self };
-            next.head = Head::new(&next.text(Span::new(0, next.len().min(HEAD_BYTES as u32))));
-            if next.head.is_plain() {
-                return next;
+        let new_text = || TextEdit::apply(&self.text(self.span()), 0, edits);
+        if mostly_garbage || self.len() as usize + inserted > MAX_TEXT_LEN {
+            return Self::parse(new_text(), self.options);
+        }
+        if self.head.is_plain() {
+            let module = self.modules[0].edit(edits, 0);
+            let start = module.chunks(Span::new(0, HEAD_BYTES as u32)).collect::<Vec<_>>().concat();
+            let head = Head::new(&start, self.options.reading);
+            if head.is_plain() && head.reading == self.head.reading {
+                return Self { modules: vec![module], head, dumps: Arc::default(), whole: None, ..*self };
             }
         }
-        Self::parse(TextEdit::apply(&self.text(self.span()), 0, edits), self.options)
+        let context = self.modules[0].context();
+        let read = |text: &Bytes, part| {
+            // A copy, so that a module does not keep the whole of this version alive.
+            let copy = || Module::parse_copy(context, self.options, text, part);
+            self.successor(edits, part).unwrap_or_else(copy)
+        };
+        Self { population: self.population, ..Self::of_parts(self.options, new_text().into(), read) }
+    }
+
+    /// A part of the next snapshot, if it is one of this snapshot's modules with the edits that lie inside it.
+    fn successor(&self, edits: &[TextEdit], part: Part) -> Option<Module> {
+        let growth = |edit: &TextEdit| (edit.text.len() as u32).wrapping_sub(edit.span.len());
+        let (mut start, mut rest) = (part.span.start, edits);
+        while let [edit, later @ ..] = rest
+            && edit.span.start + (edit.text.len() as u32) < start
+        {
+            (start, rest) = (start.wrapping_sub(growth(edit)), later);
+        }
+        let old = &self.modules[self.modules.binary_search_by_key(&start, |module| module.span().start).ok()?];
+        let inside = &rest[..rest.partition_point(|edit| edit.span.start <= old.span().end)];
+        let len = inside.iter().map(growth).fold(old.span().len(), u32::wrapping_add);
+        let fits = len == part.span.len() && inside.iter().all(|edit| old.span().covers(edit.span));
+        (fits && old.reads_as(part) && (inside.is_empty() || !part.is_loose)).then(|| old.edit(inside, part.span.start))
+    }
+
+    /// The dumps of a pass log, in order. Any other document has none.
+    pub fn dumps(&self) -> &[Dump] {
+        &self.dumps
     }
 
     /// Whether it is a test for LLVM's `lit`.
@@ -118,6 +168,7 @@ impl Snapshot {
             .flat_map(|after| {
                 names.iter().filter_map(|name| after.first_error_in(after.function(after.context().name(name))?))
             })
+            .filter(|error| !(error.code.is_undefined_top_level() && self.has_fragment()))
             .collect();
         if errors.is_empty() { Ok(committed) } else { Err((errors, Box::new(committed.snapshot))) }
     }
@@ -127,11 +178,35 @@ impl Snapshot {
     /// # Errors
     /// As for [`Self::commit`].
     pub fn verify_edits(&self, edits: Vec<TextEdit>) -> Result<Committed, (Vec<Diagnostic>, Box<Self>)> {
-        let snapshot = self.edit(&edits);
+        let (edits, snapshot) = self.without_new_gaps(edits);
         let errors = |snapshot: &Self| snapshot.diagnostics().into_iter().filter(Diagnostic::is_error);
+        // With fewer missing names, a fragment may stop looking like one, which is no fault of the edits.
+        let was_missing = |error: &Diagnostic| error.code.is_undefined_top_level() && self.has_fragment();
         let known: FxHashSet<String> = errors(self).map(|error| error.message).collect();
-        let new: Vec<Diagnostic> = errors(&snapshot).filter(|error| !known.contains(&error.message)).collect();
+        let new: Vec<Diagnostic> =
+            errors(&snapshot).filter(|error| !known.contains(&error.message) && !was_missing(error)).collect();
         if new.is_empty() { Ok(Committed { edits, snapshot }) } else { Err((new, Box::new(snapshot))) }
+    }
+
+    /// Applies edits. If they remove a numbered global where LLVM before 18 may read the file, the later ones move up.
+    fn without_new_gaps(&self, edits: Vec<TextEdit>) -> (Vec<TextEdit>, Self) {
+        let snapshot = self.edit(&edits);
+        let numbered =
+            |module: &Module| module.globals().filter(|global| matches!(global.name, Name::Number(_))).count();
+        let shrunk = self.modules.iter().zip(&snapshot.modules).find(|(before, after)| {
+            !before.is_fragment() && numbered(after) < numbered(before) && !before.accepts(Construct::NUMBER_GAP)
+        });
+        match shrunk.map(|(_, after)| print::renumber_top_level(after, None)).filter(|moves| !moves.is_empty()) {
+            Some(moves) => {
+                let closed = snapshot.edit(&moves);
+                (vec![TextEdit::replace(self.span(), closed.text(closed.span()))], closed)
+            }
+            None => (edits, snapshot),
+        }
+    }
+
+    fn has_fragment(&self) -> bool {
+        self.modules.iter().any(Module::is_fragment)
     }
 
     pub fn options(&self) -> Options {
@@ -174,7 +249,8 @@ impl Snapshot {
     }
 
     pub fn module_at(&self, offset: u32) -> Option<&Module> {
-        self.modules().iter().rfind(|module| module.span().touches(offset))
+        let before = &self.modules[..self.modules.partition_point(|module| module.span().start <= offset)];
+        before.last().filter(|module| module.span().touches(offset))
     }
 
     /// Every diagnostic, in text order.
@@ -186,6 +262,9 @@ impl Snapshot {
                 "this file is 2 GiB or longer, which is too long to read",
             )];
         }
-        self.head.diagnostic().into_iter().chain(self.modules.iter().flat_map(Module::diagnostics)).collect()
+        // Every dump of a log is partial, and from a compiler.
+        let is_news = |found: &Diagnostic| self.dumps.len() < 2 || found.is_error();
+        let found = self.modules.iter().flat_map(Module::diagnostics).filter(is_news);
+        self.head.diagnostic().into_iter().chain(found).collect()
     }
 }

@@ -4,6 +4,7 @@ use ir_syntax::{Code, Diagnostic, Severity, Snapshot, Span};
 
 use crate::config::{Config, Level};
 use crate::ide::cursor::line_around;
+use crate::ide::lit::Test;
 
 /// Compilers do these on purpose, or on paths that never run. A mistake in their input is theirs to report.
 const NORMAL_FOR_COMPILERS: [Code; 8] = [
@@ -17,8 +18,15 @@ const NORMAL_FOR_COMPILERS: [Code; 8] = [
     Code::NullAccess,
 ];
 
-/// The diagnostics with each warning's level applied, in text order.
-pub(crate) fn apply_levels(snapshot: &Snapshot, config: &Config, mut all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+/// All that there is to say about a document, with `more` added and each warning's level applied.
+pub(crate) fn diagnostics(snapshot: &Snapshot, config: &Config, more: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let in_test = Test::new(snapshot).map(|test| test.warnings()).unwrap_or_default();
+    let mut all = apply_levels(snapshot, config, [snapshot.diagnostics(), in_test, more].concat());
+    all.sort_by_key(|diagnostic| diagnostic.span);
+    all
+}
+
+fn apply_levels(snapshot: &Snapshot, config: &Config, mut all: Vec<Diagnostic>) -> Vec<Diagnostic> {
     all.retain_mut(|diagnostic| {
         match (!diagnostic.is_error()).then(|| level(snapshot, config, diagnostic)) {
             Some(Some(Level::Allow)) => return false,
@@ -42,10 +50,10 @@ fn level(snapshot: &Snapshot, config: &Config, diagnostic: &Diagnostic) -> Optio
     let is_generated = || {
         snapshot
             .module_at(diagnostic.span.start)
-            .is_some_and(|module| module.named_metadata("llvm.ident").next().is_some())
+            .is_some_and(|module| module.is_fragment() || module.named_metadata("llvm.ident").next().is_some())
     };
-    let is_off =
-        || code.is_lint() && snapshot.has_run_lines() || NORMAL_FOR_COMPILERS.contains(&code) && is_generated();
+    let is_about_ir = code.is_lint() && !matches!(code, Code::MisspeltDirective | Code::UnknownPrefix | Code::Fragment);
+    let is_off = || is_about_ir && snapshot.has_run_lines() || NORMAL_FOR_COMPILERS.contains(&code) && is_generated();
     let configured = config.levels.iter().rfind(|entry| entry.0 == code).map(|entry| entry.1);
     level_in_comment(snapshot, diagnostic.span, code).or(configured).or_else(|| is_off().then_some(Level::Allow))
 }

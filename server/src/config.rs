@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ir_syntax::dialect::Versions;
-use ir_syntax::{Code, Options, nearest};
+use ir_syntax::{Code, Options, Reading, nearest};
 use serde_json::Value;
 
 use crate::host::llvm::Llvm;
@@ -19,6 +19,11 @@ pub(crate) struct Config {
     pub(crate) backend: Backend,
     pub(crate) llvm: Llvm,
     pub(crate) preview_lens: bool,
+    /// How an editor reads a document. The command line has its own flag.
+    pub(crate) reading: Reading,
+    pub(crate) tests: Tests,
+    /// Prefixes of the paths in debug information, each with the folder that it is on this machine.
+    pub(crate) remap: Vec<(String, String)>,
     /// For a warning that is listed twice, the last counts.
     pub(crate) levels: Vec<(Code, Level)>,
 }
@@ -50,6 +55,13 @@ pub(crate) struct Hints {
     pub(crate) predecessors: bool,
 }
 
+/// What is off in a file with `RUN` lines, unless it is asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tests {
+    pub(crate) emit_order: bool,
+    pub(crate) apply_passes: bool,
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
@@ -59,6 +71,9 @@ impl Default for Config {
             backend: Backend::Builtin,
             llvm: Llvm::default(),
             preview_lens: true,
+            reading: Reading::Detect,
+            tests: Tests::default(),
+            remap: Vec::new(),
             levels: Vec::new(),
         }
     }
@@ -79,6 +94,24 @@ const KEYS: &[(&str, Setter)] = &[
     ("hints.pointees", |config, value| switch(&mut config.hints.pointees, value)),
     ("hints.parameters", |config, value| switch(&mut config.hints.parameters, value)),
     ("hints.predecessors", |config, value| switch(&mut config.hints.predecessors, value)),
+    ("tests.emit-order", |config, value| switch(&mut config.tests.emit_order, value)),
+    ("tests.apply-passes", |config, value| switch(&mut config.tests.apply_passes, value)),
+    ("fragments", |config, value| {
+        config.reading = match value.as_str() {
+            Some("detect") => Reading::Detect,
+            Some("always") => Reading::Fragment,
+            Some("never") => Reading::Module,
+            _ => return Err("\"detect\", \"always\" or \"never\""),
+        };
+        Ok(())
+    }),
+    ("source.remap", |config, value| {
+        let pair = |(from, to): (&String, &Value)| Some((from.clone(), to.as_str()?.to_owned()));
+        let pairs: Option<Vec<_>> = value.as_object().and_then(|table| table.iter().map(pair).collect());
+        config.remap.splice(..0, pairs.ok_or("a table from prefixes to folders")?);
+        Ok(())
+    }),
+    ("llvm.trusted", |config, value| switch(config.llvm.trusted.insert(false), value)),
     ("preview.code-lens", |config, value| switch(&mut config.preview_lens, value)),
     ("preview.backend", |config, value| {
         config.backend = serde_json::from_value(value.clone()).map_err(|_| "\"builtin\" or \"llc\"")?;
@@ -108,9 +141,9 @@ fn switch(setting: &mut bool, value: &Value) -> Result<(), &'static str> {
 }
 
 impl Config {
-    pub(crate) fn options(&self) -> Options {
+    pub(crate) fn options(&self, reading: Reading) -> Options {
         let mut options = Options::default();
-        (options.llvm_version, options.lints) = (self.llvm_version, true);
+        (options.llvm_version, options.lints, options.reading) = (self.llvm_version, true, reading);
         options
     }
 

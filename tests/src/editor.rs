@@ -1,6 +1,7 @@
 //! A client of the language server, with one document of its own.
 
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::thread;
@@ -43,9 +44,20 @@ pub fn modern() -> Value {
     }})
 }
 
+pub fn file_uri(path: &Path) -> String {
+    format!("file://{}", path.display().to_string().replace(' ', "%20"))
+}
+
 impl Editor {
     pub fn start(initialize: Value) -> Self {
-        let mut server = Command::new(irlsp_path()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self::start_with(initialize, |_| {})
+    }
+
+    /// `prepare` may change how the server is started.
+    pub fn start_with(initialize: Value, prepare: impl FnOnce(&mut Command)) -> Self {
+        let mut command = Command::new(irlsp_path());
+        prepare(&mut command);
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut output, (sender, inbox)) = (BufReader::new(server.stdout.take().unwrap()), channel());
         thread::spawn(move || {
             let mut header = String::new();
@@ -82,6 +94,16 @@ impl Editor {
         editor
     }
 
+    /// A modern client with these settings, and this file open.
+    pub fn with_file(path: &Path, settings: Value) -> Self {
+        let mut initialize = modern();
+        initialize["initializationOptions"] = settings;
+        let mut editor = Self::start(initialize);
+        editor.uri = file_uri(path);
+        editor.open(&std::fs::read_to_string(path).unwrap());
+        editor
+    }
+
     pub fn send_bytes(&mut self, bytes: &[u8]) {
         self.input.as_ref().unwrap().write_all(bytes).unwrap();
     }
@@ -102,8 +124,10 @@ impl Editor {
             }
             let message =
                 self.inbox.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("{error}, after {:#?}", self.backlog));
-            // A test answers this one itself, so that it can act before the work starts.
-            let method = message.get("method").filter(|&method| method != "window/workDoneProgress/create");
+            // A test answers these itself, so that it can act before the work starts.
+            let is_left =
+                |method: &Value| method == "window/workDoneProgress/create" || method == "window/showMessageRequest";
+            let method = message.get("method").filter(|method| !is_left(method));
             if let (Some(id), Some(_)) = (message.get("id"), method) {
                 self.send_body(
                     &json!({ "jsonrpc": "2.0", "id": id, "result": { "success": true, "applied": true } }).to_string(),
@@ -209,19 +233,49 @@ impl Editor {
         self.apply(&json!([{ "range": { "start": self.position(old), "end": self.position(&format!("{old}|")) }, "newText": new }]));
     }
 
-    /// The errors of the current version.
-    pub fn errors(&mut self) -> Vec<Value> {
-        let version = self.version;
+    /// The next diagnostics that come for the current version.
+    pub fn diagnostics(&mut self) -> Vec<Value> {
+        let (version, uri) = (self.version, self.uri.clone());
         let published = self.wait_for(|message| {
-            message["method"] == "textDocument/publishDiagnostics" && message["params"]["version"] == version
+            let params = &message["params"];
+            message["method"] == "textDocument/publishDiagnostics"
+                && params["version"] == version
+                && params["uri"] == uri
         });
-        published["params"]["diagnostics"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|found| found["severity"] == 1)
-            .cloned()
-            .collect()
+        published["params"]["diagnostics"].as_array().unwrap().clone()
+    }
+
+    pub fn errors(&mut self) -> Vec<Value> {
+        self.diagnostics().into_iter().filter(|found| found["severity"] == 1).collect()
+    }
+
+    /// Runs one of the server's commands with the cursor at the `|` in `marked`.
+    #[track_caller]
+    pub fn command_at(&mut self, command: &str, marked: &str, mut argument: Value) -> Result<Value, Value> {
+        (argument["textDocument"], argument["position"]) = (json!({ "uri": self.uri }), self.position(marked));
+        self.request(
+            "workspace/executeCommand",
+            json!({ "command": format!("irlsp.server.{command}"), "arguments": [argument] }),
+        )
+    }
+
+    /// The labels of all inlay hints.
+    pub fn hint_labels(&mut self) -> Vec<String> {
+        let hints = self.ask("textDocument/inlayHint", json!({ "range": self.everything() })).unwrap();
+        hints.as_array().unwrap().iter().map(|hint| hint["label"].as_str().unwrap().to_owned()).collect()
+    }
+
+    #[track_caller]
+    pub fn rename(&mut self, marked: &str, name: &str) {
+        let edit = self.ask_at("textDocument/rename", marked, json!({ "newName": name })).unwrap();
+        self.apply(&edit);
+    }
+
+    /// The first and last line of each fold, counted from 0.
+    pub fn folds(&mut self) -> Vec<(u64, u64)> {
+        let folds = self.ask("textDocument/foldingRange", json!({})).unwrap();
+        let lines = |fold: &Value| (fold["startLine"].as_u64().unwrap(), fold["endLine"].as_u64().unwrap());
+        folds.as_array().unwrap().iter().map(lines).collect()
     }
 
     #[track_caller]

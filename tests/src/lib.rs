@@ -4,6 +4,6 @@ mod editor;
 mod process;
 mod program;
 
-pub use editor::{Editor, modern};
+pub use editor::{Editor, file_uri, modern};
 pub use process::{Finished, Scratch, irlsp, irlsp_path, optional_tool, run};
 pub use program::{run_natively, run_program, run_with_llvm};

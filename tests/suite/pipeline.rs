@@ -176,3 +176,11 @@ fn the_pass_reference_is_true() {
     let listing = irlsp(["passes"], "").success();
     expect("Pipelines", 0, &|_| listing.split("\n\n").find(|part| part.starts_with("-O2")).unwrap().to_owned() + "\n");
 }
+
+#[test]
+fn the_comment_that_lists_a_functions_attributes_follows_them() {
+    let text = "; Function Attrs: cold\ndefine i32 @f() #0 {\n  ret i32 0\n}\nattributes #0 = { cold \"key\" }\n";
+    let result = irlsp(["opt", "-", "--passes", "pure-const"], text).success();
+    let comment = result.lines().next().unwrap();
+    assert!(comment.ends_with(" cold") && comment.contains("nounwind") && !comment.contains("key"), "{result}");
+}

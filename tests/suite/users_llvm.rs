@@ -210,3 +210,20 @@ fn a_projects_settings_cannot_name_a_program() {
     let finished = scratch.irlsp(["opt", "a.ll", "--passes", "llvm:dce"]);
     assert!(finished.status == Some(2) && finished.stderr.contains("your editor's settings"), "{finished:?}");
 }
+
+#[test]
+fn one_function_is_sent_with_its_aliases_and_comes_back_with_its_notes() {
+    let Some(_) = optional_tool("opt-22") else { return };
+    let text = "@g = global i32 0\n@a = alias i32, ptr @g\ndefine i32 @f() {\n  store i32 1, ptr @g\n  br label %next\n\
+                next: ; preds = %0 ; my note\n  store i32 2, ptr @a\n  %v = load i32, ptr @g\n  ret i32 %v\n}\n";
+    let result = irlsp(["opt", "-", "--function", "f", "--passes", "llvm:gvn"], text).success();
+    assert!(!result.contains("ret i32 1") && result.contains("my note"), "{result}");
+}
+
+#[test]
+fn removing_a_numbered_global_leaves_no_gap_that_old_versions_reject() {
+    let Some(_) = optional_tool("opt-22") else { return };
+    let text = "@0 = internal global i32 1\n@1 = global i32 2\n@user = global ptr @1\n";
+    let result = irlsp(["opt", "-", "--passes", "llvm:globaldce"], text).success();
+    assert_eq!(result, "@0 = global i32 2\n@user = global ptr @0\n");
+}

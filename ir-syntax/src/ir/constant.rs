@@ -105,6 +105,14 @@ impl Constant {
         }
     }
 
+    /// The type that a `getelementptr` expression steps through.
+    pub(crate) fn indexed_type(&self) -> Option<Type> {
+        match &self.kind {
+            ConstantKind::Expr(expr) if let Op::GetElementPtr(ty) = expr.op => Some(ty),
+            _ => None,
+        }
+    }
+
     /// The global that this constant names directly.
     pub fn named_global(&self) -> Option<Name> {
         use ConstantKind::{BlockAddress, DsoLocalEquivalent, Global, NoCfi};

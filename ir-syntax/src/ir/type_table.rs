@@ -29,11 +29,13 @@ pub struct TypeTable {
     /// What each `%name` stands for: a literal struct, `None` if opaque, or another type for an alias.
     definitions: FxHashMap<Name, Option<Type>>,
     summaries: FxHashMap<Name, Summary>,
+    /// In a fragment, an undefined name is a type of its own, of which nothing is known but that it has a size.
+    pub(crate) is_partial: bool,
 }
 
 impl TypeTable {
     pub(crate) fn new(context: Arc<Context>, layout: DataLayout, definitions: FxHashMap<Name, Option<Type>>) -> Self {
-        let mut table = Self { context, layout, definitions, summaries: FxHashMap::default() };
+        let mut table = Self { context, layout, definitions, summaries: FxHashMap::default(), is_partial: false };
         for name in table.fields_first_order() {
             let body = table.definitions.get(&name).copied().flatten();
             let summary = body.map_or_else(Summary::default, |body| Summary {
@@ -137,6 +139,11 @@ impl TypeTable {
             },
             kind => kind,
         }
+    }
+
+    /// Whether nothing can be said about the type: it did not parse, or its definition is missing.
+    pub(crate) fn is_unknown(&self, ty: Type) -> bool {
+        ty == Type::UNKNOWN || self.is_partial && self.resolve(ty) == TypeKind::Unknown
     }
 
     /// The fields of a literal or named struct.

@@ -35,11 +35,9 @@ enum Object<'m> {
 
 pub(crate) fn lint_item(module: &Module, item: &Item, has_error: impl Fn(&Entity) -> bool) -> Vec<Diagnostic> {
     let mut linter = Linter { module, context: module.context(), item, warnings: Vec::new() };
-    for mention in item
-        .mentions
-        .iter()
-        .filter(|mention| matches!(mention.key, Key::AttributeGroup(_)) && module.entity(mention.key).is_none())
-    {
+    for mention in item.mentions.iter().filter(|mention| {
+        matches!(mention.key, Key::AttributeGroup(_)) && module.entity(mention.key).is_none() && !module.is_fragment()
+    }) {
         let message =
             format!("`{}` is not defined, so LLVM reads it as no attributes", mention.key.display(module.context()));
         linter.warn(Code::UndefinedAttributeGroup, mention.span, message);

@@ -10,12 +10,13 @@ use super::resplit::{Piece, pieces_of};
 use crate::ir::{Context, TypeTable};
 use crate::item::{Item, Key};
 use crate::lex::items::{Class, cut_items};
-use crate::parse::parse_item;
+use crate::parse::{parse_blocks, parse_item};
+use crate::parts::Part;
 use crate::resolve::dependents::Changed;
 use crate::resolve::index::Index;
 use crate::resolve::scope::type_table;
 use crate::verify::verify_item;
-use crate::{Options, TextEdit};
+use crate::{Options, Reading, TextEdit};
 
 /// Below this many items, handing work to other threads costs more than it saves, and could wait behind theirs.
 const PARALLEL_ITEMS: usize = 8;
@@ -29,22 +30,51 @@ struct Slot {
 }
 
 impl Module {
-    pub(crate) fn parse(context: &Arc<Context>, options: Options, text: &Bytes, start: u32) -> Self {
-        let empty = Self {
-            options,
-            types: Arc::new(type_table(context, std::iter::empty())),
-            items: Vec::new(),
-            starts: vec![start],
-            index: Arc::default(),
-            findings: Vec::new(),
-            dialect: OnceLock::new(),
+    pub(crate) fn parse(context: &Arc<Context>, options: Options, document: &Bytes, part: Part) -> Self {
+        Self::parse_own(context, options, document.slice(part.span.range()), part)
+    }
+
+    /// Like `parse`, but it shares no memory with the document.
+    pub(crate) fn parse_copy(context: &Arc<Context>, options: Options, document: &[u8], part: Part) -> Self {
+        Self::parse_own(context, options, Bytes::copy_from_slice(&document[part.span.range()]), part)
+    }
+
+    fn parse_own(context: &Arc<Context>, options: Options, text: Bytes, part: Part) -> Self {
+        let read = |is_fragment: bool| {
+            let empty = Self {
+                options: Options { reading: part.reading, ..options },
+                types: Arc::new(type_table(context, is_fragment, std::iter::empty())),
+                items: Vec::new(),
+                starts: vec![part.span.start],
+                index: Arc::default(),
+                findings: Vec::new(),
+                dialect: OnceLock::new(),
+                is_loose: part.is_loose,
+                missing: None,
+            };
+            let pieces = match part.is_loose {
+                true => vec![Piece::New { text: text.clone(), class: Class::Function, unclosed: Vec::new() }],
+                false => pieces_of(&text, cut_items(&text)).collect(),
+            };
+            empty.followed_by(pieces, part.span.start)
         };
-        empty.followed_by(pieces_of(text, cut_items(text)).collect(), start)
+        let module = read(part.reading == Reading::Fragment);
+        if part.reading == Reading::Detect && module.looks_cut() { read(true) } else { module }
+    }
+
+    pub(crate) fn reads_as(&self, part: Part) -> bool {
+        (self.options.reading, self.is_loose) == (part.reading, part.is_loose)
     }
 
     /// The module after edits that lie inside it, if it then starts at `start`.
     pub(crate) fn edit(&self, edits: &[TextEdit], start: u32) -> Self {
-        self.followed_by(self.resplit(edits), start)
+        let next = self.followed_by(self.resplit(edits), start);
+        if self.options.reading != Reading::Detect || next.looks_cut() == self.is_fragment() {
+            return next;
+        }
+        let text = next.chunks(next.span()).collect::<Vec<_>>().concat();
+        let part = Part { span: next.span(), reading: Reading::Detect, is_loose: false };
+        Self::parse_own(self.context(), self.options, text.into(), part)
     }
 
     fn followed_by(&self, pieces: Vec<Piece>, start: u32) -> Self {
@@ -72,8 +102,9 @@ impl Module {
             items.iter().scan(start, |end, item| Some(*end + item.text.len() as u32).inspect(|next| *end = *next));
         let starts = [start].into_iter().chain(ends).collect();
         let findings = slots.iter().map(|slot| self.findings[slot.kept_from?].clone()).collect();
-        let mut module =
-            Self { options: self.options, types, items, starts, index, findings, dialect: OnceLock::new() };
+        // The verifier must not see inferred declarations, or its findings would depend on every other item.
+        let (missing, dialect) = (None, OnceLock::new());
+        let mut module = Self { types, items, starts, index, findings, dialect, missing, ..*self };
         let stale = |&index: &usize| {
             slots[index].kept_from.is_none()
                 || changed.affects(&slots[index].item)
@@ -83,6 +114,7 @@ impl Module {
         for (index, findings) in map_items(&stale, |index| verify_item(&module, index).map(Arc::new)) {
             module.findings[index] = findings;
         }
+        module.missing = module.is_fragment().then(Arc::default);
         module
     }
 
@@ -113,7 +145,8 @@ impl Module {
         // Parsing may turn up types in the middle of another item, or a layout that gives a type a new meaning.
         for _ in 0..3 {
             if scope_changed {
-                let table = type_table(types.context(), slots.iter().flat_map(|slot| &slot.item.entities));
+                let table =
+                    type_table(types.context(), types.is_partial, slots.iter().flat_map(|slot| &slot.item.entities));
                 let mut changed = Changed::default();
                 changed.add_types(&types, &table);
                 let new_layout = table.data_layout() != types.data_layout();
@@ -125,7 +158,8 @@ impl Module {
             let unparsed: Vec<usize> = (0..slots.len()).filter(|&index| !slots[index].parsed).collect();
             let parse = |index: usize| {
                 let Item { text, unclosed, .. } = &*slots[index].item;
-                Arc::new(parse_item(&types, text.clone(), unclosed.clone()))
+                let parse = if self.is_loose { parse_blocks } else { parse_item };
+                Arc::new(parse(&types, text.clone(), unclosed.clone()))
             };
             let parsed = map_items(&unparsed, parse);
             scope_changed = parsed.iter().any(|(_, item)| item.shapes_scope());

@@ -22,8 +22,7 @@ impl Module {
         let mut all: Vec<Diagnostic> = Vec::new();
         let mut undefined = FxHashMap::<String, usize>::default();
         for diagnostic in (0..self.items.len()).flat_map(|index| self.item_diagnostics(index)) {
-            use Code::{UndefinedComdat, UndefinedGlobal, UndefinedMetadata, UndefinedType};
-            if matches!(diagnostic.code, UndefinedGlobal | UndefinedType | UndefinedComdat | UndefinedMetadata) {
+            if diagnostic.code.is_undefined_top_level() && diagnostic.is_error() {
                 match undefined.entry(diagnostic.message.clone()) {
                     Entry::Vacant(entry) => drop(entry.insert(all.len())),
                     Entry::Occupied(first) => {
@@ -40,6 +39,7 @@ impl Module {
         self.report_definitions(&mut all);
         self.report_versions(&mut all);
         self.report_use_orders(&mut all);
+        all.extend(self.fragment_notice());
         all.sort_by_key(|diagnostic| diagnostic.span);
         all
     }
@@ -53,11 +53,14 @@ impl Module {
     /// The first error inside a function. Only a function with none may be given to a pass or a back end.
     pub fn first_error_in(&self, function: Located<'_, std::sync::Arc<Function>>) -> Option<Diagnostic> {
         let span = function.absolute(function.header().span);
+        if self.is_loose {
+            return Some(Diagnostic::error(Code::Fragment, span, "these blocks are only a part of a function"));
+        }
         // Passes rely on phis coming first, even where LLVM only warns.
         let is_blocking = |found: &Diagnostic| found.is_error() || found.code == Code::PhiPosition;
         let mut errors = self.item_diagnostics(function.item_index).filter(is_blocking);
         let own = errors.find(|error| span.touches(error.span.start));
-        own.or_else(|| {
+        own.or_else(|| self.missing_type(function, false)).or_else(|| {
             let first = self.definition(Key::Global(function.name()))?.1;
             let name = function.absolute(function.header().name_span);
             (first != span).then(|| Diagnostic::error(Code::DuplicateName, name, "this function is defined twice"))
@@ -120,6 +123,10 @@ impl Module {
     }
 
     fn report_versions(&self, all: &mut Vec<Diagnostic>) {
+        // What names the compiler that wrote it is among the missing parts.
+        if self.is_fragment() && self.options.llvm_version.is_none() {
+            return;
+        }
         let version = self.options.llvm_version.unwrap_or(Versions::DEFAULT);
         let mut outside = self.constructs().filter(|(construct, _)| !construct.versions.contains(version)).peekable();
         let producer =

@@ -2,6 +2,8 @@
 
 mod analyze;
 mod diagnostics;
+mod fragment;
+mod inference;
 mod names;
 mod resplit;
 mod use_orders;
@@ -33,6 +35,9 @@ pub struct Module {
     /// What the verifier found in each item.
     findings: Vec<Option<Arc<Findings>>>,
     dialect: OnceLock<Versions>,
+    is_loose: bool,
+    /// For a fragment, once it is verified.
+    missing: Option<Arc<OnceLock<fragment::Missing>>>,
 }
 
 /// Something in a module, with the position of its item, which its spans count from.
@@ -181,8 +186,12 @@ impl Module {
         self.index.get(key).filter(|_| !matches!(key, Key::Metadata(_))).map(|place| self.entity_in(place))
     }
 
+    /// In a fragment it may be inferred from its uses, and then has the spans of the first.
     pub fn global(&self, name: Name) -> Option<Located<'_, Global>> {
-        self.entity(Key::Global(name))?.filter_map(Entity::global)
+        match self.entity(Key::Global(name)) {
+            Some(entity) => entity.filter_map(Entity::global),
+            None => self.inferred_global(name),
+        }
     }
 
     pub fn function(&self, name: Name) -> Option<Located<'_, Arc<Function>>> {
@@ -214,6 +223,14 @@ impl Module {
     /// Where a name is defined in the document: the name itself, and the whole definition.
     pub fn definition(&self, key: Key) -> Option<(Span, Span)> {
         Some(self.spans_of(key, self.index.get(key)?))
+    }
+
+    /// The name whose definition holds `offset`.
+    pub fn key_at(&self, offset: u32) -> Option<Key> {
+        let index = self.item_at(offset);
+        let inside = offset.checked_sub(self.starts[index])?;
+        let node = self.items[index].nodes.iter().find(|node| node.span.touches(inside));
+        node.map(|node| Key::Metadata(node.id)).or_else(|| self.entity_at(offset)?.key)
     }
 
     fn spans_of(&self, key: Key, place: Place) -> (Span, Span) {

@@ -18,7 +18,7 @@ use super::state::{At, State};
 use crate::ir::{Global, GlobalKind, Name, Signature, Type};
 use crate::item::{Entity, EntityKind, Key, NodeEntry};
 use crate::lex::Token;
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Span};
 
 #[derive(Clone)]
 struct Driver {
@@ -42,6 +42,9 @@ pub(super) fn item(common: &Common) -> Shared<()> {
         use_list_order: use_list_order.shared(),
     };
     rule(move |input| {
+        if input.state().is_loose {
+            driver.loose_blocks(input);
+        }
         while let Some(token) = input.peek() {
             if token == Token::Define { driver.function(input) } else { driver.other_entity(input) }
         }
@@ -138,6 +141,22 @@ impl Driver {
         let Global { name, name_span, span, .. } = *function.header();
         let kind = EntityKind::Function(Arc::new(function));
         state.item.entities.push(Entity { key: Some(Key::Global(name)), name_span, span, kind });
+    }
+
+    fn loose_blocks(&self, input: &mut Cursor<'_>) {
+        let state = input.state();
+        let start = Span::at(state.span(0).start);
+        let kind = GlobalKind::Function(Box::new(Signature { defined: true, ..Signature::plain(0) }));
+        let header = Global { name_span: start, span: start, ..Global::new(Name::Number(0), Type::UNKNOWN, kind) };
+        let mut open = state.open_function(header, &[], false);
+        self.statements(input, &mut open);
+        let end = position(input);
+        let state = input.state();
+        let span = state.span_between(0, end);
+        let kind = EntityKind::Function(Arc::new(state.close_function(open, span, false)));
+        // A loop's dump repeats an exit block for each edge to it.
+        state.item.diagnostics.retain(|found| found.code != Code::DuplicateName);
+        state.item.entities.push(Entity { key: None, name_span: start, span, kind });
     }
 
     /// Returns whether the body has its closing brace.

@@ -78,7 +78,15 @@ thread_local! {
 }
 
 pub(crate) fn parse_item(types: &Arc<TypeTable>, text: Bytes, unclosed: Vec<u32>) -> Item {
-    let mut state = State::new(types, text, unclosed);
+    run(State::new(types, text, unclosed))
+}
+
+/// Reads blocks that have no function around them, as a function with no name.
+pub(crate) fn parse_blocks(types: &Arc<TypeTable>, text: Bytes, unclosed: Vec<u32>) -> Item {
+    run(State { is_loose: true, ..State::new(types, text, unclosed) })
+}
+
+fn run(mut state: State) -> Item {
     GRAMMAR.with(|grammar| grammar.item.parse_with_state(state.input(), &mut state));
     state.finish()
 }

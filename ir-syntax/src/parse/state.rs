@@ -35,6 +35,8 @@ pub(super) struct State {
     /// Where they all are, if someone has asked.
     pub(super) typed_pointers: Option<Vec<(Span, Type)>>,
     pub(super) depth: u32,
+    /// The text starts in the middle of a function.
+    pub(super) is_loose: bool,
 }
 
 impl State {
@@ -53,6 +55,7 @@ impl State {
             last_typed_pointer: None,
             typed_pointers: None,
             depth: 0,
+            is_loose: false,
         }
     }
 

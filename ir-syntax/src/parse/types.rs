@@ -162,6 +162,7 @@ impl State {
                 let named = self.context.ty(TypeKind::Named(name));
                 match self.types.definition(name) {
                     _ if self.defining_type => named,
+                    None if self.types.is_partial => named,
                     None => Type::UNKNOWN,
                     Some(_) => self.types.alias(name).unwrap_or(named),
                 }

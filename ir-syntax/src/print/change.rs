@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::print_body;
-use super::comments::{is_compiler_label, line_start, newline_of, rescue, trail_end};
+use super::comments::{ATTRIBUTES_LABEL, is_compiler_label, line_start, newline_of, rescue, trail_end};
 use super::instruction::BodyWriter;
 use super::numbering::Names;
 use super::writer::{NewNodes, Writer};
@@ -52,7 +52,7 @@ pub fn function(module: &Module, function: &Function) -> Vec<u8> {
 impl<'m> ChangePrinter<'m> {
     fn new(module: &'m Module, change: &'m Change) -> Self {
         let writer = Writer {
-            new_nodes: Some(NewNodes::starting_at(module.index.next_node)),
+            new_nodes: Some(NewNodes::starting_at(module.next_node())),
             types: Some(module.types()),
             ..Writer::new(module.context())
         };
@@ -95,8 +95,25 @@ impl<'m> ChangePrinter<'m> {
             return self.remove(entity);
         }
         let printed = std::mem::take(&mut self.writer.out);
+        self.refresh_attribute_comment(entity, name);
         if printed != entity.text(entity.span) {
             self.edits.push(TextEdit::replace(span, printed));
+        }
+    }
+
+    /// The `; Function Attrs:` line above a function follows its attributes.
+    fn refresh_attribute_comment(&mut self, entity: Located<'_, Entity>, name: Name) {
+        let Some((old, new)) = entity.global().zip(self.change.global(self.module, name)) else { return };
+        let (text, context) = (&entity.item.text[..], self.module.context());
+        let end = line_start(text, entity.span.start);
+        let start = line_start(text, end.saturating_sub(1));
+        let line = text[start as usize..end as usize].trim_ascii_end();
+        // A fragment's groups are not known.
+        if old.attributes != new.attributes && line.starts_with(ATTRIBUTES_LABEL) && !self.module.is_fragment() {
+            let listed = self.module.attributes(new.attributes).filter(|attribute| attribute.kind().is_some());
+            let words: String = listed.map(|attribute| format!(" {}", context.show_attribute(attribute))).collect();
+            let span = Span::new(start + ATTRIBUTES_LABEL.len() as u32, start + line.len() as u32);
+            self.edits.push(TextEdit::replace(entity.absolute(span), words));
         }
     }
 
@@ -211,7 +228,9 @@ impl<'m> ChangePrinter<'m> {
     fn add_globals(&mut self) {
         let (module, change) = (self.module, self.change);
         let mut added = FxHashSet::default();
-        let mut is_new = |name: Name| module.entity(Key::Global(name)).is_none() && added.insert(name);
+        let mut is_new = |name: Name| {
+            module.entity(Key::Global(name)).is_none() && module.global(name).is_none() && added.insert(name)
+        };
         for function in change.functions().filter(|function| is_new(function.name())) {
             self.writer.put(self.newline);
             self.function(function, None, b"");

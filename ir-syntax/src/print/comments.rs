@@ -3,6 +3,8 @@
 use crate::Span;
 use crate::lex::{Lexer, Token};
 
+pub(super) const ATTRIBUTES_LABEL: &[u8] = b"; Function Attrs:";
+
 /// Whether the line that `text` starts with is what a compiler writes above a call or a function, which moves and
 /// goes with that. A person's comment may begin with the same word, but is indented or stands above something else.
 pub(super) fn is_compiler_label(text: &[u8]) -> bool {
@@ -10,13 +12,16 @@ pub(super) fn is_compiler_label(text: &[u8]) -> bool {
         let next = text.split(|&byte| byte == b'\n').nth(1).unwrap_or_default();
         Lexer::new(next).take(4).any(|(token, _)| token == opcode)
     };
-    text.starts_with(b"; Function Attrs:")
+    text.starts_with(ATTRIBUTES_LABEL)
         || text.starts_with(b"; call ") && labels_next_line(Token::Call)
         || text.starts_with(b"; invoke ") && labels_next_line(Token::Invoke)
 }
 
+/// Whether a comment is LLVM's list and nothing more. With a person's note after it, it is that person's comment.
 pub(super) fn lists_predecessors(comment: &[u8]) -> bool {
-    comment.starts_with(b"; preds =") || comment.starts_with(b"; No predecessors!")
+    let comment = comment.split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_end();
+    let is_list = |list| Lexer::new(list).all(|(token, _)| matches!(token, Token::Local | Token::Comma));
+    comment.strip_prefix(b"; preds =").is_some_and(is_list) || comment == b"; No predecessors!"
 }
 
 /// The end of the line, after its line end, if only blanks and a comment come first; otherwise `from`.

@@ -9,10 +9,10 @@ use super::comments::newline_of;
 use super::relabel::renumber_top_level;
 use super::writer::Writer;
 use crate::dialect::Construct;
-use crate::ir::{Function, Global, GlobalKind, Linkage, Name, Signature, TypeKind, Variable};
+use crate::ir::{Function, Global, GlobalKind, Linkage, Name, Signature, TypeKind};
 use crate::item::{EntityKind, Key};
 use crate::lex::{Lexer, Token};
-use crate::{Located, Module, Options, Snapshot, Span, TextEdit};
+use crate::{Located, Module, Options, Reading, Snapshot, Span, TextEdit};
 
 /// Named metadata without which LLVM would drop the debug information, or read the module otherwise.
 const KEPT_METADATA: [&str; 3] = ["llvm.dbg.cu", "llvm.module.flags", "llvm.ident"];
@@ -28,7 +28,11 @@ struct Extractor<'m> {
 /// The function, and the types, variables, attributes and metadata that it leads to, keep their text and order.
 /// Other functions become declarations, unless a `blockaddress` needs their body.
 pub fn extract(module: &Module, function: Located<'_, Arc<Function>>) -> Vec<u8> {
-    let text = needed_text(module, function);
+    let mut text = needed_text(module, function);
+    if module.is_fragment() {
+        let part = Snapshot::parse(&text[..], Options { reading: Reading::Fragment, ..Options::default() });
+        text = TextEdit::apply(&text, 0, &super::complete(&part.modules()[0]));
+    }
     if module.accepts(Construct::NUMBER_GAP) { text } else { close_gaps(text) }
 }
 
@@ -117,8 +121,12 @@ impl Extractor<'_> {
             Some((global, GlobalKind::Function(signature))) if signature.defined => {
                 declaration_of_function(global, signature)
             }
-            // The model has no pointee types to declare it with, so it stays, with the body that it needs.
-            Some((_, &(GlobalKind::Alias(target) | GlobalKind::IFunc(target)))) if self.module.has_typed_pointers() => {
+            // It stays, with the body that it needs, if the model lacks its pointee types, or if it is a second name for
+            // a variable: two declarations would claim to be different memory.
+            Some((alias, &(GlobalKind::Alias(target) | GlobalKind::IFunc(target))))
+                if self.module.has_typed_pointers()
+                    || !matches!(self.module.context().kind(alias.value_type), TypeKind::Function { .. }) =>
+            {
                 let (text, module) = (source(), self.module);
                 module.context().walk_constant(target, &mut |part| {
                     part.named_global()
@@ -141,12 +149,7 @@ impl Extractor<'_> {
 
     fn declaration_of_alias(&self, alias: &Global) -> Vec<u8> {
         let context = self.module.context();
-        let kind = match context.kind(alias.value_type) {
-            TypeKind::Function { params, .. } => {
-                GlobalKind::Function(Box::new(Signature::plain(context[params].len())))
-            }
-            _ => GlobalKind::Variable(Variable::default()),
-        };
+        let kind = GlobalKind::Function(Box::new(Signature::plain(context.function_parts(alias.value_type).1.len())));
         let Global { address_space, thread_local, .. } = *alias;
         let mut writer = Writer { types: Some(self.module.types()), ..Writer::new(context) };
         writer.global(

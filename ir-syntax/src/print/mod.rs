@@ -3,6 +3,7 @@
 mod body;
 mod change;
 mod comments;
+mod complete;
 mod exchange;
 mod extract;
 mod format;
@@ -18,6 +19,7 @@ mod writer;
 
 pub(crate) use change::edits;
 pub use change::function;
+pub use complete::complete;
 pub use exchange::Exchange;
 pub use extract::extract;
 pub use format::format;

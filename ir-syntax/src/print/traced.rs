@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::complete::is_dropped;
 use super::{Gaps, extract, relabel};
 use crate::ir::{Block, Function, Inst, Metadata, Name, Symbol, Value};
 use crate::{Located, Module, Options, Snapshot, TextEdit};
@@ -41,7 +42,8 @@ impl Traced {
         let labels = copy.blocks().map(|block| copy.show_value(block));
         Some(Self {
             text: TextEdit::apply(&named.text(named.span()), 0, &locations(part, copy)),
-            insts: function.all_insts().collect(),
+            // A fragment's copy lacks those that only carry missing metadata.
+            insts: function.all_insts().filter(|&inst| !is_dropped(module, function, inst)).collect(),
             blocks: labels.zip(function.blocks()).collect(),
         })
     }

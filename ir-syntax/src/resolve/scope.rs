@@ -10,7 +10,11 @@ use crate::item::{Entity, EntityKind, Key};
 /// An alias is written out wherever it is used, so a chain of them could hide a type of any size and depth.
 const MAX_ALIAS_PARTS: usize = 1000;
 
-pub(crate) fn type_table<'a>(context: &Arc<Context>, entities: impl Iterator<Item = &'a Entity>) -> TypeTable {
+pub(crate) fn type_table<'a>(
+    context: &Arc<Context>,
+    is_partial: bool,
+    entities: impl Iterator<Item = &'a Entity>,
+) -> TypeTable {
     let (mut stated, mut implied) = (None, None);
     let (mut definitions, mut aliases) = (FxHashMap::default(), FxHashMap::default());
     for entity in entities {
@@ -31,7 +35,9 @@ pub(crate) fn type_table<'a>(context: &Arc<Context>, entities: impl Iterator<Ite
             _ => {}
         }
     }
-    TypeTable::new(context.clone(), stated.or(implied).unwrap_or_default(), definitions)
+    let mut table = TypeTable::new(context.clone(), stated.or(implied).unwrap_or_default(), definitions);
+    table.is_partial = is_partial;
+    table
 }
 
 fn is_small(context: &Context, ty: Type) -> bool {

@@ -288,7 +288,7 @@ impl Checker<'_> {
         }
         let results =
             if result == Type::VOID { 0 } else { self.module.types().fields(result).map_or(1, <[Type]>::len) };
-        if result != Type::UNKNOWN && results != outputs || arguments.len() != indirect.len() {
+        if !self.module.types().is_unknown(result) && results != outputs || arguments.len() != indirect.len() {
             return Err(format!(
                 "the constraints have {outputs} outputs and {} inputs, but the call has {results} and {}",
                 indirect.len(),

@@ -25,9 +25,13 @@ impl Checker<'_> {
                 }
                 // LLVM reads an undefined group as empty, and declares an intrinsic that is called.
                 (None, Key::AttributeGroup(_)) => {}
+                (None, _) if self.module.is_fragment() => {}
                 (None, Key::Global(name)) if self.is_declared_by_call(name, mention.span) => {}
                 (None, key) => self.report_undefined(key, mention.span),
             }
+        }
+        if self.module.is_fragment() {
+            return;
         }
         let is_defined = |id: u32| self.module.index.get(Key::Metadata(id)).is_some();
         let missing: FxHashSet<u32> = self.item.node_mentions.iter().copied().filter(|&id| !is_defined(id)).collect();

@@ -38,7 +38,7 @@ pub(super) fn fault(code: Code, operand: impl Into<Option<usize>>, message: impl
 
 impl Checker<'_> {
     fn check_operation(&self, op: Op, flags: Flags, result: Type, operands: &[Operand]) -> Verdict {
-        if operands.iter().any(|operand| operand.ty == Type::UNKNOWN) {
+        if operands.iter().any(|operand| self.module.types().is_unknown(operand.ty)) {
             return Ok(());
         }
         Operation { types: self.module.types(), context: self.context, op, flags, result, operands }.check()

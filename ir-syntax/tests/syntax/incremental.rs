@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use ir_syntax::{Span, TextEdit};
+use ir_syntax::{Options, Reading, Snapshot, Span, TextEdit};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestCaseResult};
 
 use crate::{EVERYTHING, parse};
 
@@ -48,23 +48,48 @@ fn edit(text: &[u8], (at, len, typed, whole_lines): (Index, usize, &str, bool)) 
     TextEdit::replace((start..end).into(), typed)
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+}
 
-    #[test]
-    fn edits_give_the_diagnostics_of_a_fresh_parse(
-        steps in prop::collection::vec(prop::collection::vec((any::<Index>(), select(&[0, 0, 1, 3, 60][..]), select(TYPED), any::<bool>()), 1..3), 1..8),
-    ) {
-        let (mut text, mut snapshot) = (EVERYTHING.as_bytes().to_vec(), parse(EVERYTHING));
-        for step in steps {
-            let mut edits: Vec<TextEdit> = step.into_iter().map(|choice| edit(&text, choice)).collect();
-            edits.sort_by_key(|edit| edit.span);
-            edits.dedup_by(|next, last| next.span.start < last.span.end);
-            (text, snapshot) = (TextEdit::apply(&text, 0, &edits), snapshot.edit(&edits));
-            prop_assert_eq!(&*snapshot.text(snapshot.span()), &text[..]);
-            prop_assert_eq!(snapshot.diagnostics(), parse(&text).diagnostics(), "in:\n{}", String::from_utf8_lossy(&text));
-        }
+fn edit_and_compare(start: &str, options: Options, steps: Vec<Vec<(Index, usize, &str, bool)>>) -> TestCaseResult {
+    let (mut text, mut snapshot) = (start.as_bytes().to_vec(), Snapshot::parse(start, options));
+    for step in steps {
+        let mut edits: Vec<TextEdit> = step.into_iter().map(|choice| edit(&text, choice)).collect();
+        edits.sort_by_key(|edit| edit.span);
+        edits.dedup_by(|next, last| next.span.start < last.span.end);
+        (text, snapshot) = (TextEdit::apply(&text, 0, &edits), snapshot.edit(&edits));
+        prop_assert_eq!(&*snapshot.text(snapshot.span()), &text[..]);
+        let fresh = Snapshot::parse(&text[..], options);
+        prop_assert_eq!(snapshot.diagnostics(), fresh.diagnostics(), "in:\n{}", String::from_utf8_lossy(&text));
     }
+    Ok(())
+}
+
+#[test]
+fn edits_give_the_errors_and_warnings_of_a_fresh_parse() {
+    let one = (any::<Index>(), select(&[0, 0, 1, 3, 60][..]), select(TYPED), any::<bool>());
+    let mut options = Options::default();
+    options.lints = true;
+    proptest!(seeded(), |(steps in prop::collection::vec(prop::collection::vec(one, 1..3), 1..8))| {
+        edit_and_compare(EVERYTHING, options, steps)?;
+    });
+}
+
+/// The same in an editor, for documents that are, or may become, fragments, logs and tests in several parts.
+#[test]
+fn so_do_edits_to_documents_that_are_no_single_module() {
+    const FUNCTION: &str = "define void @f(ptr %p) #0 {\n  call void @g(), !dbg !3\n  br label %a\na:\n  ret void\n}\n";
+    const HEADING: &str = "; *** IR Dump After Some on f ***\n";
+    let log = format!("{HEADING}{FUNCTION}{HEADING}a:\n  ret void\n{HEADING}{FUNCTION}");
+    let split = format!("; RUN: split-file %s %t\n;--- a.ll\n{FUNCTION};--- b.ll\n{FUNCTION}");
+    let typed = [TYPED, &[HEADING, "; irlsp: module\n", "; irlsp: fragment\n", ";--- c.ll\n", "\u{feff}"]].concat();
+    let one = (any::<Index>(), select(&[0, 0, 1, 3, 60][..]), select(typed), any::<bool>());
+    let mut options = Options::default();
+    (options.reading, options.lints) = (Reading::Detect, true);
+    proptest!(seeded(), |(start in select(vec![FUNCTION.to_owned(), log, split]), steps in prop::collection::vec(prop::collection::vec(one, 1..3), 1..8))| {
+        edit_and_compare(&start, options, steps)?;
+    });
 }
 
 #[test]

@@ -100,43 +100,20 @@ impl<'a> FunctionContext<'a> {
         std::mem::take(&mut self.remarks)
     }
 
-    /// Runs `work`, and if it gives false takes back its edits and all but its "missed" remarks. This copies the
-    /// function, so it is not for each instruction or loop.
-    pub(crate) fn attempt(&mut self, work: impl FnOnce(&mut Self) -> bool) -> bool {
-        let (saved, remarks) = (self.editor.clone(), self.remarks.len());
-        let keep = work(self);
-        if !keep {
-            self.editor = saved;
-            self.remarks.extract_if(remarks.., |remark| remark.kind == RemarkKind::Done).for_each(drop);
-        }
-        keep
-    }
-
-    /// Runs a function or loop pass with the forms that it needs, and says whether it changed anything. One pass may
-    /// run another this way.
+    /// Runs a function or loop pass, and says whether it changed anything.
     pub(crate) fn run(&mut self, pass: &'static Pass) -> bool {
         let code = match pass.scope {
             Scope::Loops(_) if self.loops().is_empty() => return false,
             Scope::Function(code) | Scope::Loops(code) | Scope::CalleesFirst(code) => code,
             Scope::Module(_) => panic!("`{}` is not a pass on one function", pass.name),
         };
-        let changes = |cx: &mut Self| {
-            pass.needs.iter().for_each(|form| (form.establish)(cx));
-            let revision = cx.editor.revision();
-            code(cx);
-            cx.editor.revision() != revision
-        };
-        let outer = self.pass.replace(pass);
-        let changed = if let Some(reason) = self.checks_pointees.then(|| pass.obstacle(self.module)).flatten() {
-            self.remark(RemarkKind::Missed, self.editor.header().name_span, reason);
-            false
-        } else if pass.needs.is_empty() {
-            changes(self)
-        } else {
-            self.attempt(changes)
-        };
-        self.pass = outer;
-        changed
+        let revision = self.editor.revision();
+        self.pass = Some(pass);
+        match self.checks_pointees.then(|| pass.obstacle(self.module)).flatten() {
+            Some(reason) => self.remark(RemarkKind::Missed, self.editor.header().name_span, reason),
+            None => code(self),
+        }
+        self.editor.revision() != revision
     }
 }
 

@@ -31,8 +31,6 @@ pub struct Pass {
     pub summary: &'static str,
     /// The LLVM pass that does the most similar job. It is no alias: the results differ.
     pub llvm_name: Option<&'static str>,
-    /// Established in order before it runs, and taken back if it then changes nothing.
-    pub needs: &'static [&'static Form],
     /// Whether its result is right in a file that only an LLVM with typed pointers reads. If not, it is skipped there.
     pub(crate) keeps_pointee_types: bool,
     pub(crate) scope: Scope,
@@ -49,13 +47,6 @@ pub(crate) enum Scope {
     Module(fn(&mut ModuleContext<'_>)),
 }
 
-/// A shape that a pass may need a function to have, such as a preheader for each loop.
-#[derive(Debug)]
-pub struct Form {
-    pub name: &'static str,
-    pub(crate) establish: fn(&mut FunctionContext<'_>),
-}
-
 impl Pass {
     /// Whether it acts on the loop at the cursor.
     pub fn is_loop_pass(&self) -> bool {
@@ -69,6 +60,9 @@ impl Pass {
 
     /// Why the pass does nothing in this module, whatever the function.
     pub fn obstacle(&self, module: &Module) -> Option<String> {
+        if self.is_module_pass() && module.is_fragment() {
+            return Some("this is a fragment, and the rest of its module may use anything in it".to_owned());
+        }
         let reader = pointee_checker(module).filter(|_| !self.keeps_pointee_types)?;
         Some(format!(
             "this file is for {reader}, where pointee types must match; use the action \"Upgrade old syntax\" first"

@@ -1,9 +1,9 @@
-//! What no real pass can show: crashes, invalid results, forms and module passes.
+//! What no real pass can show: crashes, invalid results and module passes.
 
 use ir_syntax::Options;
 
 use super::*;
-use crate::passes::{self, Form, FunctionContext, ModuleContext, RemarkKind, Scope};
+use crate::passes::{self, FunctionContext, ModuleContext, Scope};
 
 const TEXT: &str = "\
 define i32 @first(i32 %x) {
@@ -18,8 +18,8 @@ define internal void @second() {
 }
 ";
 
-const fn pass(name: &'static str, needs: &'static [&'static Form], scope: Scope) -> Pass {
-    Pass { name, title: "", summary: "", llvm_name: None, needs, keeps_pointee_types: true, scope }
+const fn pass(name: &'static str, scope: Scope) -> Pass {
+    Pass { name, title: "", summary: "", llvm_name: None, keeps_pointee_types: true, scope }
 }
 
 fn commit(pipeline: &Pipeline, settings: &Settings<'_>) -> Result<(String, Outcome), PassError> {
@@ -35,7 +35,7 @@ fn run(passes: &[&'static Pass]) -> Result<(String, Outcome), PassError> {
 
 #[test]
 fn a_panic_names_the_pass_and_the_first_function() {
-    static CRASH: Pass = pass("crash", &[], Scope::Function(|_| panic!("out of ideas")));
+    static CRASH: Pass = pass("crash", Scope::Function(|_| panic!("out of ideas")));
     let message = run(&[&CRASH]).err().unwrap().to_string();
     assert!(
         message.starts_with("the pass `crash` failed on `@first`") && message.contains("out of ideas"),
@@ -49,22 +49,9 @@ fn an_invalid_result_is_blamed_on_the_pass_that_made_it() {
         let returns = cx.editor.all_insts().last().filter(|&last| !cx.editor.operands(last).is_empty());
         returns.into_iter().for_each(|last| cx.editor.set_operand(last, 0, cx.module.context().bool(true)));
     }
-    static WRONG: Pass = pass("wrong", &[], Scope::Function(return_a_bit));
+    static WRONG: Pass = pass("wrong", Scope::Function(return_a_bit));
     let message = run(&[&WRONG, &passes::cfg::jump::PASS]).err().unwrap().to_string();
     assert!(message.starts_with("the pass `wrong` failed on `@first`") && message.contains("invalid"), "{message}");
-}
-
-#[test]
-fn a_form_is_taken_back_if_the_pass_then_does_nothing() {
-    static TIDY: Form = Form { name: "tidy", establish: |cx| _ = cx.run(&passes::cfg::jump::PASS) };
-    fn look(cx: &mut FunctionContext<'_>) {
-        cx.missed(cx.editor.entry(), format!("saw {} block", cx.cfg().reverse_postorder().len()));
-    }
-    static IDLE: Pass = pass("idle", &[&TIDY], Scope::Function(look));
-    let (text, outcome) = run(&[&IDLE]).unwrap();
-    assert!(text == TEXT && outcome.change.is_empty());
-    let remarks: Vec<_> = outcome.remarks.iter().map(|remark| (remark.kind, &remark.message[..])).collect();
-    assert_eq!(remarks, [(RemarkKind::Missed, "saw 1 block"); 2]);
 }
 
 #[test]
@@ -73,8 +60,8 @@ fn a_module_pass_sees_what_came_before_and_is_seen_after() {
         assert_eq!(cx.change.functions().map(|function| function.blocks().count()).collect::<Vec<_>>(), [1]);
         cx.change.remove(cx.module.context().name("second"));
     }
-    static DROP: Pass = pass("drop", &[], Scope::Module(drop_second));
-    static GREET: Pass = pass("greet", &[], Scope::Function(|cx| cx.missed(cx.editor.entry(), "hello")));
+    static DROP: Pass = pass("drop", Scope::Module(drop_second));
+    static GREET: Pass = pass("greet", Scope::Function(|cx| cx.missed(cx.editor.entry(), "hello")));
     let (text, outcome) = run(&[&passes::cfg::jump::PASS, &DROP, &GREET]).unwrap();
     assert_eq!(text, "define i32 @first(i32 %x) {\nentry:\n  ret i32 %x\n}\n");
     assert_eq!(outcome.remarks.iter().filter(|remark| remark.message == "hello").count(), 1);

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
-use ir_syntax::print;
+use ir_syntax::{TextEdit, print};
 use optimizer::x86;
 
-use super::{Failure, Outcome, load_valid, show_diagnostics};
+use super::{Failure, Input, Outcome, show_diagnostics};
 use crate::host::files;
 use crate::host::llvm::Llvm;
 use crate::native::{Backend, Syntax};
@@ -17,8 +17,8 @@ const SHOWN_ERRORS: usize = 10;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The file, or `-` for standard input
-    file: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// Write only this function's code
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -41,16 +41,23 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let snapshot = load_valid(&arguments.file)?;
+    let snapshot = arguments.input.load_valid()?;
     let (module, only) = match &arguments.function {
         Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
         None => (super::only_module(&snapshot)?, None),
     };
+    let compiled = module.functions().filter(|function| only.is_none_or(|only| only.name() == function.name()));
+    if let Some(error) = compiled.filter_map(|function| module.missing_layout(function)).next() {
+        show_diagnostics(&arguments.input.file, &snapshot, &[error]);
+        return Err(Failure::Input);
+    }
     let foreign = arguments.target.as_deref().filter(|target| !x86::supports_target(target));
     match (arguments.backend, foreign) {
         (Some(Backend::Llc), _) | (None, Some(_)) => {
-            let text =
-                only.map_or_else(|| snapshot.text(module.span()), |function| print::extract(module, function).into());
+            let text = match only {
+                Some(function) => print::extract(module, function),
+                None => TextEdit::apply(&snapshot.text(module.span()), module.span().start, &print::complete(module)),
+            };
             let never = AtomicBool::new(false);
             let llc = arguments.llvm.tool("llc", module, &never)?;
             let assembly = llc.compile(module, &text, arguments.target.as_deref(), arguments.syntax)?;
@@ -63,7 +70,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     }
     let assembly = x86::assemble(module, only, arguments.syntax.into()).map_err(|errors| {
         let (shown, rest) = errors.split_at(errors.len().min(SHOWN_ERRORS));
-        show_diagnostics(&arguments.file, &snapshot, shown);
+        show_diagnostics(&arguments.input.file, &snapshot, shown);
         let more =
             if rest.is_empty() { String::new() } else { format!(" ({} more such errors are not shown)", rest.len()) };
         Failure::Trouble(format!("no assembly was written{more}; --backend llc uses your LLVM instead"))

@@ -5,14 +5,14 @@ use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use ir_syntax::dialect::Versions;
-use ir_syntax::{Severity, Snapshot};
+use ir_syntax::{Reading, Severity, Snapshot};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::formats::sarif_log;
 use super::report::{Format, Rendered, Report};
 use super::{Failure, Outcome, complain, config_for, say};
-use crate::check::{apply_levels, is_expected};
+use crate::check::is_expected;
 use crate::host::files;
 
 /// Files are checked side by side until they add up to this many bytes, which bounds the memory in use.
@@ -113,13 +113,9 @@ fn show_progress(progress: Option<(usize, usize)>) {
 fn check_file(arguments: &Arguments, path: &Path, is_last: bool) -> Result<(Rendered, Tally), String> {
     let mut config = config_for(path)?;
     config.llvm_version = arguments.llvm_version.or(config.llvm_version);
-    let snapshot = Snapshot::parse(files::read_ir(path)?, config.options());
-    let mut diagnostics = snapshot.diagnostics();
-    if config.raises_hints() {
-        diagnostics.extend(crate::ide::faded::everywhere(&snapshot));
-        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    }
-    let mut diagnostics = apply_levels(&snapshot, &config, diagnostics);
+    let snapshot = Snapshot::parse(files::read_ir(path)?, config.options(Reading::Strict));
+    let hints = if config.raises_hints() { crate::ide::faded::everywhere(&snapshot).collect() } else { Vec::new() };
+    let mut diagnostics = crate::check::diagnostics(&snapshot, &config, hints);
     diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Hint);
     let expected = diagnostics.iter().filter(|diagnostic| is_expected(&snapshot, diagnostic)).count();
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use ir_syntax::ir::Function;
 use ir_syntax::{Located, Module, print};
 
-use super::{Outcome, load_valid};
+use super::{Input, Outcome};
 use crate::host::files;
 use crate::ide::graph::Graph;
 use crate::symbols::find_function;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The file, or `-` for standard input
-    file: PathBuf,
+    #[command(flatten)]
+    input: Input,
     #[arg(long, value_name = "NAME")]
     function: String,
     /// Where to write the result [default: standard output]
@@ -31,7 +31,7 @@ pub(super) fn cfg(arguments: &Arguments) -> Outcome {
 }
 
 fn write(arguments: &Arguments, make: fn(&Module, Located<'_, Arc<Function>>) -> Vec<u8>) -> Outcome {
-    let snapshot = load_valid(&arguments.file)?;
+    let snapshot = arguments.input.load_valid()?;
     let (module, function) = find_function(&snapshot, &arguments.function)?;
     Ok(files::write(arguments.output.as_deref(), [&make(module, function)[..]])?)
 }

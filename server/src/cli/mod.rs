@@ -11,11 +11,11 @@ mod passes;
 mod report;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use ir_syntax::{Diagnostic, Options, Snapshot};
+use ir_syntax::{Diagnostic, Options, Reading, Snapshot};
 
 use self::report::{Format, Report};
 use crate::host::files;
@@ -128,27 +128,42 @@ fn config_for(path: &Path) -> Result<crate::config::Config, String> {
     if problems.is_empty() { Ok(config) } else { Err(problems.join("\nirlsp: ")) }
 }
 
-/// Reads a file that a command needs to be free of errors. If it is not, prints them.
-fn load_valid(path: &Path) -> Result<Snapshot, Failure> {
-    let mut options = Options::default();
-    options.llvm_version = config_for(path)?.llvm_version;
-    let snapshot = Snapshot::parse(files::read_ir(path)?, options);
-    let errors: Vec<Diagnostic> = snapshot.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
-    if errors.is_empty() {
-        return Ok(snapshot);
+/// The file that a command works on.
+#[derive(clap::Args)]
+struct Input {
+    /// The file, or `-` for standard input
+    file: PathBuf,
+    /// Read it as part of a larger module, and infer what it does not declare
+    #[arg(long)]
+    fragment: bool,
+}
+
+impl Input {
+    /// Reads it. If it has errors, prints them.
+    fn load_valid(&self) -> Result<Snapshot, Failure> {
+        let mut options = Options::default();
+        options.llvm_version = config_for(&self.file)?.llvm_version;
+        options.reading = if self.fragment { Reading::Fragment } else { Reading::Strict };
+        let snapshot = Snapshot::parse(files::read_ir(&self.file)?, options);
+        let errors: Vec<Diagnostic> = snapshot.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
+        if errors.is_empty() {
+            return Ok(snapshot);
+        }
+        show_diagnostics(&self.file, &snapshot, &errors);
+        if errors.len() > 1 && errors.iter().all(|error| error.code.is_undefined_top_level()) {
+            complain("if this was cut from a larger module, --fragment infers what is missing");
+        }
+        Err(Failure::Input)
     }
-    show_diagnostics(path, &snapshot, &errors);
-    Err(Failure::Input)
 }
 
 /// The one module that a command for a whole module works on.
 fn only_module(snapshot: &Snapshot) -> Result<&ir_syntax::Module, String> {
     match snapshot.modules() {
         [only] => Ok(only),
-        parts => Err(format!(
-            "this file has {} `split-file` parts: choose a function with --function, or split it first",
-            parts.len()
-        )),
+        parts => {
+            Err(format!("this file has {} modules: choose a function with --function, or split it first", parts.len()))
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use ir_syntax::{Located, Module, Snapshot};
 use optimizer::passes::{self, Remark, RemarkKind};
 use optimizer::pipeline::{self, Level, Pipeline, Settings, Step, Verify};
 
-use super::{Outcome, complain, load_valid, say};
+use super::{Input, Outcome, complain, say};
 use crate::host::files;
 use crate::host::llvm::Llvm;
 use crate::job::Job;
@@ -19,8 +19,8 @@ use crate::symbols::find_function;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The file, or `-` for standard input
-    file: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// The pipeline to run: -O0 (nothing), -Og, -O1 or -O2
     #[arg(short = 'O', value_name = "LEVEL", conflicts_with = "passes", default_value = "0", overrides_with = "level")]
     level: Level,
@@ -63,7 +63,7 @@ enum Stage {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let stages = stages(arguments)?;
-    let mut snapshot = load_valid(&arguments.file)?;
+    let mut snapshot = arguments.input.load_valid()?;
     for stage in &stages {
         let (module, only) = match &arguments.function {
             Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
@@ -110,13 +110,16 @@ fn run_own(
 
     outcome.steps.iter().for_each(|step| show_step(module, step));
     if arguments.remarks {
-        show_remarks(&files::label(&arguments.file), snapshot, &outcome.remarks);
+        show_remarks(&files::label(&arguments.input.file), snapshot, &outcome.remarks);
     }
     if arguments.time_passes {
         show_times(&outcome.times);
     }
     show_optnone(module, &outcome.skipped);
     show_what_was_skipped(pipeline, module, &outcome);
+    if let Some(missing) = module.functions().find_map(|function| module.missing_layout(function)) {
+        complain(&format!("passes leave some code alone: {}", missing.message));
+    }
     for pass in pipeline.passes().filter(|pass| pass.is_module_pass() && only.is_some() && !arguments.passes.is_empty())
     {
         complain(&format!("skipped `{}`, which works on a whole module; leave out --function", pass.name));

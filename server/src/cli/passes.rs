@@ -12,10 +12,6 @@ pub(super) fn run() -> Outcome {
     for pass in passes::all() {
         let similar = pass.llvm_name.map(|name| format!(" (like LLVM's {name})")).unwrap_or_default();
         text += &format!("  {:width$}  {}{similar}\n", pass.name, pass.summary);
-        if !pass.needs.is_empty() {
-            let forms: Vec<_> = pass.needs.iter().map(|form| form.name).collect();
-            text += &format!("  {:width$}  needs: {}\n", "", forms.join(", "));
-        }
     }
     for level in Level::ALL {
         text += &format!("\n{level}\n{}", Pipeline::for_level(level));

@@ -42,6 +42,10 @@ pub(crate) fn matcher(globs: &[String]) -> Result<impl Fn(&Path) -> bool + use<>
     Ok(move |path: &Path| path.ancestors().zip(0..).any(|(path, depth)| globs.matched(path, depth > 0).is_ignore()))
 }
 
+pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
+    BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic))
+}
+
 pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
     let read = || {
         let mut text = Vec::new();
@@ -56,7 +60,7 @@ pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
         io::Result::Ok(text)
     };
     let text = read().map_err(|error| format!("cannot read {}: {error}", label(path)))?;
-    if BITCODE_MAGIC.iter().any(|magic| text.starts_with(magic)) {
+    if is_bitcode(&text) {
         return Err(format!("{} is LLVM bitcode, not text: turn it into text with `llvm-dis`", label(path)));
     }
     Ok(text)

@@ -3,4 +3,5 @@
 pub(crate) mod files;
 pub(crate) mod llvm;
 pub(crate) mod settings;
+pub(crate) mod sources;
 pub(crate) mod workspace;

@@ -13,7 +13,12 @@ use super::files;
 /// Remembers one `T` for each file.
 pub(crate) struct Catalog<T>(Mutex<FxHashMap<PathBuf, (Stamp, Arc<T>)>>);
 
-type Stamp = (Option<SystemTime>, u64);
+/// It differs once a file has changed.
+pub(crate) type Stamp = (Option<SystemTime>, u64);
+
+pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
+    path.metadata().ok().map(|file| (file.modified().ok(), file.len()))
+}
 
 impl<T> Default for Catalog<T> {
     fn default() -> Self {
@@ -24,20 +29,20 @@ impl<T> Default for Catalog<T> {
 impl<T> Catalog<T> {
     /// `None` if the file cannot be read.
     pub(crate) fn get(&self, path: &Path, summarize: impl FnOnce(Snapshot) -> T) -> Option<Arc<T>> {
-        let stamp = path.metadata().ok().map(|file| (file.modified().ok(), file.len()))?;
+        let stamp = stamp(path)?;
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, summary)) = known().get(path).filter(|(old, _)| *old == stamp) {
             return Some(summary.clone());
         }
-        let summary = Arc::new(summarize(read(path)?));
+        let summary = Arc::new(summarize(read(path, Options::default()).ok()?));
         known().insert(path.to_owned(), (stamp, summary.clone()));
         Some(summary)
     }
 }
 
 /// The file as an editor would show it.
-pub(crate) fn read(path: &Path) -> Option<Snapshot> {
-    Some(Snapshot::parse(String::from_utf8_lossy(&files::read_ir(path).ok()?).into_owned(), Options::default()))
+pub(crate) fn read(path: &Path, options: Options) -> Result<Snapshot, String> {
+    Ok(Snapshot::parse(String::from_utf8_lossy(&files::read_ir(path)?).into_owned(), options))
 }
 
 pub(crate) fn files_under(roots: &[PathBuf]) -> Vec<PathBuf> {

@@ -41,6 +41,7 @@ impl<'s> InFunction<'s> {
     pub(crate) fn checked(snapshot: &'s Snapshot, offset: u32) -> Result<Self, String> {
         let here = Self::at(snapshot, offset).ok_or("the cursor is not in a function's definition")?;
         match here.module.first_error_in(here.function) {
+            Some(error) if error.code == ir_syntax::Code::Fragment => Err(error.message),
             Some(error) => Err(format!("`{}` has an error: {}", here.name(), error.message)),
             None => Ok(here),
         }

@@ -14,6 +14,10 @@ pub(crate) const EXAMINED_BYTES: u32 = 256 << 10;
 /// `viewed` are parts of the document, the latest first.
 pub(crate) fn faded(snapshot: &Snapshot, viewed: &[Span]) -> Vec<Diagnostic> {
     let (mut hints, mut seen, mut examined) = (Vec::new(), FxHashSet::default(), 0);
+    // In a pass log, dead code is work that a later pass does.
+    if snapshot.dumps().len() > 1 {
+        return hints;
+    }
     for span in viewed.iter().copied().chain([snapshot.span()]) {
         for (module, function) in snapshot
             .modules()

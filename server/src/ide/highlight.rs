@@ -5,6 +5,9 @@ use ir_syntax::lex::Token;
 use ir_syntax::{Key, Module, Snapshot, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::lit::{PartKind, Test};
+use super::outline::modules_in;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
     Type,
@@ -19,11 +22,12 @@ pub(crate) enum Class {
     Number,
     Property,
     Macro,
+    Regexp,
 }
 
 impl Class {
     /// The protocol's names, in the order of the variants.
-    pub(crate) const NAMES: [&str; 12] = [
+    pub(crate) const NAMES: [&str; 13] = [
         "type",
         "function",
         "parameter",
@@ -36,6 +40,7 @@ impl Class {
         "number",
         "property",
         "macro",
+        "regexp",
     ];
 }
 
@@ -79,9 +84,7 @@ impl Scope {
 /// The tokens that overlap `range`, in text order. Punctuation is left out.
 pub(crate) fn highlights(snapshot: &Snapshot, range: Span) -> Vec<Highlight> {
     let mut all = Vec::new();
-    for module in
-        snapshot.modules().iter().filter(|module| module.span().start <= range.end && range.start <= module.span().end)
-    {
+    for module in modules_in(snapshot, range) {
         let (types, mut scope) = (module.type_mentions(range), Scope::default());
         let tokens = module
             .tokens(range)
@@ -127,5 +130,40 @@ pub(crate) fn highlights(snapshot: &Snapshot, range: Span) -> Vec<Highlight> {
             all.push(Highlight { span, class, is_definition });
         }
     }
+    match Test::new(snapshot) {
+        Some(test) => overlay(all, &in_test(&test, range)),
+        None => all,
+    }
+}
+
+/// The directives, variables and regular expressions that overlap `range`, in text order.
+fn in_test(test: &Test, range: Span) -> Vec<Highlight> {
+    let plain = |span, class| Highlight { span, class, is_definition: false };
+    let marks = test.runs.iter().flat_map(|run| &run.marks).map(|&mark| plain(mark, Class::Keyword));
+    let parts = test.checks.iter().flat_map(|line| &line.parts).map(|&(kind, span)| match kind {
+        PartKind::Regex => plain(span, Class::Regexp),
+        _ => Highlight { span, class: Class::Variable, is_definition: kind == PartKind::Definition },
+    });
+    let directives = test.checks.iter().map(|line| plain(line.directive, Class::Keyword));
+    let mut all: Vec<Highlight> = marks.chain(directives).chain(parts).collect();
+    all.retain(|one| one.span.start < range.end && range.start < one.span.end);
+    all.sort_by_key(|one| one.span);
+    all.dedup_by(|next, kept| next.span.start < kept.span.end);
+    all
+}
+
+/// Cuts the tokens that lie above out of those below, since the protocol's tokens may not overlap.
+fn overlay(below: Vec<Highlight>, above: &[Highlight]) -> Vec<Highlight> {
+    let mut all = above.to_vec();
+    for token in below {
+        let later = &above[above.partition_point(|cut| cut.span.end <= token.span.start)..];
+        let cuts = later.iter().map(|cut| cut.span).take_while(|cut| cut.start < token.span.end);
+        let mut start = token.span.start;
+        for cut in cuts.chain([Span::at(token.span.end)]) {
+            all.extend((start < cut.start).then(|| Highlight { span: Span::new(start, cut.start), ..token }));
+            start = cut.end;
+        }
+    }
+    all.sort_by_key(|one| one.span);
     all
 }

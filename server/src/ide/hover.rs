@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Function, Inst, Metadata, NodeKind, Op, Type, Value};
+use ir_syntax::ir::{Block, Function, Inst, Metadata, Op, Type, Value};
 use ir_syntax::lex::{Token, float_value};
 use ir_syntax::{EntityKind, Key, Located, Module, Named, Snapshot, Span};
 use optimizer::analysis::loop_summary::LoopSummary;
@@ -14,26 +14,28 @@ use super::cursor::InFunction;
 use super::describe::{block_list, byte_offset, pointee};
 use super::markdown::{code, code_block};
 use super::reference;
+use super::source::{Frame, SourceFile, frames};
 use crate::symbols::{bare_name, demangle};
 
 const LISTED_FIELDS: usize = 40;
 const LISTED_PARTS: usize = 4;
 /// Saying where a value lives means compiling its function, which takes a few milliseconds at this size.
 const COMPILED_INSTRUCTIONS: usize = 2000;
-/// Scopes and inlining nest no deeper than this in real code, and a cycle must end.
-const MAX_FRAMES: usize = 32;
 /// How far back the start of the type at the cursor is looked for.
 const TYPE_TOKENS: usize = 64;
 
+/// Gives the URL of a source file, if it is on this machine.
+pub(crate) type Links<'a> = &'a dyn Fn(&SourceFile) -> Option<String>;
+
 /// The text, and the span that it is about.
-pub(crate) fn hover(snapshot: &Snapshot, offset: u32) -> Option<(String, Span)> {
+pub(crate) fn hover(snapshot: &Snapshot, offset: u32, links: Links<'_>) -> Option<(String, Span)> {
     let module = snapshot.module_at(offset)?;
     let (parts, span) = match module.name_at(offset) {
         Some((Named::Local(function, name), span)) => {
             (local(snapshot, module, function, function.local_named(name)?), span)
         }
-        Some((Named::Top(key), span)) => (top_level(snapshot, module, key), span),
-        None => word(snapshot, module, offset)?,
+        Some((Named::Top(key), span)) => (top_level(snapshot, module, key, links), span),
+        None => word(snapshot, module, offset, links)?,
     };
     (!parts.is_empty()).then(|| (parts.join("\n\n"), span))
 }
@@ -74,7 +76,8 @@ fn local(snapshot: &Snapshot, module: &Module, function: Located<'_, Arc<Functio
 }
 
 fn native_home(snapshot: &Snapshot, function: Located<'_, Arc<Function>>, value: Value) -> Option<String> {
-    if function.inst_capacity() > COMPILED_INSTRUCTIONS {
+    let module = snapshot.module_at(function.base())?;
+    if function.inst_capacity() > COMPILED_INSTRUCTIONS || module.missing_layout(function).is_some() {
         return None;
     }
     let here = InFunction::checked(snapshot, function.absolute(function.body_span()).start).ok()?;
@@ -125,7 +128,7 @@ fn block(module: &Module, function: Located<'_, Arc<Function>>, block: Block) ->
     vec![format!("Block {}", name(block)), facts.iter().map(|fact| format!("- {fact}")).collect::<Vec<_>>().join("\n")]
 }
 
-fn top_level(snapshot: &Snapshot, module: &Module, key: Key) -> Vec<String> {
+fn top_level(snapshot: &Snapshot, module: &Module, key: Key, links: Links<'_>) -> Vec<String> {
     let context = module.context();
     let entity = module.entity(key);
     let definition = module.definition(key).map(|(_, whole)| {
@@ -140,9 +143,11 @@ fn top_level(snapshot: &Snapshot, module: &Module, key: Key) -> Vec<String> {
             let bare = bare_name(module, name);
             parts.extend(demangle(&bare).map(|demangled| code(&demangled)));
             let global = module.global(name);
+            let inferred = global.filter(|_| definition.is_none()).map(|global| context.show_type(global.value_type));
+            parts.extend(inferred.map(|ty| format!("Not in this fragment. From its uses, it is {}", code(&ty))));
             parts.extend(
                 global
-                    .filter(|global| global.variable().is_some())
+                    .filter(|global| global.variable().is_some() && definition.is_some())
                     .and_then(|variable| size(module, variable.value_type)),
             );
             parts.extend(
@@ -155,7 +160,7 @@ fn top_level(snapshot: &Snapshot, module: &Module, key: Key) -> Vec<String> {
             module,
             module.types().alias(name).unwrap_or(context.ty(ir_syntax::ir::TypeKind::Named(name))),
         )),
-        Key::Metadata(id) => parts.extend(source_location(module, Metadata::Numbered(id))),
+        Key::Metadata(id) => parts.push(inline_stack(module, Metadata::Numbered(id), links)),
         Key::AttributeGroup(_) => {
             let Some(&EntityKind::AttributeGroup(list)) = entity.map(|entity| &entity.value.kind) else { return parts };
             let explained =
@@ -194,29 +199,19 @@ fn layout(module: &Module, ty: Type) -> Vec<String> {
 }
 
 /// A `DILocation` spelled out: its place, and each place that it was inlined into.
-fn source_location(module: &Module, location: Metadata) -> Option<String> {
-    let context = module.context();
-    let field = |node, name| module.node(node)?.field(context, name);
-    let text = |node, name| Some(String::from_utf8_lossy(context.metadata_text(field(node, name)?)?).into_owned());
-    let frame = |location| {
-        let scopes =
-            || std::iter::successors(field(location, "scope"), |&scope| field(scope, "scope")).take(4 * MAX_FRAMES);
-        let file = scopes().find_map(|scope| text(field(scope, "file")?, "filename")).unwrap_or_else(|| "?".to_owned());
-        let place: Vec<String> =
-            [file].into_iter().chain(text(location, "line")).chain(text(location, "column")).collect();
-        let function = scopes()
-            .find(|&scope| module.node_kind(scope) == Some(NodeKind::Subprogram))
-            .and_then(|function| text(function, "name"));
-        code(&place.join(":")) + &function.map(|name| format!(" in {}", code(&name))).unwrap_or_default()
+fn inline_stack(module: &Module, location: Metadata, links: Links<'_>) -> String {
+    let show = |Frame { file, line, column, function }| {
+        let name = file.as_ref().map_or("?", |file: &SourceFile| &file.name);
+        let place = code(&if column > 0 { format!("{name}:{line}:{column}") } else { format!("{name}:{line}") });
+        let link =
+            file.as_ref().and_then(links).map(|url| format!("[{place}](<{url}#L{},{}>)", line.max(1), column.max(1)));
+        link.unwrap_or(place) + &function.map(|name| format!(" in {}", code(&name))).unwrap_or_default()
     };
-    let first = Some(location).filter(|&node| module.node_kind(node) == Some(NodeKind::Location));
-    let frames: Vec<String> =
-        std::iter::successors(first, |&inner| field(inner, "inlinedAt")).take(MAX_FRAMES).map(frame).collect();
-    Some(frames.join("  \ninlined at "))
+    frames(module, location).into_iter().map(show).collect::<Vec<_>>().join("  \ninlined at ")
 }
 
 /// A token that is no name.
-fn word(snapshot: &Snapshot, module: &Module, offset: u32) -> Option<(Vec<String>, Span)> {
+fn word(snapshot: &Snapshot, module: &Module, offset: u32, links: Links<'_>) -> Option<(Vec<String>, Span)> {
     let (token, span, text) = module.token_at(offset)?;
     let text = String::from_utf8_lossy(text);
     let inst = InFunction::at(snapshot, span.start).and_then(|here| Some((here.function, here.inst()?)));
@@ -247,7 +242,7 @@ fn word(snapshot: &Snapshot, module: &Module, offset: u32) -> Option<(Vec<String
             function
                 .debug_location(inst)
                 .filter(|_| text == "!dbg")
-                .and_then(|location| source_location(module, location)),
+                .map(|location| inline_stack(module, location, links)),
         );
     }
     Some((parts, span))

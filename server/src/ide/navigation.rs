@@ -1,7 +1,9 @@
 //! From a name to its definition.
 
 use ir_syntax::ir::Name;
-use ir_syntax::{Key, Module, Named, Span};
+use ir_syntax::{Key, Module, Named, Occurrence, Snapshot, Span};
+
+use super::lit::Test;
 
 /// For a local with no written name, the start of what defines it.
 pub(crate) fn definition(module: &Module, named: Named<'_>) -> Option<Span> {
@@ -9,6 +11,13 @@ pub(crate) fn definition(module: &Module, named: Named<'_>) -> Option<Span> {
         Named::Local(function, name) => Some(function.absolute(function.definition_span(function.local_named(name)?)?)),
         Named::Top(key) => module.definition(key).map(|(name, _)| name),
     }
+}
+
+/// Every place where the name at the cursor is written, or a check line's variable.
+pub(crate) fn occurrences(snapshot: &Snapshot, offset: u32) -> Option<Vec<Occurrence>> {
+    let module = snapshot.module_at(offset);
+    let in_code = module.and_then(|module| Some(module.occurrences(module.name_at(offset)?.0)));
+    in_code.or_else(|| Test::new(snapshot)?.variable_at(offset))
 }
 
 /// A global that other modules can name.

@@ -1,14 +1,14 @@
 //! A document's structure: its symbols, what folds, and what a selection grows to.
 
 use ir_syntax::ir::Function;
-use ir_syntax::lex::Token;
-use ir_syntax::{EntityKind, Key, Module, Snapshot, Span};
+use ir_syntax::{Dump, EntityKind, Key, Module, Snapshot, Span};
 
 use super::cursor::{InFunction, block_span};
+use super::lit::Test;
 use crate::symbols::{bare_name, demangle};
 
 /// In a longer document, blocks are left out of the outline and comments are not folded.
-const DETAILED_BYTES: u32 = 4 << 20;
+pub(super) const DETAILED_BYTES: u32 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SymbolKind {
@@ -18,6 +18,8 @@ pub(crate) enum SymbolKind {
     Constant,
     Type,
     Block,
+    Pass,
+    ChangingPass,
 }
 
 #[derive(Clone, Debug)]
@@ -36,11 +38,28 @@ pub(crate) fn display_name(module: &Module, name: ir_syntax::ir::Name) -> String
     demangle(&bare_name(module, name)).unwrap_or_else(|| module.context().show_name('@', name))
 }
 
-pub(crate) fn symbols(snapshot: &Snapshot) -> Vec<Symbol> {
-    let with_blocks = snapshot.len() <= DETAILED_BYTES;
+/// The modules that overlap `range`.
+pub(crate) fn modules_in(snapshot: &Snapshot, range: Span) -> &[Module] {
+    let all = snapshot.modules();
+    let later = &all[all.partition_point(|module| module.span().end <= range.start)..];
+    &later[..later.partition_point(|module| module.span().start < range.end)]
+}
+
+/// A dump with its heading, short of the line of the next.
+pub(super) fn dump_span(dump: &Dump) -> Span {
+    dump.heading.to(Span::at(dump.body.end.saturating_sub(2)))
+}
+
+/// Those inside `range`.
+pub(crate) fn symbols(snapshot: &Snapshot, range: Span) -> Vec<Symbol> {
+    let with_blocks = if snapshot.dumps().is_empty() { range.len() } else { snapshot.len() } <= DETAILED_BYTES;
     let in_module = |module: &Module| {
         let context = module.context();
-        let symbols = module.entities().filter_map(|entity| {
+        let inside = module.entities().filter(|entity| range.covers(entity.absolute(entity.span)));
+        // The blocks of a loop's dump have no function to stand under.
+        let loose = module.entities().take(1).filter(|entity| entity.key.is_none());
+        let loose = loose.filter_map(|entity| Some(blocks(entity.function()?, entity.base()))).flatten();
+        let symbols = inside.filter_map(|entity| {
             let (name, detail, kind) = match (entity.key?, entity.global()) {
                 (Key::Global(name), Some(global)) => {
                     let kind = match (global.signature(), global.variable()) {
@@ -68,9 +87,9 @@ pub(crate) fn symbols(snapshot: &Snapshot) -> Vec<Symbol> {
                 children,
             })
         });
-        symbols.collect::<Vec<_>>()
+        loose.chain(symbols).collect::<Vec<_>>()
     };
-    snapshot.modules().iter().flat_map(in_module).collect()
+    modules_in(snapshot, range).iter().flat_map(in_module).collect()
 }
 
 fn blocks(function: &Function, base: u32) -> Vec<Symbol> {
@@ -88,6 +107,7 @@ fn blocks(function: &Function, base: u32) -> Vec<Symbol> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum FoldKind {
+    Dump,
     Entity,
     Metadata,
     Block,
@@ -96,14 +116,16 @@ pub(crate) enum FoldKind {
 }
 
 /// The most useful first, for a client that takes only so many. Some lie on one line.
-pub(crate) fn folds(snapshot: &Snapshot) -> Vec<(FoldKind, Span)> {
-    let mut folds = Vec::new();
-    for module in snapshot.modules() {
+pub(crate) fn folds(snapshot: &Snapshot, range: Span) -> Vec<(FoldKind, Span)> {
+    let mut folds: Vec<_> = snapshot.dumps().iter().map(|dump| (FoldKind::Dump, dump_span(dump))).collect();
+    let checks: Vec<Span> = Test::new(snapshot).map(|test| test.folds().collect()).unwrap_or_default();
+    folds.extend(checks.iter().map(|&run| (FoldKind::Comments, run)));
+    for module in modules_in(snapshot, range) {
         let mut code_end = module.span().start;
-        for entity in module
-            .entities()
-            .filter(|entity| !matches!(entity.kind, EntityKind::NamedMetadata(_) | EntityKind::Summary))
-        {
+        for entity in module.entities().filter(|entity| {
+            !matches!(entity.kind, EntityKind::NamedMetadata(_) | EntityKind::Summary)
+                && range.covers(entity.absolute(entity.span))
+        }) {
             code_end = entity.absolute(entity.span).end;
             let Some(function) = entity.function() else {
                 folds.push((FoldKind::Entity, entity.absolute(entity.span)));
@@ -120,7 +142,7 @@ pub(crate) fn folds(snapshot: &Snapshot) -> Vec<(FoldKind, Span)> {
                 let insts: Vec<_> = function.insts(block).collect();
                 let runs = insts
                     .chunk_by(|&one, &next| function.op(one).is_debug() && function.op(next).is_debug())
-                    .filter(|run| run.len() > 2);
+                    .filter(|run| run.len() > 1);
                 folds.extend(runs.map(|run| {
                     (
                         FoldKind::DebugRecords,
@@ -129,19 +151,25 @@ pub(crate) fn folds(snapshot: &Snapshot) -> Vec<(FoldKind, Span)> {
                 }));
             }
         }
+        if !range.covers(module.span()) {
+            continue;
+        }
         let tail = Span::new(code_end, module.span().end);
         let first = module.tokens(tail).find(|&(token, span, _)| span.start >= code_end && !token.is_comment());
         folds.extend(first.map(|(_, span, _)| (FoldKind::Metadata, Span::new(span.start, tail.end - 1))));
         if snapshot.len() <= DETAILED_BYTES {
-            folds.extend(comment_runs(snapshot, module).map(|run| (FoldKind::Comments, run)));
+            folds.extend(comment_runs(snapshot, module, &checks).map(|run| (FoldKind::Comments, run)));
         }
     }
     folds.sort_by_key(|&(kind, _)| kind);
     folds
 }
 
-/// Comments on lines of their own, one after another.
-fn comment_runs(snapshot: &Snapshot, module: &Module) -> impl Iterator<Item = Span> {
+/// Comments on lines of their own, one after another, but for the runs of check lines.
+fn comment_runs(snapshot: &Snapshot, module: &Module, checks: &[Span]) -> impl Iterator<Item = Span> {
+    let is_check = |span: Span| {
+        checks.get(checks.partition_point(|run| run.end <= span.start)).is_some_and(|run| run.start < span.end)
+    };
     let (mut runs, mut previous) = (Vec::<Span>::new(), None::<Span>);
     for (token, span, _) in module.tokens(module.span()) {
         let line_ends = || {
@@ -149,7 +177,7 @@ fn comment_runs(snapshot: &Snapshot, module: &Module) -> impl Iterator<Item = Sp
                 snapshot.text(Span::new(previous.end, span.start)).iter().filter(|&&byte| byte == b'\n').count()
             })
         };
-        match (matches!(token, Token::Comment | Token::BlockComment).then(line_ends), runs.last_mut()) {
+        match ((token.is_comment() && !is_check(span)).then(line_ends), runs.last_mut()) {
             (None | Some(Some(0)), _) => {}
             (Some(Some(1)), Some(run)) if previous.is_some_and(|previous| previous.end == run.end) => {
                 run.end = span.end

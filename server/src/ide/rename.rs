@@ -1,10 +1,12 @@
-//! Renames a value, a block, a global, a type or a comdat, within its module.
+//! Renames a value, a block, a global, a type or a comdat, within its module and a test's check lines.
 
 use ir_syntax::dialect::Construct;
 use ir_syntax::ir::Name;
 use ir_syntax::lex::{Identifier, Lexer, Token};
 use ir_syntax::print::{Gaps, relabel, renumber_top_level};
 use ir_syntax::{Key, Module, Named, Snapshot, Span, TextEdit};
+
+use super::lit::Test;
 
 /// What is at the cursor, if it can be renamed. Errors are sentences for the user.
 fn target(snapshot: &Snapshot, offset: u32) -> Result<(&Module, Named<'_>, Span), String> {
@@ -17,6 +19,7 @@ fn target(snapshot: &Snapshot, offset: u32) -> Result<(&Module, Named<'_>, Span)
         Named::Top(Key::Global(name)) if module.context().name_text(name).starts_with(b"llvm.") => {
             Err("a name that starts with `llvm.` has a fixed meaning".to_owned())
         }
+        Named::Top(key) if module.missing_keys().contains(&key) => Ok((module, named, span)),
         _ if super::navigation::definition(module, named).is_none() => Err("this name is not defined".to_owned()),
         _ => Ok((module, named, span)),
     }
@@ -24,6 +27,9 @@ fn target(snapshot: &Snapshot, offset: u32) -> Result<(&Module, Named<'_>, Span)
 
 /// The part of the token to edit: the name without its sigil.
 pub(crate) fn prepare(snapshot: &Snapshot, offset: u32) -> Result<Span, String> {
+    if let Some(found) = Test::new(snapshot).and_then(|test| test.variable_at(offset)) {
+        return found.iter().map(|one| one.span).find(|span| span.touches(offset)).ok_or_else(String::new);
+    }
     let (module, _, span) = target(snapshot, offset)?;
     let is_label = module.token_at(offset).is_some_and(|(token, ..)| token == Token::Label);
     Ok(Span::new(span.start + u32::from(!is_label), span.end))
@@ -49,7 +55,18 @@ fn read_name(module: &Module, sigil: char, typed: &str) -> Result<Name, String> 
 }
 
 pub(crate) fn rename(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Vec<TextEdit>, String> {
-    let edits = edits(snapshot, offset, typed)?;
+    let test = Test::new(snapshot);
+    if let Some(renamed) = test.as_ref().and_then(|test| test.rename_variable(offset, typed.trim())) {
+        return renamed;
+    }
+    let mut edits = edits(snapshot, offset, typed)?;
+    if let Some(test) = test {
+        let (module, named, _) = target(snapshot, offset)?;
+        let sigil = if matches!(named, Named::Top(Key::Global(_))) { '@' } else { '%' };
+        edits.extend(test.rename(module, named, read_name(module, sigil, typed)?));
+        edits.sort_by_key(|edit| edit.span);
+        edits.dedup_by(|next, kept| next.span.start < kept.span.end);
+    }
     let first_error = |snapshot: &Snapshot| snapshot.diagnostics().into_iter().find(ir_syntax::Diagnostic::is_error);
     match first_error(&snapshot.edit(&edits)).filter(|_| first_error(snapshot).is_none()) {
         Some(error) => Err(format!("this would make the file invalid: {}", error.message)),

@@ -1,4 +1,4 @@
-//! Which code actions and code lenses are offered.
+//! Which code actions are offered.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::channel;
@@ -6,18 +6,21 @@ use std::sync::mpsc::channel;
 use ir_syntax::Span;
 use optimizer::passes;
 use optimizer::pipeline::Level;
-use serde_json::json;
+use rustc_hash::FxHashSet;
+use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeLens, Command, Position,
-    Range, TextDocumentIdentifier, TextDocumentPositionParams,
+    CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, Position,
+    TextDocumentIdentifier, TextDocumentPositionParams,
 };
 
 use super::capabilities::ClientSupport;
-use super::commands::{APPLY, Deferred, SHOW_EXTRACT, SHOW_PREVIEW, Work};
+use super::commands::{APPLY, SHOW_DIFF, SHOW_EXTRACT, SHOW_PREVIEW, TRACE_LINE};
 use super::convert;
+use super::deferred::{Deferred, Work};
 use super::document::{View, lock};
 use crate::ide::cursor::{InFunction, line_around};
+use crate::ide::fragment;
 use crate::ide::passes::{self as ide_passes, Offer, Prospect};
 use crate::ide::rewrites::Rewrite;
 use crate::job::Job;
@@ -38,9 +41,20 @@ pub(super) fn offers(view: &View, here: &InFunction<'_>, cancelled: &AtomicBool)
     Ok(offers)
 }
 
-fn command_at(view: &View, position: Position, title: &str, command: &str) -> Command {
-    let place = TextDocumentPositionParams::new(TextDocumentIdentifier::new(view.uri.clone()), position);
-    Command::new(title.to_owned(), command.to_owned(), Some(vec![json!(place)]))
+pub(super) fn command_at(view: &View, position: Position, title: &str, command: &str) -> Command {
+    command_with(view, position, title, command, [])
+}
+
+fn command_with<const N: usize>(
+    view: &View,
+    position: Position,
+    title: &str,
+    command: &str,
+    more: [(&str, Value); N],
+) -> Command {
+    let mut argument = json!(TextDocumentPositionParams::new(TextDocumentIdentifier::new(view.uri.clone()), position));
+    more.into_iter().for_each(|(key, value)| argument[key] = value);
+    Command::new(title.to_owned(), command.to_owned(), Some(vec![argument]))
 }
 
 fn action(title: impl Into<String>, kind: impl Into<String>) -> CodeAction {
@@ -49,20 +63,43 @@ fn action(title: impl Into<String>, kind: impl Into<String>) -> CodeAction {
 
 fn quick_fixes(view: &View, support: ClientSupport, range: Span) -> Vec<CodeAction> {
     let lines = line_around(&view.snapshot, range.start).to(line_around(&view.snapshot, range.end));
-    let near = crate::check::apply_levels(&view.snapshot, &view.config, view.snapshot.diagnostics())
+    let near = crate::check::diagnostics(&view.snapshot, &view.config, Vec::new())
         .into_iter()
         .filter(|diagnostic| diagnostic.span.start <= lines.end && lines.start <= diagnostic.span.end);
     let fixes_of = |diagnostic: ir_syntax::Diagnostic| {
         let fixes = crate::ide::fixes::fixes(&view.snapshot, &diagnostic);
         let is_only = fixes.len() == 1;
-        fixes.into_iter().map(move |fix| CodeAction {
+        let last_resort = fragment::read_otherwise(&view.snapshot, &diagnostic).map(|fix| (fix, false));
+        fixes.into_iter().map(move |fix| (fix, is_only)).chain(last_resort).map(move |(fix, is_only)| CodeAction {
             diagnostics: Some(vec![convert::diagnostic(view, support, &diagnostic)]),
             edit: Some(convert::workspace_edit(view, support, &fix.edits)),
             is_preferred: Some(is_only),
             ..action(fix.title, "quickfix")
         })
     };
-    near.flat_map(fixes_of).collect()
+    let mut titles = FxHashSet::default();
+    // Several undefined names on a line each bring the same way out.
+    near.flat_map(fixes_of)
+        .filter(|fix| !fix.title.starts_with("Read this") || titles.insert(fix.title.clone()))
+        .collect()
+}
+
+/// Those of a pass log or a fragment.
+fn document_actions(view: &View, support: ClientSupport, params: &CodeActionParams, offset: u32) -> Vec<CodeAction> {
+    if view.snapshot.dumps().len() > 1 {
+        let trace = |direction| {
+            let title = format!("Find the pass that {direction} this line");
+            let command = command_with(view, params.range.start, &title, TRACE_LINE, [("direction", json!(direction))]);
+            CodeAction { command: Some(command), ..action(title, "refactor.preview") }
+        };
+        return ["added", "removed"].map(trace).into();
+    }
+    let is_asked = params.context.only.iter().flatten().any(|kind| kind.as_str().starts_with("source"));
+    let fix = view.snapshot.module_at(offset).filter(|_| is_asked).and_then(fragment::write_declarations);
+    let edit = |edits: &[_]| Some(convert::workspace_edit(view, support, edits));
+    fix.into_iter()
+        .map(|fix| CodeAction { edit: edit(&fix.edits), ..action(fix.title, "source.declarations") })
+        .collect()
 }
 
 /// Each with the work that would give its edit, if it has one.
@@ -93,7 +130,7 @@ fn function_actions(
         let action = action(format!("Optimize function ({level})"), format!("refactor.rewrite.optimize.{level:?}"));
         entries.push((action, Some(Work::OnFunction(Job::Level(level).name()))));
     }
-    for rewrite in Rewrite::available(here) {
+    for rewrite in Rewrite::available(here).into_iter().filter(|_| here.module.key_at(here.span().start).is_some()) {
         let entry = (action(rewrite.title(), "refactor.rewrite"), Some(Work::Rewrite(rewrite)));
         entries.insert(
             if matches!(rewrite, Rewrite::InvertBranch | Rewrite::InlineCall) { 0 } else { entries.len() },
@@ -140,7 +177,11 @@ pub(super) fn code_actions(
         params.context.only.as_ref().is_none_or(|only| only.iter().any(overlaps))
     };
     let range = view.text.span(params.range);
-    let mut actions = if is_wanted("quickfix") { quick_fixes(view, support, range) } else { Vec::new() };
+    let mut actions = Vec::new();
+    if !view.is_read_only() {
+        actions.extend(is_wanted("quickfix").then(|| quick_fixes(view, support, range)).into_iter().flatten());
+        actions.extend(document_actions(view, support, params, range.start));
+    }
     let here = InFunction::at(&view.snapshot, range.start);
     let mut entries = match &here {
         Some(here) => function_actions(view, support, here, is_wanted("refactor.rewrite.pass"), cancelled)?,
@@ -148,7 +189,10 @@ pub(super) fn code_actions(
     };
     // Inside a function they would crowd the menu, unless they are what was asked for.
     if (here.is_none() || params.context.only.is_some())
-        && view.snapshot.module_at(range.start).is_some_and(|module| module.functions().next().is_some())
+        && view
+            .snapshot
+            .module_at(range.start)
+            .is_some_and(|module| module.functions().next().is_some() && !module.is_fragment())
     {
         entries.extend(module_actions());
     }
@@ -158,6 +202,7 @@ pub(super) fn code_actions(
             Some(Work::Upgrade),
         ));
     }
+    entries.retain(|(_, work)| !view.is_read_only() || matches!(work, None | Some(Work::OnFunction(_))));
     let is_cheap = support.action_literals && here.as_ref().is_some_and(|here| !ide_passes::is_too_long_to_try(here));
     for (mut action, work) in entries {
         if let Some(work) = work {
@@ -166,10 +211,15 @@ pub(super) fn code_actions(
             let is_level = matches!(&work, Work::OnFunction(name) if matches!(Job::named(name), Ok(Job::Level(_))));
             let is_cheap = is_cheap && !is_long && !is_level && !matches!(work, Work::Upgrade);
             let deferred = Deferred { uri: view.uri.clone(), version: view.version, offset: range.start, work };
-            if support.resolves_edits && support.action_literals && !is_long {
+            if view.shows_diffs() && matches!(deferred.work, Work::OnFunction(_) | Work::OnModule(_)) {
+                let pass = if let Work::OnFunction(name) = &deferred.work { json!(name) } else { Value::Null };
+                let more = [("pass", pass), ("work", json!(deferred))];
+                action.title += ", as a diff";
+                action.command = Some(command_with(view, params.range.start, &action.title, SHOW_DIFF, more));
+            } else if support.resolves_edits && support.action_literals && !is_long {
                 action.data = Some(json!(deferred));
-            } else if let Some(Ok(Ok(edit))) = is_cheap.then(|| deferred.edit(view, support, cancelled, &channel().0)) {
-                action.edit = Some(edit);
+            } else if let Some(Ok(Ok(edits))) = is_cheap.then(|| deferred.edits(view, cancelled, &channel().0)) {
+                action.edit = Some(convert::workspace_edit(view, support, &edits));
             } else {
                 action.command =
                     Some(Command::new(action.title.clone(), APPLY.to_owned(), Some(vec![json!(deferred)])));
@@ -188,15 +238,4 @@ pub(super) fn code_actions(
         if support.action_literals { Some(action.into()) } else { action.command.map(CodeActionOrCommand::Command) }
     };
     Ok(actions.into_iter().filter_map(for_client).collect())
-}
-
-pub(super) fn code_lenses(view: &View) -> Vec<CodeLens> {
-    let functions =
-        view.snapshot.modules().iter().flat_map(|module| module.functions()).filter(|_| view.config.preview_lens);
-    let lens = |position| CodeLens {
-        range: Range::new(position, position),
-        command: Some(command_at(view, position, "Native code", SHOW_PREVIEW)),
-        data: None,
-    };
-    functions.map(|function| lens(view.text.position(function.absolute(function.header().span).start))).collect()
 }

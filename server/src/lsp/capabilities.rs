@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::{ClientCapabilities, ServerCapabilities};
 
-use super::commands::{APPLY, SHOW_EXTRACT, SHOW_PREVIEW};
+use super::commands;
 use super::positions::Encoding;
 use crate::ide::highlight::Class;
 
@@ -65,10 +65,11 @@ impl ClientSupport {
                 "resolveProvider": true,
             },
             "codeLensProvider": {},
-            "executeCommandProvider": { "commands": [APPLY, SHOW_PREVIEW, SHOW_EXTRACT] },
+            "executeCommandProvider": { "commands": commands::ALL },
             "inlayHintProvider": true,
             "hoverProvider": true,
             "definitionProvider": true,
+            "declarationProvider": true,
             "referencesProvider": true,
             "documentHighlightProvider": true,
             "documentSymbolProvider": true,

@@ -7,8 +7,8 @@ use tower_lsp::lsp_types::{
 };
 
 use super::capabilities::ClientSupport;
-use super::document::View;
-use crate::check::{apply_levels, is_expected};
+use super::document::{View, lock};
+use crate::check::{self, is_expected};
 use crate::ide::faded::faded;
 
 /// More would make every keystroke's message large, and nobody reads them.
@@ -16,11 +16,10 @@ const MAX_DIAGNOSTICS: usize = 500;
 
 /// `viewed` are the parts of the document whose faded hints matter most.
 pub(super) fn diagnostics(view: &View, support: ClientSupport, viewed: &[Span]) -> Vec<lsp::Diagnostic> {
-    let mut all = apply_levels(
-        &view.snapshot,
-        &view.config,
-        [view.snapshot.diagnostics(), faded(&view.snapshot, viewed)].concat(),
-    );
+    let whole = view.text.whole();
+    let hints = faded(&view.snapshot, if view.file.is_some() { std::slice::from_ref(&whole) } else { viewed });
+    let mut all = check::diagnostics(&view.snapshot, &view.config, hints);
+    all.retain(|diagnostic| whole.touches(diagnostic.span.start));
     let hidden = all.len().saturating_sub(MAX_DIAGNOSTICS);
     if hidden > 0 {
         all.sort_by_key(|diagnostic| diagnostic.severity);
@@ -35,6 +34,7 @@ pub(super) fn diagnostics(view: &View, support: ClientSupport, viewed: &[Span]) 
             ..diagnostic(view, support, next)
         });
     }
+    shown.extend(lock(&view.failures).values().flatten().cloned());
     shown
 }
 
@@ -51,6 +51,7 @@ pub(super) fn diagnostic(view: &View, support: ClientSupport, diagnostic: &ir_sy
             Severity::Error => DiagnosticSeverity::ERROR,
             Severity::Warning => DiagnosticSeverity::WARNING,
             Severity::Hint => DiagnosticSeverity::HINT,
+            _ => DiagnosticSeverity::INFORMATION,
         }),
         code: Some(NumberOrString::String(diagnostic.code.to_string())),
         source: Some("irlsp".to_owned()),
@@ -62,7 +63,9 @@ pub(super) fn diagnostic(view: &View, support: ClientSupport, diagnostic: &ir_sy
 }
 
 pub(super) fn location(view: &View, span: Span) -> Location {
-    Location::new(view.uri.clone(), view.text.range(span))
+    let outside = view.file.as_ref().filter(|_| !view.text.whole().covers(span));
+    let elsewhere = outside.and_then(|file| file.location(span, view.text.encoding));
+    elsewhere.unwrap_or_else(|| Location::new(view.uri.clone(), view.text.range(span)))
 }
 
 pub(super) fn text(bytes: &[u8]) -> String {

@@ -1,15 +1,18 @@
 //! An open document. Its text changes at once; its analysis catches up on a blocking thread.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use ir_syntax::ir::Block;
 use ir_syntax::{Snapshot, Span};
 use rustc_hash::FxHashMap;
-use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
+use tower_lsp::lsp_types::{Diagnostic, TextDocumentContentChangeEvent, Url};
 
 use super::dirty::Dirty;
+use super::excerpts::{File, Shelf, is_excerpt};
 use super::positions::Text;
 use crate::config::Config;
+use crate::ide::log::{self, Step};
 use crate::ide::passes::Offer;
 
 /// A panic elsewhere leaves what these locks guard usable: it is either whole or absent.
@@ -28,6 +31,27 @@ pub(super) struct View {
     pub(super) offers: Mutex<Offers>,
     /// `llc`'s emit order, by the function's offset.
     pub(super) llc_orders: Mutex<FxHashMap<u32, Vec<Block>>>,
+    /// For an excerpt, the file that the snapshot is of.
+    pub(super) file: Option<Arc<File>>,
+    /// What running a `RUN` line found, by that line's number.
+    pub(super) failures: Mutex<BTreeMap<u32, Vec<Diagnostic>>>,
+    steps: OnceLock<Vec<Step>>,
+}
+
+impl View {
+    pub(super) fn is_read_only(&self) -> bool {
+        is_excerpt(&self.uri)
+    }
+
+    /// Whether a pass is shown and not applied. On a test's input it would leave a test that checks nothing.
+    pub(super) fn shows_diffs(&self) -> bool {
+        self.is_read_only() || self.snapshot.has_run_lines() && !self.config.tests.apply_passes
+    }
+
+    /// One for each dump of a pass log.
+    pub(super) fn steps(&self) -> &[Step] {
+        self.steps.get_or_init(|| log::steps(&self.snapshot))
+    }
 }
 
 /// What the passes would do, by the function's offset and the loop at the cursor.
@@ -54,6 +78,7 @@ impl Latest {
 
 pub(super) struct Document {
     pub(super) uri: Url,
+    shelf: Arc<Shelf>,
     latest: Mutex<Latest>,
     analysed: Mutex<Option<Arc<View>>>,
     /// Held while diagnostics are sent, so that they go out in order.
@@ -61,10 +86,10 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub(super) fn new(uri: Url, version: i32, text: Text, config: Config) -> Self {
+    pub(super) fn new(uri: Url, version: i32, text: Text, config: Config, shelf: Arc<Shelf>) -> Self {
         let latest =
             Mutex::new(Latest { version, revision: 0, text, dirty: Dirty::default(), config, viewed: Vec::new() });
-        Self { uri, latest, analysed: Mutex::default(), publishing: tokio::sync::Mutex::default() }
+        Self { uri, shelf, latest, analysed: Mutex::default(), publishing: tokio::sync::Mutex::default() }
     }
 
     pub(super) fn version(&self) -> i32 {
@@ -78,8 +103,7 @@ impl Document {
     pub(super) fn change(&self, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
         let latest = &mut *lock(&self.latest);
         for change in changes {
-            let span =
-                change.range.map_or(Span::from(0..latest.text.rope.len_bytes()), |range| latest.text.span(range));
+            let span = change.range.map_or(latest.text.whole(), |range| latest.text.span(range));
             latest.text.replace(span, &change.text);
             latest.dirty.add(span, change.text.len() as u32);
             latest.look_at(Span::at(span.start));
@@ -126,10 +150,18 @@ impl Document {
         let (dirty, Latest { version, revision, .. }) = (std::mem::take(&mut latest.dirty), &*latest);
         let (version, revision, text, config) = (*version, *revision, latest.text.clone(), latest.config.clone());
         drop(latest);
+        let options = config.options(config.reading);
         // Taken out, so that after a panic the next call starts afresh.
-        let snapshot = match analysed.take().filter(|previous| previous.snapshot.options() == config.options()) {
-            Some(previous) => previous.snapshot.edit(&dirty.edits(&text)),
-            None => Snapshot::parse(text.bytes(Span::from(0..text.rope.len_bytes())), config.options()),
+        let previous = analysed.take().filter(|previous| previous.snapshot.options() == options);
+        let excerpt = is_excerpt(&self.uri).then(|| self.shelf.excerpt(&self.uri, &config).ok()).flatten();
+        // If the file has changed since the editor got its text, that text is all there is to go by.
+        let excerpt = excerpt.map(|(file, span)| (Text::within(&file.snapshot, span, text.encoding), file));
+        let (text, snapshot, file) = match (excerpt.filter(|(own, _)| own.has_lines_of(&text)), previous) {
+            (Some((own, file)), _) => (own, file.snapshot.clone(), Some(file)),
+            (_, Some(previous)) if previous.file.is_none() => {
+                (text.clone(), previous.snapshot.edit(&dirty.edits(&text)), None)
+            }
+            _ => (text.clone(), Snapshot::parse(text.bytes(text.whole()), options), None),
         };
         let view = View {
             uri: self.uri.clone(),
@@ -140,6 +172,9 @@ impl Document {
             config,
             offers: Mutex::default(),
             llc_orders: Mutex::default(),
+            file,
+            failures: Mutex::default(),
+            steps: OnceLock::new(),
         };
         analysed.insert(Arc::new(view)).clone()
     }

@@ -68,7 +68,12 @@ pub(super) fn signature_help(view: &View, offset: u32) -> Option<SignatureHelp> 
     })
 }
 
+fn require_writable(view: &View) -> Result<()> {
+    if view.is_read_only() { Err(failed("an excerpt of a file cannot be changed")) } else { Ok(()) }
+}
+
 pub(super) fn prepare_rename(view: &View, offset: u32) -> Result<PrepareRenameResponse> {
+    require_writable(view)?;
     let span = rename::prepare(&view.snapshot, offset).map_err(failed)?;
     // With the cursor on the sigil, the range must still hold it.
     let range = view.text.range(span.to(Span::at(offset)));
@@ -76,10 +81,12 @@ pub(super) fn prepare_rename(view: &View, offset: u32) -> Result<PrepareRenameRe
 }
 
 pub(super) fn rename(view: &View, support: ClientSupport, offset: u32, name: &str) -> Result<WorkspaceEdit> {
+    require_writable(view)?;
     Ok(convert::workspace_edit(view, support, &rename::rename(&view.snapshot, offset, name).map_err(failed)?))
 }
 
 pub(super) fn format(view: &View, range: Span) -> Vec<TextEdit> {
-    let edits: Vec<_> = view.snapshot.modules().iter().flat_map(|module| print::format(module, range)).collect();
+    let modules = view.snapshot.modules().iter().filter(|_| !view.is_read_only());
+    let edits: Vec<_> = modules.flat_map(|module| print::format(module, range)).collect();
     convert::text_edits(view, &edits)
 }

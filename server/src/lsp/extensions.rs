@@ -1,4 +1,4 @@
-//! The requests that irlsp adds to the protocol. `docs/protocol.md` describes them.
+//! The requests that irlsp adds to the protocol. `docs/language-server.md` describes them.
 
 use ir_syntax::print;
 use optimizer::passes::{self, Remark, RemarkKind};
@@ -6,16 +6,22 @@ use optimizer::pipeline::{self, Level};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::TextDocumentPositionParams;
+use tower_lsp::lsp_types::{TextDocumentIdentifier, TextDocumentPositionParams};
 
 use super::document::View;
 use super::native::{Choice, native_preview};
 use super::server::{Server, failed};
-use super::{actions, commands, convert};
+use super::{actions, convert, deferred};
 use crate::ide::cursor::InFunction;
 use crate::ide::graph::Graph;
 use crate::ide::passes::{Offer, Prospect};
 use crate::job::Job;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct DocumentParams {
+    pub(super) text_document: TextDocumentIdentifier,
+}
 
 #[derive(Deserialize)]
 pub(super) struct PreviewParams {
@@ -81,6 +87,17 @@ impl Server {
         self.with_view(&place.text_document.uri, work).await
     }
 
+    pub(super) async fn document_kind(&self, params: DocumentParams) -> Result<Value> {
+        let kind = |view: &View| match &view.snapshot {
+            _ if view.is_read_only() => "excerpt",
+            snapshot if snapshot.dumps().len() > 1 => "log",
+            snapshot if snapshot.has_run_lines() => "test",
+            snapshot if snapshot.modules()[0].is_fragment() => "fragment",
+            _ => "module",
+        };
+        self.with_view(&params.text_document.uri, move |view, _| Ok(json!({ "kind": kind(view) }))).await
+    }
+
     pub(super) async fn native_preview(&self, params: PreviewParams) -> Result<Value> {
         self.on_function(params.place, move |view, here, cancelled| {
             let preview = native_preview(view, here, &params.choice, cancelled)?;
@@ -94,19 +111,18 @@ impl Server {
     pub(super) async fn list_passes(&self, place: TextDocumentPositionParams) -> Result<Value> {
         self.on_function(place, |view, here, cancelled| {
             let offers = actions::offers(view, here, cancelled)?;
-            let outside_loop = |pass| Offer {
-                pass,
-                caveat: None, places: Vec::new(),
-                prospect: Prospect::Nothing(Some("the cursor is not in a loop".to_owned())),
-            };
+            let prospect = || Prospect::Nothing(Some("the cursor is not in a loop".to_owned()));
+            let outside_loop = |pass| Offer { pass, caveat: None, places: Vec::new(), prospect: prospect() };
             let all = passes::all().filter(|pass| !pass.is_module_pass()).map(|pass| {
                 offers.iter().find(|offer| offer.pass == pass).cloned().unwrap_or_else(|| outside_loop(pass))
             });
             let levels = actions::LEVELS.map(|level| describe(&Job::Level(level), None, None));
-// Without LLVM there are none, which is no error here.
-let theirs = view.config.llvm.tool("opt", here.module, cancelled).and_then(|opt| opt.function_passes()).unwrap_or_default();
-let theirs = theirs.into_iter().map(|name| describe(&Job::Llvm(name), None, None));
-Ok(json!({ "passes": all.map(|one| offer(&one)).chain(levels).collect::<Value>(), "llvmPasses": theirs.collect::<Value>() }))
+            let own: Value = all.map(|one| offer(&one)).chain(levels).collect();
+            // Without LLVM there are none, which is no error here.
+            let opt = view.config.llvm.tool("opt", here.module, cancelled);
+            let theirs = opt.and_then(|opt| opt.function_passes()).unwrap_or_default();
+            let theirs: Value = theirs.into_iter().map(|name| describe(&Job::Llvm(name), None, None)).collect();
+            Ok(json!({ "passes": own, "llvmPasses": theirs }))
         })
         .await
     }
@@ -114,11 +130,12 @@ Ok(json!({ "passes": all.map(|one| offer(&one)).chain(levels).collect::<Value>()
     pub(super) async fn run_pass(&self, params: RunPassParams) -> Result<Value> {
         let (job, support) = (Job::named(&params.pass).map_err(failed)?, self.support());
         self.on_function(params.place, move |view, here, cancelled| {
-            let applied = commands::run_job(view, here, &job, cancelled)?;
+            let applied = deferred::run_job(view, here, &job, cancelled)?;
             Ok(json!({
                 "pass": describe(&job, Some(!applied.edits.is_empty()), applied.reason.as_ref()),
                 "version": view.version,
-                "edit": (!applied.edits.is_empty()).then(|| convert::workspace_edit(view, support, &applied.edits)),
+                "readOnly": view.shows_diffs(),
+                "edit": (!applied.edits.is_empty() && !view.is_read_only()).then(|| convert::workspace_edit(view, support, &applied.edits)),
                 "before": convert::text(&view.snapshot.text(here.span())),
                 "after": convert::text(&applied.text),
                 "remarks": remarks(view, &applied.remarks),

@@ -8,7 +8,7 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 use super::capabilities::ClientSupport;
 use super::document::{View, lock};
 use super::server::Server;
-use super::{actions, editing, navigation};
+use super::{actions, editing, lenses, navigation, sources};
 use crate::config::FILE_NAME;
 
 pub(super) fn service() -> (LspService<Server>, ClientSocket) {
@@ -19,6 +19,13 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("irlsp/pipeline", Server::pipeline)
         .custom_method("irlsp/controlFlowGraph", Server::control_flow_graph)
         .custom_method("irlsp/extract", Server::extract)
+        .custom_method("irlsp/documentKind", Server::document_kind)
+        .custom_method("irlsp/passLog", Server::pass_log)
+        .custom_method("irlsp/passLogStep", Server::pass_log_step)
+        .custom_method("irlsp/runOutput", Server::run_output)
+        .custom_method("irlsp/fileFunctions", Server::file_functions)
+        .custom_method("irlsp/excerpt", Server::excerpt)
+        .custom_method("irlsp/findSourceLine", Server::find_source_line)
         .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)
         .finish()
 }
@@ -128,11 +135,11 @@ impl LanguageServer for Server {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.whole(params.text_document, actions::code_lenses).await
+        self.whole(params.text_document, lenses::code_lenses).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        self.run_command(params).await.map(|()| None)
+        self.run_command(params).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
@@ -154,6 +161,10 @@ impl LanguageServer for Server {
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         Ok(Some(self.definitions(params.text_document_position_params).await?.into()))
+    }
+
+    async fn goto_declaration(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        Ok(Some(self.at(params.text_document_position_params, sources::frames).await??.into()))
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
@@ -246,7 +257,7 @@ impl LanguageServer for Server {
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.whole(params.text_document, |view| editing::format(view, view.snapshot.span())).await
+        self.whole(params.text_document, |view| editing::format(view, view.text.whole())).await
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {

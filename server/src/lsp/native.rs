@@ -29,6 +29,9 @@ pub(super) fn native_preview(
     choice: &Choice,
     cancelled: &AtomicBool,
 ) -> Result<Preview> {
+    if let Some(missing) = here.module.missing_layout(here.function) {
+        return Err(failed(format!("line {}: {}", view.text.line(missing.span.start) + 1, missing.message)));
+    }
     let (syntax, target) = (choice.syntax.unwrap_or(view.config.syntax), choice.target.as_deref());
     let refusal = match (choice.backend.unwrap_or(view.config.backend), target) {
         (Backend::Llc, _) => None,
@@ -65,6 +68,9 @@ pub(super) fn llc_order(
     let key = function.absolute(function.header().span).start;
     if let Some(known) = lock(&view.llc_orders).get(&key) {
         return Ok(known.clone());
+    }
+    if let Some(missing) = module.missing_layout(function) {
+        return Err(missing.message);
     }
     let order = view.config.llvm.tool("llc", module, cancelled)?.listing(module, function, None, Syntax::Att)?.order;
     Ok(lock(&view.llc_orders).entry(key).or_insert(order).clone())

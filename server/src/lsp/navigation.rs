@@ -6,6 +6,7 @@ use tower_lsp::lsp_types::*;
 
 use super::convert;
 use super::document::View;
+use super::sources::sources_of;
 use crate::ide::hints::{Hint, HintKind, hints};
 use crate::ide::outline::{self, FoldKind, Symbol};
 use crate::ide::{calls, highlight};
@@ -33,7 +34,11 @@ pub(super) fn inlay_hints(view: &View, range: Range, cancelled: &std::sync::atom
     let llc: crate::ide::hints::AskLlc<'_> =
         &|module, function| super::native::llc_order(view, module, function, cancelled);
     let llc = (view.config.backend == crate::native::Backend::Llc).then_some(llc);
-    hints(&view.snapshot, view.text.span(range), view.config.hints, llc).into_iter().map(convert).collect()
+    let mut shown = view.config.hints;
+    if view.snapshot.has_run_lines() {
+        shown.emit_order = view.config.tests.emit_order;
+    }
+    hints(&view.snapshot, view.text.span(range), shown, llc).into_iter().map(convert).collect()
 }
 
 pub(super) fn markdown(value: String) -> MarkupContent {
@@ -41,17 +46,18 @@ pub(super) fn markdown(value: String) -> MarkupContent {
 }
 
 pub(super) fn hover(view: &View, offset: u32) -> Option<Hover> {
-    let (text, span) = crate::ide::hover::hover(&view.snapshot, offset)?;
+    let link = |file: &_| Url::from_file_path(sources_of(view).find(file)?).ok().map(String::from);
+    let (text, span) = crate::ide::hover::hover(&view.snapshot, offset, &link)?;
     Some(Hover { contents: HoverContents::Markup(markdown(text)), range: Some(view.text.range(span)) })
 }
 
 pub(super) fn highlights(view: &View, offset: u32) -> Option<Vec<DocumentHighlight>> {
-    let module = view.snapshot.module_at(offset)?;
     let convert = |found: ir_syntax::Occurrence| DocumentHighlight {
         range: view.text.range(found.span),
         kind: Some(if found.is_definition { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ }),
     };
-    Some(module.occurrences(module.name_at(offset)?.0).into_iter().map(convert).collect())
+    let found = crate::ide::navigation::occurrences(&view.snapshot, offset)?;
+    Some(found.into_iter().filter(|found| view.text.whole().covers(found.span)).map(convert).collect())
 }
 
 pub(super) fn symbol_kind(kind: outline::SymbolKind) -> SymbolKind {
@@ -62,6 +68,8 @@ pub(super) fn symbol_kind(kind: outline::SymbolKind) -> SymbolKind {
         outline::SymbolKind::Constant => SymbolKind::CONSTANT,
         outline::SymbolKind::Type => SymbolKind::STRUCT,
         outline::SymbolKind::Block => SymbolKind::KEY,
+        outline::SymbolKind::Pass => SymbolKind::NAMESPACE,
+        outline::SymbolKind::ChangingPass => SymbolKind::EVENT,
     }
 }
 
@@ -85,7 +93,10 @@ fn nested_symbol(view: &View, symbol: Symbol) -> DocumentSymbol {
 }
 
 pub(super) fn document_symbols(view: &View, nested: bool) -> DocumentSymbolResponse {
-    let symbols = outline::symbols(&view.snapshot).into_iter();
+    let symbols = match view.snapshot.dumps() {
+        [] | [_] => outline::symbols(&view.snapshot, view.text.whole()).into_iter(),
+        _ => crate::ide::log::symbols(&view.snapshot, view.steps()).into_iter(),
+    };
     if nested {
         return DocumentSymbolResponse::Nested(symbols.map(|symbol| nested_symbol(view, symbol)).collect());
     }
@@ -97,13 +108,14 @@ pub(super) fn document_symbols(view: &View, nested: bool) -> DocumentSymbolRespo
 }
 
 fn call_item(view: &View, module: &Module, function: Located<'_, Global>) -> CallHierarchyItem {
+    let Location { uri, range } = convert::location(view, function.absolute(function.span));
     CallHierarchyItem {
         name: outline::display_name(module, function.name),
         kind: SymbolKind::FUNCTION,
         detail: Some(module.context().show_type(function.value_type)),
-        uri: view.uri.clone(),
-        range: view.text.range(function.absolute(function.span)),
-        selection_range: view.text.range(function.absolute(function.name_span)),
+        uri,
+        range,
+        selection_range: convert::location(view, function.absolute(function.name_span)).range,
         tags: None,
         data: None,
     }
@@ -124,7 +136,10 @@ fn links(
 ) -> Vec<(CallHierarchyItem, Vec<Range>)> {
     let Some((module, function)) = calls::function_at(&view.snapshot, offset) else { return Vec::new() };
     let convert = |link: calls::Link<'_>| {
-        (call_item(view, module, link.function), link.calls.iter().map(|&call| view.text.range(call)).collect())
+        (
+            call_item(view, module, link.function),
+            link.calls.iter().map(|&call| convert::location(view, call).range).collect(),
+        )
     };
     find(module, function.name).into_iter().map(convert).collect()
 }
@@ -150,7 +165,7 @@ pub(super) fn folding_ranges(view: &View, limit: Option<usize>) -> Vec<FoldingRa
         kind: (kind == FoldKind::Comments).then_some(FoldingRangeKind::Comment),
         ..FoldingRange::default()
     };
-    let folds = outline::folds(&view.snapshot).into_iter().map(convert);
+    let folds = outline::folds(&view.snapshot, view.text.whole()).into_iter().map(convert);
     folds.filter(|fold| fold.start_line < fold.end_line).take(limit.unwrap_or(MAX_FOLDS)).collect()
 }
 
@@ -163,7 +178,7 @@ pub(super) fn selection_range(view: &View, position: Position) -> SelectionRange
 }
 
 pub(super) fn all_semantic_tokens(view: &View) -> Option<SemanticTokens> {
-    (view.snapshot.len() <= FULL_TOKENS_BYTES).then(|| semantic_tokens(view, view.snapshot.span()))
+    (view.text.whole().len() <= FULL_TOKENS_BYTES).then(|| semantic_tokens(view, view.text.whole()))
 }
 
 pub(super) fn semantic_tokens(view: &View, range: Span) -> SemanticTokens {

@@ -13,6 +13,7 @@ use tower_lsp::lsp_types::{ConfigurationItem, MessageType, ProgressToken, TextDo
 use super::capabilities::ClientSupport;
 use super::convert;
 use super::document::{Document, View, lock};
+use super::excerpts::{Shelf, file_of, is_excerpt};
 use super::positions::Text;
 use crate::config::Config;
 use crate::host::settings;
@@ -35,6 +36,9 @@ pub(super) struct Server {
     pub(super) catalog: Arc<Catalog<super::workspace::Summary>>,
     /// The flag that cancels each piece of work whose progress is shown.
     pub(super) tasks: Mutex<FxHashMap<ProgressToken, Arc<AtomicBool>>>,
+    pub(super) shelf: Arc<Shelf>,
+    /// The folders whose tests the user has agreed to run.
+    pub(super) trusted: Mutex<FxHashSet<Option<PathBuf>>>,
     documents: Mutex<FxHashMap<Url, Arc<Document>>>,
     editor_settings: Mutex<Value>,
     /// What is wrong with the settings is said once, not once for each document.
@@ -71,6 +75,8 @@ impl Server {
             roots: Mutex::default(),
             catalog: Arc::default(),
             tasks: Mutex::default(),
+            shelf: Arc::default(),
+            trusted: Mutex::default(),
             documents: Mutex::default(),
             editor_settings: Mutex::default(),
             reported: Mutex::default(),
@@ -108,8 +114,8 @@ impl Server {
     }
 
     pub(super) fn open(&self, item: TextDocumentItem) {
-        let text = Text { rope: item.text.into(), encoding: self.support().encoding };
-        let document = Arc::new(Document::new(item.uri.clone(), item.version, text, self.config_for(&item.uri)));
+        let (text, config) = (Text::new(&item.text, self.support().encoding), self.config_for(&item.uri));
+        let document = Arc::new(Document::new(item.uri.clone(), item.version, text, config, self.shelf.clone()));
         lock(&self.documents).insert(item.uri, document.clone()).inspect(|replaced| replaced.close());
         self.publish(document);
     }
@@ -117,11 +123,12 @@ impl Server {
     pub(super) async fn close(&self, uri: Url) {
         let Some(document) = lock(&self.documents).remove(&uri) else { return };
         document.close();
+        let file = is_excerpt(&uri).then(|| self.shelf.release());
         let publishing = document.publishing.lock().await;
         self.client.publish_diagnostics(uri, Vec::new(), None).await;
         drop(publishing);
         // Freeing a large module takes a while.
-        tokio::task::spawn_blocking(move || drop(document));
+        tokio::task::spawn_blocking(move || drop((document, file)));
     }
 
     /// Checks the document, and sends its diagnostics unless a later change has taken over.
@@ -160,8 +167,8 @@ impl Server {
     }
 
     /// `irlsp.toml`, and the editor's settings over it.
-    fn config_for(&self, uri: &Url) -> Config {
-        let (mut config, mut problems) = uri.to_file_path().map(|path| settings::for_file(&path)).unwrap_or_default();
+    pub(super) fn config_for(&self, uri: &Url) -> Config {
+        let (mut config, mut problems) = file_of(uri).map(|path| settings::for_file(&path)).unwrap_or_default();
         problems.extend(
             config
                 .apply(&lock(&self.editor_settings))

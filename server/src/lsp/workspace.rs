@@ -4,18 +4,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ir_syntax::{Key, Named, Snapshot};
+use ir_syntax::{Key, Named, Options, Snapshot};
 use rustc_hash::FxHashSet;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Location, Range, SymbolInformation, SymbolKind, TextDocumentPositionParams, Url};
 
 use super::convert;
 use super::document::{Document, lock};
+use super::excerpts::{file_of, is_excerpt};
 use super::navigation::{flat_symbol, symbol_kind};
 use super::positions::{Encoding, Text};
 use super::server::{Server, in_background};
 use crate::host::workspace::{self, Catalog};
-use crate::ide::navigation::{definition, external};
+use crate::ide::navigation::{definition, external, occurrences};
 use crate::ide::outline;
 
 const MAX_SYMBOLS: usize = 500;
@@ -28,14 +29,15 @@ pub(super) struct Summary {
     externals: FxHashSet<Vec<u8>>,
 }
 
-fn text_of(snapshot: &Snapshot, encoding: Encoding) -> Text {
-    Text { rope: convert::text(&snapshot.text(snapshot.span())).into(), encoding }
+pub(super) fn text_of(snapshot: &Snapshot, encoding: Encoding) -> Text {
+    Text::within(snapshot, snapshot.span(), encoding)
 }
 
 impl Summary {
     fn new(snapshot: &Snapshot, text: &Text) -> Self {
-        let defined =
-            outline::symbols(snapshot).into_iter().filter(|symbol| symbol.kind != outline::SymbolKind::Declaration);
+        let defined = outline::symbols(snapshot, text.whole())
+            .into_iter()
+            .filter(|symbol| symbol.kind != outline::SymbolKind::Declaration);
         let externals = snapshot.modules().iter().flat_map(|module| {
             module.globals().filter_map(|global| external(module, Named::Top(Key::Global(global.name))))
         });
@@ -59,10 +61,15 @@ struct Workspace {
 impl Workspace {
     fn closed_files<'a>(
         &'a self,
+        except: Option<&Path>,
         cancelled: &'a AtomicBool,
-    ) -> impl Iterator<Item = (PathBuf, Url, Arc<Summary>)> + 'a {
-        let open: FxHashSet<PathBuf> =
-            self.open.iter().filter_map(|document| document.uri.to_file_path().ok()).collect();
+    ) -> impl Iterator<Item = (PathBuf, Url, Arc<Summary>)> + use<'a> {
+        let open: FxHashSet<PathBuf> = self
+            .open
+            .iter()
+            .filter_map(|document| document.uri.to_file_path().ok())
+            .chain(except.map(Path::to_owned))
+            .collect();
         let summary = |path: &Path| {
             self.catalog.get(path, |snapshot| Summary::new(&snapshot, &text_of(&snapshot, self.encoding)))
         };
@@ -74,7 +81,7 @@ impl Workspace {
 
     /// The places of an external symbol outside `except`, each with whether it is a body's or a value's definition.
     fn occurrences(&self, name: &[u8], except: &Url, cancelled: &AtomicBool) -> Vec<(Location, bool)> {
-        let mut found = Vec::new();
+        let (mut found, own_file) = (Vec::new(), file_of(except));
         let mut search = |uri: &Url, snapshot: &Snapshot, text: &Text| {
             for module in snapshot.modules() {
                 let named = Named::Top(Key::Global(module.context().name(name)));
@@ -88,8 +95,12 @@ impl Workspace {
         for view in self.open.iter().filter(|document| document.uri != *except).map(|document| document.view()) {
             search(&view.uri, &view.snapshot, &view.text);
         }
-        for (path, uri, _) in self.closed_files(cancelled).filter(|(.., summary)| summary.externals.contains(name)) {
-            workspace::read(&path).inspect(|snapshot| search(&uri, snapshot, &text_of(snapshot, self.encoding)));
+        for (path, uri, _) in
+            self.closed_files(own_file.as_deref(), cancelled).filter(|(.., summary)| summary.externals.contains(name))
+        {
+            workspace::read(&path, Options::default())
+                .ok()
+                .inspect(|snapshot| search(&uri, snapshot, &text_of(snapshot, self.encoding)));
         }
         found
     }
@@ -98,7 +109,7 @@ impl Workspace {
 impl Server {
     fn workspace(&self) -> Workspace {
         Workspace {
-            open: self.documents(),
+            open: self.documents().into_iter().filter(|document| !is_excerpt(&document.uri)).collect(),
             roots: lock(&self.roots).clone(),
             catalog: self.catalog.clone(),
             encoding: self.support().encoding,
@@ -113,7 +124,11 @@ impl Server {
             let Some((module, (named, span))) =
                 view.snapshot.module_at(offset).and_then(|module| Some((module, module.name_at(offset)?)))
             else {
-                return Ok(Vec::new());
+                let variable = occurrences(&view.snapshot, offset).into_iter().flatten();
+                return Ok(variable
+                    .filter(|found| found.is_definition)
+                    .map(|found| convert::location(view, found.span))
+                    .collect());
             };
             let own = definition(module, named);
             let undefined =
@@ -139,18 +154,11 @@ impl Server {
         let workspace = self.workspace();
         self.with_view(&place.text_document.uri, move |view, cancelled| {
             let offset = view.text.offset(place.position);
-            let Some((module, (named, _))) =
-                view.snapshot.module_at(offset).and_then(|module| Some((module, module.name_at(offset)?)))
-            else {
-                return Ok(Vec::new());
-            };
-            let own = module
-                .occurrences(named)
-                .into_iter()
-                .map(|found| (convert::location(view, found.span), found.is_definition));
-            let elsewhere = external(module, named)
-                .into_iter()
-                .flat_map(|symbol| workspace.occurrences(&symbol.name, &view.uri, cancelled));
+            let own = occurrences(&view.snapshot, offset).into_iter().flatten();
+            let own = own.map(|found| (convert::location(view, found.span), found.is_definition));
+            let symbol = view.snapshot.module_at(offset).and_then(|module| external(module, module.name_at(offset)?.0));
+            let elsewhere =
+                symbol.into_iter().flat_map(|symbol| workspace.occurrences(&symbol.name, &view.uri, cancelled));
             Ok(own
                 .chain(elsewhere)
                 .filter(|&(_, defines)| with_definition || !defines)
@@ -170,7 +178,8 @@ impl Server {
                 .map(|document| document.view())
                 .map(|view| (view.uri.clone(), Arc::new(Summary::new(&view.snapshot, &view.text))));
             let mut found = Vec::new();
-            for (uri, summary) in open.chain(workspace.closed_files(cancelled).map(|(_, uri, summary)| (uri, summary)))
+            for (uri, summary) in
+                open.chain(workspace.closed_files(None, cancelled).map(|(_, uri, summary)| (uri, summary)))
             {
                 let matching = summary
                     .symbols

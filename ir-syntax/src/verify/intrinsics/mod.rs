@@ -51,7 +51,7 @@ impl Checker<'_> {
         name: &str,
     ) -> Result<(), String> {
         let (result, params, _) = self.context.function_parts(info.function_type);
-        if result == Type::UNKNOWN
+        if self.module.types().is_unknown(result)
             || params.contains(&Type::UNKNOWN)
             || NOW_INSTRUCTIONS.iter().any(|old| name.starts_with(old))
         {

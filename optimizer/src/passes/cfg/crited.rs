@@ -12,7 +12,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Split critical edges",
     summary: "Put a block on each edge from a block with several successors to one with several predecessors",
     llvm_name: Some("break-crit-edges"),
-    needs: &[],
     keeps_pointee_types: true,
     scope: Scope::Function(run),
 };

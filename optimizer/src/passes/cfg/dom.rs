@@ -24,7 +24,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Thread jumps",
     summary: "Lead an edge straight to the target of a later branch that is decided on that edge",
     llvm_name: Some("jump-threading"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

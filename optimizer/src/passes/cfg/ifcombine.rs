@@ -15,7 +15,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Combine chained tests",
     summary: "Make two cheap tests in a row that share a target one branch",
     llvm_name: Some("simplifycfg"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

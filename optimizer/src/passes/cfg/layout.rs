@@ -10,7 +10,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Put blocks in emit order",
     summary: "Order blocks as they are emitted: likely paths straight, loop tests at the bottom, cold blocks last",
     llvm_name: None,
-    needs: &[],
     keeps_pointee_types: true,
     scope: Scope::Function(run),
 };

@@ -10,7 +10,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Merge chained phis",
     summary: "Remove blocks whose only work is phis that feed the phis of the next block",
     llvm_name: Some("simplifycfg"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

@@ -20,7 +20,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Turn branches into selects",
     summary: "Replace a branch that only chooses between cheap values by a select, a minimum, a maximum or abs",
     llvm_name: Some("simplifycfg"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

@@ -25,7 +25,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Convert switches to tables",
     summary: "Replace a `switch` that only chooses constants with a look-up in a table",
     llvm_name: None,
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

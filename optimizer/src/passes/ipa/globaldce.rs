@@ -15,7 +15,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Remove unused functions and globals",
     summary: "Remove the functions, variables and declarations that nothing needs",
     llvm_name: Some("globaldce"),
-    needs: &[],
     keeps_pointee_types: true,
     scope: Scope::Module(run),
 };

@@ -24,7 +24,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Merge identical functions",
     summary: "Keep one of several functions that have the same code",
     llvm_name: Some("mergefunc"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Module(run),
 };

@@ -24,7 +24,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Propagate constants across calls",
     summary: "Replace a parameter or a call's result that is always the same constant",
     llvm_name: Some("ipsccp"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Module(run),
 };

@@ -23,7 +23,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Infer function attributes",
     summary: "Find the memory that a function may touch, and whether it unwinds or returns",
     llvm_name: Some("function-attrs"),
-    needs: &[],
     keeps_pointee_types: true,
     scope: Scope::CalleesFirst(run),
 };

@@ -20,7 +20,6 @@ pub(super) static PASS: Pass = Pass {
     title: "Copy loop header",
     summary: "Copies a loop's exit test in front of it, so that the loop is tested at the bottom",
     llvm_name: Some("loop-rotate"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Loops(run),
 };

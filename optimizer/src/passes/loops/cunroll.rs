@@ -17,7 +17,6 @@ pub(super) static PASS: Pass = Pass {
     title: "Unroll loop completely",
     summary: "Replaces a loop that runs a small constant number of times by copies of its body",
     llvm_name: Some("loop-unroll-full"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Loops(run),
 };

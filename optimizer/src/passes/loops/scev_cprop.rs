@@ -18,7 +18,6 @@ pub(super) static PASS: Pass = Pass {
     title: "Compute final values of counters",
     summary: "Replaces the uses of a counter after its loop by a formula for its final value",
     llvm_name: Some("indvars"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Loops(run),
 };

@@ -17,7 +17,6 @@ pub(super) static PASS: Pass = Pass {
     title: "Unswitch loop",
     summary: "Tests a condition that a loop does not change once, and runs a copy of the loop for each outcome",
     llvm_name: Some("simple-loop-unswitch"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Loops(run),
 };

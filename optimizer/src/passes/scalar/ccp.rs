@@ -20,7 +20,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Propagate constants",
     summary: "Compute what is constant, through phis and branches, and remove the paths that are never taken",
     llvm_name: Some("sccp"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

@@ -18,7 +18,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Remove dead code and branches",
     summary: "Remove dead instructions, and branches on which nothing that is needed depends",
     llvm_name: Some("adce"),
-    needs: &[],
     keeps_pointee_types: true,
     scope: Scope::Function(run),
 };

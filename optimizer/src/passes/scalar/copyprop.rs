@@ -17,7 +17,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Propagate copies",
     summary: "Replace phis of one value, and other instructions that only pass a value on, by that value",
     llvm_name: Some("instsimplify"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

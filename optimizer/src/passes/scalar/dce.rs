@@ -15,7 +15,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Remove dead code",
     summary: "Remove instructions that have no effect and whose results nothing needs",
     llvm_name: Some("dce"),
-    needs: &[],
     keeps_pointee_types: true,
     scope: Scope::Function(run),
 };

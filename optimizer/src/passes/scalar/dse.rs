@@ -21,7 +21,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Remove dead stores",
     summary: "Remove writes to memory that is written again, or ends, before anything reads it",
     llvm_name: Some("dse"),
-    needs: &[],
     keeps_pointee_types: true,
     scope: Scope::Function(run),
 };

@@ -23,7 +23,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Remove redundant computations and loads",
     summary: "Reuse the result of an equal instruction, an earlier load or a store that every path has passed",
     llvm_name: Some("gvn"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

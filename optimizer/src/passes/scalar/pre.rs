@@ -24,7 +24,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Remove partial redundancy",
     summary: "Replace a load or a computation that some paths have already done by a phi",
     llvm_name: Some("gvn"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

@@ -18,7 +18,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Reassociate arithmetic",
     summary: "Reorder sums and products so that constants fold, terms cancel and loop invariants come together",
     llvm_name: Some("reassociate"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

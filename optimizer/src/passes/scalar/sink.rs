@@ -17,7 +17,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Sink computations to their uses",
     summary: "Move a computation into the branch that uses it, so that the other paths skip it",
     llvm_name: Some("sink"),
-    needs: &[],
     keeps_pointee_types: true,
     scope: Scope::Function(run),
 };

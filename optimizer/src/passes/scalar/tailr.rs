@@ -18,7 +18,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Turn tail recursion into a loop",
     summary: "Replace a function's calls of itself, whose result it returns at once, by a jump to its start",
     llvm_name: Some("tailcallelim"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

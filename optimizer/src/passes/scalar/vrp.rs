@@ -26,7 +26,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Propagate value ranges",
     summary: "Decide comparisons and cheapen arithmetic by the ranges that earlier branches give to values",
     llvm_name: Some("correlated-propagation"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

@@ -3,9 +3,10 @@
 //! Only a flag or the editor's own settings say where they are, never a file that came with a project.
 
 mod find;
+pub(crate) mod lit;
 pub(crate) mod llc;
 pub(crate) mod opt;
-mod process;
+pub(super) mod process;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -23,13 +24,16 @@ pub(crate) struct Llvm {
     /// How long one of LLVM's programs may run
     #[arg(long = "llvm-timeout", value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT)]
     pub(crate) timeout: u64,
+    /// Whether the commands in the workspace's tests may be run. With `None`, the user is asked.
+    #[arg(skip)]
+    pub(crate) trusted: Option<bool>,
 }
 
 const DEFAULT_TIMEOUT: u64 = 300;
 
 impl Default for Llvm {
     fn default() -> Self {
-        Self { directory: None, timeout: DEFAULT_TIMEOUT }
+        Self { directory: None, timeout: DEFAULT_TIMEOUT, trusted: None }
     }
 }
 

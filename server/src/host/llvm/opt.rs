@@ -27,6 +27,10 @@ impl Tool<'_> {
         only: Option<Located<'_, Arc<Function>>>,
         ignore_optnone: bool,
     ) -> Result<Committed, String> {
+        if !module.missing_keys().is_empty() {
+            return Err("LLVM's `opt` needs a whole module, and this is a fragment: write out its declarations first"
+                .to_owned());
+        }
         let exchange = Exchange::new(module, only, ignore_optnone);
         let passes = format!("--passes={}", self.without_self_check(pipeline));
         // The upgrade would drop debug information that has no version, and with it the nodes that were listed.

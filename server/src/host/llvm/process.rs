@@ -13,24 +13,44 @@ const PAUSE: Duration = Duration::from_millis(20);
 /// After a crash's first lines comes a stack dump.
 const MESSAGE_LINES: usize = 8;
 
+pub(super) struct Finished {
+    pub(super) status: ExitStatus,
+    pub(super) output: Vec<u8>,
+    pub(super) errors: Vec<u8>,
+}
+
 /// Its standard output. The error is the rest of a sentence that starts with the program's name.
-pub(super) fn run(
+pub(in crate::host) fn run(
     program: &Path,
     arguments: &[impl AsRef<OsStr>],
     input: &[u8],
     limit: Duration,
     cancelled: &AtomicBool,
 ) -> Result<Vec<u8>, String> {
-    let attempt = || -> io::Result<Result<Vec<u8>, String>> {
+    let Finished { status, output, errors } = capture(program, arguments, input, false, limit, cancelled)?;
+    if status.success() { Ok(output) } else { Err(format!("failed ({status}): {}", message(&errors))) }
+}
+
+/// Like `run`, whatever its status. With `merges`, its errors go into its output.
+pub(super) fn capture(
+    program: &Path,
+    arguments: &[impl AsRef<OsStr>],
+    input: &[u8],
+    merges: bool,
+    limit: Duration,
+    cancelled: &AtomicBool,
+) -> Result<Finished, String> {
+    let attempt = || -> io::Result<Result<Finished, String>> {
         let folder = tempfile::tempdir()?;
         let [given, output, errors] = ["input", "output", "errors"].map(|name| folder.path().join(name));
         fs::write(&given, input)?;
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&folder).env("LLVM_DISABLE_SYMBOLIZATION", "1");
-        command.stdin(File::open(given)?).stdout(File::create(&output)?).stderr(File::create(&errors)?);
+        let (output_file, errors_file) = (File::create(&output)?, File::create(&errors)?);
+        command.stderr(if merges { output_file.try_clone()? } else { errors_file });
+        command.stdin(File::open(given)?).stdout(output_file);
         Ok(match wait(&mut command, limit, cancelled)? {
-            Some(status) if status.success() => Ok(fs::read(output)?),
-            Some(status) => Err(format!("failed ({status}): {}", message(&fs::read(errors)?))),
+            Some(status) => Ok(Finished { status, output: fs::read(output)?, errors: fs::read(errors)? }),
             None if cancelled.load(Ordering::Relaxed) => Err("was cancelled".to_owned()),
             None => {
                 Err(format!("was stopped after {} s, its time limit. {}", limit.as_secs(), message(&fs::read(errors)?)))
@@ -54,7 +74,7 @@ fn wait(command: &mut Command, limit: Duration, cancelled: &AtomicBool) -> io::R
     }
 }
 
-fn message(errors: &[u8]) -> String {
+pub(super) fn message(errors: &[u8]) -> String {
     let text = String::from_utf8_lossy(errors);
     let lines = text.lines().take_while(|line| !line.starts_with("PLEASE submit") && !line.starts_with("Stack dump"));
     lines

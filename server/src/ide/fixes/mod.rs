@@ -20,6 +20,7 @@ pub(crate) fn fixes(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Vec<Fix> {
         (Code::UndefinedGlobal | Code::UndefinedType | Code::UndefinedComdat, _) => {
             [nearest_name(module, diagnostic), None]
         }
+        (Code::Fragment, _) => [super::fragment::write_declarations(module), None],
         (Code::InvalidConstant, _) => [types::correct_length(module, span), None],
         (Code::TypeMismatch, Some(here)) => [types::correct_type(snapshot, here, span), None],
         (Code::PhiPredecessors, Some(here)) => [flow::match_phis(here), None],

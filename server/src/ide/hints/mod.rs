@@ -36,7 +36,7 @@ pub(crate) struct Hint {
 /// The hints inside `range`, in text order. Of those at one place, the emit order comes first.
 pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints, llc: Option<AskLlc<'_>>) -> Vec<Hint> {
     let mut all = Vec::new();
-    for module in snapshot.modules() {
+    for module in super::outline::modules_in(snapshot, Span::new(range.start.saturating_sub(1), range.end + 1)) {
         for (index, function) in module.functions_in(range).enumerate() {
             let visible =
                 Span::new(range.start.saturating_sub(function.base()), range.end.saturating_sub(function.base()));

@@ -19,7 +19,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Clean up jumps",
     summary: "Bypass empty blocks, fold decided branches, remove unreachable blocks and merge straight lines",
     llvm_name: Some("simplifycfg"),
-    needs: &[],
     keeps_pointee_types: true,
     scope: Scope::Function(run),
 };

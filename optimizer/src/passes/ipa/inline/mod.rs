@@ -26,7 +26,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Inline calls",
     summary: "Replace calls of small functions, and a local function's only call, with the callee's body",
     llvm_name: Some("inline"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::CalleesFirst(run),
 };

@@ -16,7 +16,6 @@ pub(super) static PASS: Pass = Pass {
     title: "Canonicalize loop counters",
     summary: "Removes loops that do nothing, and widens counters that are extended in each iteration",
     llvm_name: Some("indvars"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Loops(run),
 };

@@ -26,7 +26,6 @@ pub(super) static PASS: Pass = Pass {
     title: "Move invariant code out of loop",
     summary: "Computes before a loop what does not change in it, and keeps memory that it updates in a value",
     llvm_name: Some("licm"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Loops(run),
 };

@@ -28,7 +28,6 @@ pub(super) static PASS: Pass = Pass {
     title: "Split loop",
     summary: "Splits a loop that branches on a counter into loops that do not",
     llvm_name: Some("loop-bound-split"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Loops(run),
 };

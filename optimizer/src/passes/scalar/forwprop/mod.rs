@@ -28,7 +28,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Simplify instructions",
     summary: "Apply algebraic rules, fold constants and known bits, and turn llvm.expect into branch weights",
     llvm_name: Some("instcombine"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

@@ -20,7 +20,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Split aggregates into values",
     summary: "Split each alloca that is only accessed at constant offsets, and turn the pieces into values",
     llvm_name: Some("sroa"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

@@ -25,7 +25,6 @@ pub(crate) static PASS: Pass = Pass {
     title: "Promote stack slots to values",
     summary: "Turn each alloca that is only loaded and stored into values and phis",
     llvm_name: Some("mem2reg"),
-    needs: &[],
     keeps_pointee_types: false,
     scope: Scope::Function(run),
 };

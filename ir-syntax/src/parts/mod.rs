@@ -1,10 +1,15 @@
-//! What a document holds besides IR: a byte-order mark, `RUN` lines, and the parts of a `split-file` test.
+//! What a document holds besides IR: a byte-order mark, `RUN` lines, the parts of a `split-file` test, and the
+//! headings of a pass log.
+
+mod dumps;
 
 use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::{Code, Diagnostic, Span, TextEdit};
+pub use self::dumps::{Dump, DumpKind};
+use crate::lex::{Lexer, Token};
+use crate::{Code, Diagnostic, Reading, Span, TextEdit};
 
 /// `RUN` lines are looked for in so many bytes at the start.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;
@@ -17,6 +22,19 @@ pub(crate) struct Head {
     pub(crate) has_run_lines: bool,
     pub(crate) expects_failure: bool,
     pub(crate) is_split: bool,
+    is_log: bool,
+    is_loose: bool,
+    /// What was asked for, or what a comment asks for in its place.
+    pub(crate) reading: Reading,
+}
+
+/// Where a module is, and how to read it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Part {
+    pub(crate) span: Span,
+    pub(crate) reading: Reading,
+    /// It is blocks with no function around them, as in the dump of a loop.
+    pub(crate) is_loose: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,28 +44,58 @@ pub(crate) enum Mark {
 }
 
 impl Head {
-    pub(crate) fn new(text: &[u8]) -> Self {
+    pub(crate) fn new(text: &[u8], reading: Reading) -> Self {
         let text = &text[..text.len().min(HEAD_BYTES)];
         let mark = match text {
             [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Some(Mark::Utf16),
             _ => text.starts_with(UTF8_MARK).then_some(Mark::Utf8),
         };
-        let mut head = Self { mark, ..Self::default() };
+        let mut head = Self { mark, reading, ..Self::default() };
         for words in run_lines(text) {
             head.has_run_lines = true;
             head.is_split |= words.contains(&&b"split-file"[..]);
             head.expects_failure |= expects_failure(&words);
         }
+        if reading != Reading::Strict {
+            head.reading = match reading_in_comment(text).unwrap_or(reading) {
+                Reading::Detect if head.has_run_lines => Reading::Module,
+                reading => reading,
+            };
+            let may_be_partial = head.reading != Reading::Module && mark != Some(Mark::Utf16);
+            head.is_log = may_be_partial && dumps::has_dumps(text);
+            head.is_loose = may_be_partial && !head.is_log && !head.is_split && is_loose(text);
+        }
         head
     }
 
-    /// The whole text is one module.
+    /// The whole text is one module, of whole entities.
     pub(crate) fn is_plain(self) -> bool {
-        self.mark.is_none() && !self.is_split
+        self.mark.is_none() && !self.is_split && !self.is_log && !self.is_loose
+    }
+
+    pub(crate) fn dumps(self, text: &[u8]) -> Vec<Dump> {
+        if self.is_log { dumps::dumps(text) } else { Vec::new() }
     }
 
     /// Where the modules are. There is at least one, though it may be empty.
-    pub(crate) fn modules(self, text: &[u8]) -> Vec<Range<usize>> {
+    pub(crate) fn parts(self, text: &[u8], dumps: &[Dump]) -> Vec<Part> {
+        let part = |span: Span, is_partial: bool, is_loose: bool| Part {
+            span,
+            reading: if is_partial || is_loose { Reading::Fragment } else { self.reading },
+            is_loose,
+        };
+        let Some(first) = dumps.first() else {
+            return self.ranges(text).into_iter().map(|range| part(range.into(), false, self.is_loose)).collect();
+        };
+        let bodies = [Span::new(0, first.heading.start)].into_iter().chain(dumps.iter().map(|dump| dump.body));
+        let spans = bodies.flat_map(|body| dumps::modules_in(text, body));
+        // One heading may just have been left above a module that someone now edits.
+        let is_partial = |span: Span| dumps.len() > 1 && !dumps::is_whole_module(&text[span.range()]);
+        let parts: Vec<Part> = spans.map(|span| part(span, is_partial(span), is_loose(&text[span.range()]))).collect();
+        if parts.is_empty() { vec![part(Span::at(0), false, false)] } else { parts }
+    }
+
+    fn ranges(self, text: &[u8]) -> Vec<Range<usize>> {
         let start = match self.mark {
             Some(Mark::Utf16) => text.len(),
             Some(Mark::Utf8) => UTF8_MARK.len(),
@@ -92,6 +140,32 @@ impl Head {
             }
         })
     }
+}
+
+/// `; irlsp: fragment` or `; irlsp: module`, on a line of its own.
+fn reading_in_comment(text: &[u8]) -> Option<Reading> {
+    memmem::find_iter(text, b"irlsp:").find_map(|at| {
+        let rest = text[at + b"irlsp:".len()..].split(|&byte| byte == b'\n').next()?;
+        match rest.trim_ascii() {
+            _ if !text[..at].trim_ascii_end().ends_with(b";") => None,
+            b"fragment" => Some(Reading::Fragment),
+            b"module" => Some(Reading::Module),
+            _ => None,
+        }
+    })
+}
+
+/// Whether a text starts with a block or an instruction, and has no function that it could have strayed from.
+fn is_loose(text: &[u8]) -> bool {
+    let text = text.strip_prefix(UTF8_MARK).unwrap_or(text);
+    let code = || Lexer::new(text).map(|(token, _)| token).filter(|token| !token.is_comment());
+    let starts_so = match code().take(3).collect::<Vec<_>>()[..] {
+        [Token::Local, Token::Equals, opcode] | [Token::Label, opcode, _] if opcode.is_opcode() => true,
+        [Token::Label, Token::Local | Token::DebugRecord, ..] => true,
+        [first, ..] => first.is_opcode(),
+        [] => false,
+    };
+    starts_so && code().all(|token| !matches!(token, Token::Define | Token::Declare))
 }
 
 /// The words of each `RUN` line.

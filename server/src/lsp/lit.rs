@@ -1,0 +1,176 @@
+//! Running a test's `RUN` lines, on request and with the user's consent.
+
+use std::sync::atomic::AtomicBool;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{
+    Diagnostic, DiagnosticSeverity, MessageActionItem, MessageType, Position, Range, TextDocumentPositionParams, Url,
+};
+
+use super::document::{View, lock};
+use super::server::{Server, failed};
+use crate::host::llvm::lit::{Ending, Subject};
+use crate::ide::cursor::InFunction;
+use crate::ide::lit::plan::{Command, plan};
+use crate::ide::lit::{Test, output};
+
+const CONSENT: &str = "Run";
+
+#[derive(Deserialize)]
+pub(super) struct OutputParams {
+    #[serde(flatten)]
+    place: TextDocumentPositionParams,
+    cursor: Option<Position>,
+}
+
+pub(super) struct Output {
+    pub(super) text: String,
+    pub(super) language: &'static str,
+    function: Option<String>,
+}
+
+/// The `RUN` line at a position, and its commands.
+fn commands_at(view: &View, position: Position) -> Result<(Range, Vec<Command>)> {
+    let test = Test::new(&view.snapshot).ok_or_else(|| failed("this file has no RUN line"))?;
+    let mut runs = test.runs.iter().map(|run| (run, view.text.range(run.span)));
+    let found = runs.find(|(_, range)| (range.start.line..=range.end.line).contains(&position.line));
+    let (run, range) = found.ok_or_else(|| failed("the cursor is on no RUN line"))?;
+    let commands = plan(run).map_err(|why| failed(format!("this line {why}, so irlsp leaves it to `lit`")))?;
+    Ok((range, commands))
+}
+
+fn run(view: &View, commands: &[Command], cancelled: &AtomicBool) -> Result<Ending> {
+    let (text, path) = (view.snapshot.text(view.snapshot.span()), view.uri.to_file_path().ok());
+    let subject = Subject { text: &text, path: path.as_deref(), module: &view.snapshot.modules()[0] };
+    view.config.llvm.run_pipe(commands, &subject, cancelled).map_err(failed)
+}
+
+/// FileCheck's complaints on their lines, or else the failure on the `RUN` line.
+fn failures(view: &View, line: Range, ending: Ending) -> Vec<Diagnostic> {
+    let Some(failure) = ending.failure else { return Vec::new() };
+    let error = |range, source: &str, message| Diagnostic {
+        range,
+        severity: Some(DiagnosticSeverity::ERROR),
+        source: Some(source.to_owned()),
+        message,
+        ..Diagnostic::default()
+    };
+    let on_its_line = |complaint: output::Complaint| {
+        let whole = Range::new(Position::new(complaint.line, 0), Position::new(complaint.line, u32::MAX));
+        error(view.text.range(view.text.span(whole)), "FileCheck", complaint.message)
+    };
+    let complaints: Vec<_> = output::complaints(&ending.errors, &ending.path).into_iter().map(on_its_line).collect();
+    if complaints.is_empty() || !failure.starts_with("FileCheck") {
+        vec![error(line, "RUN", failure)]
+    } else {
+        complaints
+    }
+}
+
+impl Server {
+    /// A test chooses the options that LLVM runs with, so it must be trusted. An editor that knows says so.
+    async fn require_trust(&self, uri: &Url) -> Result<()> {
+        let path = uri.to_file_path().ok();
+        let root =
+            lock(&self.roots).iter().find(|root| path.as_ref().is_some_and(|path| path.starts_with(root))).cloned();
+        let folder = root.or_else(|| Some(path?.parent()?.to_owned()));
+        let is_trusted = match self.config_for(uri).llvm.trusted {
+            Some(is_trusted) => is_trusted,
+            None if lock(&self.trusted).contains(&folder) => true,
+            None => {
+                let place = folder.as_ref().map_or("unsaved files".to_owned(), |folder| folder.display().to_string());
+                let question =
+                    format!("Run LLVM's tools as the RUN lines in {place} say? Do so only if you trust their authors.");
+                let answers = [CONSENT, "Cancel"]
+                    .map(|title| MessageActionItem { title: title.to_owned(), properties: Default::default() });
+                let answer = self.ask(|client| async move {
+                    client.show_message_request(MessageType::WARNING, question, Some(answers.into())).await
+                });
+                answer.await.flatten().is_some_and(|answer| answer.title == CONSENT)
+                    && lock(&self.trusted).insert(folder)
+            }
+        };
+        if is_trusted { Ok(()) } else { Err(failed("RUN lines are run only in a workspace that you trust")) }
+    }
+
+    async fn with_commands<T: Send + 'static>(
+        &self,
+        place: TextDocumentPositionParams,
+        work: impl FnOnce(&View, Range, Vec<Command>, &AtomicBool) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (uri, position) = (&place.text_document.uri, place.position);
+        // Nobody is asked about a line that would be refused anyway.
+        self.with_view(uri, move |view, _| commands_at(view, position).map(drop)).await?;
+        self.require_trust(uri).await?;
+        self.with_progress(uri, "Running the RUN line".to_owned(), move |view, cancelled, _| {
+            let (line, commands) = commands_at(view, position)?;
+            work(view, line, commands, cancelled)
+        })
+        .await
+    }
+
+    pub(super) async fn run_line(&self, place: TextDocumentPositionParams) -> Result<Value> {
+        let document = self.document(&place.text_document.uri)?;
+        let first = self
+            .with_commands(place, |view, line, commands, cancelled| {
+                let found = failures(view, line, run(view, &commands, cancelled)?);
+                let first = found.first().map(|first| {
+                    (first.range.start.line + 1, first.message.lines().next().unwrap_or_default().to_owned())
+                });
+                lock(&view.failures).insert(line.start.line, found);
+                Ok(first)
+            })
+            .await?;
+        self.publish(document);
+        match &first {
+            Some((line, message)) => {
+                self.tell(MessageType::WARNING, format!("The test fails at line {line}: {message}"))
+            }
+            None => self.tell(MessageType::INFO, "The RUN line passes".to_owned()),
+        }
+        Ok(json!({ "passed": first.is_none() }))
+    }
+
+    /// What FileCheck would be given, cut down to the function at the cursor.
+    pub(super) async fn output_of(&self, OutputParams { place, cursor }: OutputParams) -> Result<Output> {
+        let last_edit = self.document(&place.text_document.uri)?.viewed().into_iter().find(|span| span.is_empty());
+        self.with_commands(place, move |view, _, mut commands, cancelled| {
+            commands.truncate(commands.iter().take_while(|command| command.program != "FileCheck").count());
+            let ending = run(view, &commands, cancelled)?;
+            if let Some(failure) = ending.failure {
+                return Err(failed(failure));
+            }
+            if crate::host::files::is_bitcode(&ending.output) {
+                return Err(failed("this line's output is bitcode"));
+            }
+            let whole = if ending.output.is_empty() {
+                ending.errors
+            } else {
+                String::from_utf8_lossy(&ending.output).into_owned()
+            };
+            let cursor = cursor
+                .map(|cursor| view.text.offset(cursor))
+                .or(last_edit.map(|span| span.start.min(view.snapshot.len())));
+            let name = cursor.and_then(|cursor| InFunction::at(&view.snapshot, cursor)).map(|here| here.bare_name());
+            let part = name.as_ref().and_then(|name| output::function_in(&whole, name));
+            let language = match commands.last().map(|command| command.program) {
+                Some("llc") => "assembly",
+                _ if whole.lines().any(|line| line.starts_with("define ") || line.starts_with("; ModuleID")) => "llvm",
+                _ => "plain",
+            };
+            Ok(Output {
+                text: part.unwrap_or(&whole).to_owned(),
+                language,
+                function: name.clone().filter(|_| part.is_some()),
+            })
+        })
+        .await
+    }
+
+    pub(super) async fn run_output(&self, params: OutputParams) -> Result<Value> {
+        let Output { text, language, function } = self.output_of(params).await?;
+        Ok(json!({ "text": text, "language": language, "function": function }))
+    }
+}

@@ -1,0 +1,246 @@
+//! Files with `RUN` lines.
+
+use harness::{Editor, Scratch, irlsp, optional_tool};
+use serde_json::{Value, json};
+
+const TEST: &str = r#"; RUN: opt -S -passes=loop-simplify < %s \
+; RUN:   | FileCheck %s --check-prefixes=CHECK,SIMPLE
+; RUN: opt -S %s | FileCheck %s -check-prefix PLAIN
+
+; CHECK-LABEL: @count(
+; CHECK: loop.preheader:
+; CHECK: br label %loop{{$}}
+; SIMPLE: [[I:%.*]] = phi i32 [ [[NEXT:%.*]], %loop ], [ 0, %loop.preheader ]
+; SIMPLE-NEXT: [[NEXT]] = add i32 [[I]], 1
+; CHECK: loop.end:
+; PLAIN: define i32 @count(
+; PLAIN: [[I:%.*]] = phi
+define i32 @count(i1 %c) {
+entry:
+  br i1 %c, label %loop, label %loop.end
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  br i1 %c, label %loop, label %loop.end
+loop.end:
+  %two = add i32 1, 1
+  ret i32 %two
+}
+
+; CHECK-LABEL: @count2(
+; CHECK: loop:
+; CHECK: call i32 @count(
+define void @count2() {
+loop:
+  call i32 @count(i1 true)
+  ret void
+}
+"#;
+
+fn open(text: &str, settings: Value) -> (Editor, Scratch) {
+    let scratch = Scratch::default();
+    (Editor::with_file(&scratch.write("a test.ll", text), settings), scratch)
+}
+
+fn trusted(text: &str) -> (Editor, Scratch) {
+    open(text, json!({ "llvm": { "trusted": true } }))
+}
+
+#[test]
+fn a_pass_opens_as_a_diff_and_hints_are_off_until_asked_for() {
+    let mut editor = Editor::with(TEST);
+    assert_eq!(editor.hint_labels(), [""; 0]);
+    assert_eq!(editor.ask_at("irlsp/runPass", "%two =", json!({ "pass": "ccp" })).unwrap()["readOnly"], true);
+    let action = editor.action("%two =", "(ccp)");
+    assert!(action.get("edit").is_none() && action.get("data").is_none());
+    editor.request("workspace/executeCommand", action["command"].clone()).unwrap();
+    let shown = editor.expect("window/showDocument");
+    let diff = std::fs::read_to_string(shown["uri"].as_str().unwrap().strip_prefix("file://").unwrap()).unwrap();
+    assert!(diff.contains("-  ret i32 %two\n+  ret i32 2\n"), "{diff}");
+
+    let (mut editor, _scratch) = open(TEST, json!({ "tests": { "applyPasses": true, "emitOrder": true } }));
+    assert!(!editor.hint_labels().is_empty());
+    editor.run_action("%two =", "(ccp)");
+    assert!(editor.text.contains("ret i32 2"));
+}
+
+#[test]
+fn a_rename_reaches_the_check_lines_of_its_own_function() {
+    let (mut editor, _scratch) = trusted(TEST);
+    editor.rename("define i32 @co|unt(i1", "tally");
+    editor.rename("\nlo|op:\n  %i", "again");
+    let checks: Vec<&str> = editor.text.lines().filter(|line| line.starts_with(';')).skip(3).collect();
+    let expected = "; CHECK-LABEL: @tally(
+; CHECK: again.preheader:
+; CHECK: br label %again{{$}}
+; SIMPLE: [[I:%.*]] = phi i32 [ [[NEXT:%.*]], %again ], [ 0, %again.preheader ]
+; SIMPLE-NEXT: [[NEXT]] = add i32 [[I]], 1
+; CHECK: loop.end:
+; PLAIN: define i32 @tally(
+; PLAIN: [[I:%.*]] = phi
+; CHECK-LABEL: @count2(
+; CHECK: loop:
+; CHECK: call i32 @tally(";
+    assert_eq!(checks.join("\n"), expected);
+    if optional_tool("FileCheck-22").is_some() {
+        assert_eq!(editor.command_at("runLine", "RUN: opt", json!({})).unwrap()["passed"], true);
+    }
+}
+
+#[test]
+fn in_assembly_a_function_is_renamed_and_a_mnemonic_is_not() {
+    let checks =
+        "; RUN: llc < %s | FileCheck %s\n; CHECK-LABEL: test:\n; CHECK: test eax, eax\n; CHECK: call test@PLT\n";
+    let mut editor = Editor::with(&format!("{checks}define void @test() {{\n  ret void\n}}\n"));
+    editor.rename("void @te|st", "probe");
+    assert!(
+        editor.text.contains("LABEL: probe:\n; CHECK: test eax, eax\n; CHECK: call probe@PLT\n"),
+        "{}",
+        editor.text
+    );
+}
+
+#[test]
+fn a_variable_has_the_definition_that_its_own_run_sees() {
+    let mut editor = Editor::with(TEST);
+    let definition = editor.ask_at("textDocument/definition", "i32 [[|I]], 1", json!({})).unwrap();
+    assert_eq!(definition[0]["range"]["start"], editor.position("SIMPLE: [[|I:"));
+    let context = json!({ "context": { "includeDeclaration": true } });
+    let references = editor.ask_at("textDocument/references", "SIMPLE: [[|I:", context).unwrap();
+    assert_eq!(references.as_array().unwrap().len(), 2);
+    editor.rename("[[NE|XT]] =", "STEP");
+    assert!(editor.text.contains("[[STEP:%.*]], %loop ]") && editor.text.contains("SIMPLE-NEXT: [[STEP]] ="));
+}
+
+#[test]
+fn check_lines_fold_and_are_highlighted() {
+    let mut editor = Editor::with(TEST);
+    assert!(
+        [(0, 2), (4, 6), (7, 8), (10, 11)].iter().all(|fold| editor.folds().contains(fold)),
+        "{:?}",
+        editor.folds()
+    );
+    let range = json!({ "start": editor.position("; SIMPLE:"), "end": editor.position("; SIMPLE: [[I:%.*]]|") });
+    let tokens = editor.ask("textDocument/semanticTokens/range", json!({ "range": range })).unwrap();
+    let legend = &editor.capabilities["semanticTokensProvider"]["legend"]["tokenTypes"];
+    let classes: Vec<_> = tokens["data"]
+        .as_array()
+        .unwrap()
+        .chunks(5)
+        .map(|token| &legend[token[3].as_u64().unwrap() as usize])
+        .collect();
+    assert_eq!(classes, ["comment", "keyword", "comment", "variable", "comment", "regexp", "comment"]);
+}
+
+#[test]
+fn what_filecheck_would_pass_over_gets_a_warning() {
+    let warning = |comment: &str| {
+        let text = format!("; RUN: opt -S %s | FileCheck %s --check-prefixes=CHECK,A-B\n; {comment} ret\n");
+        let report = irlsp(["--check", "--format", "short", "-"], text).success();
+        report.split_once('[').and_then(|(_, rest)| rest.split_once(']')).map(|(code, _)| code.to_owned())
+    };
+    for comment in ["CHECK-NXET:", "CHECK_NEXT:", "CHECK-next:", "CHECK-NEXT", "CHECK :", "CHEKC:", "A-B-LABLE:"] {
+        assert_eq!(warning(comment).as_deref(), Some("misspelt-directive"), "{comment}");
+    }
+    for comment in ["OTHER-NEXT:", "A-DAG:"] {
+        assert_eq!(warning(comment).as_deref(), Some("unknown-prefix"), "{comment}");
+    }
+    for comment in
+        ["NOTE:", "TODO:", "FIXME-NEXT:", "Check that", "CHECK that", "A-B-COUNT-3:", "CHECK{LITERAL}:", "Check:"]
+    {
+        assert_eq!(warning(comment), None, "{comment}");
+    }
+}
+
+#[test]
+fn a_run_gives_filechecks_failure_on_its_check_line() {
+    let Some(_) = optional_tool("FileCheck-22") else { return };
+    let (mut editor, _scratch) = trusted(TEST);
+    let lenses = editor.ask("textDocument/codeLens", json!({})).unwrap();
+    let lenses: Vec<_> = lenses
+        .as_array()
+        .unwrap()
+        .iter()
+        .take(4)
+        .map(|lens| (&lens["command"]["title"], &lens["range"]["start"]["line"]))
+        .collect();
+    assert_eq!(json!(lenses), json!([["Run", 0], ["Show output", 0], ["Run", 2], ["Show output", 2]]));
+    // The unsaved text is what runs.
+    editor.replace("[[I]], 1", "[[I]], 2");
+    assert_eq!(editor.errors(), [] as [Value; 0]);
+    assert_eq!(editor.command_at("runLine", "FileCheck %s", json!({})).unwrap()["passed"], false);
+    let errors = editor.errors();
+    assert_eq!(editor.text_at(&errors[0]["range"]), "; SIMPLE-NEXT: [[NEXT]] = add i32 [[I]], 2");
+    assert!(errors[0]["message"].as_str().unwrap().contains(r#"with "I" equal to "%i""#), "{}", errors[0]);
+    editor.replace("[[I]], 2", "[[I]], 1");
+    assert_eq!(editor.errors(), [] as [Value; 0]);
+}
+
+#[test]
+fn the_output_is_cut_down_to_the_function_at_the_cursor() {
+    let Some(_) = optional_tool("llc-22") else { return };
+    let (mut editor, _scratch) =
+        trusted(&format!("; RUN: llvm-as < %s | llvm-dis | llc -mtriple=x86_64-linux\n{TEST}"));
+    let cursor = json!({ "cursor": editor.position("%two =") });
+    let output = editor.ask_at("irlsp/runOutput", "RUN: opt", cursor.clone()).unwrap();
+    let text = output["text"].as_str().unwrap();
+    assert!(
+        text.starts_with("define i32 @count(") && text.contains("loop.preheader:") && text.ends_with('}'),
+        "{text}"
+    );
+    let output = editor.ask_at("irlsp/runOutput", "RUN: llvm-as", cursor).unwrap();
+    let text = output["text"].as_str().unwrap();
+    assert!(output["language"] == "assembly" && text.starts_with("count:") && !text.contains("count2"), "{text}");
+}
+
+#[test]
+fn a_failure_that_not_expects_passes_and_another_is_shown_on_its_line() {
+    let Some(_) = optional_tool("FileCheck-22") else { return };
+    let (mut editor, _scratch) = trusted(
+        "; RUN: not llvm-as %s -o /dev/null 2>&1 | FileCheck %s\n; RUN: opt -passes=nothing %s\n; CHECK: error: expected\noops\n",
+    );
+    assert_eq!(editor.command_at("runLine", "RUN: not", json!({})).unwrap()["passed"], true);
+    assert_eq!(editor.command_at("runLine", "RUN: opt", json!({})).unwrap()["passed"], false);
+    let failure = std::iter::repeat_with(|| editor.errors()).flatten().find(|error| error["source"] == "RUN").unwrap();
+    assert_eq!(failure["range"]["start"]["line"], 1);
+}
+
+#[test]
+fn a_line_that_needs_more_is_left_to_lit() {
+    for (line, why) in [
+        ("opt %s -o %t", "writes a file"),
+        ("opt -S %s > out.ll", "writes a file"),
+        ("llc %s", "writes a file"),
+        ("opt -S %s -pass-remarks-output=remarks", "write a file"),
+        ("opt -S %s -info-output-file %S/report", "write a file"),
+        ("opt -S %s -passes=dot-cfg", "write a file"),
+        ("opt -load-pass-plugin=lib.so %s", "loads a plugin"),
+        ("opt --load lib.so %s", "loads a plugin"),
+        ("opt -exec-on-ir-change=tool %s", "starts a program"),
+        ("opt @options %s", "takes its options"),
+        ("opt -S %s | grep ret", "runs `grep`"),
+        ("./opt -S %s", "runs `./opt`"),
+        ("opt -S %s && opt -S %s", "needs a shell"),
+        ("opt %loadbye -S %s", "configuration"),
+    ] {
+        let (mut editor, _scratch) = trusted(&format!("; RUN: {line}\n"));
+        let refusal = editor.command_at("runLine", "RUN", json!({})).unwrap_err();
+        let message = refusal["message"].as_str().unwrap();
+        assert!(message.contains(why) && message.contains("`lit`"), "{line}: {message}");
+    }
+}
+
+#[test]
+fn nothing_runs_without_trust_which_a_project_cannot_grant_itself() {
+    let (mut editor, _scratch) = open(TEST, json!({ "llvm": { "trusted": false } }));
+    assert!(editor.command_at("runLine", "RUN", json!({})).unwrap_err()["message"].as_str().unwrap().contains("trust"));
+
+    let scratch = Scratch::default();
+    scratch.write("irlsp.toml", "llvm.trusted = true");
+    let mut editor = Editor::with_file(&scratch.write("a.ll", TEST), json!({}));
+    let place = json!({ "textDocument": { "uri": editor.uri }, "position": editor.position("RUN") });
+    let id = editor.send_request("irlsp/runOutput", place);
+    let question = editor.wait_for(|message| message["method"] == "window/showMessageRequest");
+    editor.send_body(&json!({ "jsonrpc": "2.0", "id": question["id"], "result": null }).to_string());
+    assert!(editor.reply(id).unwrap_err()["message"].as_str().unwrap().contains("trust"));
+}

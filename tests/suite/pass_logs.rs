@@ -1,0 +1,165 @@
+//! The logs of `-print-after-all`, `-print-before-all` and `-print-changed`.
+
+use harness::{Editor, optional_tool, run};
+use serde_json::{Value, json};
+
+const LOG: &str = "a.c:1:1: warning: something [-Wsomething]
+; *** IR Dump After First on f ***
+define i32 @f(i32 %0) #0 {
+  br label %2
+
+2:
+  %3 = phi i32 [ 0, %1 ], [ %5, %2 ]
+  %4 = mul i32 %0, 7, !dbg !5
+  %5 = add i32 %3, %4
+  %6 = icmp ult i32 %5, 99
+  br i1 %6, label %2, label %7
+
+7:
+  %8 = add i32 %5, 0
+  ret i32 %8
+}
+; *** IR Dump After Idle on loop %<unnamed loop> in function f ***
+
+; Preheader:
+  br label %2
+
+; Loop:
+2:
+  %3 = phi i32 [ 0, %1 ], [ %5, %2 ]
+  %4 = mul i32 %0, 7, !dbg !9
+  %5 = add i32 %3, %4
+  %6 = icmp ult i32 %5, 99
+  br i1 %6, label %2, label %7
+; *** IR Dump After Widen on loop %<unnamed loop> in function f ***
+
+; Preheader:
+  br label %2
+
+; Loop:
+2:
+  %3 = phi i32 [ 0, %1 ], [ %6, %2 ]
+  %4 = mul i32 %0, 7, !dbg !9
+  %5 = freeze i32 %4
+  %6 = add i32 %3, %5
+  %7 = icmp ult i32 %6, 99
+  br i1 %7, label %2, label %8
+; *** IR Dump After Quiet on f ***
+define i32 @f(i32 %0) #1 {
+  br label %2
+
+2:
+  %3 = phi i32 [ 0, %1 ], [ %6, %2 ]
+  %4 = mul i32 %0, 7, !dbg !5
+  %5 = freeze i32 %4
+  %6 = add i32 %3, %5
+  %7 = icmp ult i32 %6, 99
+  br i1 %7, label %2, label %8
+
+8:
+  %9 = add i32 %6, 0
+  ret i32 %9
+}
+*** IR Dump After Tidy up (tidy) ***
+define i32 @f(i32 %0) #1 {
+  br label %2
+
+2:
+  %3 = phi i32 [ 0, %1 ], [ %6, %2 ]
+  %4 = mul i32 %0, 7, !dbg !5
+  %5 = freeze i32 %4
+  %6 = add i32 %3, %5
+  %7 = icmp ult i32 %6, 99
+  br i1 %7, label %2, label %8
+
+8:
+  ret i32 %6
+}
+# *** IR Dump After Select (isel) ***:
+# Machine code for function f: IsSSA
+bb.0:
+  RET 0, $eax
+1 warning generated.
+";
+
+fn changes(editor: &mut Editor) -> Vec<(String, Value)> {
+    let log = editor.ask("irlsp/passLog", json!({})).unwrap();
+    let step = |step: &Value| (step["pass"].as_str().unwrap().to_owned(), step["changed"].clone());
+    log["steps"].as_array().unwrap().iter().map(step).collect()
+}
+
+#[test]
+fn each_dump_has_its_own_navigation_and_no_false_errors() {
+    for text in [LOG.to_owned(), LOG.replace('\n', "\r\n")] {
+        assert_eq!(Editor::with(&text).diagnostics(), [] as [Value; 0]);
+    }
+    let mut editor = Editor::with(LOG);
+    assert_eq!(editor.ask("irlsp/documentKind", json!({})).unwrap()["kind"], "log");
+    let found = editor.ask_at("textDocument/definition", "%3, %|5\n  %7", json!({})).unwrap();
+    assert_eq!(found[0]["range"]["start"], editor.position("%5 = freeze"));
+    assert!(editor.ask_at("irlsp/nativePreview", "ret i32 %9", json!({})).is_ok());
+    editor.replace("ret i32 %9", "ret i32 %19");
+    assert_eq!(editor.errors().iter().map(|error| editor.text_at(&error["range"])).collect::<Vec<_>>(), ["%19"]);
+}
+
+#[test]
+fn the_outline_marks_the_passes_that_changed_something() {
+    let mut editor = Editor::with(LOG);
+    let symbols = editor.ask("textDocument/documentSymbol", json!({})).unwrap();
+    let names: Vec<_> = symbols.as_array().unwrap().iter().map(|symbol| symbol["name"].as_str().unwrap()).collect();
+    let in_loop = "on loop %<unnamed loop> in function f";
+    assert_eq!(
+        names,
+        [
+            "First on f",
+            &format!("Idle {in_loop}"),
+            &format!("● Widen {in_loop}"),
+            "Quiet on f",
+            "● Tidy up (tidy)",
+            "Select (isel)"
+        ]
+    );
+    assert_eq!(symbols[0]["children"][0]["name"], "@f");
+    assert!(editor.folds().contains(&(1, 15)));
+}
+
+#[test]
+fn a_step_shows_what_its_pass_changed() {
+    let step = Editor::with(LOG).ask("irlsp/passLogStep", json!({ "index": 2 })).unwrap();
+    let [before, after] = ["before", "after"].map(|side| step[side].as_str().unwrap());
+    assert!(before.contains("%4 = mul i32 %0, 7, !dbg !_\n  %5 = add"), "{before}");
+    assert!(after.contains("!dbg !_\n  %5 = freeze") && !after.contains("ret"), "{after}");
+}
+
+#[test]
+fn a_line_leads_to_the_pass_that_added_or_removed_it() {
+    let mut editor = Editor::with(LOG);
+    let mut trace =
+        |marked, direction| editor.command_at("traceLine", marked, json!({ "direction": direction })).unwrap();
+    let last_freeze = "|%5 = freeze i32 %4\n  %6 = add i32 %3, %5\n  %7 = icmp ult i32 %6, 99\n  br i1 %7, label %2, label %8\n\n8:\n  ret";
+    assert_eq!(trace(last_freeze, "added")["index"], 2);
+    assert_eq!(trace("%8 = add i32 %5, 0", "removed")["index"], 4);
+    assert_eq!(trace("%9 = add", "added")["index"], Value::Null);
+    assert_eq!(trace("%4 = mul", "removed")["index"], Value::Null);
+    assert_eq!(editor.expect("window/showDocument")["selection"]["start"], editor.position("  %5 = freeze"));
+}
+
+#[test]
+fn real_logs_of_each_kind_agree_on_what_changed() {
+    let log = |flag| {
+        let mut opt = optional_tool("opt-22")?;
+        let passes = "-passes=function(sroa,instcombine<no-verify-fixpoint>,early-cse,simplifycfg,adce),function(dce)";
+        let mut editor = Editor::with(
+            &run(opt.args([passes, flag, "-disable-output"]), include_str!("../../examples/collatz.ll")).stderr,
+        );
+        assert_eq!(editor.errors(), [] as [Value; 0]);
+        let changed = changes(&mut editor).into_iter().filter(|(_, changed)| changed == true);
+        Some(changed.map(|(pass, _)| pass).collect::<Vec<_>>())
+    };
+    let Some(truth) = log("-print-changed") else { return };
+    assert!(truth.len() > 2);
+    assert_eq!(log("-print-before-all").unwrap(), truth);
+    // Nothing shows what the first pass started from.
+    let later = |passes: &[String]| passes.iter().filter(|pass| *pass != "SROAPass").cloned().collect::<Vec<_>>();
+    assert_eq!(later(&log("-print-after-all").unwrap()), later(&truth));
+}
