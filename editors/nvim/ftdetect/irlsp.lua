@@ -20,4 +20,12 @@ local function detect(_, buffer)
   return 'llvm'
 end
 
-vim.filetype.add({ extension = { ll = detect } })
+---@param buffer integer?
+---@return string?
+local function detect_log(_, buffer)
+  local head = buffer and table.concat(vim.api.nvim_buf_get_lines(buffer, 0, 3, false), '\n') or ''
+  return head:find('^%s*[;#]? ?%*%*%* IR Dump ') and 'llvm' or nil
+end
+
+-- A pass log may have any name. Patterns are tried before extensions, and one that finds nothing gives way.
+vim.filetype.add({ extension = { ll = detect }, pattern = { ['.+'] = { detect_log, { priority = 1 } } } })

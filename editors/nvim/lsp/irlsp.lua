@@ -19,5 +19,17 @@ return {
   commands = {
     ['irlsp.server.showPreview'] = opening('irlsp.preview'),
     ['irlsp.server.showExtract'] = opening('irlsp.extract'),
+    ['irlsp.server.showDiff'] = function(command, context)
+      local argument = command.arguments[1] --[[@as table]]
+      if type(argument.pass) == 'string' then
+        require('irlsp.passes').show(context.bufnr, argument.position, argument.pass)
+      else
+        require('irlsp.server').execute(context.bufnr, 'showDiff', argument)
+      end
+    end,
+    ['irlsp.server.showOutput'] = function(command, context)
+      local place = command.arguments[1] --[[@as lsp.TextDocumentPositionParams]]
+      require('irlsp.lit').show_output(context.bufnr, place.position)
+    end,
   },
 }

@@ -25,8 +25,31 @@ vim.api.nvim_create_autocmd('LspAttach', {
   group = group,
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
-    if client and client.name == 'irlsp' and vim.g.irlsp_hints ~= false then
+    if not client or client.name ~= 'irlsp' then
+      return
+    elseif vim.g.irlsp_hints ~= false then
       vim.lsp.inlay_hint.enable(true, { bufnr = event.buf })
+    end
+    require('irlsp.kind').watch(event.buf)
+    require('irlsp.excerpts').notice_if_huge(event.buf)
+  end,
+})
+
+vim.api.nvim_create_autocmd('BufReadCmd', {
+  group = group,
+  pattern = 'irlsp-excerpt:/*',
+  nested = true,
+  callback = function(event)
+    require('irlsp.excerpts').read(event.buf)
+  end,
+})
+
+vim.api.nvim_create_autocmd({ 'TextChanged', 'InsertLeave', 'StdinReadPost' }, {
+  group = group,
+  nested = true,
+  callback = function(event)
+    if event.file == '' and vim.bo[event.buf].filetype == '' then
+      require('irlsp.unnamed').detect(event.buf)
     end
   end,
 })
@@ -50,3 +73,4 @@ end
 vim.api.nvim_set_hl(0, 'IrlspMatch', { link = 'Visual', default = true })
 vim.api.nvim_set_hl(0, 'IrlspStale', { link = 'Comment', default = true })
 vim.api.nvim_set_hl(0, '@lsp.type.label.llvm', { link = 'Label', default = true })
+vim.api.nvim_set_hl(0, '@lsp.type.regexp.llvm', { link = 'String', default = true })

@@ -31,9 +31,22 @@ syntax match llvmLabel /^\%([-[:alnum:]_$.]\+\|"[^"]*"\):/
 syntax match llvmLocal /%\%([-[:alnum:]_$.]\+\|"[^"]*"\)/
 syntax match llvmGlobal /[@$]\%([-[:alnum:]_$.]\+\|"[^"]*"\)/
 syntax match llvmMetadata /[!#][-[:alnum:]_$.]\+/
-syntax match llvmComment /;.*/ contains=llvmDirective,@Spell
+syntax match llvmComment /;.*/ contains=@Spell
 syntax region llvmComment start=+/\*+ end=+\*/+ contains=@Spell
-syntax match llvmDirective /\<\%(RUN\|REQUIRES\|UNSUPPORTED\|XFAIL\|CHECK[-[:alnum:]_]*\):/ contained
+
+" Lit tests. Any word in capitals may be a check prefix.
+syntax match llvmCheck /;\+\s*\%(\%(NOTE\|TODO\|FIXME\|XXX\|BUG\|COM\):\)\@!\u[-A-Z0-9_]\+\%({LITERAL}\)\=:.*/
+      \ contains=llvmDirective,llvmCheckRegex,llvmCheckVariable
+syntax match llvmRun /;\+\s*\%(RUN\|REQUIRES\|UNSUPPORTED\|XFAIL\|DEFINE\|REDEFINE\):.*/
+      \ contains=llvmDirective,llvmSubstitution
+syntax match llvmDirective /\%(^\s*;\+\s*\)\@20<=\u[-A-Z0-9_]\+\%({LITERAL}\)\=:/ contained
+syntax match llvmSubstitution /%\%({[^}]*}\|\w\+\)/ contained
+syntax match llvmCheckRegex /{{.\{-}}}\+/ contained
+syntax match llvmCheckVariable /\[\[\[\@![^]:]*\%(\]\]\|:.\{-}\]\]\]\@!\)/ contained contains=llvmCheckPattern
+syntax match llvmCheckPattern /:\@1<=.\{-}\ze\]\]\]\@!/ contained
+
+" Pass logs.
+syntax match llvmHeading /^\%([;#] \)\=\*\*\* IR .* \*\*\*.*/
 
 highlight default link llvmInstruction Statement
 highlight default link llvmKeyword Keyword
@@ -49,6 +62,13 @@ highlight default link llvmLocal Identifier
 highlight default link llvmGlobal Function
 highlight default link llvmMetadata PreProc
 highlight default link llvmComment Comment
-highlight default link llvmDirective SpecialComment
+highlight default link llvmDirective Keyword
+highlight default link llvmCheck Comment
+highlight default link llvmRun Comment
+highlight default link llvmSubstitution Identifier
+highlight default link llvmCheckRegex String
+highlight default link llvmCheckPattern String
+highlight default link llvmCheckVariable Identifier
+highlight default link llvmHeading Title
 
 let b:current_syntax = 'llvm'

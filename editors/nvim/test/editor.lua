@@ -130,4 +130,36 @@ function Editor:act(title)
   )
 end
 
+--- Makes each list from now on answer with its first row that has this text.
+---@param text string
+function Editor:will_pick(text)
+  self:lua(
+    [[
+    local text = ...
+    vim.ui.select = function(items, options, choose)
+      for place, item in ipairs(items) do
+        if (options.format_item or tostring)(item):find(text, 1, true) then return choose(item, place) end
+      end
+      error('no row has ' .. text)
+    end
+  ]],
+    text
+  )
+end
+
+--- Checks the syntax group at the first match of a text.
+---@param text string
+---@param group string without `llvm`
+function Editor:highlights(text, group)
+  local found = self:lua(
+    [[
+    vim.fn.cursor(1, 1)
+    local place = vim.fn.searchpos('\\V' .. ..., 'cn')
+    return vim.fn.synIDattr(vim.fn.synID(place[1], place[2], 1), 'name')
+  ]],
+    text
+  )
+  assert(found == 'llvm' .. group, ('%s was taken for %s'):format(text, found))
+end
+
 return Editor

@@ -101,18 +101,14 @@ end
 
 function tests.a_pass_is_picked(editor)
   editor:open('scale.ll', 3)
-  editor:lua([[
-    vim.ui.select = function(items, options, choose)
-      choose(vim.iter(items):find(function(item) return options.format_item(item):find('mem2reg') end))
-    end
-  ]])
+  editor:will_pick('mem2reg')
   editor:type(':Irlsp pass<CR>')
   editor:sees('add i32 %x, 1234')
 end
 
 function tests.commands_complete(editor)
   editor:open('scale.ll', 3)
-  editor:until_true('vim.deep_equal(vim.fn.getcompletion("Irlsp pr", "cmdline"), { "preview" })')
+  editor:until_true('vim.deep_equal(vim.fn.getcompletion("Irlsp pi", "cmdline"), { "pipeline" })')
   editor:until_true('vim.list_contains(vim.fn.getcompletion("Irlsp pass ", "cmdline"), "jump")')
   editor:until_true('vim.list_contains(vim.fn.getcompletion("Irlsp pass mem", "cmdline"), "mem2reg")')
 end
@@ -141,12 +137,12 @@ end
 function tests.the_preview_follows_edits_and_the_cursor(editor)
   editor:open('scale.ll', 14)
   editor:type(':Irlsp preview<CR>')
-  editor:sees('$1234')
+  editor:sees('1234(%')
   editor:type('A5<Esc>')
-  editor:sees('$12345')
+  editor:sees('12345(%')
   editor:type('A oops<Esc>')
   editor:loses('x86-64')
-  editor:sees('$12345')
+  editor:sees('12345(%')
   editor:type('20G')
   editor:sees('$4242')
   editor:type('<C-w>lq')

@@ -1,9 +1,15 @@
--- From the plugin's folder: IRLSP=/path/to/irlsp nvim --clean --headless -l test/run.lua
+-- From the plugin's folder: IRLSP=/path/to/irlsp nvim --clean --headless -l test/run.lua [PART_OF_A_TEST'S_NAME]
 local Editor = dofile('test/editor.lua')
 
+local plugin = vim.uv.cwd()
+local suites = { { file = 'plugin', plugin = plugin }, { file = 'documents', plugin = plugin }, { file = 'no_plugin' } }
+
 local failures = 0
-for _, suite in ipairs({ { file = 'plugin', plugin = vim.uv.cwd() }, { file = 'no_plugin' } }) do
-  for name, test in vim.spairs(dofile(('test/%s.lua'):format(suite.file))) do
+for _, suite in ipairs(suites) do
+  local wanted = vim.iter(vim.spairs(dofile(('test/%s.lua'):format(suite.file)))):filter(function(name)
+    return (suite.file .. ': ' .. name):find(arg[1] or '', 1, true)
+  end)
+  for name, test in wanted do
     local editor = Editor.start(suite.plugin)
     local passed, problem = pcall(function()
       test(editor)

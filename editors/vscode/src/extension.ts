@@ -1,21 +1,34 @@
 import * as vscode from "vscode";
-import { Diffs } from "./diffs";
+import { watchDocuments } from "./detection";
+import { Excerpts } from "./excerpts";
 import { GraphPanel } from "./graph/panel";
-import { messageOf, warn } from "./messages";
-import { applyPass } from "./passes";
+import { fileOf, watchHugeFiles } from "./huge-files";
+import { kindOf, watchKind } from "./kind";
+import { LitTests } from "./lit";
+import { reporting } from "./messages";
+import { PassLog } from "./pass-log";
+import { applyPass, showPass } from "./passes";
 import { Pipeline } from "./pipeline";
-import { cursorOf, isIr, type Place } from "./place";
+import { cursorOf, goTo, isIr, type Place } from "./place";
 import { Preview } from "./preview";
+import type { Kind } from "./protocol";
 import { Server } from "./server";
 import { chooseHints, toggleEmitOrder, toggleLlc } from "./settings";
+import { SideTexts } from "./side-texts";
+import { findIr, goToSource } from "./source";
 
 let running: Server | undefined;
 
-function cursor(): Place {
+function irEditor(): vscode.TextEditor | undefined {
   const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-  const editor = editors.find((editor) => editor && isIr(editor.document));
-  if (!editor) throw new Error("open a file of LLVM IR first");
-  return cursorOf(editor);
+  return editors.find((editor) => editor && isIr(editor.document));
+}
+
+function cursor(): Place {
+  const editor = irEditor();
+  if (editor) return cursorOf(editor);
+  const isHidden = !vscode.window.activeTextEditor && fileOf(vscode.window.tabGroups.activeTabGroup.activeTab);
+  throw new Error(isHidden ? 'this file is too large: use "Open Function from File…"' : "open a file of LLVM IR first");
 }
 
 async function extractFunction(server: Server, place: Place): Promise<void> {
@@ -23,42 +36,56 @@ async function extractFunction(server: Server, place: Place): Promise<void> {
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "llvm", content: text }));
 }
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
+export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
-  const diffs = new Diffs();
+  const side = new SideTexts();
   const preview = new Preview(server);
   const graph = new GraphPanel(server, context.extensionUri);
-  const pipeline = new Pipeline(server, diffs);
-  context.subscriptions.push(diffs, preview, graph, pipeline);
+  const pipeline = new Pipeline(server, side);
+  const log = new PassLog(server, side);
+  const tests = new LitTests(server, side);
+  const excerpts = new Excerpts(server);
+  context.subscriptions.push(side, preview, graph, pipeline, log, tests, excerpts);
 
-  const commands: Record<string, () => unknown> = {
+  const kind = (): Promise<Kind | undefined> => kindOf(server, irEditor()?.document);
+  const commands: Record<string, (argument?: unknown) => unknown> = {
     showPreview: () => preview.open(cursor()),
     showGraph: () => {
       graph.open(cursor());
     },
-    applyPass: () => applyPass(server, diffs, cursor()),
-    showPipeline: () => pipeline.open(cursor()),
+    applyPass: () => applyPass(server, side, cursor()),
+    showPipeline: async () => ((await kind()) === "log" ? log.open(cursor().document) : pipeline.open(cursor())),
     choosePipelineLevel: () => pipeline.chooseLevel(),
+    nextPass: () => log.move(1),
+    previousPass: () => log.move(-1),
+    chooseLogFunction: () => log.chooseFunction(),
+    goToDump: (step) => log.goToDump(step),
+    findAddingPass: () => log.trace(cursor(), "added"),
+    findRemovingPass: () => log.trace(cursor(), "removed"),
+    runLine: () => tests.choose(cursor(), "runLine"),
+    showOutput: () => tests.choose(cursor(), "showOutput"),
+    openFunction: (file) => excerpts.open(file instanceof vscode.Uri ? file : undefined),
+    goToSource: () => goToSource(server, cursor()),
+    findIr: () => findIr(server),
     extractFunction: () => extractFunction(server, cursor()),
-    toggleEmitOrder,
+    toggleEmitOrder: async () => toggleEmitOrder(await kind()),
     toggleLlc,
-    chooseHints,
+    chooseHints: async () => chooseHints(await kind()),
     restart: () => server.restart(),
     showLog: () => {
       server.log.show();
     },
   };
   for (const [name, run] of Object.entries(commands)) {
-    const reporting = async () => {
-      try {
-        await run();
-      } catch (error) {
-        warn(messageOf(error));
-      }
-    };
-    context.subscriptions.push(vscode.commands.registerCommand(`irlsp.${name}`, reporting));
+    context.subscriptions.push(vscode.commands.registerCommand(`irlsp.${name}`, reporting(run)));
   }
-  await server.restart();
+
+  server.replace("showPreview", (place) => goTo(place).then(() => preview.open(place)));
+  server.replace("showExtract", (place) => extractFunction(server, place));
+  server.replace("showOutput", (place) => tests.showOutput(place));
+  server.replace("showDiff", (place, { pass }) => pass !== undefined && showPass(server, side, place, pass));
+
+  context.subscriptions.push(watchDocuments(server), watchKind(server), watchHugeFiles());
 }
 
 export async function deactivate(): Promise<void> {

@@ -17,3 +17,27 @@ export function withoutIcons(text: string): string {
 export function warn(text: string): void {
   void vscode.window.showWarningMessage(withoutLinks(`irlsp: ${text}`));
 }
+
+/** Wraps what the user sets off, so that a failure becomes a warning. */
+export function reporting<A extends unknown[]>(run: (...args: A) => unknown): (...args: A) => Promise<void> {
+  return async (...args) => {
+    try {
+      await run(...args);
+    } catch (error) {
+      warn(messageOf(error));
+    }
+  };
+}
+
+/** `1 line`, `1,200 lines` */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+/** Says what is going on in the status bar, until it is done. */
+export async function whileBusy<T>(title: string, work: Promise<T>): Promise<T> {
+  return vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: withoutIcons(title) },
+    () => work,
+  );
+}

@@ -1,10 +1,11 @@
 // "Apply Pass…": a picker that shows the diff of the pass under the selection, and applies it on Enter.
+// Where the server asks for a diff in place of the edit, as in a lit test, Enter leaves the diff open.
 import * as vscode from "vscode";
-import type { Diffs } from "./diffs";
 import { messageOf, warn, withoutIcons } from "./messages";
 import type { Place } from "./place";
-import type { Pass } from "./protocol";
+import type { Answer, Pass } from "./protocol";
 import type { Server } from "./server";
+import type { SideTexts } from "./side-texts";
 
 interface Item extends vscode.QuickPickItem {
   pass?: Pass;
@@ -32,7 +33,11 @@ function itemsOf(passes: Pass[]): Item[] {
 }
 
 /** Calls `preview` for the selected pass, one call at a time, and returns once the last has ended. */
-async function pick(title: string, passes: Pass[], preview: (pass: Pass) => Promise<void>): Promise<Pass | undefined> {
+async function pick(
+  title: string,
+  passes: Pass[],
+  preview: (pass: Pass) => Promise<Answer<"runPass">>,
+): Promise<Pass | undefined> {
   const picker = vscode.window.createQuickPick<Item>();
   Object.assign(picker, {
     title,
@@ -43,7 +48,11 @@ async function pick(title: string, passes: Pass[], preview: (pass: Pass) => Prom
   let previews = Promise.resolve();
   picker.onDidChangeActive(([item]) => {
     previews = previews
-      .then(() => (item?.pass && picker.activeItems[0] === item ? preview(item.pass) : undefined))
+      .then(async () => {
+        if (!item?.pass || picker.activeItems[0] !== item) return;
+        if ((await preview(item.pass)).readOnly)
+          picker.placeholder = "Enter keeps the diff open. The file is not changed";
+      })
       .catch((error: unknown) => {
         warn(messageOf(error));
       });
@@ -63,22 +72,43 @@ async function pick(title: string, passes: Pass[], preview: (pass: Pass) => Prom
   return chosen;
 }
 
-export async function applyPass(server: Server, diffs: Diffs, place: Place): Promise<void> {
+function noChange({ name, reason }: Pass): Error {
+  return new Error(`${name} found nothing to change${reason ? `: ${reason}` : ""}`);
+}
+
+function showResult(side: SideTexts, { pass, function: name, before, after }: Answer<"runPass">): Promise<void> {
+  return side.showDiff(`${pass.name} on @${name}`, before, after);
+}
+
+/** Shows what a pass would do, and leaves the text alone. */
+export async function showPass(server: Server, side: SideTexts, place: Place, pass: string): Promise<void> {
+  const result = await server.ask("runPass", place, { pass });
+  if (result.before === result.after) throw noChange(result.pass);
+  await showResult(side, result);
+}
+
+export async function applyPass(server: Server, side: SideTexts, place: Place): Promise<void> {
   const { document } = place;
   const [version, viewColumn] = [document.version, vscode.window.activeTextEditor?.viewColumn];
-  const offered = await server.ask("passes", place);
-  const chosen = await pick(`Apply a pass to @${offered.function}`, [...offered.passes, ...offered.llvmPasses], async ({ name }) => {
-    const { before, after, edit } = await server.ask("runPass", place, { pass: name });
-    await diffs.show(`${name} on @${offered.function}`, before, edit ? after : before);
+  const { function: name, passes, llvmPasses } = await server.ask("passes", place);
+  let previewed: Answer<"runPass"> | undefined;
+  const chosen = await pick(`Apply a pass to @${name}`, [...passes, ...llvmPasses], async (pass) => {
+    previewed = await server.ask("runPass", place, { pass: pass.name });
+    await showResult(side, previewed);
+    return previewed;
   });
-  await diffs.close();
+  if (!chosen || !previewed?.readOnly) await side.close();
   await vscode.window.showTextDocument(document, { viewColumn });
   if (!chosen) return;
 
-  const { edit, pass } = await server.ask("runPass", place, { pass: chosen.name });
-  if (!edit) throw new Error(`${pass.name} found nothing to change${pass.reason ? `: ${pass.reason}` : ""}`);
-  const converted = await server.convertEdit(edit);
+  const result = await server.ask("runPass", place, { pass: chosen.name });
+  if (result.readOnly && result.before !== result.after) return showResult(side, result);
+  if (!result.edit) {
+    await side.close();
+    throw noChange(result.pass);
+  }
+  const converted = await server.convertEdit(result.edit);
   if (document.version !== version || !(await vscode.workspace.applyEdit(converted))) {
-    throw new Error(`the text has changed since the diff was shown, so ${pass.name} was not applied`);
+    throw new Error(`the text has changed since the diff was shown, so ${chosen.name} was not applied`);
   }
 }

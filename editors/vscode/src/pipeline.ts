@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import type { Diffs } from "./diffs";
 import { Follower, type FunctionView } from "./follower";
 import { goTo, toRange, type Place } from "./place";
 import type { Answer, Level, Options, Remark } from "./protocol";
 import type { Server } from "./server";
+import type { SideTexts } from "./side-texts";
 
 const LEVELS: Level[] = ["O2", "O1", "Og"];
 
@@ -44,7 +44,7 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
 
   constructor(
     private readonly server: Server,
-    diffs: Diffs,
+    side: SideTexts,
   ) {
     let last: Place | undefined;
     this.subscriptions = vscode.Disposable.from(
@@ -55,14 +55,14 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
         last = this.follower?.place ?? last;
         this.follow(visible ? last : undefined);
       }),
-      vscode.commands.registerCommand("irlsp.pipeline.showStep", diffs.show.bind(diffs)),
+      vscode.commands.registerCommand("irlsp.pipeline.showStep", side.showDiff.bind(side)),
       vscode.commands.registerCommand("irlsp.pipeline.goTo", goTo),
     );
   }
 
   async open(place: Place): Promise<void> {
     this.follow(place);
-    await vscode.commands.executeCommand("setContext", "irlsp.pipelineShown", true);
+    await vscode.commands.executeCommand("setContext", "irlsp.view", "pipeline");
     await vscode.commands.executeCommand("irlsp.pipeline.focus");
   }
 

@@ -1,5 +1,13 @@
-// The requests that irlsp adds to the Language Server Protocol. Each is about the function at a position.
-import type { Range, WorkspaceEdit } from "vscode-languageclient";
+// The requests that irlsp adds to the Language Server Protocol.
+import type {
+  CodeLens,
+  Location,
+  Position,
+  Range,
+  TextDocumentIdentifier,
+  TextDocumentPositionParams,
+  WorkspaceEdit,
+} from "vscode-languageclient";
 import type { Graph } from "./graph/model";
 
 export interface InFunction {
@@ -31,6 +39,7 @@ export interface Step {
 
 export type Level = "Og" | "O1" | "O2";
 
+/** The requests about the function at a position. */
 interface Results {
   nativePreview: { text: string; sourceLines: (number | null)[] };
   passes: { passes: Pass[]; llvmPasses: Pass[] };
@@ -41,6 +50,8 @@ interface Results {
     before: string;
     after: string;
     remarks: Remark[];
+    /** The change is to be shown and not made. */
+    readOnly: boolean;
   };
   pipeline: { before: string; steps: Step[] };
   controlFlowGraph: Graph;
@@ -53,4 +64,57 @@ export type Answer<M extends Method> = Results[M] & InFunction;
 export interface Options {
   pass?: string;
   level?: Level;
+}
+
+export type Kind = "module" | "fragment" | "log" | "test" | "excerpt";
+
+export interface LogStep {
+  index: number;
+  title: string;
+  pass: string;
+  subject: string;
+  /** Null if the log has nothing to compare with. */
+  changed: boolean | null;
+  functions: string[];
+  range: Range;
+}
+
+export interface FileFunction {
+  name: string;
+  title: string;
+  lines: number;
+  uri: string;
+}
+
+export interface SourceCode {
+  location: Location;
+  function: string;
+  inlined: boolean;
+  text: string;
+}
+
+interface InDocument {
+  textDocument: TextDocumentIdentifier;
+}
+
+/** The parameters and the result of every other request that the extension sends itself. */
+export interface Requests {
+  "irlsp/documentKind": [InDocument, { kind: Kind }];
+  "irlsp/passLog": [InDocument, { steps: LogStep[] }];
+  "irlsp/passLogStep": [InDocument & { index: number }, { before: string; after: string }];
+  "irlsp/runOutput": [
+    TextDocumentPositionParams & { cursor?: Position },
+    { text: string; language: "llvm" | "assembly" | "plain"; function: string | null },
+  ];
+  "irlsp/fileFunctions": [{ uri: string }, { functions: FileFunction[] }];
+  "irlsp/excerpt": [{ uri: string }, { text: string }];
+  "irlsp/findSourceLine": [{ uri: string; line: number }, { places: SourceCode[] }];
+  "textDocument/codeLens": [InDocument, CodeLens[] | null];
+  "textDocument/declaration": [TextDocumentPositionParams, Location | Location[] | null];
+  "workspace/executeCommand": [{ command: string; arguments: object[] }, unknown];
+}
+
+/** The argument of a command of the server. */
+export interface CommandArgument extends TextDocumentPositionParams {
+  pass?: string;
 }

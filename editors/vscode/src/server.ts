@@ -3,35 +3,43 @@ import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import { messageOf, warn, withoutLinks } from "./messages";
-import { goTo, IR_DOCUMENTS, type Place } from "./place";
-import type { Answer, Method, Options } from "./protocol";
+import { messageOf, reporting, warn, withoutLinks } from "./messages";
+import { IR_DOCUMENTS, placeOf, toParams, type Place } from "./place";
+import type { Answer, CommandArgument, Method, Options, Requests } from "./protocol";
 import { serverSettings } from "./settings";
 import { Status } from "./status";
 
-/** Commands of the server that this extension does better itself. */
-const REPLACED_COMMANDS = new Map([
-  ["irlsp.server.showPreview", "irlsp.showPreview"],
-  ["irlsp.server.showExtract", "irlsp.extractFunction"],
-]);
+/** Does the work of one of the server's commands, or returns false to leave it to the server. */
+type Replacement = (place: Place, argument: CommandArgument) => Promise<unknown> | false;
 
 const ATTEMPTS = 5;
 
-/** The language server's process, and requests to it. */
+/** The language server's process, and requests to it. It starts when it is first needed. */
 export class Server {
   readonly log = vscode.window.createOutputChannel("irlsp", { log: true });
   private readonly status = new Status();
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when the same question may have a new answer: after a restart, or a change of settings. */
   readonly onDidChange = this.changed.event;
-  private client = Promise.resolve<lsp.LanguageClient | undefined>(undefined);
+  private client?: Promise<lsp.LanguageClient | undefined>;
+  private readonly replacements = new Map<string, Replacement>();
 
   constructor(private readonly context: vscode.ExtensionContext) {
     const listener = vscode.workspace.onDidChangeConfiguration(async (event) => {
+      if (!this.client) return;
       if (event.affectsConfiguration("irlsp.server")) await this.restart();
       else if (event.affectsConfiguration("irlsp")) await this.sendSettings();
     });
-    context.subscriptions.push(this.log, this.status, this.changed, listener);
+    const trust = vscode.workspace.onDidGrantWorkspaceTrust(() => this.sendSettings());
+    context.subscriptions.push(this.log, this.status, this.changed, listener, trust);
+  }
+
+  wake(): void {
+    this.client ??= this.start();
+  }
+
+  replace(command: string, replacement: Replacement): void {
+    this.replacements.set(`irlsp.server.${command}`, replacement);
   }
 
   async restart(): Promise<void> {
@@ -47,22 +55,37 @@ export class Server {
     });
   }
 
-  /** Asks about the function at a place, and again if an edit overtakes the question. */
-  async ask<M extends Method>(
+  /** Asks about the function at a place. */
+  ask<M extends Method>(
     method: M,
     place: Place,
     options: Options = {},
     token?: vscode.CancellationToken,
   ): Promise<Answer<M>> {
+    return this.send(`irlsp/${method}`, { ...toParams(place), ...options }, token);
+  }
+
+  request<M extends keyof Requests>(
+    method: M,
+    params: Requests[M][0],
+    token?: vscode.CancellationToken,
+  ): Promise<Requests[M][1]> {
+    return this.send(method, params, token);
+  }
+
+  execute(command: string, place: Place, options: object = {}): Promise<unknown> {
+    const argument = { ...toParams(place), ...options };
+    return this.request("workspace/executeCommand", { command: `irlsp.server.${command}`, arguments: [argument] });
+  }
+
+  /** Asks again if an edit overtakes the question. */
+  private async send<R>(method: string, params: object, token?: vscode.CancellationToken): Promise<R> {
+    this.wake();
     const client = await this.client;
     if (!client?.isRunning()) throw new Error("the server is not running");
-    const params = {
-      ...client.code2ProtocolConverter.asTextDocumentPositionParams(place.document, place.position),
-      ...options,
-    };
     for (let attempt = 1; ; attempt++) {
       try {
-        return await client.sendRequest(`irlsp/${method}`, params, token ?? lsp.CancellationToken.None);
+        return await client.sendRequest(method, params, token ?? lsp.CancellationToken.None);
       } catch (error) {
         const isOvertaken = error instanceof lsp.ResponseError && error.code === lsp.LSPErrorCodes.ContentModified;
         if (!isOvertaken || attempt === ATTEMPTS) throw error;
@@ -112,6 +135,7 @@ export class Server {
         if (type === lsp.MessageType.Info) void vscode.window.showInformationMessage(withoutLinks(message));
         else warn(message);
       });
+      void vscode.commands.executeCommand("setContext", "irlsp.started", true);
       this.log.info(`${version}, from ${command}`);
       return client;
     } catch (error) {
@@ -131,12 +155,13 @@ export class Server {
       middleware: {
         workspace: { configuration: ({ items }) => items.map(serverSettings) },
         executeCommand: async (command, args, next): Promise<unknown> => {
-          const replacement = REPLACED_COMMANDS.get(command);
+          const replacement = this.replacements.get(command);
           if (!replacement) return next(command, args) as unknown;
-          const { textDocument, position } = args[0] as lsp.TextDocumentPositionParams;
-          const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(textDocument.uri));
-          await goTo({ document, position: new vscode.Position(position.line, position.character) });
-          return vscode.commands.executeCommand(replacement);
+          const argument = args[0] as CommandArgument;
+          const { textDocument, position } = argument;
+          const place = await placeOf({ uri: textDocument.uri, range: { start: position, end: position } });
+          const work = replacement(place, argument);
+          return work ? reporting(() => work)() : (next(command, args) as unknown);
         },
       },
     };

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before, beforeEach, test } from "node:test";
 import { Workbench } from "./workbench";
 
@@ -23,6 +24,7 @@ let code: Workbench;
 before(async () => {
   code = await Workbench.start({
     "thousand.ll": thousandBlocks(),
+    "huge.ll": `define i32 @needle() {\nentry:\n  ret i32 777\n}${"\n".repeat(300_001)}`,
     "markup.ll": `define void @f() {\n"${MARKUP}":\n  ret void\n}\n`,
     "configured/irlsp.toml": "[hints]\ntypes = true\n",
     "configured/typed.ll": "define i1 @f(i32 %x) {\n  %zero = icmp eq i32 %x, 0\n  ret i1 %zero\n}\n",
@@ -93,7 +95,6 @@ test("a pass is refused outside a function, with the reason", async () => {
   await code.open("sum.ll", 1);
   await code.run("irlsp: Apply Pass…");
   await code.notification("function").waitFor();
-  await code.run("Notifications: Clear All Notifications");
 });
 
 test("hints are drawn, and toggled", async () => {
@@ -118,7 +119,7 @@ test("irlsp.toml counts until the user sets the same setting", async () => {
 
 test("the preview opens from a code lens, and follows edits and the cursor", async () => {
   await code.open("scale.ll", 20);
-  await code.editor("scale.ll").locator(".codelens-decoration a").first().click();
+  await code.lens("scale.ll").click();
   await code.line(NATIVE, "1234").waitFor();
   await code.goTo(14, 33);
   await code.page.keyboard.type("5");
@@ -201,6 +202,116 @@ test("the pipeline lists the passes that change a function, with remarks and dif
   await code.page.getByRole("treeitem", { name: "promoted `%slot`" }).waitFor();
   await code.screenshot("pipeline", { height: 440 });
   await code.run("View: Toggle Primary Side Bar Visibility");
+});
+
+test("a function pasted into an untitled buffer is a fragment, unless a setting forbids it", async () => {
+  await code.run("File: New Untitled Text File");
+  await code.editor("Untitled").click();
+  await code.paste(readFileSync("../fixtures/fragment.ll", "utf8"));
+  await code.line("Untitled", "falls through").waitFor();
+  await code.editor("Untitled").locator(".squiggly-info").waitFor();
+  const errors = code.editor("Untitled").locator(".squiggly-error");
+  assert.equal(await errors.count(), 0);
+  code.configure({ "irlsp.fragments": "never" });
+  await errors.first().waitFor();
+  code.configure({});
+  await errors.first().waitFor(GONE);
+});
+
+test("a pass log is recognised, stepped through, narrowed and traced", async () => {
+  const step = (name: RegExp) => code.page.getByRole("treeitem", { name });
+  await code.show("passes.log");
+  await code.status("LLVM IR").waitFor();
+  await code.run("irlsp: Show Pipeline");
+  await code.page.getByText("3 of 7 passes changed something").waitFor();
+  await step(/SROAPass on twice/).click();
+  await code.line("before.ll", "alloca").waitFor();
+  await code.screenshot("log", { height: 620 });
+  await code.run("irlsp: Next Pass in Log");
+  await code.line("after.ll", "shl nsw").waitFor();
+  await step(/InstCombinePass/).hover();
+  await step(/InstCombinePass/)
+    .getByLabel("Go to Dump")
+    .click();
+  await code.status("Ln 31,").waitFor();
+  await code.goTo(7);
+  await code.run("irlsp: Find the Pass That Removed This Line");
+  await code.page.locator(".tab", { hasText: "SROAPass on twice" }).waitFor();
+  await code.run("irlsp: Narrow Log to a Function…");
+  await code.row("@four").click();
+  await code.page.getByText("1 of 7 passes changed @four").waitFor();
+  await code.run("View: Toggle Primary Side Bar Visibility");
+});
+
+test("in a lit test, a pass is only shown, and hints have a switch of their own", async () => {
+  await code.open("lit.ll", 16);
+  await code.run("irlsp: Apply Pass…");
+  await code.row("mem2reg").waitFor();
+  await code.picker.fill("llvm:instcombine");
+  await code.line("after.ll", "ret i32 %x").waitFor();
+  await code.page.keyboard.press("Enter");
+  await code.picker.waitFor({ state: "hidden" });
+  const hint = code.line("lit.ll", "entry: #1");
+  assert.equal(await hint.count(), 0);
+  await code.run("irlsp: Toggle Emit-Order Hints");
+  await hint.waitFor();
+  await code.run("irlsp: Toggle Emit-Order Hints");
+  await hint.waitFor(GONE);
+  assert.ok(await code.line("after.ll", "ret i32 %x").isVisible());
+  await code.run("Refactor...");
+  await code.page.locator(".action-widget .monaco-list-row").first().waitFor();
+  await code.page.keyboard.press("Enter");
+  await code.page.locator(".tab", { hasText: "llvm:instcombine" }).waitFor(GONE);
+  await code.page.locator(".tab", { hasText: "on @same" }).waitFor();
+  assert.equal(await code.page.locator(".tab.dirty").count(), 0);
+});
+
+test("a RUN line shows its output for the last function, and its failure", async () => {
+  await code.open("lit.ll", 8);
+  await code.goTo(1);
+  await code.lens("lit.ll", "Show output").click();
+  await code.line("Output of line 1", "%sum = shl i32 %x, 1").waitFor();
+  assert.equal(await code.line("Output of line 1", "@same").count(), 0);
+  await code.goTo(4, 34);
+  await code.page.keyboard.type(" nuw");
+  await code.run("irlsp: Run RUN Line");
+  await code.editor("lit.ll").locator(".squiggly-error").waitFor();
+  await code.screenshot("test", { height: 440 });
+});
+
+test("a function is opened from a file, and leads to the others", async () => {
+  await code.run("irlsp: Open Function from File…");
+  await code.row("debug.ll").click();
+  await code.row("four").click();
+  await code.line("four.ll", "entry: #1").waitFor();
+  await code.run("irlsp: Show Native Code");
+  await code.line(NATIVE, "four:").waitFor();
+  await code.goTo(5, 23);
+  await code.page.keyboard.press("F12");
+  await code.line("twice.ll", "%sum = shl").waitFor();
+  await code.line(NATIVE, "twice:").waitFor();
+});
+
+test("a file that is too large to highlight comes with an offer", async () => {
+  await code.show("huge.ll");
+  await code.page.getByRole("button", { name: "Open Function…" }).click();
+  await code.row("needle").click();
+  await code.line("needle.ll", "entry: #1").waitFor();
+});
+
+test("an instruction leads to its source lines, and a source line to its IR", async () => {
+  await code.open("debug.ll", 10, 37);
+  await code.run("Show or Focus Hover");
+  await code.page.locator(".monaco-hover a", { hasText: "twice.c:2" }).click();
+  await code.editor("twice.c").waitFor();
+  await code.status("Ln 2, Col 32").waitFor();
+  await code.goTo(1);
+  await code.run("irlsp: Find IR for This Source Line");
+  await code.row("inlined").click();
+  await code.status("Ln 10,").waitFor();
+  await code.run("irlsp: Go to Source Line");
+  await code.row("inlined at twice.c:2").click();
+  await code.status("Ln 2, Col 32").waitFor();
 });
 
 test("a missing server is explained, and the server comes back", async () => {

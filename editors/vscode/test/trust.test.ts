@@ -1,11 +1,29 @@
 import { test } from "node:test";
 import { Workbench } from "./workbench";
 
-test("an untrusted workspace is checked, and cannot choose the program", async (context) => {
+test("an untrusted workspace is checked, and can neither choose the program nor run a RUN line", async (context) => {
   const settings = JSON.stringify({ "irlsp.server.path": "/nowhere/irlsp" });
   const code = await Workbench.start({ ".vscode/settings.json": settings }, { trusted: false });
   context.after(() => code.stop());
   await code.status("Restricted Mode").waitFor();
   await code.open("broken.ll", 1);
   await code.editor("broken.ll").locator(".squiggly-error").waitFor();
+
+  code.configure({ "irlsp.llvm.trusted": true });
+  await code.open("lit.ll", 8);
+  await code.lens("lit.ll", "Show output").click();
+  await code.notification("trust").waitFor();
+  await code.status("Restricted Mode").click();
+  await code.page
+    .getByRole("button", { name: /^Trust/ })
+    .first()
+    .click();
+  await code.status("Restricted Mode").waitFor({ state: "detached" });
+  await code.page
+    .locator(".monaco-modal-editor-block")
+    .getByLabel(/^Close/)
+    .first()
+    .click();
+  await code.lens("lit.ll", "Show output").click();
+  await code.line("Output of line 1", "shl").waitFor();
 });

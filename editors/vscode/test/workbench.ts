@@ -124,11 +124,27 @@ export class Workbench {
     await this.row(command).click();
   }
 
-  /** Opens a file with the cursor at a place, and waits until the server has answered for it. */
-  async open(file: string, line: number, column = 1): Promise<void> {
+  async show(file: string): Promise<void> {
     await this.quickOpen(file);
     await this.row(file).click();
-    await this.editor(file).locator(".codelens-decoration a").first().waitFor();
+  }
+
+  async paste(text: string): Promise<void> {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await this.page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(text)})`);
+    await this.page.keyboard.press("Control+v");
+  }
+
+  lens(editor: string, text = ""): Locator {
+    return this.editor(editor)
+      .locator(".codelens-decoration a", { hasText: spaced(text) })
+      .first();
+  }
+
+  /** Opens a file with the cursor at a place, and waits until the server has answered for it. */
+  async open(file: string, line: number, column = 1): Promise<void> {
+    await this.show(file);
+    await this.lens(file).waitFor();
     await this.goTo(line, column);
   }
 
@@ -141,6 +157,7 @@ export class Workbench {
   /** Closes whatever a test has left open, unsaved edits included. */
   async reset(): Promise<void> {
     await this.page.keyboard.press("Escape");
+    if (await this.notification("").first().isVisible()) await this.run("Notifications: Clear All Notifications");
     for (const tabs = this.page.locator(".tabs-container .tab"); (await tabs.count()) > 0;) {
       const count = await tabs.count();
       const isDirty = (await tabs.last().and(this.page.locator(".dirty")).count()) > 0;

@@ -1,19 +1,32 @@
 -- The subcommands of `:Irlsp`.
+local excerpts = require('irlsp.excerpts')
 local hints = require('irlsp.hints')
+local lit = require('irlsp.lit')
+local log = require('irlsp.log')
 local passes = require('irlsp.passes')
 local pipeline = require('irlsp.pipeline')
 local server = require('irlsp.server')
+local source = require('irlsp.source')
 
 local M = {}
 
----@type table<string, {run: fun(argument?: string), arguments?: string[]|fun(): string[]}>
+---@type table<string, {run: fun(argument?: string), arguments?: string[]|fun(lead: string): string[]}>
 local SUBCOMMANDS = {
   preview = { run = require('irlsp.preview').open },
   backend = { run = require('irlsp.preview').choose_backend, arguments = require('irlsp.preview').BACKENDS },
   pass = { run = passes.apply, arguments = passes.names },
-  pipeline = { run = pipeline.open, arguments = pipeline.LEVELS },
+  pipeline = { run = pipeline.open, arguments = pipeline.arguments },
   hints = { run = hints.toggle, arguments = hints.KINDS },
   extract = { run = require('irlsp.extract').open },
+  next = { run = log.stepper(1) },
+  previous = { run = log.stepper(-1) },
+  added = { run = log.tracer('added') },
+  removed = { run = log.tracer('removed') },
+  run = { run = lit.run },
+  output = { run = lit.output },
+  open = { run = excerpts.open, arguments = excerpts.files },
+  source = { run = source.go_to_source },
+  ir = { run = source.find_ir },
 }
 
 local NAMES = vim.tbl_keys(SUBCOMMANDS)
@@ -38,8 +51,9 @@ function M.complete(lead, line)
   local name = line:match('Ir%a*%s+(%S+)%s')
   local words = name and (vim.tbl_get(SUBCOMMANDS, name, 'arguments') or {}) or NAMES
   return vim.tbl_filter(function(word)
-    return vim.startswith(word, lead)
-  end, type(words) == 'function' and words() or words)
+    -- File names come matched already, and `~` expanded.
+    return name == 'open' or vim.startswith(word, lead)
+  end, type(words) == 'function' and words(lead) or words)
 end
 
 return M

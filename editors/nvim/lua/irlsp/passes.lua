@@ -1,9 +1,8 @@
--- Applies one pass to the function or loop at the cursor.
+-- Applies one pass to the function or loop at the cursor, or shows its diff where the text is not to change.
+local scratch = require('irlsp.scratch')
 local server = require('irlsp.server')
 
 local M = {}
-
-local COMPLETION_TIMEOUT_MS = 2000
 
 ---@class irlsp.Pass
 ---@field name string
@@ -12,14 +11,22 @@ local COMPLETION_TIMEOUT_MS = 2000
 ---@field changes? boolean nil if the pass has not been tried
 ---@field reason? string
 
----@param window integer
+---@param buffer integer
+---@param position lsp.Position
 ---@param name string
-local function run(window, name)
-  local buffer = vim.api.nvim_win_get_buf(window)
+---@param only_shows? boolean
+local function run_at(buffer, position, name, only_shows)
   local tick = vim.b[buffer].changedtick
-  server.ask(window, 'runPass', { pass = name }, function(answer, client)
+  server.ask_about(buffer, 'runPass', { position = position, pass = name }, function(answer, client)
     local reason = server.optional(answer.pass.reason)
-    if not server.optional(answer.edit) then
+    local shows = only_shows or answer.readOnly
+    if shows and answer.before ~= answer.after then
+      local heading = scratch.one_line(('# %s on @%s. The file is not changed'):format(name, answer['function']))
+      scratch.fill(
+        scratch.open('irlsp://diff', 'diff'),
+        vim.list_extend({ heading }, scratch.diff(answer.before, answer.after))
+      )
+    elseif shows or not server.optional(answer.edit) then
       server.warn(('%s found nothing to change%s'):format(name, reason and ': ' .. reason or ''))
     elseif not vim.api.nvim_buf_is_loaded(buffer) or vim.b[buffer].changedtick ~= tick then
       server.warn(('the text has changed, so %s was not applied'):format(name))
@@ -28,6 +35,19 @@ local function run(window, name)
       vim.notify(('irlsp: applied %s to @%s'):format(name, answer['function']))
     end
   end)
+end
+
+---@param window integer
+---@param name string
+local function run(window, name)
+  run_at(vim.api.nvim_win_get_buf(window), server.cursor(window), name)
+end
+
+---@param buffer integer
+---@param position lsp.Position
+---@param name string
+function M.show(buffer, position, name)
+  run_at(buffer, position, name, true)
 end
 
 ---@param window integer
@@ -72,19 +92,11 @@ end
 --- Every name of every pass, irlsp's first.
 ---@return string[]
 function M.names()
-  local passes ---@type irlsp.Pass[]?
-  local withdraw = server.ask(0, 'passes', {}, function(answer)
-    passes = vim.list_extend(answer.passes, answer.llvmPasses)
-  end, function()
-    passes = {}
-  end)
-  vim.wait(COMPLETION_TIMEOUT_MS, function()
-    return passes ~= nil
-  end, 5)
-  withdraw()
+  local answer = server.ask_now('passes')
+  local passes = answer and vim.list_extend(answer.passes, answer.llvmPasses) or {} ---@type irlsp.Pass[]
   local names = {}
   for _, key in ipairs({ 'name', 'llvmName' }) do
-    for _, pass in ipairs(passes or {}) do
+    for _, pass in ipairs(passes) do
       if server.optional(pass[key]) and not vim.list_contains(names, pass[key]) then
         table.insert(names, pass[key])
       end

@@ -1,4 +1,5 @@
 -- The passes that change the function at the cursor: one fold for each, with its remarks and its diff.
+local log = require('irlsp.log')
 local scratch = require('irlsp.scratch')
 local server = require('irlsp.server')
 
@@ -10,15 +11,6 @@ M.LEVELS = { 'O2', 'O1', 'Og' }
 ---@field before string
 ---@field steps {instance: string, title: string, text: string, remarks: irlsp.Remark[]}[]
 
--- Neovim 0.12 moved it.
-local diff = vim.text.diff or vim.diff
-
----@param text string
----@return string
-local function normalized(text)
-  return table.concat(scratch.lines(text), '\n') .. '\n'
-end
-
 ---@param pipeline irlsp.Pipeline
 ---@param level string
 ---@return string[]
@@ -27,25 +19,25 @@ local function report(pipeline, level)
     return step.instance
   end, pipeline.steps)
   local summary = #names > 0 and table.concat(names, ', ') or 'no pass changes this function'
-  local lines = { ('# @%s at -%s: %s'):format(pipeline['function']:gsub('%c', ' '), level, summary) }
-  local before = normalized(pipeline.before)
+  local lines = { ('# @%s at -%s: %s'):format(scratch.one_line(pipeline['function']), level, summary) }
+  local before = pipeline.before
   for _, step in ipairs(pipeline.steps) do
     vim.list_extend(lines, { '', ('=== %s: %s'):format(step.instance, step.title) })
     for _, remark in ipairs(step.remarks) do
-      local message = remark.message:gsub('%c', ' ')
+      local message = scratch.one_line(remark.message)
       table.insert(lines, ('# line %d, %s: %s'):format(remark.range.start.line + 1, remark.kind, message))
     end
-    local after = normalized(step.text)
-    vim.list_extend(lines, scratch.lines(diff(before, after, { ctxlen = 3, algorithm = 'histogram' })))
-    before = after
+    vim.list_extend(lines, scratch.diff(before, step.text))
+    before = step.text
   end
   return lines
 end
 
+---@param source integer a window
 ---@param level? string
-function M.open(level)
+local function open_for_function(source, level)
   level = level and level:gsub('^%-', '') or M.LEVELS[1]
-  server.ask(0, 'pipeline', { level = level }, function(pipeline)
+  server.ask(source, 'pipeline', { level = level }, function(pipeline)
     local buffer, window = scratch.open('irlsp://pipeline', 'diff')
     scratch.fill(buffer, report(pipeline, level))
     vim.wo[window].foldexpr = "getline(v:lnum) =~# '^===' ? '>1' : v:lnum > 2"
@@ -53,6 +45,25 @@ function M.open(level)
     vim.wo[window].foldlevel = 1
     vim.api.nvim_set_current_win(window)
   end)
+end
+
+---@param argument? string a level, or in a pass log, a function
+function M.open(argument)
+  local window, buffer = vim.api.nvim_get_current_win(), vim.api.nvim_get_current_buf()
+  server.ask_about(buffer, 'documentKind', {}, function(answer)
+    if not vim.api.nvim_win_is_valid(window) then
+      return
+    elseif answer.kind == 'log' then
+      log.open(window, argument)
+    else
+      open_for_function(window, argument)
+    end
+  end)
+end
+
+---@return string[]
+function M.arguments()
+  return vim.b.irlsp_kind == 'log' and log.function_names() or M.LEVELS
 end
 
 return M

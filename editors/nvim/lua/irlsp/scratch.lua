@@ -7,6 +7,26 @@ function M.lines(text)
   return vim.split(text:gsub('\r?\n$', ''), '\r?\n')
 end
 
+-- Neovim 0.12 moved it.
+local diff = vim.text.diff or vim.diff
+
+---@param before string
+---@param after string
+---@return string[]
+function M.diff(before, after)
+  local function normalized(text)
+    return text == '' and text or table.concat(M.lines(text), '\n') .. '\n'
+  end
+  return M.lines(diff(normalized(before), normalized(after), { ctxlen = 3, algorithm = 'histogram' }))
+end
+
+--- Names in the IR may hold anything.
+---@param text string
+---@return string
+function M.one_line(text)
+  return (text:gsub('%c', ' '))
+end
+
 ---@param buffer integer
 ---@param lines string[]
 function M.fill(buffer, lines)
@@ -18,8 +38,9 @@ end
 --- Opens a split on the right, in place of any of the same name. `q` closes it.
 ---@param name string
 ---@param filetype string
+---@param placement? vim.api.keyset.win_config somewhere other than on the right
 ---@return integer buffer, integer window
-function M.open(name, filetype)
+function M.open(name, filetype, placement)
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
     if vim.api.nvim_buf_get_name(buffer) == name then
       vim.api.nvim_buf_delete(buffer, { force = true })
@@ -30,7 +51,11 @@ function M.open(name, filetype)
   vim.bo[buffer].bufhidden = 'wipe'
   vim.bo[buffer].modifiable = false
   vim.bo[buffer].filetype = filetype
-  local window = vim.api.nvim_open_win(buffer, false, { split = 'right', style = 'minimal' })
+  local window = vim.api.nvim_open_win(
+    buffer,
+    false,
+    vim.tbl_extend('keep', placement or {}, { split = 'right', style = 'minimal' })
+  )
   vim.wo[window].wrap = false
   vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = buffer, desc = 'Close' })
   return buffer, window

@@ -1,8 +1,10 @@
--- Requests to the server about the function at a window's cursor.
+-- Requests to the server.
 local M = {}
 
 local CONTENT_MODIFIED = -32801
 local ATTEMPTS = 5
+local COMPLETION_TIMEOUT_MS = 2000
+local START_TIMEOUT_MS = 30000
 
 ---@class irlsp.Answer
 ---@field function string
@@ -42,27 +44,40 @@ function M.optional(value)
   return value ~= vim.NIL and value or nil
 end
 
+--- The server for a file that need not be open. It is started if need be.
+---@param path string
+---@return vim.lsp.Client?
+function M.start(path)
+  local problem = M.missing()
+  if problem then
+    return M.warn(problem)
+  end
+  local config = vim.deepcopy(vim.lsp.config.irlsp)
+  if type(config.root_dir) ~= 'string' then
+    config.root_dir = vim.fs.root(path, config.root_markers)
+  end
+  local client = vim.lsp.get_client_by_id(vim.lsp.start(config, { attach = false }) or -1)
+  local is_ready = client and vim.wait(START_TIMEOUT_MS, function()
+    return client.initialized == true
+  end, 5)
+  return is_ready and client or M.warn('the server did not start')
+end
+
 --- Asks again if an edit overtakes the question. Returns a function that withdraws it.
----@param window integer
----@param method string without `irlsp/`
----@param options table
+---@param client vim.lsp.Client
+---@param method string
+---@param params table
 ---@param on_answer fun(answer: any, client: vim.lsp.Client)
 ---@param on_refusal? fun(message: string) by default, a warning
+---@param buffer? integer whose edits must reach the server first
 ---@return fun()
-function M.ask(window, method, options, on_answer, on_refusal)
+function M.request(client, method, params, on_answer, on_refusal, buffer)
   local refuse = on_refusal or M.warn
-  local buffer = vim.api.nvim_win_get_buf(window)
-  local client = M.client(buffer)
-  if not client then
-    refuse(M.missing() or 'the server is not attached to this buffer')
-    return function() end
-  end
-  local params = vim.tbl_extend('force', vim.lsp.util.make_position_params(window, client.offset_encoding), options)
   local withdrawn, pending = false, nil
   local function send(attempt)
     pending = select(
       2,
-      client:request('irlsp/' .. method, params, function(failure, answer)
+      client:request(method, params, function(failure, answer)
         pending = nil
         if withdrawn then
           return
@@ -83,6 +98,70 @@ function M.ask(window, method, options, on_answer, on_refusal)
       client:cancel_request(pending)
     end
   end
+end
+
+--- Asks about a buffer.
+---@param buffer integer
+---@param method string one of LSP's, or one of irlsp's without `irlsp/`
+---@param options table
+---@param on_answer fun(answer: any, client: vim.lsp.Client)
+---@param on_refusal? fun(message: string) by default, a warning
+---@return fun() withdraw
+function M.ask_about(buffer, method, options, on_answer, on_refusal)
+  local client, refuse = M.client(buffer), on_refusal or M.warn
+  if not client then
+    refuse(M.missing() or 'the server is not attached to this buffer')
+    return function() end
+  end
+  local params = vim.tbl_extend('keep', options, { textDocument = vim.lsp.util.make_text_document_params(buffer) })
+  return M.request(client, method:find('/') and method or 'irlsp/' .. method, params, on_answer, refuse, buffer)
+end
+
+---@param window integer
+---@return lsp.Position
+function M.cursor(window)
+  local client = M.client(vim.api.nvim_win_get_buf(window))
+  return vim.lsp.util.make_position_params(window, client and client.offset_encoding or 'utf-8').position
+end
+
+--- Asks about the place of a window's cursor.
+---@param window integer
+---@param method string
+---@param options table
+---@param on_answer fun(answer: any, client: vim.lsp.Client)
+---@param on_refusal? fun(message: string)
+---@return fun() withdraw
+function M.ask(window, method, options, on_answer, on_refusal)
+  options = vim.tbl_extend('keep', options, { position = M.cursor(window) })
+  return M.ask_about(vim.api.nvim_win_get_buf(window), method, options, on_answer, on_refusal)
+end
+
+--- Asks about the cursor's place and waits, as completion must. Gives nil for a refusal, or if it takes too long.
+---@param method string
+---@return any
+function M.ask_now(method)
+  local answer, is_done
+  local withdraw = M.ask(0, method, {}, function(result)
+    answer, is_done = result, true
+  end, function()
+    is_done = true
+  end)
+  vim.wait(COMPLETION_TIMEOUT_MS, function()
+    return is_done == true
+  end, 5)
+  withdraw()
+  return answer
+end
+
+--- Runs a command of the server.
+---@param buffer integer
+---@param command string without `irlsp.server.`
+---@param argument table
+---@param on_result? fun(result: any)
+function M.execute(buffer, command, argument, on_result)
+  argument.textDocument = vim.lsp.util.make_text_document_params(buffer)
+  local params = { command = 'irlsp.server.' .. command, arguments = { argument } }
+  M.ask_about(buffer, 'workspace/executeCommand', params, on_result or function() end)
 end
 
 ---@param client vim.lsp.Client
