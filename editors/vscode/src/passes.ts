@@ -44,6 +44,8 @@ async function pick(
     placeholder: "Enter applies the pass whose diff is shown",
     matchOnDescription: true,
     ignoreFocusOut: true,
+    // Not in the published types. Without it, `mem2reg` selects `llvm:mem2reg` ahead of irlsp's own pass.
+    sortByLabel: false,
   });
   let previews = Promise.resolve();
   picker.onDidChangeActive(([item]) => {

@@ -52,6 +52,7 @@ test("a pass is found by LLVM's name, shown as a diff, applied, and undone in on
   await code.run("irlsp: Apply Pass…");
   await code.row("mem2reg").waitFor();
   await code.picker.fill("mem2reg");
+  await code.page.locator(".tab", { hasText: "ssa on @scale" }).waitFor();
   await code.line("after.ll", "add i32 %x, 1234").waitFor();
   assert.ok(await code.line("scale.ll", "alloca").isVisible());
   await code.screenshot("pass", { y: 0, height: 480 });
