@@ -162,7 +162,7 @@ fn is_loose(text: &[u8]) -> bool {
     let starts_so = match code().take(3).collect::<Vec<_>>()[..] {
         [Token::Local, Token::Equals, opcode] | [Token::Label, opcode, _] if opcode.is_opcode() => true,
         [Token::Label, Token::Local | Token::DebugRecord, ..] => true,
-        [first, ..] => first.is_opcode(),
+        [first, ..] => first.is_opcode() || first == Token::DebugRecord,
         [] => false,
     };
     starts_so && code().all(|token| !matches!(token, Token::Define | Token::Declare))

@@ -113,22 +113,23 @@ impl Server {
 
     pub(super) async fn run_line(&self, place: TextDocumentPositionParams) -> Result<Value> {
         let document = self.document(&place.text_document.uri)?;
-        let first = self
+        let (first, tools) = self
             .with_commands(place, |view, line, commands, cancelled| {
-                let found = failures(view, line, run(view, &commands, cancelled)?);
+                let ending = run(view, &commands, cancelled)?;
+                let (tools, found) = (ending.tools.join(", "), failures(view, line, ending));
                 let first = found.first().map(|first| {
                     (first.range.start.line + 1, first.message.lines().next().unwrap_or_default().to_owned())
                 });
                 lock(&view.failures).insert(line.start.line, found);
-                Ok(first)
+                Ok((first, tools))
             })
             .await?;
         self.publish(document);
         match &first {
             Some((line, message)) => {
-                self.tell(MessageType::WARNING, format!("The test fails at line {line}: {message}"))
+                self.tell(MessageType::WARNING, format!("The test fails at line {line}: {message} (with {tools})"))
             }
-            None => self.tell(MessageType::INFO, "The RUN line passes".to_owned()),
+            None => self.tell(MessageType::INFO, format!("The RUN line passes (with {tools})")),
         }
         Ok(json!({ "passed": first.is_none() }))
     }

@@ -22,6 +22,8 @@ pub(crate) struct Ending {
     /// Of the last command that ran.
     pub(crate) output: Vec<u8>,
     pub(crate) errors: String,
+    /// The tools that ran, each with its version.
+    pub(crate) tools: Vec<String>,
     /// What the tools call the test.
     pub(crate) path: String,
 }
@@ -39,9 +41,11 @@ impl Llvm {
         crate::host::files::write(Some(&copy), [test.text])?;
         let (path, home) = (copy.display().to_string(), test.path.and_then(Path::parent).unwrap_or(folder.path()));
         let substitute = |word: &String| substitute(word, &path, &home.display().to_string());
-        let mut ending = Ending { failure: None, output: Vec::new(), errors: String::new(), path: path.clone() };
+        let mut ending =
+            Ending { failure: None, output: Vec::new(), errors: String::new(), tools: Vec::new(), path: path.clone() };
         for command in commands {
             let tool = self.tool(command.program, test.module, cancelled)?;
+            ending.tools.push(tool.title());
             if let Some(file) = command.input.as_ref().map(substitute) {
                 ending.output = std::fs::read(&file).map_err(|error| format!("cannot read {file}: {error}"))?;
             }

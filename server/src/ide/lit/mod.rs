@@ -7,6 +7,7 @@ mod rename;
 mod script;
 mod variables;
 mod warnings;
+mod words;
 
 use ir_syntax::{Snapshot, Span};
 

@@ -1,127 +1,19 @@
 //! Carries a rename into the check lines.
 //!
 //! They describe a tool's output, where passes have derived new names from the old: `loop.preheader`, `loop3`,
-//! `entry.loop_crit_edge`. So each name there is cut into the longest names that the input has, and the cuts that
-//! equal the old name are replaced.
-
-use std::ops::Range;
+//! `entry.loop_crit_edge`. So a name there counts if the old name is the longest of the input's that it starts with.
 
 use ir_syntax::ir::Name;
-use ir_syntax::lex::{Lexer, Token};
 use ir_syntax::{Key, Module, Named, Span, TextEdit};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Test;
-use super::checks::{CheckLine, PartKind};
+use super::checks::CheckLine;
+use super::words::{Owner, Word};
 
-/// A run of the characters that names are made of, in a pattern.
-struct Word<'t> {
-    span: Span,
-    text: &'t [u8],
-    sigil: Option<u8>,
-    /// It is followed by a colon, as where a label is defined.
-    has_colon: bool,
-    is_first: bool,
-}
-
-impl Test {
-    pub(crate) fn rename(&self, module: &Module, named: Named<'_>, new: Name) -> Vec<TextEdit> {
-        let context = module.context();
-        let text = |name| context.name_text(name).into_owned();
-        let (old, sigil, names): (Name, u8, FxHashSet<Vec<u8>>) = match named {
-            Named::Local(function, old) => {
-                (old, b'%', function.locals().filter_map(|local| function.value_name(local)).map(text).collect())
-            }
-            Named::Top(Key::Global(old)) => (old, b'@', module.globals().map(|global| text(global.name)).collect()),
-            Named::Top(Key::Type(old)) => (old, b'%', [text(old)].into_iter().collect()),
-            Named::Top(_) => return Vec::new(),
-        };
-        // The output has numbers of its own.
-        if matches!(old, Name::Number(_)) {
-            return Vec::new();
-        }
-        let renaming = Renaming {
-            module,
-            named,
-            old: text(old),
-            new: text(new),
-            names,
-            is_assembly: self.runs.iter().any(|run| run.runs("llc")),
-        };
-        let [quoted_old, quoted_new] = [old, new].map(|name| context.show_name(sigil.into(), name).split_off(1));
-        let mut edits = Vec::new();
-        for (line, owner) in self.checks.iter().zip(self.owners(module)) {
-            if !renaming.concerns(owner) {
-                continue;
-            }
-            if quoted_old.starts_with('"') {
-                let found = memchr::memmem::find_iter(self.text(line.pattern), &quoted_old);
-                let spans = found.map(|at| Span::from(at..at + quoted_old.len()).offset_by(line.pattern.start));
-                edits.extend(spans.map(|span| TextEdit::replace(span, &quoted_new[..])));
-            } else {
-                edits.extend(self.words(line).iter().filter_map(|word| renaming.edit(line, word)));
-            }
-        }
-        edits
-    }
-
-    /// For each check line, the function whose output it describes, if a line of its prefix has said so.
-    fn owners(&self, module: &Module) -> Vec<Option<Name>> {
-        let mut latest = Vec::<(&String, Name)>::new();
-        let functions: FxHashMap<_, _> =
-            module.functions().map(|it| (module.context().name_text(it.name()), it.name())).collect();
-        let owner = |line| {
-            let (line, words): (&CheckLine, _) = (line, self.words(line));
-            let opens = line.is_label
-                || words.first().is_some_and(|first| {
-                    first.text == b"define" || first.sigil == Some(b'@') && !self.text(line.pattern).contains(&b'=')
-                });
-            let named =
-                |sigil| words.iter().filter(|word| word.sigil == sigil).find_map(|word| functions.get(word.text));
-            if let Some(&function) =
-                named(Some(b'@')).or_else(|| named(None).filter(|_| line.is_label)).filter(|_| opens)
-            {
-                latest.retain(|(prefix, _)| **prefix != line.prefix);
-                latest.push((&line.prefix, function));
-            }
-            let said = latest
-                .iter()
-                .rfind(|(prefix, _)| self.run_together(prefix, &line.prefix))
-                .map(|&(_, function)| function);
-            said.or_else(|| {
-                Some(
-                    module
-                        .function_at(line.directive.start)
-                        .or_else(|| module.functions_in(Span::new(line.pattern.end, module.span().end)).next())?
-                        .name(),
-                )
-            })
-        };
-        self.checks.iter().map(owner).collect()
-    }
-
-    /// The words of a pattern, but for the names of its variables.
-    fn words(&self, line: &CheckLine) -> Vec<Word<'_>> {
-        let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.$".contains(byte);
-        let (mut words, mut start, mut carried) = (Vec::new(), line.pattern.start as usize, None);
-        for run in self.text(line.pattern).chunk_by(|one, next| is_name_byte(one) == is_name_byte(next)) {
-            let span = Span::from(start..start + run.len());
-            let (before, after) = (&self.text[..start], &self.text[span.end as usize..]);
-            start += run.len();
-            let sigil_before = |text: &[u8]| text.last().copied().filter(|byte| b"%@!".contains(byte));
-            if line.parts.iter().any(|&(kind, part)| kind != PartKind::Regex && span.covers(part)) {
-                // In `%[[VAR:name]]`, the sigil stands before the brackets.
-                carried = before.strip_suffix(b"[[").and_then(sigil_before).map(|sigil| (span.end + 1, sigil));
-            } else if is_name_byte(&run[0]) {
-                let sigil =
-                    sigil_before(before).or(carried.filter(|&(at, _)| at == span.start).map(|(_, sigil)| sigil));
-                let has_colon = after.starts_with(b":") || after.starts_with(b"]]:");
-                words.push(Word { span, text: run, sigil, has_colon, is_first: words.is_empty() });
-            }
-        }
-        words
-    }
-}
+const EDGE: &[u8] = b"_crit_edge";
+/// A longer word is no name that anyone checks for.
+const LONGEST: usize = 1000;
 
 struct Renaming<'m> {
     module: &'m Module,
@@ -133,72 +25,114 @@ struct Renaming<'m> {
     is_assembly: bool,
 }
 
+impl Test {
+    pub(crate) fn rename(&self, module: &Module, named: Named<'_>, new: Name) -> Vec<TextEdit> {
+        let context = module.context();
+        let text = |name| context.name_text(name).into_owned();
+        let (old, names) = match named {
+            Named::Local(function, old) => {
+                (old, function.locals().filter_map(|local| function.value_name(local)).map(text).collect())
+            }
+            Named::Top(Key::Global(old)) => (old, module.globals().map(|global| text(global.name)).collect()),
+            Named::Top(Key::Type(old)) => (old, [text(old)].into_iter().collect()),
+            Named::Top(_) => return Vec::new(),
+        };
+        // The output has numbers of its own.
+        if matches!(old, Name::Number(_)) {
+            return Vec::new();
+        }
+        let is_assembly = self.runs.iter().any(|run| run.runs("llc"));
+        let renaming = Renaming { module, named, old: text(old), new: text(new), names, is_assembly };
+        let [written, replacement] = [&renaming.old, &renaming.new].map(|name| renaming.spell(name));
+        let mut edits = Vec::new();
+        for (line, owner) in self.checks.iter().zip(self.owners(module)).filter(|(_, owner)| renaming.concerns(owner)) {
+            if written.starts_with('"') {
+                let found = memchr::memmem::find_iter(self.text(line.pattern), &written);
+                let spans = found.map(|at| Span::from(at..at + written.len()).offset_by(line.pattern.start));
+                edits.extend(spans.map(|span| TextEdit::replace(span, &replacement[..])));
+            } else {
+                edits.extend(self.words(line).iter().filter_map(|word| renaming.edit(line, owner, word)));
+            }
+        }
+        edits
+    }
+}
+
 impl Renaming<'_> {
-    /// A local's name may reach another function by inlining, but that function's own local of that name stays.
-    fn concerns(&self, owner: Option<Name>) -> bool {
+    /// With quotes if it needs them, and no sigil.
+    fn spell(&self, name: &[u8]) -> String {
+        let context = self.module.context();
+        context.show_name('%', context.name(name)).split_off(1)
+    }
+
+    /// A local's name may reach a caller by inlining, but the caller's own local of that name stays.
+    fn concerns(&self, owner: &Owner) -> bool {
         let Named::Local(function, name) = self.named else { return true };
-        let other = owner.filter(|&owner| owner != function.name()).and_then(|owner| self.module.function(owner));
-        other.is_none_or(|other| {
+        let other = owner.function.filter(|&owner| owner != function.name());
+        other.and_then(|owner| self.module.function(owner)).is_none_or(|other| {
             other.local_named(name).is_none()
                 && other.all_insts().any(|inst| other.callee(inst) == Some(function.name()))
         })
     }
 
-    fn edit(&self, line: &CheckLine, word: &Word<'_>) -> Option<TextEdit> {
-        let is_keyword = || Lexer::new(word.text).all(|(token, _)| token.is_word() && token != Token::Word);
-        let is_exact = word.text == self.old;
-        let may_be_it = match (self.named, word.sigil) {
-            (Named::Top(Key::Global(_)), Some(b'@')) => true,
-            // An inlined call's block is named after the callee.
-            (Named::Top(Key::Global(_)), Some(b'%') | None)
-                if word.text.strip_prefix(&self.old[..]).is_some_and(|rest| rest.starts_with(b".exit")) =>
-            {
-                true
+    fn edit(&self, line: &CheckLine, owner: Owner, word: &Word<'_>) -> Option<TextEdit> {
+        let renamed = match self.named {
+            Named::Top(Key::Global(name)) if owner.named_at == Some(word.span) => {
+                Some(self.new.clone()).filter(|_| owner.function == Some(name))
             }
-            (Named::Top(Key::Global(_)), None) if self.is_assembly => word.has_colon || !word.is_first || line.is_label,
-            (Named::Top(Key::Global(_)), None) => is_exact && !word.has_colon && (line.is_label || !is_keyword()),
-            (Named::Top(Key::Global(_)), _) => false,
-            (Named::Local(..), None) => {
-                word.has_colon && !self.is_assembly
-                    || word.is_first && self.text_is_alone(line, word) && !is_keyword() && !self.is_assembly
+            Named::Top(Key::Global(_)) => self.in_symbol(word),
+            _ if word.sigil == Some(b'%') => self.in_derived(word.text),
+            Named::Local(..) if self.is_assembly => None,
+            Named::Local(..) if word.is_label => self.in_derived(word.text),
+            Named::Local(..) if word.is_first && word.span.end == line.pattern.end && !word.is_keyword() => {
+                self.in_derived(word.text)
             }
-            (_, sigil) => sigil == Some(b'%'),
+            _ => None,
         };
-        let cuts = may_be_it.then(|| self.cuts(word.text)).filter(|cuts| !cuts.is_empty())?;
-        let edits: Vec<TextEdit> = cuts.into_iter().map(|cut| TextEdit::replace(cut.into(), &self.new[..])).collect();
-        let context = self.module.context();
-        let renamed = context.name(TextEdit::apply(word.text, 0, &edits));
-        Some(TextEdit::replace(word.span, context.show_name('%', renamed).split_off(1)))
+        Some(TextEdit::replace(word.span, self.spell(&renamed?)))
     }
 
-    fn text_is_alone(&self, line: &CheckLine, word: &Word<'_>) -> bool {
-        word.span.end == line.pattern.end
+    /// The word with a global renamed in it, if it may stand for one.
+    fn in_symbol(&self, word: &Word<'_>) -> Option<Vec<u8>> {
+        // The block after an inlined call is named after the callee.
+        let is_exit = word.text.strip_prefix(&self.old[..]).is_some_and(|rest| rest.starts_with(b".exit"));
+        let prefixes: &[&str] = match word.sigil {
+            Some(b'@') => &["", "switch.table."],
+            Some(b'%') | None if is_exit => &[""],
+            // The first word is a mnemonic, unless it is a label.
+            None if self.is_assembly && (!word.is_first || word.is_label) => &["", "_", ".L"],
+            // Prose, such as a remark or an analysis.
+            None if !self.is_assembly && word.text == self.old && !word.is_label && !word.is_keyword() => &[""],
+            _ => &[],
+        };
+        prefixes.iter().filter(|prefix| prefix.is_empty() || !self.names.contains(word.text)).find_map(|prefix| {
+            Some([prefix.as_bytes(), &self.at_start(word.text.strip_prefix(prefix.as_bytes())?)?].concat())
+        })
     }
 
-    /// Where the old name is in a word.
-    fn cuts(&self, word: &[u8]) -> Vec<Range<usize>> {
-        /// A longer word is no name that anyone checks for.
-        const LONGEST: usize = 1000;
-        let ends_name = |end: usize| {
+    /// The word with a local renamed in it. A split edge is named after both its blocks.
+    fn in_derived(&self, word: &[u8]) -> Option<Vec<u8>> {
+        let first = self.at_start(word);
+        let current = first.as_deref().unwrap_or(word);
+        let from = if first.is_some() { self.new.len() } else { self.leading_name(word).unwrap_or(0) };
+        let is_edge = memchr::memmem::find(&current[from..], EDGE).is_some();
+        let dots = memchr::memchr_iter(b'.', &current[from..]).map(|dot| from + dot + 1).filter(|_| is_edge);
+        let second = dots.into_iter().find(|&at| self.leading_name(&current[at..]).is_some());
+        second.and_then(|at| Some([&current[..at], &self.at_start(&current[at..])?].concat())).or(first)
+    }
+
+    fn at_start(&self, word: &[u8]) -> Option<Vec<u8>> {
+        let len = self.leading_name(word).filter(|&len| word[..len] == self.old)?;
+        Some([&self.new, &word[len..]].concat())
+    }
+
+    /// The length of the longest of the input's names that the word may be derived from.
+    fn leading_name(&self, word: &[u8]) -> Option<usize> {
+        let may_end_at = |end: usize| {
             // LLVM adds a number to a name that is taken.
-            let rest = &word[end..];
-            let rest = &rest[rest.iter().take_while(|byte| byte.is_ascii_digit()).count()..];
-            matches!(rest, [] | [b'.' | b'$', ..])
-                || rest.starts_with(b"_crit_edge")
-                || rest.starts_with(b"thread-pre-split")
+            let rest = &word[end + word[end..].iter().take_while(|byte| byte.is_ascii_digit()).count()..];
+            matches!(rest, [] | [b'.' | b'$', ..]) || rest.starts_with(EDGE) || rest.starts_with(b"thread-pre-split")
         };
-        // In assembly, a symbol may have the target's prefix.
-        let prefix = [&b".L"[..], b"_"]
-            .into_iter()
-            .find(|prefix| self.is_assembly && word.starts_with(prefix) && !self.names.contains(word));
-        let (mut cuts, mut start) = (Vec::new(), prefix.map_or(0, <[u8]>::len));
-        while start < word.len() && word.len() <= LONGEST {
-            let longest =
-                (start + 1..=word.len()).rev().find(|&end| ends_name(end) && self.names.contains(&word[start..end]));
-            cuts.extend(longest.map(|end| start..end).filter(|cut| word[cut.clone()] == self.old));
-            let end = longest.unwrap_or(start);
-            start = memchr::memchr(b'.', &word[end..]).map_or(word.len(), |dot| end + dot + 1);
-        }
-        cuts
+        (1..=word.len().min(LONGEST)).rev().find(|&end| may_end_at(end) && self.names.contains(&word[..end]))
     }
 }

@@ -78,6 +78,9 @@ fn runs<'t>(line: &'t [u8], sigils: &'t [u8]) -> impl Iterator<Item = (&'t [u8],
 }
 
 fn hash(line: &[u8], hides_locals: bool) -> u64 {
+    // Some passes print machine code with each instruction's slot index, as in `16B`.
+    let digits = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let line = line[digits..].strip_prefix(b"B\t").unwrap_or(line);
     let comment = memchr::memchr(b';', line).filter(|&at| at > 0);
     let (code, mut hasher) = (line[..comment.unwrap_or(line.len())].trim_ascii(), FxHasher::default());
     let kept = runs(code, if hides_locals { b"!#%" } else { b"!#" }).filter(|&(_, is_number)| !is_number);

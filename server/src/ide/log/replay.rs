@@ -35,8 +35,8 @@ pub(super) struct Sighting<'a> {
 struct State {
     pieces: Vec<Piece>,
     last_dump: usize,
-    /// Where the pieces of the last loop's dump are, the preheader first.
-    last_loop: Vec<Span>,
+    /// The pieces of its last dump if that was a loop's, the preheader first.
+    last_loop: Vec<Piece>,
     last_loop_change: Option<usize>,
     /// Passes that deleted a loop, and so showed nothing.
     silent: Vec<usize>,
@@ -48,13 +48,12 @@ struct Replay<'s, V> {
     units: BTreeMap<Unit, State>,
     /// The function of a loop whose heading names none.
     last_function: Option<Unit>,
-    has_seen_module: bool,
+    last_module: Option<usize>,
     visit: V,
 }
 
 pub(super) fn replay(snapshot: &Snapshot, only: Option<&Unit>, visit: impl FnMut(Sighting<'_>)) {
-    let mut replay =
-        Replay { snapshot, only, units: BTreeMap::new(), last_function: None, has_seen_module: false, visit };
+    let mut replay = Replay { snapshot, only, units: BTreeMap::new(), last_function: None, last_module: None, visit };
     for (index, dump) in snapshot.dumps().iter().enumerate() {
         match modules_in(snapshot, dump.body).first() {
             Some(module) => replay.module(index, dump, module),
@@ -103,7 +102,7 @@ impl<V: FnMut(Sighting<'_>)> Replay<'_, V> {
                     self.last_function = Some(unit.clone());
                     let header = Span::new(span.start, base + function.body_span().start + 1);
                     // Any function pass may add a declaration or a table unseen, but not a function.
-                    self.replace(index, unit, is_whole && self.has_seen_module, |snapshot| {
+                    self.replace(index, unit, is_whole && self.last_module.is_some(), |snapshot| {
                         let [header, end] =
                             [header, Span::new(span.end - 1, span.end)].map(|at| Piece::new(snapshot, at));
                         [vec![header], blocks(snapshot, function, base), vec![end]].concat()
@@ -113,20 +112,43 @@ impl<V: FnMut(Sighting<'_>)> Replay<'_, V> {
             }
         }
         if is_whole {
-            self.has_seen_module = true;
-            let is_gone = |unit: &Unit, state: &State| !unit.is_machine_code && state.last_dump != index;
-            let gone = self.units.iter().filter(|(unit, state)| is_gone(unit, state)).map(|(unit, _)| unit.clone());
-            for unit in gone.collect::<Vec<_>>() {
-                self.replace(index, unit.clone(), false, |_| Vec::new());
-                self.units.remove(&unit);
+            let previous = self.last_module.replace(index);
+            let is_gone = |unit: &Unit, state: &mut State| !unit.is_machine_code && state.last_dump != index;
+            for (unit, state) in self.units.extract_if(.., is_gone).collect::<Vec<_>>() {
+                // If it was seen since the last module, the inliner may have removed it, which no dump shows.
+                let cause = self.cause(&state, index, &[]).filter(|_| previous == Some(state.last_dump));
+                let (change, causes) = (Some((state.pieces, Vec::new())), cause.into_iter().collect());
+                (self.visit)(Sighting {
+                    unit: &unit,
+                    dump: index,
+                    pieces: &[],
+                    change,
+                    causes,
+                    last_loop_change: None,
+                });
             }
         }
     }
 
-    /// The dump of the pass that ran between two dumps.
-    fn cause(&self, previous: Option<usize>, index: usize) -> Option<usize> {
+    /// The dump of the pass that ran between a unit's last dump and this one, after which it has these pieces.
+    fn cause(&self, old: &State, index: usize, pieces: &[Piece]) -> Option<usize> {
         let kind = |index: usize| self.snapshot.dumps()[index].kind;
-        if kind(index) == DumpKind::After { Some(index) } else { previous.filter(|&it| kind(it) == DumpKind::Before) }
+        if kind(index) == DumpKind::After {
+            return Some(index);
+        }
+        // If the loop that the pass was given is as it was, the rest had changed unseen before.
+        let shapes: FxHashSet<u64> =
+            pieces.iter().map(|piece| piece.shape).filter(|_| !old.last_loop.is_empty()).collect();
+        let is_spared = !old.last_loop.is_empty() && old.last_loop.iter().all(|piece| shapes.contains(&piece.shape));
+        let is_other_loop = || {
+            self.snapshot.dumps()[index].subject != self.snapshot.dumps()[old.last_dump].subject
+                || pieces.len() != old.pieces.len()
+        };
+        match kind(old.last_dump) {
+            DumpKind::Before if is_spared && old.last_loop_change.is_some() && is_other_loop() => old.last_loop_change,
+            DumpKind::Before => Some(old.last_dump),
+            _ => None,
+        }
     }
 
     fn replace(&mut self, index: usize, unit: Unit, is_news: bool, cut: impl FnOnce(&Snapshot) -> Vec<Piece>) {
@@ -134,7 +156,8 @@ impl<V: FnMut(Sighting<'_>)> Replay<'_, V> {
             return;
         }
         let (old, pieces) = (self.units.remove(&unit), cut(self.snapshot));
-        let cause = self.cause(old.as_ref().map(|old| old.last_dump), index).filter(|_| old.is_some() || is_news);
+        let is_after = self.snapshot.dumps()[index].kind == DumpKind::After;
+        let cause = old.as_ref().map_or((is_news && is_after).then_some(index), |old| self.cause(old, index, &pieces));
         let old = old.unwrap_or_default();
         let is_same = if old.last_loop_change.is_some() {
             let known = Known::new(&old.pieces);
@@ -157,14 +180,15 @@ impl<V: FnMut(Sighting<'_>)> Replay<'_, V> {
     /// Puts the blocks of a loop's dump in place of those that they stem from.
     fn patch(&mut self, index: usize, unit: Unit, mut new: Vec<Piece>) {
         let old = self.units.remove(&unit);
-        let cause = self.cause(old.as_ref().map(|old| old.last_dump), index).filter(|_| old.is_some());
+        let is_known = old.is_some();
         let mut state = old.unwrap_or_default();
         let mut seen = FxHashSet::default();
         new.retain(|piece| seen.insert(piece.exact));
         let origins = origins(self.snapshot, &state.pieces, &new);
-        let is_same_loop =
-            origins.first().copied().flatten().map(|at| state.pieces[at].span) == state.last_loop.first().copied();
-        let last_loop: FxHashSet<Span> = state.last_loop.iter().copied().filter(|_| is_same_loop).collect();
+        let preheader = origins.first().copied().flatten().map(|at| state.pieces[at].span);
+        let is_same_loop = preheader == state.last_loop.first().map(|piece| piece.span);
+        let last_loop: FxHashSet<Span> =
+            state.last_loop.iter().map(|piece| piece.span).filter(|_| is_same_loop).collect();
         let claimed: FxHashSet<usize> = origins.iter().flatten().copied().collect();
         let is_dropped = |at: usize| !claimed.contains(&at) && last_loop.contains(&state.pieces[at].span);
         let dropped: Vec<usize> = (0..state.pieces.len()).filter(|&at| is_dropped(at)).collect();
@@ -183,8 +207,9 @@ impl<V: FnMut(Sighting<'_>)> Replay<'_, V> {
             place = origin.unwrap_or(place);
             places[place].push(piece);
         }
-        (state.pieces, state.last_dump) = (places.concat(), index);
-        state.last_loop = new.iter().map(|piece| piece.span).collect();
+        let pieces = places.concat();
+        let cause = self.cause(&state, index, &pieces).filter(|_| is_known);
+        (state.pieces, state.last_dump, state.last_loop) = (pieces, index, new);
         let causes = cause.into_iter().chain(state.silent.iter().copied().filter(|_| !is_same)).collect();
         let last_loop_change = state.last_loop_change;
         (self.visit)(Sighting { unit: &unit, dump: index, pieces: &state.pieces, change, causes, last_loop_change });
