@@ -12,7 +12,3 @@ mod native;
 mod symbols;
 
 pub use cli::main;
-
-// Parsing on several threads makes many small allocations, which the system's allocator is slow at.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -306,6 +306,19 @@ impl Editor {
         self.apply(&resolved["edit"]);
     }
 
+    /// Sends an edit as a new version, without applying it to `text`.
+    pub fn send_change(&mut self, [line, column, end_line, end_column]: [usize; 4], text: &str) {
+        self.version += 1;
+        let range = json!({ "start": { "line": line, "character": column }, "end": { "line": end_line, "character": end_column } });
+        let document = json!({ "uri": self.uri, "version": self.version });
+        let changes = json!([{ "range": range, "text": text }]);
+        self.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
+    }
+
+    pub fn server_id(&self) -> u32 {
+        self.server.id()
+    }
+
     pub fn close_input(&mut self) {
         self.input = None;
     }

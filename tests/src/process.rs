@@ -53,7 +53,11 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Finished {
 }
 
 /// The binary that this package builds. Test executables are in `deps`, one folder below it.
+/// `IRLSP_UNDER_TEST` names another, such as an installed one.
 pub fn irlsp_path() -> PathBuf {
+    if let Some(other) = env::var_os("IRLSP_UNDER_TEST") {
+        return other.into();
+    }
     let folder = env::current_exe().unwrap().parent().and_then(Path::parent).unwrap().to_owned();
     folder.join(format!("irlsp-under-test{}", env::consts::EXE_SUFFIX))
 }

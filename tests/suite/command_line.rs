@@ -129,3 +129,13 @@ fn a_pass_says_when_it_breaks_pointee_types_and_leaves_an_old_clangs_output_alon
     let skipped = irlsp(["opt", "-", "--passes", "ssa"], &old);
     assert!(skipped.stdout == old && skipped.stderr.contains("is for LLVM 14"), "{skipped:#?}");
 }
+
+#[test]
+fn the_manual_and_the_completions_know_every_command_and_its_flags() {
+    let page = irlsp(["man"], "").success();
+    assert!(page.contains(".TH irlsp 1") && page.contains("IRLSP OPT") && page.contains("ignore\\-optnone"), "{page}");
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(irlsp(["completions", shell], "").success().contains("deny-warnings"), "{shell}");
+    }
+    assert_eq!(irlsp(["--version"], "").success(), format!("irlsp {}\n", env!("CARGO_PKG_VERSION")));
+}

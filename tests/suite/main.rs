@@ -10,6 +10,7 @@ mod excerpts;
 mod file_tests;
 mod fragments;
 mod layout;
+mod limits;
 mod lit_tests;
 mod loops_differential;
 mod memory_differential;

@@ -5,16 +5,6 @@ use serde_json::{Value, json};
 
 const COLLATZ: &str = include_str!("../../examples/collatz.ll");
 
-fn edit(editor: &mut Editor, range: [u32; 4], text: &str) {
-    editor.version += 1;
-    let range = json!({ "start": { "line": range[0], "character": range[1] }, "end": { "line": range[2], "character": range[3] } });
-    let document = json!({ "uri": editor.uri, "version": editor.version });
-    editor.notify(
-        "textDocument/didChange",
-        json!({ "textDocument": document, "contentChanges": [{ "range": range, "text": text }] }),
-    );
-}
-
 #[test]
 fn a_burst_of_edits_is_applied_in_order() {
     let (mut editor, mut random) = (Editor::with(COLLATZ), fastrand::Rng::with_seed(5));
@@ -37,7 +27,7 @@ fn positions_count_in_the_agreed_encoding() {
         assert_eq!(editor.capabilities["positionEncoding"], encodings[0]);
         editor.open(text);
         assert_eq!(editor.errors()[0]["range"]["start"], json!({ "line": 0, "character": column }));
-        edit(&mut editor, [0, column + 1, 0, 999], "b");
+        editor.send_change([0, column + 1, 0, 999], "b");
         assert_eq!(editor.errors().iter().map(|error| &error["range"]["start"]["line"]).collect::<Vec<_>>(), [1]);
     }
 }
@@ -45,8 +35,8 @@ fn positions_count_in_the_agreed_encoding() {
 #[test]
 fn positions_past_the_end_or_inside_a_character_are_clamped() {
     let mut editor = Editor::with("; 😀\n");
-    edit(&mut editor, [0, 3, 0, 3], "x");
-    edit(&mut editor, [70, 0, 90, 5], "oops");
+    editor.send_change([0, 3, 0, 3], "x");
+    editor.send_change([70, 0, 90, 5], "oops");
     assert_eq!(editor.errors()[0]["range"]["start"], json!({ "line": 1, "character": 0 }));
     assert_eq!(
         editor.ask("textDocument/hover", json!({ "position": { "line": 99, "character": 99 } })),
@@ -129,4 +119,58 @@ fn the_exit_status_says_whether_a_shutdown_came_first() {
     let mut vanished = Editor::with(COLLATZ);
     vanished.close_input();
     assert_eq!(vanished.exit_status(), Some(1));
+}
+
+#[test]
+fn a_client_that_vanishes_during_long_work_leaves_no_server() {
+    let mut editor =
+        Editor::with(&(0..500).map(|index| COLLATZ.replace('@', &format!("@n{index}."))).collect::<String>());
+    let action = editor.action("@n0.format", "Optimize module (-O2)");
+    editor.send_request("workspace/executeCommand", action["command"].clone());
+    editor.close_input();
+    assert_eq!(editor.exit_status(), Some(1));
+}
+
+#[test]
+fn every_request_survives_every_position_in_broken_text() {
+    let mut random = fastrand::Rng::with_seed(9);
+    let methods = [
+        "hover",
+        "definition",
+        "declaration",
+        "references",
+        "documentHighlight",
+        "completion",
+        "signatureHelp",
+        "prepareRename",
+        "rename",
+        "prepareCallHierarchy",
+        "codeAction",
+        "inlayHint",
+        "semanticTokens/range",
+        "selectionRange",
+        "rangeFormatting",
+        "documentSymbol",
+        "foldingRange",
+        "codeLens",
+    ];
+    let heads =
+        ["", "; RUN: opt | FileCheck %s\n; CHECK: [[A:é]] {{\n", "; *** IR Dump After A on steps ***\n", "\u{feff}"];
+    let mut editor = Editor::start(modern());
+    for round in 0..40 {
+        let head = heads[round % heads.len()];
+        let [start, end] = [random.usize(..COLLATZ.len() / 2), random.usize(COLLATZ.len() / 2..COLLATZ.len())];
+        editor.open(&[head, &COLLATZ[start..end], "\n", head, &COLLATZ[..end], "😀"].concat());
+        for method in methods.repeat(3) {
+            let [position, other] =
+                [(); 2].map(|()| json!({ "line": random.u32(..90), "character": random.u32(..30) }));
+            let params = json!({
+                "position": position, "positions": [position], "range": { "start": position, "end": other }, "newName": "n",
+                "context": { "includeDeclaration": true, "diagnostics": [], "triggerKind": 1, "isRetrigger": false },
+                "options": { "tabSize": 2, "insertSpaces": true },
+            });
+            let refusal = editor.ask(&format!("textDocument/{method}"), params.clone()).err();
+            assert!(refusal.as_ref().is_none_or(|error| error["code"] == -32803), "{method} {params}: {refusal:?}");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use ir_syntax::{Snapshot, print};
 use crate::{EVERYTHING, applied, parse, text_of};
 
 /// The text after `edit` has been applied to every function.
-fn edited(text: &str, edit: impl Fn(&mut Editor)) -> String {
+pub(crate) fn edited(text: &str, edit: impl Fn(&mut Editor)) -> String {
     let snapshot: Snapshot = parse(text);
     let (module, mut change) = (&snapshot.modules()[0], Change::default());
     for function in module.functions() {

@@ -41,6 +41,15 @@ proptest! {
         let noise: Vec<_> = ends.zip(blanks.iter().cycle()).map(|(end, &blank)| ir_syntax::TextEdit::insert(end, blank)).collect();
         let once = formatted(&applied(EVERYTHING, &noise));
         prop_assert_eq!(tokens(&once), tokens(EVERYTHING));
+        prop_assert_eq!(parse(&once).diagnostics().len(), parse(EVERYTHING).diagnostics().len());
         prop_assert_eq!(formatted(&once), once);
+    }
+
+    #[test]
+    fn printing_an_unchanged_module_gives_its_bytes(fillers in prop::collection::vec(select(&["", "", "", " ", "\t", "\r\n", " ; note\n", " /* note */ "][..]), 40..50)) {
+        let code = Lexer::new(EVERYTHING.as_bytes()).filter(|(token, _)| !token.is_comment());
+        let noise: Vec<_> = code.zip(fillers.iter().cycle()).map(|((_, span), &filler)| ir_syntax::TextEdit::insert(span.end, filler)).collect();
+        let text = applied(EVERYTHING, &noise);
+        prop_assert_eq!(crate::printing::edited(&text, |_| {}), text);
     }
 }

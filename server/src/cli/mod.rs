@@ -6,6 +6,7 @@ mod explain;
 mod fmt;
 mod formats;
 mod function;
+mod manual;
 mod opt;
 mod passes;
 mod report;
@@ -18,14 +19,16 @@ use clap::{Parser, Subcommand};
 use ir_syntax::{Diagnostic, Options, Reading, Snapshot};
 
 use self::report::{Format, Report};
-use crate::host::files;
+use crate::host::{files, threads};
+
+const EXIT_STATUS: &str = "0 fine, 1 the input has errors, 2 the command could not do its job.";
 
 /// A language server, checker, optimizer and x86-64 back end for textual LLVM IR.
 ///
 /// With no command, irlsp is a language server on standard input and output.
 #[derive(Parser)]
 #[command(name = "irlsp", version, args_conflicts_with_subcommands = true)]
-#[command(after_help = "Exit status: 0 fine, 1 the input has errors, 2 the command could not do its job.")]
+#[command(after_help = format!("Exit status: {EXIT_STATUS}"))]
 struct Arguments {
     /// Run the language server (the default)
     #[arg(long)]
@@ -53,6 +56,10 @@ enum Command {
     Explain(explain::Arguments),
     /// List each pass, and draw each pipeline as a tree
     Passes,
+    /// Write a shell's completion script
+    Completions(manual::Arguments),
+    /// Write the manual page
+    Man,
 }
 
 /// Why a command did not succeed.
@@ -75,7 +82,20 @@ type Outcome = Result<(), Failure>;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    let outcome = match Arguments::parse_from(check_first(std::env::args_os().collect())).command {
+    let command = Arguments::parse_from(check_first(std::env::args_os().collect())).command;
+    ExitCode::from(match threads::start(|| run(command)).unwrap_or_else(|why| Err(why.into())) {
+        Ok(()) => 0,
+        Err(Failure::Input) => 1,
+        Err(Failure::Explained) => 2,
+        Err(Failure::Trouble(message)) => {
+            complain(&message);
+            2
+        }
+    })
+}
+
+fn run(command: Option<Command>) -> Outcome {
+    match command {
         None => match crate::lsp::serve() {
             Ok(true) => Ok(()),
             // The protocol asks for status 1 when the client leaves without a shutdown.
@@ -90,16 +110,9 @@ pub fn main() -> ExitCode {
         Some(Command::Asm(arguments)) => asm::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Passes) => passes::run(),
-    };
-    ExitCode::from(match outcome {
-        Ok(()) => 0,
-        Err(Failure::Input) => 1,
-        Err(Failure::Explained) => 2,
-        Err(Failure::Trouble(message)) => {
-            complain(&message);
-            2
-        }
-    })
+        Some(Command::Completions(arguments)) => manual::completions(&arguments),
+        Some(Command::Man) => manual::page(),
+    }
 }
 
 /// `--check` looks like any other flag, so people put it anywhere: `irlsp --format short --check .`

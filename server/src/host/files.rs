@@ -54,10 +54,14 @@ pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
             io::stdin().take(limit).read_to_end(&mut text)?;
         } else {
             let file = fs::File::open(path)?;
-            text.try_reserve_exact(file.metadata()?.len().min(limit) as usize)?;
+            let len = file.metadata()?.len();
+            if len >= limit {
+                return Err(io::Error::other("it is 2 GiB or longer, which is more than irlsp takes"));
+            }
+            text.reserve_exact(len as usize);
             file.take(limit).read_to_end(&mut text)?;
         }
-        io::Result::Ok(text)
+        Ok(text)
     };
     let text = read().map_err(|error| format!("cannot read {}: {error}", label(path)))?;
     if is_bitcode(&text) {

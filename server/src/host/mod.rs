@@ -2,6 +2,8 @@
 
 pub(crate) mod files;
 pub(crate) mod llvm;
+mod memory;
 pub(crate) mod settings;
 pub(crate) mod sources;
+pub(crate) mod threads;
 pub(crate) mod workspace;

@@ -14,6 +14,7 @@ use tower_lsp::lsp_types::{
 
 use super::document::{View, lock};
 use super::server::Server;
+use crate::host::threads::as_long_work;
 
 /// Work that is under way. Dropping it, as cancelling its request does, stops the work and ends the display.
 struct Task<'s> {
@@ -66,7 +67,7 @@ impl Server {
             });
         }
         let cancelled = task.cancelled.clone();
-        let outcome = self.with_view(uri, move |view, _| work(view, &cancelled, &sender)).await;
+        let outcome = self.with_view(uri, move |view, _| as_long_work(|| work(view, &cancelled, &sender))).await;
         if task.cancelled.load(Ordering::Relaxed) { Err(Error::request_cancelled()) } else { outcome }
     }
 

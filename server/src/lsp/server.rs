@@ -16,13 +16,16 @@ use super::document::{Document, View, lock};
 use super::excerpts::{Shelf, file_of, is_excerpt};
 use super::positions::Text;
 use crate::config::Config;
-use crate::host::settings;
 use crate::host::workspace::Catalog;
+use crate::host::{settings, threads};
 
 /// The protocol's code for a request that was valid and could not be met.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 /// Sections of the editor's settings that are for the editor's plugin alone.
 const CLIENT_SECTIONS: [&str; 2] = ["server", "trace"];
+
+/// The memory of a smaller document is left for the next.
+const LARGE_BYTES: u32 = 1 << 20;
 
 /// A refusal that the editor shows to the user.
 pub(super) fn failed(message: impl Into<String>) -> Error {
@@ -65,6 +68,13 @@ pub(super) async fn in_background<T: Send + 'static>(
     let cancelled = guard.0.clone();
     let outcome = tokio::task::spawn_blocking(move || work(&cancelled)).await;
     outcome.map_err(|error| Error { message: format!("irlsp failed: {error}").into(), ..Error::internal_error() })?
+}
+
+/// Likewise, for work that may keep every core busy for seconds.
+pub(super) async fn in_long_work<T: Send + 'static>(
+    work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    in_background(|cancelled| threads::as_long_work(|| work(cancelled))).await
 }
 
 impl Server {
@@ -128,7 +138,11 @@ impl Server {
         self.client.publish_diagnostics(uri, Vec::new(), None).await;
         drop(publishing);
         // Freeing a large module takes a while.
-        tokio::task::spawn_blocking(move || drop((document, file)));
+        tokio::task::spawn_blocking(move || {
+            let is_large = document.len() > LARGE_BYTES || file.is_some();
+            drop((document, file));
+            is_large.then(threads::give_back_memory)
+        });
     }
 
     /// Checks the document, and sends its diagnostics unless a later change has taken over.

@@ -15,9 +15,7 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Request, Response};
 
 use super::framing::{read_message, write_message};
 use super::handlers;
-
-/// Passes and the parser run on these threads.
-const STACK_BYTES: usize = 16 << 20;
+use crate::host::threads::STACK_BYTES;
 
 /// The queue of the thread that writes. `None` ends it.
 #[derive(Clone)]

@@ -14,7 +14,7 @@ use super::document::{Document, lock};
 use super::excerpts::{file_of, is_excerpt};
 use super::navigation::{flat_symbol, symbol_kind};
 use super::positions::{Encoding, Text};
-use super::server::{Server, in_background};
+use super::server::{Server, in_long_work};
 use crate::host::workspace::{self, Catalog};
 use crate::ide::navigation::{definition, external, occurrences};
 use crate::ide::outline;
@@ -171,7 +171,7 @@ impl Server {
     /// Those whose name holds every word of the query, shortest first.
     pub(super) async fn workspace_symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
         let (workspace, query) = (self.workspace(), query.to_lowercase());
-        in_background(move |cancelled| {
+        in_long_work(move |cancelled| {
             let open = workspace
                 .open
                 .iter()

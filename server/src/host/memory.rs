@@ -1,0 +1,40 @@
+//! The allocator, and what happens when it has nothing left.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::io::Write;
+
+use mimalloc::MiMalloc;
+
+/// Parsing on several threads makes many small allocations, which the system's allocator is slow at.
+struct Allocator;
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
+
+/// Rust would abort. A file is written only in one step, so ending here leaves none half written.
+fn or_exit(memory: *mut u8) -> *mut u8 {
+    if memory.is_null() {
+        _ = std::io::stderr().write_all(b"irlsp: out of memory; an input needs up to ten times its size\n");
+        std::process::exit(2);
+    }
+    memory
+}
+
+// SAFETY: each method hands its arguments to mimalloc's, and returns what that gives.
+unsafe impl GlobalAlloc for Allocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { MiMalloc.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { MiMalloc.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, old: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        or_exit(unsafe { MiMalloc.realloc(old, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, old: *mut u8, layout: Layout) {
+        unsafe { MiMalloc.dealloc(old, layout) }
+    }
+}
