@@ -35,6 +35,8 @@ jobs:
       - name: Try the binary
         run: |
           test "$("$IRLSP" --version)" = "irlsp ${GITHUB_REF_NAME#v}"
+          test "v$(jq -r .version editors/vscode/package.json)" = "$GITHUB_REF_NAME"
+          test -n "$("$IRLSP" explain dominance)"
           "$IRLSP" opt -O2 examples/collatz.ll | "$IRLSP" --check -
       - name: Package the extension
         working-directory: editors/vscode
@@ -44,10 +46,10 @@ jobs:
       - name: Package the binary
         run: |
           mkdir -p "$NAME/completions" dist
-          cp "$IRLSP" README.md LICENSE-* editors/vscode/dist/THIRD-PARTY-NOTICES.txt "$NAME"
+          cp -R "$IRLSP" README.md docs examples LICENSE-* editors/vscode/dist/THIRD-PARTY-NOTICES.txt "$NAME"
           "$IRLSP" man >"$NAME/irlsp.1"
-          for shell in bash zsh fish powershell; do
-            "$IRLSP" completions "$shell" >"$NAME/completions/irlsp.$shell"
+          for pair in bash:irlsp.bash zsh:_irlsp fish:irlsp.fish powershell:irlsp.ps1; do
+            "$IRLSP" completions "${pair%:*}" >"$NAME/completions/${pair#*:}"
           done
           tar -czf "dist/$NAME.tar.gz" "$NAME"
           cp editors/vscode/irlsp.vsix "dist/$NAME.vsix"

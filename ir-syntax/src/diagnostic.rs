@@ -91,6 +91,7 @@ impl Code {
 }
 
 spelled_enum! {
+    /// How much a diagnostic matters.
     #[non_exhaustive]
     pub enum Severity {
         /// LLVM rejects the file.
@@ -103,6 +104,7 @@ spelled_enum! {
     }
 }
 
+/// One finding, with its place in the document.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -116,11 +118,13 @@ pub struct Diagnostic {
 
 /// Another place that a diagnostic involves.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Related {
     pub span: Span,
     pub message: String,
 }
 
+/// Edits that mend what a diagnostic says, under a title for a menu.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,
@@ -128,10 +132,12 @@ pub struct Fix {
 }
 
 impl Diagnostic {
+    /// Something that LLVM rejects.
     pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
         Self { code, severity: Severity::Error, span, message: message.into(), related: Vec::new(), fixes: Vec::new() }
     }
 
+    /// Something that LLVM accepts.
     pub fn warning(code: Code, span: Span, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, span, message) }
     }
@@ -146,11 +152,12 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
-    pub fn with_related(mut self, span: Span, message: impl Into<String>) -> Self {
+    pub(crate) fn with_related(mut self, span: Span, message: impl Into<String>) -> Self {
         self.related.push(Related { span, message: message.into() });
         self
     }
 
+    /// Adds a fix. The first one is the preferred one.
     pub fn with_fix(mut self, title: impl Into<String>, edits: impl IntoIterator<Item = TextEdit>) -> Self {
         self.fixes.push(Fix { title: title.into(), edits: edits.into_iter().collect() });
         self

@@ -17,11 +17,12 @@ impl Versions {
     /// The version whose verdict counts when none is asked for.
     pub const DEFAULT: u8 = 22;
 
+    /// From `first` to the newest.
     pub const fn since(first: u8) -> Self {
         Self { first, ..Self::ALL }
     }
 
-    pub const fn until(last: u8) -> Self {
+    pub(crate) const fn until(last: u8) -> Self {
         Self { last, ..Self::ALL }
     }
 
@@ -33,6 +34,7 @@ impl Versions {
         self.first > self.last
     }
 
+    /// The versions that are in both.
     pub fn intersection(self, other: Self) -> Self {
         Self { first: self.first.max(other.first), last: self.last.min(other.last) }
     }
@@ -73,16 +75,17 @@ const fn until(last: u8, phrase: &'static str) -> Construct {
 
 impl Construct {
     /// Every version accepts it; from 17 on it is read as `ptr`.
-    pub const TYPED_POINTER: Self = since(14, "a typed pointer");
-    pub const OPAQUE_POINTER: Self = since(15, "the type `ptr`");
-    pub const SPLAT: Self = since(18, "a `splat` constant");
-    pub const DEBUG_RECORD: Self = since(19, "a debug record");
-    pub const UNDECLARED_INTRINSIC: Self = since(19, "calling an intrinsic without declaring it");
+    pub(crate) const TYPED_POINTER: Self = since(14, "a typed pointer");
+    pub(crate) const OPAQUE_POINTER: Self = since(15, "the type `ptr`");
+    pub(crate) const SPLAT: Self = since(18, "a `splat` constant");
+    pub(crate) const DEBUG_RECORD: Self = since(19, "a debug record");
+    pub(crate) const UNDECLARED_INTRINSIC: Self = since(19, "calling an intrinsic without declaring it");
     pub(crate) const SANITIZER_OPTION: Self = since(15, "a sanitizer option on a global");
     pub(crate) const UNWIND_TABLE_KIND: Self = since(15, "an argument to `uwtable`");
     pub(crate) const TARGET_TYPE: Self = since(16, "a `target` type");
     pub(crate) const NAMED_ADDRESS_SPACE: Self = since(16, "an address space given by name");
     pub(crate) const CODE_MODEL: Self = since(18, "`code_model`");
+    /// `%3` straight after `%1`.
     pub const NUMBER_GAP: Self = since(18, "a gap in the numbering");
     pub(crate) const BYTE_RANGE: Self = since(19, "`inrange` with a range");
     pub(crate) const PTRAUTH: Self = since(19, "a `ptrauth` constant");
@@ -111,6 +114,7 @@ impl Construct {
         Self { phrase: "the field `{}` of this node", word, versions: Versions::since(first) }
     }
 
+    /// An attribute's name.
     pub fn attribute(kind: AttributeKind) -> Self {
         use AttributeKind::*;
         let first = match kind {
@@ -180,7 +184,7 @@ impl Construct {
     }
 
     /// The operation as a constant expression.
-    pub fn constant_expression(op: Op) -> Self {
+    pub(crate) fn constant_expression(op: Op) -> Self {
         use BinaryOp::*;
         use CastOp::*;
         let last = match op {

@@ -46,7 +46,9 @@ pub struct Entity {
     pub kind: EntityKind,
 }
 
+/// What an [`Entity`] is.
 #[derive(Clone)]
+#[non_exhaustive]
 pub enum EntityKind {
     Function(Arc<Function>),
     /// Any global but a defined function.
@@ -77,6 +79,7 @@ impl Entity {
         }
     }
 
+    /// `None` unless it is a `define`.
     pub fn function(&self) -> Option<&Arc<Function>> {
         match &self.kind {
             EntityKind::Function(function) => Some(function),

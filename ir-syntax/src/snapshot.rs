@@ -19,6 +19,7 @@ pub const MAX_TEXT_LEN: usize = i32::MAX as usize;
 /// Interned values that edits may leave behind, beyond as many as the document needs, before it is read afresh.
 const GARBAGE_ALLOWANCE: usize = 100_000;
 
+/// How to read a text. Start from the default, and set fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -59,6 +60,7 @@ pub struct Snapshot {
 }
 
 /// A change that was printed, and parsed and verified again.
+#[non_exhaustive]
 pub struct Committed {
     /// One edit for each entity that changed. `print::refine` makes them small.
     pub edits: Vec<TextEdit>,
@@ -66,6 +68,7 @@ pub struct Committed {
 }
 
 impl Snapshot {
+    /// Reads and verifies any bytes, on rayon's threads. Nesting at the limit needs stacks of 16 MiB.
     pub fn parse(text: impl Into<Vec<u8>>, options: Options) -> Self {
         let text = Bytes::from(text.into());
         let too_long = text.len() > MAX_TEXT_LEN;
@@ -213,6 +216,7 @@ impl Snapshot {
         self.options
     }
 
+    /// In bytes.
     pub fn len(&self) -> u32 {
         self.whole.as_ref().map_or(self.modules[0].span().end, |whole| whole.len() as u32)
     }
@@ -236,6 +240,7 @@ impl Snapshot {
         kept.chain(whole).filter(|chunk| !chunk.is_empty())
     }
 
+    /// It is copied only if it is kept in several pieces.
     pub fn text(&self, span: Span) -> Cow<'_, [u8]> {
         match self.chunks(span).collect::<Vec<_>>()[..] {
             [only] => Cow::Borrowed(only),
@@ -248,6 +253,7 @@ impl Snapshot {
         &self.modules
     }
 
+    /// `None` between the modules of a test or a log.
     pub fn module_at(&self, offset: u32) -> Option<&Module> {
         let before = &self.modules[..self.modules.partition_point(|module| module.span().start <= offset)];
         before.last().filter(|module| module.span().touches(offset))

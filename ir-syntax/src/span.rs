@@ -28,6 +28,7 @@ impl Span {
         self.start == self.end
     }
 
+    /// For indexing the text.
     pub const fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -42,6 +43,7 @@ impl Span {
         self.start <= offset && offset <= self.end
     }
 
+    /// Whether all of `other` lies inside it.
     pub const fn covers(self, other: Self) -> bool {
         self.start <= other.start && other.end <= self.end
     }

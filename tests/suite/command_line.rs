@@ -139,3 +139,22 @@ fn the_manual_and_the_completions_know_every_command_and_its_flags() {
     }
     assert_eq!(irlsp(["--version"], "").success(), format!("irlsp {}\n", env!("CARGO_PKG_VERSION")));
 }
+
+#[test]
+fn exclusions_and_settings_do_not_come_from_folders_that_a_path_only_passes() {
+    let scratch = Scratch::default();
+    let file = scratch.write("build/project/a.ll", "oops");
+    let project = file.parent().unwrap().to_str().unwrap();
+    assert_eq!(irlsp(["--check", "--exclude", "build", project], "").status, Some(1));
+    let excluded = irlsp(["--check", "--exclude", "a.ll", project], "");
+    assert!(excluded.status == Some(0) && excluded.stderr.contains("no file"), "{excluded:?}");
+    scratch.write("other/irlsp.toml", "nonsense");
+    assert_eq!(scratch.irlsp(["--check", "other/../build/project/a.ll"]).status, Some(1));
+}
+
+#[test]
+fn globals_that_a_summary_names_stay() {
+    let text = "@g = internal global i8 0\n^0 = gv: (name: \"g\")\n";
+    let finished = irlsp(["opt", "-", "-O2"], text);
+    assert!(finished.stdout == text && finished.stderr.contains("ThinLTO"), "{finished:?}");
+}

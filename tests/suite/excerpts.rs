@@ -50,6 +50,7 @@ fn a_listed_function_has_every_feature_and_the_types_of_its_file() {
     assert!(editor.hint_labels().iter().any(|label| label.contains("falls through")));
     let preview = editor.ask_at("irlsp/nativePreview", "%v =", json!({})).unwrap();
     assert!(preview["sourceLines"].as_array().unwrap().contains(&editor.position("%v =")["line"]));
+    assert_eq!(editor.ask_at("irlsp/nativePreview", "; Function", json!({})).unwrap(), preview);
     let graph = editor.ask_at("irlsp/controlFlowGraph", "%v =", json!({})).unwrap();
     assert_eq!(graph["blocks"][1]["range"]["start"], editor.position("done:"));
     assert_eq!(editor.ask("textDocument/documentSymbol", json!({})).unwrap().as_array().unwrap().len(), 1);

@@ -120,6 +120,7 @@ fn a_misspelt_name_in_a_whole_module_stays_an_error() {
     for module in [
         format!("{hello}define void @f() {{\n  call i32 @pust(ptr @text)\n  ret void\n}}\n"),
         format!("{hello}define void @f() #0 {{\n  call i32 @pust(ptr @text)\n  ret void\n}}\n"),
+        "declare void @puts()\ndefine void @f() #0 {\n  call void @putz() #1\n  ret void\n}\n".to_owned(),
         "define void @fib() {\n  call void @fbi()\n  ret void\n}\n".to_owned(),
         "define i32 @main() {\n  call void @a()\n  call void @b()\n  call void @c()\n  ret i32 0\n}\n".to_owned(),
         format!("; RUN: opt %s\n{PASTED}"),
@@ -165,4 +166,32 @@ fn check_is_strict_and_the_other_commands_take_a_flag() {
     let optimized = irlsp(["opt", "-", "-O2", "--fragment"], PASTED).success();
     assert!(optimized.contains("@report(i32 noundef %n)") && !optimized.contains("print:"), "{optimized}");
     assert!(irlsp(["asm", "-", "--fragment"], PASTED).success().contains("narrow"));
+}
+
+#[test]
+fn passes_assume_nothing_of_what_is_missing() {
+    let guarded = |work: &str| {
+        format!(
+            "define void @f(i32 %n, i1 %c, ptr noalias %p) #0 {{\nentry:\n  br label %loop\nloop:\n  \
+             %i = phi i32 [ 0, %entry ], [ %next, %latch ]\n  br i1 %c, label %work, label %latch\nwork:\n  {work}\n  \
+             br label %latch\nlatch:\n  %next = add i32 %i, 1\n  %more = icmp ult i32 %next, %n\n  \
+             br i1 %more, label %loop, label %end\nend:\n  ret void\n}}\n"
+        )
+    };
+    for (passes, text) in [
+        ("lim", guarded("%v = load i32, ptr @weak\n  store volatile i32 %v, ptr %p")),
+        ("unswitch", guarded("call void @barrier() #1")),
+        (
+            "vrp",
+            "define i1 @f(ptr %p) #0 {\n  store i8 0, ptr %p\n  %c = icmp eq ptr %p, null\n  ret i1 %c\n}\n".into(),
+        ),
+        (
+            "inline",
+            "define void @g() #1 {\n  ret void\n}\ndefine void @f() {\n  call void @g()\n  ret void\n}\n".into(),
+        ),
+    ] {
+        assert_eq!(irlsp(["opt", "-", "--fragment", "--passes", passes], &text).success(), text, "{passes}");
+        let whole = format!("{text}@weak = external global i32\ndeclare void @barrier()\n");
+        assert_ne!(irlsp(["opt", "-", "--passes", passes], &whole).success(), whole, "{passes}");
+    }
 }

@@ -13,7 +13,7 @@ const COLLATZ: &str = include_str!("../../examples/collatz.ll");
 /// Runs irlsp on two threads, under one of the shell's limits.
 fn limited(limit: &str, arguments: &[&str], input: &str) -> Finished {
     let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("trap '' XFSZ; ulimit {limit}; exec \"$@\""), "sh"]).arg(irlsp_path()).args(arguments);
+    shell.args(["-c", &format!("ulimit {limit}; exec \"$@\""), "sh"]).arg(irlsp_path()).args(arguments);
     run(shell.env("RAYON_NUM_THREADS", "2"), input)
 }
 
@@ -124,4 +124,15 @@ fn a_closed_pipe_ends_a_command_quietly_and_a_full_device_in_words() {
             );
         }
     }
+}
+
+#[test]
+fn descriptors_and_links_are_written_through_and_pipes_in_a_folder_are_not_read() {
+    let scratch = Scratch::default();
+    scratch.write("a.ll", "; new\n");
+    scratch.write("log", "; old\n");
+    let script =
+        r#""$0" opt a.ll -o /dev/stdout >>log; ln -s made link; "$0" opt a.ll -o link; mkfifo p.ll; "$0" --check ."#;
+    run(Command::new("sh").args(["-ec", script]).arg(irlsp_path()).current_dir(scratch.path("")), "").success();
+    assert_eq!([scratch.read("log"), scratch.read("made")], ["; old\n; new\n", "; new\n"]);
 }

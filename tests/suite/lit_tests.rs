@@ -101,6 +101,35 @@ fn in_assembly_a_function_is_renamed_and_a_mnemonic_is_not() {
 }
 
 #[test]
+fn a_rename_leaves_what_only_looks_like_the_name() {
+    let body = |name: &str, check: &str| format!("define i32 @{name}(i32 %edi) {{\n{check}  ret i32 %edi\n}}\n");
+    let (w, g) = (body("w", ""), body("g", ""));
+    for (tool, text, marked, expected) in [
+        ("llc", format!("; CHECK: movl %edi, %eax\n{w}"), "(i32 %e|di", "movl %edi"),
+        ("llc", format!("; CHECK: adrp w8, w\n{w}"), "i32 @|w", "adrp w8, new"),
+        ("opt", format!("; CHECK-NOT: call @w3\n; CHECK: 'w' (w=5)\n{w}"), "i32 @|w", "@w3\n; CHECK: 'new' (w=5)"),
+        ("opt", format!("%edi = type {{}}\n; CHECK: %edi = type\n{w}"), "(i32 %e|di", "CHECK: %edi = type"),
+        ("opt", format!("; CHECK: define i32 @w(\n{w}{}", body("g", "; CHECK: %edi\n")), "@w(i32 %e|di", "CHECK: %edi"),
+        (
+            "opt",
+            format!("{w}; CHECK: %edi\n{g}; CHECK: %edi\n"),
+            "@g(i32 %e|di",
+            "%edi\ndefine i32 @g(i32 %new) {\n  ret i32 %new\n}\n; CHECK: %new",
+        ),
+    ] {
+        let mut editor = Editor::with(&format!("; RUN: {tool} < %s | FileCheck %s\n{text}"));
+        editor.rename(marked, "new");
+        assert!(editor.text.contains(expected), "{}", editor.text);
+    }
+}
+
+#[test]
+fn a_variable_is_not_renamed_to_one_that_it_would_hide() {
+    let mut editor = Editor::with("; RUN: FileCheck %s\n; CHECK: [[A:a]] [[B:b]]\n; CHECK: [[B]] [[A]]\n");
+    assert!(editor.ask_at("textDocument/rename", "[[|B:", json!({ "newName": "A" })).is_err());
+}
+
+#[test]
 fn a_variable_has_the_definition_that_its_own_run_sees() {
     let mut editor = Editor::with(TEST);
     let definition = editor.ask_at("textDocument/definition", "i32 [[|I]], 1", json!({})).unwrap();
@@ -135,7 +164,7 @@ fn check_lines_fold_and_are_highlighted() {
 #[test]
 fn what_filecheck_would_pass_over_gets_a_warning() {
     let warning = |comment: &str| {
-        let text = format!("; RUN: opt -S %s | FileCheck %s --check-prefixes=CHECK,A-B\n; {comment} ret\n");
+        let text = format!("; RUN: opt -S %s | FileCheck %s --check-prefixes=CHECK,A-B,NONE\n; {comment} ret\n");
         let report = irlsp(["--check", "--format", "short", "-"], text).success();
         report.split_once('[').and_then(|(_, rest)| rest.split_once(']')).map(|(code, _)| code.to_owned())
     };
@@ -203,6 +232,8 @@ fn a_failure_that_not_expects_passes_and_another_is_shown_on_its_line() {
     assert_eq!(editor.command_at("runLine", "RUN: opt", json!({})).unwrap()["passed"], false);
     let failure = std::iter::repeat_with(|| editor.errors()).flatten().find(|error| error["source"] == "RUN").unwrap();
     assert_eq!(failure["range"]["start"]["line"], 1);
+    let (mut editor, _scratch) = trusted("; RUN: not --crash opt -passes=nothing %s\n");
+    assert_eq!(editor.command_at("runLine", "RUN: not", json!({})).unwrap()["passed"], false);
 }
 
 #[test]
@@ -214,6 +245,9 @@ fn a_line_that_needs_more_is_left_to_lit() {
         ("opt -S %s -pass-remarks-output=remarks", "write a file"),
         ("opt -S %s -info-output-file %S/report", "write a file"),
         ("opt -S %s -passes=dot-cfg", "write a file"),
+        ("opt %s -passes insert-gcov-profiling", "write a file"),
+        ("llc -mattr -disable-output %S/other.ll", "write beside"),
+        ("opt -print-changed=diff %s", "starts a program"),
         ("opt -load-pass-plugin=lib.so %s", "loads a plugin"),
         ("opt --load lib.so %s", "loads a plugin"),
         ("opt -exec-on-ir-change=tool %s", "starts a program"),

@@ -163,3 +163,24 @@ fn real_logs_of_each_kind_agree_on_what_changed() {
     let later = |passes: &[String]| passes.iter().filter(|pass| *pass != "SROAPass").cloned().collect::<Vec<_>>();
     assert_eq!(later(&log("-print-after-all").unwrap()), later(&truth));
 }
+
+#[test]
+fn one_heading_hides_no_mistake_and_makes_none() {
+    let heading = "; *** IR Dump After SROAPass on f ***\n";
+    let [f, h] = [("f", "g"), ("h", "f")]
+        .map(|(own, other)| format!("define void @{own}() {{\ncall void @{other}()\nret void\n}}\n"));
+    for (text, errors) in [
+        (format!("{heading}{f}"), 0),
+        (format!("{heading}{f}1 warning generated.\n"), 0),
+        (format!("declare void @g()\n{h}{heading}{f}"), 0),
+        (format!("{heading}{f}declare void @g()\ndeclar void @k()\n{h}"), 1),
+    ] {
+        assert_eq!(Editor::with(&text).errors().len(), errors, "{text}");
+    }
+}
+
+#[test]
+fn the_lines_of_print_pass_numbers_are_no_ir() {
+    let dump = " Running pass 1 APass on f\n; *** IR Dump After APass on f ***\ndefine void @f() {\n  ret void\n}\n";
+    assert_eq!(Editor::with(&dump.repeat(2)).errors(), [] as [Value; 0]);
+}

@@ -174,3 +174,35 @@ fn every_request_survives_every_position_in_broken_text() {
         }
     }
 }
+
+#[test]
+fn symbol_searches_do_not_lock_up_an_analysis() {
+    let text: String = (0..100).map(|index| COLLATZ.replace('@', &format!("@n{index}."))).collect();
+    let mut editor = Editor::start_with(modern(), |server| _ = server.env("RAYON_NUM_THREADS", "8"));
+    for _ in 0..3 {
+        editor.open(&text);
+        let ids = [(); 20].map(|()| editor.send_request("workspace/symbol", json!({ "query": "n99.steps" })));
+        assert_eq!(editor.reply(ids[19]).unwrap()[0]["name"], "@n99.steps");
+    }
+}
+
+#[test]
+fn a_document_that_is_opened_again_keeps_its_errors() {
+    let text = (0..300).map(|index| COLLATZ.replace('@', &format!("@n{index}."))).collect::<String>() + "oops";
+    let mut editor = Editor::with(&text);
+    editor.notify("textDocument/didClose", json!({ "textDocument": { "uri": editor.uri } }));
+    editor.open("oops");
+    assert_eq!(editor.errors().len(), 1);
+    editor.send_change([0, 0, 0, 0], " ");
+    assert_eq!(editor.expect("textDocument/publishDiagnostics")["diagnostics"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_change_is_applied_or_the_user_is_told() {
+    let mut editor = Editor::with("oops");
+    editor.send_change([0, 0, 0, (1 << 53) - 1], "");
+    assert_eq!(editor.errors(), [] as [Value; 0]);
+    editor.notify("textDocument/didChange", json!({ "textDocument": { "uri": editor.uri }, "contentChanges": 5 }));
+    assert!(editor.expect("window/showMessage")["message"].as_str().unwrap().contains("open it again"));
+    assert!(editor.ask("textDocument/documentSymbol", json!({})).is_err());
+}

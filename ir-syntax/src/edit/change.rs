@@ -19,6 +19,7 @@ pub struct Change {
 }
 
 impl Change {
+    /// Whether printing it would give no edit.
     pub fn is_empty(&self) -> bool {
         self.order.is_empty() && self.removed.is_empty()
     }
@@ -47,6 +48,7 @@ impl Change {
         self.removed.insert(name);
     }
 
+    /// Whether the change removes this global.
     pub fn is_removed(&self, name: Name) -> bool {
         self.removed.contains(&name)
     }

@@ -33,6 +33,7 @@ impl Editor {
         self.phi_entry(phi, from).map(|index| self.operand(phi, 2 * index))
     }
 
+    /// Adds an entry at the end. The caller adds the edge.
     pub fn add_phi_entry(&mut self, phi: Inst, value: Value, from: Block) {
         self.push_operands(phi, &[value, from.into()]);
     }

@@ -40,6 +40,7 @@ pub struct NewInst<'a> {
 }
 
 impl<'a> NewInst<'a> {
+    /// With no flags and no name.
     pub fn new(op: Op, ty: Type, operands: &'a [Value]) -> Self {
         Self { op, ty, operands, flags: Flags::empty(), name: None, like: None }
     }
@@ -48,6 +49,7 @@ impl<'a> NewInst<'a> {
         Self { flags, ..self }
     }
 
+    /// A wish: the printer makes the name unique.
     pub fn named(self, name: impl Into<Option<Name>>) -> Self {
         Self { name: name.into(), ..self }
     }
@@ -81,6 +83,7 @@ impl Deref for Editor {
 }
 
 impl Editor {
+    /// Starts on a copy of the function.
     pub fn new(function: &Function) -> Self {
         let (uses, room) = (UseLists::new(function), SecondaryMap::new());
         Self {
@@ -93,6 +96,7 @@ impl Editor {
         }
     }
 
+    /// The function as edited.
     pub fn finish(self) -> Function {
         self.function
     }
@@ -181,6 +185,7 @@ impl Editor {
         self.touch(false);
     }
 
+    /// Replaces all the flags.
     pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
         if self.flags(inst) != flags {
             self.function.insts[inst].flags = flags;
@@ -202,6 +207,7 @@ impl Editor {
         self.set_attachments(inst, &all);
     }
 
+    /// Replaces all the attachments, `!dbg` included.
     pub fn set_attachments(&mut self, inst: Inst, attachments: &[Attachment]) {
         if self.attachments(inst) != attachments {
             let pool = &mut self.function.attachments;
@@ -235,6 +241,7 @@ impl Editor {
         self.replace_uses_where(old, new, |_, _| true);
     }
 
+    /// Replaces the uses that a predicate picks.
     pub fn replace_uses_where(
         &mut self,
         old: impl Into<Value>,

@@ -51,6 +51,7 @@ pub struct Cfg {
 }
 
 impl Cfg {
+    /// The graph as it is now. Later edits do not show in it.
     pub fn new(function: &Function) -> Self {
         let edges = function.blocks().flat_map(|from| function.successors(from).map(move |to| (from, to)));
         Self::from_edges(function.block_capacity(), function.entry(), &edges.collect::<Vec<_>>())
@@ -110,6 +111,7 @@ impl Cfg {
         self.places.get(block.index()).filter(|&&place| place != UNREACHED).map(|&place| place as usize)
     }
 
+    /// Whether a path from the entry leads to it.
     pub fn is_reachable(&self, block: Block) -> bool {
         self.place(block).is_some()
     }

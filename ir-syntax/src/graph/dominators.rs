@@ -16,6 +16,7 @@ struct TreeNode {
     size: u32,
 }
 
+/// The dominator tree of a [`Cfg`].
 #[derive(Clone, Debug)]
 pub struct Dominators {
     nodes: SecondaryMap<Block, TreeNode>,
@@ -60,6 +61,7 @@ impl Dominators {
         self.children.of(block)
     }
 
+    /// How many blocks strictly dominate it.
     pub fn depth(&self, block: Block) -> u32 {
         self.nodes[block].depth
     }
@@ -84,7 +86,7 @@ impl Dominators {
 
     /// Whether every path from the entry to `below` takes the edge from `from` to `to`, which must
     /// be the only one between the two.
-    pub fn edge_dominates(&self, cfg: &Cfg, from: Block, to: Block, below: Block) -> bool {
+    pub(crate) fn edge_dominates(&self, cfg: &Cfg, from: Block, to: Block, below: Block) -> bool {
         let mut entering = cfg.predecessors(to).iter().filter(|&&source| !self.dominates(to, source));
         self.nodes[below].size == 0
             || self.dominates(to, below) && entering.next() == Some(&from) && entering.next().is_none()
@@ -150,6 +152,7 @@ impl InstOrder {
         Self(places)
     }
 
+    /// For two instructions of one block.
     pub fn is_before(&self, first: Inst, second: Inst) -> bool {
         self.0[first] < self.0[second]
     }

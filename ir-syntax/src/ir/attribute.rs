@@ -11,9 +11,11 @@ handle! {
 }
 
 impl Attributes {
+    /// The empty list.
     pub const NONE: Self = Self(0);
 }
 
+/// One element of an attribute list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {
     Known(AttributeKind, Payload),
@@ -25,6 +27,7 @@ pub enum Attribute {
 
 /// What follows an attribute's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Payload {
     None,
     Int(u64),
@@ -37,10 +40,12 @@ pub enum Payload {
 }
 
 impl Attribute {
+    /// An attribute with nothing after its name.
     pub const fn flag(kind: AttributeKind) -> Self {
         Self::Known(kind, Payload::None)
     }
 
+    /// `None` for a string or a group.
     pub fn kind(self) -> Option<AttributeKind> {
         match self {
             Self::Known(kind, _) => Some(kind),
@@ -49,7 +54,7 @@ impl Attribute {
     }
 
     /// The payload, if this attribute is of that kind.
-    pub fn payload_of(self, wanted: AttributeKind) -> Option<Payload> {
+    pub(crate) fn payload_of(self, wanted: AttributeKind) -> Option<Payload> {
         match self {
             Self::Known(kind, payload) if kind == wanted => Some(payload),
             _ => None,
@@ -58,6 +63,7 @@ impl Attribute {
 }
 
 impl Context {
+    /// Interns a list.
     pub fn attributes(&self, attributes: &[Attribute]) -> Attributes {
         Attributes(self.attributes.intern_slice(attributes))
     }
@@ -89,6 +95,8 @@ impl ModRef {
 }
 
 spelled_enum! {
+    /// A kind of memory that `memory(…)` tells apart.
+    #[non_exhaustive]
     pub enum MemoryLocation {
         Argument = "argmem",
         Inaccessible = "inaccessiblemem",
@@ -105,6 +113,7 @@ spelled_enum! {
 pub struct MemoryEffects(u16);
 
 impl MemoryEffects {
+    /// The same access to every location.
     pub const fn everywhere(access: ModRef) -> Self {
         Self(access as u16 * 0b01_01_01_01_01_01)
     }
@@ -113,6 +122,7 @@ impl MemoryEffects {
         ModRef::ALL[usize::from(self.0 >> (2 * location as u16) & 3)]
     }
 
+    /// Replaces the access to one location.
     pub const fn with(self, location: MemoryLocation, access: ModRef) -> Self {
         let shift = 2 * location as u16;
         Self(self.0 & !(3 << shift) | (access as u16) << shift)
@@ -123,10 +133,12 @@ impl MemoryEffects {
         ModRef::ALL[MemoryLocation::ALL.iter().fold(0, |all, &location| all | self.at(location) as usize)]
     }
 
+    /// What either allows.
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    /// What both allow.
     pub const fn intersection(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -145,10 +157,13 @@ bitflags::bitflags! {
 macro_rules! attribute_kinds {
     ($([$($place:ident)|+] $($variant:ident = $text:literal),+;)*) => {
         spelled_enum! {
+            /// An attribute that LLVM knows by name.
+            #[non_exhaustive]
             pub enum AttributeKind { $($($variant = $text,)+)* }
         }
 
         impl AttributeKind {
+            /// Where it may stand.
             pub fn allowed(self) -> Allowed {
                 match self { $($(Self::$variant)|+ => $(Allowed::$place)|+,)* }
             }

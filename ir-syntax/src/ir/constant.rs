@@ -11,6 +11,7 @@ handle! {
     Const
 }
 
+/// A value that is known before the program runs. Index a [`Context`] with a [`Const`] to read one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Constant {
     pub ty: Type,
@@ -19,7 +20,9 @@ pub struct Constant {
     pub(crate) spelling: Option<Symbol>,
 }
 
+/// The form of a [`Constant`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ConstantKind {
     /// An integer or byte of up to 128 bits, zero-extended.
     Int(u128),
@@ -58,7 +61,9 @@ pub struct ConstantExpr {
     pub in_range: Option<(i64, i64)>,
 }
 
+/// `asm "template", "constraints"`, the callee of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct InlineAsm {
     pub template: Symbol,
     pub constraints: Symbol,
@@ -164,6 +169,7 @@ impl Context {
         }
     }
 
+    /// `i1 true` or `i1 false`.
     pub fn bool(&self, value: bool) -> Const {
         self.int(Type::I1, value.into())
     }

@@ -22,7 +22,7 @@ impl Align {
     }
 
     /// The first multiple of the alignment that is at least `size`.
-    pub fn round_up(self, size: u64) -> Option<u64> {
+    pub(crate) fn round_up(self, size: u64) -> Option<u64> {
         size.checked_next_multiple_of(self.bytes())
     }
 
@@ -40,19 +40,21 @@ struct PointerSpec {
     align: Align,
 }
 
+/// What `target datalayout` says, over LLVM's defaults.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DataLayout {
     /// The file does not state its layout, so no size, offset or byte order that rests on this one may
     /// be written into it.
     pub assumed: bool,
     pub big_endian: bool,
-    pub program_address_space: u32,
+    pub(crate) program_address_space: u32,
     pub alloca_address_space: u32,
     pub globals_address_space: u32,
     /// The integer widths that the processor has.
-    pub native_int_bits: Vec<u32>,
+    pub(crate) native_int_bits: Vec<u32>,
     /// Address spaces whose pointers have no stable integer value.
-    pub non_integral: Vec<u32>,
+    pub(crate) non_integral: Vec<u32>,
     pub(super) aggregate_align: Align,
     space_names: Vec<(String, u32)>,
     pointers: Vec<PointerSpec>,
@@ -81,7 +83,7 @@ impl Default for DataLayout {
 
 impl DataLayout {
     /// The layout that a target triple implies, where we know it.
-    pub fn for_triple(triple: &str) -> Option<Self> {
+    pub(crate) fn for_triple(triple: &str) -> Option<Self> {
         let architecture = triple.split('-').next()?;
         let (_, layout) = BY_ARCHITECTURE.iter().find(|(names, _)| names.contains(&architecture))?;
         let narrow_pointers = triple.ends_with("x32") || triple.ends_with("ilp32");
@@ -188,6 +190,7 @@ impl DataLayout {
         *find(address_space).or(find(0)).expect("address space 0 always has an entry")
     }
 
+    /// The size of a pointer in that address space.
     pub fn pointer_bits(&self, address_space: u32) -> u32 {
         self.pointer(address_space).bits
     }

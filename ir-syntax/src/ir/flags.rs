@@ -1,6 +1,7 @@
 //! The one-word options of an instruction or a constant expression.
 
 bitflags::bitflags! {
+    /// The words that qualify an operation, such as `nsw`, `inbounds`, `nnan` and `volatile`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u32 {
         /// Always set together with `NUSW`, which it implies.
@@ -32,8 +33,6 @@ impl Flags {
     /// Every fast-math flag.
     pub const FAST: Self = Self::from_bits_retain(0x7F << 8);
     pub const NO_WRAP: Self = Self::NUW.union(Self::NSW);
-    /// The flags that turn a result into poison when their promise is broken.
-    pub const POISONING: Self = Self::from_bits_retain(0xFF).union(Self::NNAN).union(Self::NINF);
 
     /// Every spelling, in the order in which they are printed. One that stands for several comes first.
     pub const SPELLINGS: &[(&str, Self)] = &[
@@ -61,6 +60,7 @@ impl Flags {
         ("cleanup", Self::CLEANUP),
     ];
 
+    /// What one word stands for.
     pub fn from_text(text: &[u8]) -> Option<Self> {
         Self::SPELLINGS.iter().find(|(spelling, _)| spelling.as_bytes() == text).map(|&(_, flags)| flags)
     }

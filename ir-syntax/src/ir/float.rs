@@ -3,6 +3,7 @@
 use crate::spelled::spelled_enum;
 
 spelled_enum! {
+    /// A floating-point format.
     pub enum FloatKind {
         Half = "half",
         BFloat = "bfloat",
@@ -15,6 +16,7 @@ spelled_enum! {
 }
 
 impl FloatKind {
+    /// The width of a value, without padding.
     pub const fn bits(self) -> u32 {
         match self {
             Self::Half | Self::BFloat => 16,
@@ -38,7 +40,7 @@ impl FloatKind {
 
     /// The `double` with the same value as `bits`, NaN payloads and their quiet bit included.
     /// `None` for the formats wider than a `double`.
-    pub fn to_double(self, bits: u128) -> Option<f64> {
+    pub(crate) fn to_double(self, bits: u128) -> Option<f64> {
         let fraction_bits = self.narrow_fraction_bits()?;
         let bits = bits as u64;
         if self == Self::Double {

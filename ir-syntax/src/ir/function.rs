@@ -79,6 +79,7 @@ pub enum Origin {
     New,
 }
 
+/// A parameter of a [`Function`].
 #[derive(Clone, Copy, Debug)]
 pub struct Param {
     pub name: Name,
@@ -87,6 +88,7 @@ pub struct Param {
     pub span: Span,
 }
 
+/// `[ value, block ]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PhiEntry {
     pub value: Value,
@@ -189,6 +191,7 @@ impl Function {
         &self.context
     }
 
+    /// Everything before the opening brace.
     pub fn header(&self) -> &Global {
         &self.header
     }
@@ -247,6 +250,7 @@ impl Function {
         self.blocks[block].previous.expand()
     }
 
+    /// Whether the block has not been removed.
     pub fn has_block(&self, block: Block) -> bool {
         !self.blocks[block].removed
     }
@@ -295,6 +299,7 @@ impl Function {
         self.insts[inst].previous.expand()
     }
 
+    /// The phis at the start of a block.
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
         self.insts(block).take_while(|&inst| self.op(inst) == Op::Phi)
     }
@@ -348,6 +353,7 @@ impl Function {
         self.insts[inst].span
     }
 
+    /// In the order that [`Op`] gives for each operation.
     pub fn operands(&self, inst: Inst) -> &[Value] {
         &self.operands[self.insts[inst].operands.range()]
     }
@@ -366,6 +372,7 @@ impl Function {
         &self.attachments[self.insts[inst].attachments.range()]
     }
 
+    /// The node attached as `!kind`.
     pub fn attachment(&self, inst: Inst, kind: Symbol) -> Option<Metadata> {
         self.attachments(inst).iter().find(|attachment| attachment.kind == kind).map(|attachment| attachment.node)
     }
@@ -378,6 +385,7 @@ impl Function {
         }
     }
 
+    /// [`Type::UNKNOWN`] for what a broken statement defines.
     pub fn ty(&self, value: impl Into<Value>) -> Type {
         match value.into() {
             Value::Inst(inst) => self.insts[inst].ty,
@@ -414,6 +422,7 @@ impl Function {
         }
     }
 
+    /// What a constant operand holds.
     pub fn constant(&self, value: Value) -> Option<&Constant> {
         Some(&self.context[value.constant()?])
     }
@@ -433,6 +442,7 @@ impl Function {
         value.inst().map(|inst| (self.op(inst), self.operands(inst)))
     }
 
+    /// In the order written. A block comes once for each of its edges.
     pub fn phi_entries(&self, phi: Inst) -> impl Iterator<Item = PhiEntry> + '_ {
         let pairs = self.operands(phi).chunks_exact(2);
         pairs.filter_map(|pair| Some(PhiEntry { value: pair[0], block: pair[1].block()? }))
@@ -460,6 +470,7 @@ impl Function {
         pairs.filter_map(|pair| Some((pair[0].constant()?, pair[1].block()?)))
     }
 
+    /// `None` unless it is a `call`, `invoke` or `callbr`.
     pub fn call_info(&self, inst: Inst) -> Option<&CallInfo> {
         Some(&self.context[self.op(inst).call()?])
     }

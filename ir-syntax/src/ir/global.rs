@@ -5,6 +5,7 @@ use crate::Span;
 use crate::spelled::spelled_enum;
 
 spelled_enum! {
+    /// How the linker treats a global.
     pub enum Linkage {
         External = "external", Private = "private", Internal = "internal",
         AvailableExternally = "available_externally", LinkOnce = "linkonce", LinkOnceOdr = "linkonce_odr",
@@ -25,18 +26,22 @@ impl Linkage {
 }
 
 spelled_enum! {
+    /// Whether other shared objects see a global.
     pub enum Visibility { Default = "default", Hidden = "hidden", Protected = "protected", }
 }
 
 spelled_enum! {
+    /// How a global crosses the border of a Windows DLL.
     pub enum DllStorage { Import = "dllimport", Export = "dllexport", }
 }
 
 spelled_enum! {
+    /// Where a global's address has no meaning.
     pub enum UnnamedAddr { Local = "local_unnamed_addr", Global = "unnamed_addr", }
 }
 
 spelled_enum! {
+    /// The access model of a thread-local variable.
     pub enum ThreadLocal {
         /// Plain `thread_local`.
         GeneralDynamic = "",
@@ -45,12 +50,14 @@ spelled_enum! {
 }
 
 spelled_enum! {
+    /// How the linker chooses among comdats of one name.
     pub enum ComdatKind {
         Any = "any", ExactMatch = "exactmatch", Largest = "largest", NoDeduplicate = "nodeduplicate",
         SameSize = "samesize",
     }
 }
 
+/// `$name = comdat kind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Comdat {
     pub name: Symbol,
@@ -59,6 +66,7 @@ pub struct Comdat {
 
 /// Anything that an `@name` stands for. For a defined function this is the header.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Global {
     pub name: Name,
     pub name_span: Span,
@@ -83,6 +91,7 @@ pub struct Global {
     pub attachments: Vec<Attachment>,
 }
 
+/// What sort of thing a [`Global`] is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum GlobalKind {
     Variable(Variable),
@@ -92,6 +101,7 @@ pub enum GlobalKind {
     IFunc(Const),
 }
 
+/// What only a global variable has.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Variable {
     pub constant: bool,
@@ -101,6 +111,7 @@ pub struct Variable {
     pub options: Vec<Symbol>,
 }
 
+/// What only a function has. Its type is the [`Global::value_type`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     /// Written `define`, not `declare`.
@@ -166,6 +177,7 @@ impl Global {
         Type::pointer(self.address_space)
     }
 
+    /// `None` unless it is a function.
     pub fn signature(&self) -> Option<&Signature> {
         match &self.kind {
             GlobalKind::Function(signature) => Some(signature),
@@ -173,6 +185,7 @@ impl Global {
         }
     }
 
+    /// `None` unless it is a variable.
     pub fn variable(&self) -> Option<&Variable> {
         match &self.kind {
             GlobalKind::Variable(variable) => Some(variable),
@@ -199,6 +212,7 @@ impl Global {
         held.into_iter().flatten()
     }
 
+    /// The first node attached as `!kind`.
     pub fn attachment(&self, kind: Symbol) -> Option<Metadata> {
         self.attachments.iter().find(|attachment| attachment.kind == kind).map(|attachment| attachment.node)
     }

@@ -6,6 +6,7 @@ use crate::spelled::spelled_enum;
 
 /// An operation. Each variant's comment lists its operands, in order. Blocks are operands like any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Op {
     /// `[]` or `[value]`
     Ret,
@@ -102,6 +103,7 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether it ends a block.
     pub fn is_terminator(self) -> bool {
         use Op::*;
         match self {
@@ -119,6 +121,7 @@ impl Op {
         matches!(self, Self::LandingPad | Self::CatchSwitch { .. } | Self::CatchPad | Self::CleanupPad)
     }
 
+    /// Whether it is a debug record, in either form.
     pub fn is_debug(self) -> bool {
         matches!(self, Self::Debug(_))
     }
@@ -131,6 +134,7 @@ impl Op {
         }
     }
 
+    /// For an operation on memory, its alignment and atomicity.
     pub fn access(self) -> Option<Access> {
         use Op::{AtomicRmw, CmpXchg, Fence, Load, Store};
         match self {
@@ -210,6 +214,7 @@ impl Op {
 }
 
 spelled_enum! {
+    /// An operation on two values of one type.
     pub enum BinaryOp {
         Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem", SRem = "srem",
         Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",
@@ -228,6 +233,8 @@ impl BinaryOp {
 }
 
 spelled_enum! {
+    /// A conversion.
+    #[non_exhaustive]
     pub enum CastOp {
         Trunc = "trunc", ZExt = "zext", SExt = "sext", FpTrunc = "fptrunc", FpExt = "fpext",
         FpToUi = "fptoui", FpToSi = "fptosi", UiToFp = "uitofp", SiToFp = "sitofp",
@@ -237,6 +244,7 @@ spelled_enum! {
 }
 
 spelled_enum! {
+    /// What an `icmp` tests.
     pub enum IntPredicate {
         Eq = "eq", Ne = "ne",
         Ult = "ult", Uge = "uge", Ugt = "ugt", Ule = "ule",
@@ -287,6 +295,7 @@ impl FloatPredicate {
 }
 
 spelled_enum! {
+    /// What an atomic access promises about other memory.
     pub enum Ordering {
         Unordered = "unordered", Monotonic = "monotonic", Acquire = "acquire", Release = "release",
         AcqRel = "acq_rel", SeqCst = "seq_cst",
@@ -294,6 +303,8 @@ spelled_enum! {
 }
 
 spelled_enum! {
+    /// What an `atomicrmw` does.
+    #[non_exhaustive]
     pub enum AtomicOp {
         Xchg = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor",
         Max = "max", Min = "min", UMax = "umax", UMin = "umin",
@@ -321,18 +332,22 @@ pub struct Access {
 }
 
 impl Access {
+    /// Not atomic.
     pub const fn plain(align: Option<Align>) -> Self {
         Self { align, ordering: None, sync_scope: Symbol::EMPTY }
     }
 }
 
 spelled_enum! {
+    /// What a debug record says.
+    #[non_exhaustive]
     pub enum DebugKind {
         Value = "#dbg_value", Declare = "#dbg_declare", DeclareValue = "#dbg_declare_value",
         Assign = "#dbg_assign", Label = "#dbg_label",
     }
 }
 
+/// The form of a debug record. Its operands are its locations, and then its metadata.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DebugRecord {
     pub kind: DebugKind,
@@ -344,7 +359,7 @@ pub struct DebugRecord {
 
 impl DebugRecord {
     /// How many operands follow the locations.
-    pub fn fixed_operands(self) -> usize {
+    pub(crate) fn fixed_operands(self) -> usize {
         match self.kind {
             DebugKind::Label => 2,
             DebugKind::Assign => 6,
@@ -354,6 +369,7 @@ impl DebugRecord {
 }
 
 spelled_enum! {
+    /// The word before `call`.
     pub enum TailKind { Tail = "tail", MustTail = "musttail", NoTail = "notail", }
 }
 
@@ -366,6 +382,7 @@ impl CallingConvention {
     pub const FAST: Self = Self(8);
     pub const COLD: Self = Self(9);
 
+    /// Each convention that has a keyword, with its number.
     #[rustfmt::skip]
     pub const NAMES: &[(&str, u32)] = &[
         ("ccc", 0), ("fastcc", 8), ("coldcc", 9), ("ghccc", 10), ("webkit_jscc", 12), ("anyregcc", 13),
@@ -385,6 +402,7 @@ impl CallingConvention {
         ("cheriot_librarycallcc", 127),
     ];
 
+    /// The convention that a keyword names.
     pub fn from_text(text: &[u8]) -> Option<Self> {
         Self::NAMES.iter().find(|(name, _)| name.as_bytes() == text).map(|&(_, number)| Self(number))
     }
@@ -422,6 +440,7 @@ pub struct CallInfo {
     pub bundles: Box<[Bundle]>,
 }
 
+/// An operand bundle: `"tag"(…)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bundle {
     pub tag: Symbol,
@@ -445,10 +464,12 @@ impl CallInfo {
 }
 
 impl Context {
+    /// Interns it.
     pub fn call(&self, info: &CallInfo) -> Call {
         Call(self.calls.intern(info))
     }
 
+    /// Interns them.
     pub fn indices(&self, indices: &[u32]) -> Indices {
         Indices(self.indices.intern_slice(indices))
     }

@@ -11,9 +11,11 @@ pub enum Metadata {
     Inline(InlineMetadata),
 }
 
+/// An interned [`MetadataKind`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InlineMetadata(u32);
 
+/// A metadata operand that is written in place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum MetadataKind {
     Null,
@@ -28,6 +30,7 @@ pub enum MetadataKind {
     Enclosing,
 }
 
+/// `!{…}`, or a specialized node such as `!DILocation(…)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
     pub kind: NodeKind,
@@ -54,6 +57,8 @@ pub struct Attachment {
 }
 
 spelled_enum! {
+    /// The word after a node's `!`.
+    #[non_exhaustive]
     pub enum NodeKind {
         Tuple = "",
         Location = "DILocation",
@@ -102,14 +107,17 @@ impl Metadata {
 }
 
 impl Node {
+    /// A node that is not `distinct`.
     pub fn new(kind: NodeKind, fields: impl IntoIterator<Item = Field>) -> Self {
         Self { kind, distinct: false, fields: fields.into_iter().collect(), serial: 0 }
     }
 
+    /// `!{…}`.
     pub fn tuple(elements: impl IntoIterator<Item = Metadata>) -> Self {
         Self::new(NodeKind::Tuple, elements.into_iter().map(|value| Field { name: Symbol::EMPTY, value }))
     }
 
+    /// The fields' values, in order.
     pub fn elements(&self) -> impl ExactSizeIterator<Item = Metadata> + DoubleEndedIterator + '_ {
         self.fields.iter().map(|field| field.value)
     }
@@ -126,6 +134,7 @@ impl Node {
 }
 
 impl Context {
+    /// Interns it. For a distinct node, use [`Self::new_node`].
     pub fn metadata(&self, kind: &MetadataKind) -> Metadata {
         Metadata::Inline(InlineMetadata(self.metadata.intern(kind)))
     }
@@ -152,6 +161,7 @@ impl Context {
         }
     }
 
+    /// The constant, if it is one, such as `i32 7`.
     pub fn metadata_constant(&self, metadata: Metadata) -> Option<Const> {
         match self.inline_metadata(metadata)? {
             MetadataKind::Value(constant) => Some(*constant),

@@ -47,10 +47,12 @@ pub enum Name {
 }
 
 impl Context {
+    /// Interns bytes.
     pub fn symbol(&self, text: impl AsRef<[u8]>) -> Symbol {
         Symbol(self.symbols.intern_slice(text.as_ref()))
     }
 
+    /// The name with this text, which has no sigil, quotes or escapes.
     pub fn name(&self, text: impl AsRef<[u8]>) -> Name {
         Name::Text(self.symbol(text))
     }

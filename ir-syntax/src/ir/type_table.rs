@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Align, Context, DataLayout, Name, Op, Type, TypeKind};
 
+/// Where a struct's fields lie.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StructLayout {
     pub size: u64,
@@ -226,7 +227,7 @@ impl TypeTable {
     }
 
     /// Whether the type is or holds a vector whose length is known only at run time.
-    pub fn is_scalable(&self, ty: Type) -> bool {
+    pub(crate) fn is_scalable(&self, ty: Type) -> bool {
         match self.context.kind(ty) {
             TypeKind::Vector { scalable, .. } => scalable,
             TypeKind::Array { element, .. } => self.is_scalable(element),
@@ -279,6 +280,7 @@ impl TypeTable {
         Some((align.round_up(self.bits(ty)?.div_ceil(8))?, align))
     }
 
+    /// `None` unless it is a struct with a size.
     pub fn struct_layout(&self, ty: Type) -> Option<StructLayout> {
         let (fields, packed) = match self.context.kind(ty) {
             TypeKind::Named(name) => return self.summaries.get(&name)?.layout.clone(),

@@ -13,7 +13,9 @@ handle! {
     TypeList
 }
 
+/// The form of a [`Type`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum TypeKind {
     /// The type of something that did not parse. Nothing is reported about it.
     Unknown,
@@ -60,6 +62,7 @@ const PAYLOAD: u32 = INT_TAG - 1;
 const FIRST_FLOAT: u32 = 6;
 
 impl Type {
+    /// The type of what a broken statement defines. Nothing is reported about it.
     pub const UNKNOWN: Self = Self(0);
     pub const VOID: Self = Self(1);
     pub const LABEL: Self = Self(2);
@@ -96,14 +99,17 @@ impl Type {
         Self(FIRST_FLOAT + kind as u32)
     }
 
+    /// `None` unless it is a scalar integer.
     pub const fn int_bits(self) -> Option<u32> {
         if self.is_int() { Some(self.0 & PAYLOAD) } else { None }
     }
 
+    /// `None` unless it is a scalar pointer.
     pub const fn address_space(self) -> Option<u32> {
         if self.is_ptr() { Some(self.0 & PAYLOAD) } else { None }
     }
 
+    /// `None` unless it is a scalar float.
     pub fn float_kind(self) -> Option<FloatKind> {
         FloatKind::ALL.get(self.0.wrapping_sub(FIRST_FLOAT) as usize).copied()
     }
@@ -122,6 +128,7 @@ impl Type {
 }
 
 impl Context {
+    /// Interns it.
     pub fn ty(&self, kind: TypeKind) -> Type {
         match kind {
             TypeKind::Int(bits) => Type::int(bits),
@@ -130,6 +137,7 @@ impl Context {
         }
     }
 
+    /// What a handle stands for.
     pub fn kind(&self, ty: Type) -> TypeKind {
         match ty.0 & !PAYLOAD {
             INT_TAG => TypeKind::Int(ty.0 & PAYLOAD),
@@ -138,10 +146,11 @@ impl Context {
         }
     }
 
-    pub fn type_list(&self, types: &[Type]) -> TypeList {
+    pub(crate) fn type_list(&self, types: &[Type]) -> TypeList {
         TypeList(self.type_lists.intern_slice(types))
     }
 
+    /// A struct with no name, not packed.
     pub fn struct_type(&self, fields: &[Type]) -> Type {
         self.ty(TypeKind::Struct { fields: self.type_list(fields), packed: false })
     }
@@ -183,7 +192,7 @@ impl Context {
     }
 
     /// Calls `visit` on each type written directly inside `ty`.
-    pub fn for_each_inner_type(&self, ty: Type, mut visit: impl FnMut(Type)) {
+    pub(crate) fn for_each_inner_type(&self, ty: Type, mut visit: impl FnMut(Type)) {
         match self.kind(ty) {
             TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => visit(element),
             TypeKind::Struct { fields: list, .. } | TypeKind::Target { types: list, .. } => {

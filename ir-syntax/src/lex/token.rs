@@ -18,6 +18,7 @@ macro_rules! tokens {
         #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[logos(utf8 = false, extras = Quotes)]
         #[logos(skip r"[ \t\r\n\x00]+")]
+        #[non_exhaustive]
         pub enum Token { $($patterns)* $($($keyword,)*)* }
 
         impl Token {
@@ -206,6 +207,7 @@ impl Token {
         self.is_opcode() || matches!(self, Self::LocalDef | Self::Label | Self::DebugRecord | Self::UseListOrder)
     }
 
+    /// Whether a type can begin with it.
     pub fn starts_type(self) -> bool {
         use Token::*;
         matches!(self, IntType | ByteType | Local | OpenBracket | OpenBrace | Less)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Located, Module, inference};
-use crate::ir::{AttributeKind, Function, Global, Inst, Name, Op, Payload, Type, TypeKind};
+use crate::ir::{Attribute, AttributeKind, Attributes, Function, Global, Inst, Name, Op, Payload, Type, TypeKind};
 use crate::item::{EntityKind, Item, Key};
 use crate::{Code, Diagnostic, Severity, Span};
 
@@ -52,7 +52,9 @@ impl Module {
         let others = self.entities().filter(|entity| entity.function().is_none());
         let defined = others.filter(|entity| !entity.global().is_some_and(is_intrinsic)).take(missing.len()).count();
         let is_program = self.function(self.context().name("main")).is_some();
-        lacks_end && (missing.len() > defined.max(1) || groups + nodes >= MANY_NUMBERS)
+        // LLVM accepts an undefined group, so people who trim a module leave them. Beside declarations they prove nothing.
+        let excused = if nodes == 0 && defined > 0 { groups } else { 0 };
+        lacks_end && (missing.len() - excused > defined.max(1) || groups + nodes - excused >= MANY_NUMBERS)
             || defined == 0 && !is_program && missing.len() >= MANY_NAMES
     }
 
@@ -81,6 +83,17 @@ impl Module {
         self.missing().map_or(&[], |missing| &missing.keys)
     }
 
+    /// Whether a fragment only uses the global. It may then be weak, or an alias.
+    pub fn is_inferred(&self, name: Name) -> bool {
+        self.inferred_global(name).is_some()
+    }
+
+    /// Whether the list names a group that a fragment lacks, and so may hold any attribute.
+    pub fn has_unknown_attributes(&self, list: Attributes) -> bool {
+        let is_unknown = |attribute: &Attribute| matches!(attribute, &Attribute::Group(id) if self.index.get(Key::AttributeGroup(id)).is_none());
+        self.is_fragment() && self.context()[list].iter().any(is_unknown)
+    }
+
     pub(super) fn inferred_global(&self, name: Name) -> Option<Located<'_, Global>> {
         self.missing()?.globals.get(&name).map(|(item, global)| self.locate(*item, global))
     }
@@ -103,7 +116,7 @@ impl Module {
     pub(super) fn missing_type(&self, function: Located<'_, Arc<Function>>, in_memory: bool) -> Option<Diagnostic> {
         self.missing_keys().iter().find(|key| matches!(key, Key::Type(_)))?;
         let context = self.context();
-        let copied = |lists: &[crate::ir::Attributes]| -> Vec<Type> {
+        let copied = |lists: &[Attributes]| -> Vec<Type> {
             let payloads = lists
                 .iter()
                 .filter(|_| in_memory)

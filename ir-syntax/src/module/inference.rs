@@ -15,6 +15,9 @@ const PART_OF_CONVENTION: [AttributeKind; 5] = {
     [ByVal, InReg, SignExt, StructRet, ZeroExt]
 };
 
+/// How the names of the C library's `returns_twice` functions end.
+const RETURNING_TWICE: [&str; 3] = ["setjmp", "vfork", "getcontext"];
+
 #[derive(Default)]
 struct Uses<'m> {
     count: usize,
@@ -79,7 +82,11 @@ fn declaration(context: &Context, name: Name, uses: &Uses<'_>) -> Global {
             param_attributes: lists.chain(std::iter::repeat(Attributes::NONE)).take(fixed).collect(),
             ..Signature::plain(fixed)
         };
-        return function(call.function_type, signature);
+        let text = context.name_text(name);
+        let returns_twice = RETURNING_TWICE.iter().any(|ending| text.ends_with(ending.as_bytes()));
+        let attributes =
+            context.attributes(returns_twice.then_some(Attribute::flag(AttributeKind::ReturnsTwice)).as_slice());
+        return Global { attributes, ..function(call.function_type, signature) };
     }
     if uses.is_personality {
         return function(context.function_type(Type::I32, &[], true), Signature::plain(0));

@@ -94,6 +94,7 @@ impl Module {
         self.options
     }
 
+    /// The named types, with the data layout.
     pub fn types(&self) -> &Arc<TypeTable> {
         &self.types
     }
@@ -103,6 +104,7 @@ impl Module {
         Span::new(self.starts[0], self.starts[self.items.len()])
     }
 
+    /// The string of `target triple`.
     pub fn triple(&self) -> Option<&[u8]> {
         self.index.triple.map(|triple| &self.context()[triple])
     }
@@ -120,6 +122,7 @@ impl Module {
         self.dialect().intersection(construct.versions) == self.dialect()
     }
 
+    /// Whether a type such as `i8*` is written in it.
     pub fn has_typed_pointers(&self) -> bool {
         self.constructs().any(|(construct, _)| construct == Construct::TYPED_POINTER)
     }
@@ -194,6 +197,7 @@ impl Module {
         }
     }
 
+    /// `None` for a function that is only declared.
     pub fn function(&self, name: Name) -> Option<Located<'_, Arc<Function>>> {
         self.entity(Key::Global(name))?.filter_map(Entity::function)
     }
@@ -205,6 +209,7 @@ impl Module {
         Some(self.locate(index, self.items[index].entities.iter().rfind(|entity| entity.span.touches(offset))?))
     }
 
+    /// The function whose text has this offset.
     pub fn function_at(&self, offset: u32) -> Option<Located<'_, Arc<Function>>> {
         self.entity_at(offset)?.filter_map(Entity::function)
     }
@@ -270,6 +275,7 @@ impl Module {
         self.attributes(list).find_map(|attribute| attribute.payload_of(kind))
     }
 
+    /// Whether the list, or a group in it, has the attribute.
     pub fn has_attribute(&self, list: Attributes, kind: AttributeKind) -> bool {
         self.attribute(list, kind).is_some()
     }

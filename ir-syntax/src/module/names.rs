@@ -11,6 +11,7 @@ use crate::ir::{Function, Name, Type, Value};
 use crate::item::{Item, Key};
 use crate::lex::{Identifier, Token};
 
+/// What a name in the text stands for.
 #[derive(Clone, Copy)]
 pub enum Named<'m> {
     /// A value or a block, which need not be defined.
@@ -35,6 +36,7 @@ impl Function {
         (0..self.params().len() as u32).map(Value::Param).chain(self.blocks().flat_map(in_block))
     }
 
+    /// The parameter, instruction or block with this name.
     pub fn local_named(&self, name: Name) -> Option<Value> {
         self.locals().find(|&local| self.value_name(local) == Some(name))
     }

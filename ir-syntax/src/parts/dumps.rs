@@ -116,7 +116,29 @@ pub(super) fn is_whole_module(text: &[u8]) -> bool {
     text.trim_ascii_start().starts_with(MODULE_ID)
 }
 
+/// A comment above code, or inside it, with no other heading: it was left in a file that someone now edits. There a
+/// line that is no IR is a mistake, and only what follows the last function may be a compiler's messages.
+pub(super) fn module_around(text: &[u8], only: &Dump) -> Option<Span> {
+    let has_output = memmem::find_iter(text, MODULE_ID).any(|at| memmem::find(&text[..at], b"\n}").is_some());
+    let last_brace =
+        memmem::rfind(text, b"\n}").filter(|_| text[only.heading.range()].starts_with(b";") && !has_output)?;
+    let has_code_above = memmem::find(&text[..only.heading.start as usize], b"define ").is_some();
+    let end = modules_in(text, Span::from(last_brace..text.len())).first()?.end;
+    Some(Span::new(if has_code_above { 0 } else { only.body.start }, end))
+}
+
+/// Whether it is one function and nothing else, as the dump after a function pass is.
+pub(super) fn is_lone_function(text: &[u8]) -> bool {
+    let mut entities = text.split(|&byte| byte == b'\n').filter(|line| {
+        ["define ", "declar", "@", "target ", "source_filename"].iter().any(|start| line.starts_with(start.as_bytes()))
+    });
+    entities.next().is_some_and(|first| first.starts_with(b"define ")) && entities.next().is_none()
+}
+
 fn may_be_ir(line: &[u8]) -> bool {
+    if line.starts_with(b" Running pass ") {
+        return false;
+    }
     if matches!(line, [b' ' | b'\t' | b'\r' | b'\n' | b';' | b'@' | b'%' | b'!' | b'$' | b'^' | b'"' | b'}', ..]) {
         return true;
     }

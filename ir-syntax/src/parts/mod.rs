@@ -87,10 +87,14 @@ impl Head {
         let Some(first) = dumps.first() else {
             return self.ranges(text).into_iter().map(|range| part(range.into(), false, self.is_loose)).collect();
         };
+        if let [only] = dumps
+            && let Some(span) = dumps::module_around(text, only)
+        {
+            return vec![part(span, dumps::is_lone_function(&text[span.range()]), false)];
+        }
         let bodies = [Span::new(0, first.heading.start)].into_iter().chain(dumps.iter().map(|dump| dump.body));
         let spans = bodies.flat_map(|body| dumps::modules_in(text, body));
-        // One heading may just have been left above a module that someone now edits.
-        let is_partial = |span: Span| dumps.len() > 1 && !dumps::is_whole_module(&text[span.range()]);
+        let is_partial = |span: Span| !dumps::is_whole_module(&text[span.range()]);
         let parts: Vec<Part> = spans.map(|span| part(span, is_partial(span), is_loose(&text[span.range()]))).collect();
         if parts.is_empty() { vec![part(Span::at(0), false, false)] } else { parts }
     }

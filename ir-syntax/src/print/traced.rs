@@ -15,6 +15,7 @@ use crate::{Located, Module, Options, Snapshot, TextEdit};
 /// The column of these locations, which tells them from the function's own.
 const MARK: u32 = 54321;
 
+/// Text for LLVM, whose debug locations lead back to the document.
 pub struct Traced {
     text: Vec<u8>,
     insts: Vec<Inst>,

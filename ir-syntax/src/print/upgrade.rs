@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::dialect::Construct;
 use crate::{Module, TextEdit, parse};
 
+/// The edits that write each typed pointer as `ptr`.
 pub fn upgrade(module: &Module) -> Vec<TextEdit> {
     let in_item = |index: usize| {
         let item = &module.items[index];

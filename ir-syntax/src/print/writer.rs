@@ -405,6 +405,7 @@ impl Context {
         self.shown(SHOWN_BYTES, |writer| _ = writer.constant(constant))
     }
 
+    /// An attribute as it is written.
     pub fn show_attribute(&self, attribute: Attribute) -> String {
         self.shown(usize::MAX, |writer| _ = writer.attribute(attribute))
     }

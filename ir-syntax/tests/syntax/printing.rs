@@ -61,7 +61,9 @@ fn every_global_is_spelled_as_llvm_spells_it() {
     let (module, mut change) = (&snapshot.modules()[0], Change::default());
     for global in module.globals().filter(|global| module.function(global.name).is_none()) {
         // A different span is enough to have it written anew.
-        change.set_global(ir_syntax::ir::Global { span: ir_syntax::Span::default(), ..global.value.clone() });
+        let mut moved = global.value.clone();
+        moved.span = ir_syntax::Span::default();
+        change.set_global(moved);
     }
     assert_eq!(text_of(&snapshot.commit(module, &change).ok().unwrap().snapshot), EVERYTHING);
 }

@@ -90,6 +90,7 @@ impl<'a> Graph<'a> {
 }
 
 impl EmitPlan {
+    /// Plans a function, which must have no error.
     pub fn new(module: &Module, function: &Function) -> Self {
         let graph = Graph::new(module, function);
         let mut plan = Self { chained: Vec::new(), order: Vec::new(), blocks: SecondaryMap::new() };
@@ -134,6 +135,7 @@ impl EmitPlan {
         self.blocks[block].hops_to.unwrap_or(block)
     }
 
+    /// Whether it is thought to run so seldom that it goes to the end.
     pub fn is_cold(&self, block: Block) -> bool {
         self.blocks[block].coldness.is_some()
     }
@@ -143,6 +145,7 @@ impl EmitPlan {
         self.blocks[block].placement.is_some_and(|placement| placement.is_loop_top)
     }
 
+    /// What its terminator becomes.
     pub fn exit(&self, block: Block) -> Exit {
         self.blocks[block].exit
     }

@@ -10,7 +10,7 @@ mod queries;
 mod remark;
 pub(crate) mod scalar;
 
-use ir_syntax::{Module, nearest};
+use ir_syntax::{EntityKind, Module, nearest};
 
 pub use cfg::invert::invert_branch;
 pub(crate) use context::{FunctionContext, ModuleContext, Shared};
@@ -62,6 +62,9 @@ impl Pass {
     pub fn obstacle(&self, module: &Module) -> Option<String> {
         if self.is_module_pass() && module.is_fragment() {
             return Some("this is a fragment, and the rest of its module may use anything in it".to_owned());
+        }
+        if self.is_module_pass() && module.entities().rev().any(|entity| matches!(entity.kind, EntityKind::Summary)) {
+            return Some("the module's ThinLTO summary describes its globals as they are now".to_owned());
         }
         let reader = pointee_checker(module).filter(|_| !self.keeps_pointee_types)?;
         Some(format!(

@@ -19,6 +19,12 @@ impl<'a> FunctionContext<'a> {
         self.module.has_attribute(self.editor.header().attributes, kind)
     }
 
+    /// Whether an access through a null pointer is sure to be undefined here.
+    pub(crate) fn is_null_invalid(&self) -> bool {
+        !self.has_attribute(AttributeKind::NullPointerIsValid)
+            && !self.module.has_unknown_attributes(self.editor.header().attributes)
+    }
+
     /// Why the function's code must not grow, if so.
     pub(crate) fn size_obstacle(&self) -> Option<String> {
         let kind =

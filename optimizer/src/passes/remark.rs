@@ -18,6 +18,7 @@ pub struct Remark {
 
 /// Whether a [`Remark`] tells of a change or of a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RemarkKind {
     Done,
     /// The message says why not.

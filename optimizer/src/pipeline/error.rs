@@ -5,6 +5,7 @@ use std::fmt;
 
 use ir_syntax::{Diagnostic, Snapshot};
 
+/// Why a run gave no outcome.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PassError {

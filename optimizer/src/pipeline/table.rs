@@ -7,6 +7,7 @@ use self::Entry::{Group, Pass};
 
 /// How much to optimize.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Level {
     /// Runs nothing.
     O0,

@@ -138,6 +138,9 @@ impl CallEffects {
                 _ => {}
             }
         }
+        if function.call_info(call).is_some_and(|info| program.module.has_unknown_attributes(info.attributes)) {
+            effects |= Effects::PLACED;
+        }
         // The copy of a `byval` argument is made by the call, whatever the callee does.
         let is_copied = |argument| program.argument_attribute(function, call, argument, AttributeKind::ByVal).is_some();
         if !memory.at(MemoryLocation::Argument).reads() && (0..function.call_args(call).len()).any(is_copied) {

@@ -22,7 +22,9 @@ impl<'a> Program<'a> {
     /// Whether the static or the dynamic linker may put a definition with another meaning in this one's place.
     pub(crate) fn is_interposable(self, global: &Global) -> bool {
         let is_bound_here = global.dso_local || global.linkage.is_local() || global.visibility != Visibility::Default;
-        global.linkage.is_interposable() || !is_bound_here && self.has_module_flag("SemanticInterposition")
+        global.linkage.is_interposable()
+            || self.module.is_inferred(global.name)
+            || !is_bound_here && self.has_module_flag("SemanticInterposition")
     }
 
     fn has_module_flag(self, name: &str) -> bool {

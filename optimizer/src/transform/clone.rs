@@ -21,10 +21,24 @@ pub(crate) fn obstacle(module: &Module, function: &Function, blocks: &[Block]) -
         if let Some(token) = [inst.into()].iter().chain(function.operands(inst)).copied().find(is_token) {
             return Some(format!("`{}` is a token, which no phi can merge", function.show_value(token)));
         }
+        let is_unknown = function.call_info(inst).is_some_and(|info| module.has_unknown_attributes(info.attributes));
+        if is_unknown
+            && !function.callee(inst).is_some_and(|name| is_plain_intrinsic(&module.context().name_text(name)))
+        {
+            let callee = function.show_value(function.operand(inst, 0));
+            return Some(format!(
+                "this fragment lacks the attributes of its call of `{callee}`, which may forbid a copy"
+            ));
+        }
         let kinds = [AttributeKind::NoDuplicate, AttributeKind::Convergent, AttributeKind::ReturnsTwice];
         let kind = op.call().and(kinds.into_iter().find(|&kind| module.call_has_attribute(function, inst, kind)))?;
         Some(format!("its call of `{}` is `{}`", function.show_value(function.operand(inst, 0)), kind.as_str()))
     })
+}
+
+/// One that compilers call with attributes all the time, and that is never `convergent`.
+fn is_plain_intrinsic(name: &[u8]) -> bool {
+    ["llvm.lifetime.", "llvm.mem", "llvm.dbg."].iter().any(|start| name.starts_with(start.as_bytes()))
 }
 
 /// The list of alias scopes that the instruction opens anew each time it runs.

@@ -28,6 +28,7 @@ pub(super) struct Arguments {
     /// The target, in place of the file's own
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
+    /// How instructions are spelled
     #[arg(long, value_enum, default_value_t)]
     syntax: Syntax,
     /// Where to write the assembly [default: standard output]

@@ -1,7 +1,7 @@
 //! `irlsp --check`
 
 use std::collections::HashSet;
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use ir_syntax::dialect::Versions;
@@ -23,6 +23,7 @@ pub(super) struct Arguments {
     /// Files, folders to search for .ll files, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// How to write what is found
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
     /// Make syntax that this version of LLVM rejects an error
@@ -48,9 +49,15 @@ struct Tally {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let mut paths: Vec<_> = arguments.paths.iter().flat_map(|path| files::ll_files(path)).collect();
     let is_excluded = files::matcher(&arguments.exclude)?;
-    paths.retain(|path| !path.as_deref().is_ok_and(&is_excluded));
+    let mut paths = Vec::new();
+    for root in &arguments.paths {
+        let found = files::ll_files(root).into_iter();
+        paths.extend(found.filter(|path| !path.as_deref().is_ok_and(|path| is_excluded(path, root))));
+    }
+    if paths.is_empty() {
+        complain("--exclude leaves no file to check");
+    }
     let (mut total, mut troubles, mut entries) = (Tally::default(), HashSet::new(), Vec::<Value>::new());
     let mut rest = &paths[..];
     while !rest.is_empty() {
@@ -95,10 +102,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn print(text: &str) -> Result<(), String> {
-    match anstream::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
-        _ => Ok(()),
-    }
+    files::printed(anstream::stdout().write_all(text.as_bytes()))
 }
 
 /// On a terminal, says how many files are done, or with `None` clears that.

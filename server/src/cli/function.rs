@@ -15,6 +15,7 @@ use crate::symbols::find_function;
 pub(super) struct Arguments {
     #[command(flatten)]
     input: Input,
+    /// The function, with or without its `@`
     #[arg(long, value_name = "NAME")]
     function: String,
     /// Where to write the result [default: standard output]

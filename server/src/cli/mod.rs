@@ -82,6 +82,7 @@ type Outcome = Result<(), Failure>;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
+    files::survive_size_limit();
     let command = Arguments::parse_from(check_first(std::env::args_os().collect())).command;
     ExitCode::from(match threads::start(|| run(command)).unwrap_or_else(|why| Err(why.into())) {
         Ok(()) => 0,

@@ -26,20 +26,28 @@ pub(crate) fn ll_files(path: &Path) -> Vec<Result<PathBuf, String>> {
     let walk = ignore::WalkBuilder::new(path).require_git(false).sort_by_file_path(Path::cmp).build();
     let paths =
         walk.map(|entry| entry.map(ignore::DirEntry::into_path).map_err(|error| format!("cannot read {error}")));
-    let is_ll = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "ll") && !path.is_dir();
+    // Reading a pipe could wait for ever. A broken link stays, to be reported.
+    let is_special = |path: &Path| path.metadata().is_ok_and(|file| !file.is_file());
+    let is_ll = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "ll") && !is_special(path);
     let found: Vec<_> = paths.filter(|path| path.as_ref().map_or(true, is_ll)).collect();
     if found.is_empty() { vec![Err(format!("the folder {} has no .ll file", label(path)))] } else { found }
 }
 
-/// Whether a path, or a folder above it, matches one of the globs as a line of `.gitignore` would.
-pub(crate) fn matcher(globs: &[String]) -> Result<impl Fn(&Path) -> bool + use<>, String> {
-    let mut builder = ignore::gitignore::GitignoreBuilder::new(std::env::current_dir().unwrap_or_default());
+/// Whether a path, or a folder above it, matches one of the globs as a line of `.gitignore` would. Of the folders that
+/// are not inside the working directory, only those from the second path down count.
+pub(crate) fn matcher(globs: &[String]) -> Result<impl Fn(&Path, &Path) -> bool + use<>, String> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let mut builder = ignore::gitignore::GitignoreBuilder::new(&here);
     globs
         .iter()
         .try_for_each(|glob| builder.add_line(None, glob.trim_start_matches("./")).map(drop))
         .map_err(|error| error.to_string())?;
     let globs = builder.build().map_err(|error| error.to_string())?;
-    Ok(move |path: &Path| path.ancestors().zip(0..).any(|(path, depth)| globs.matched(path, depth > 0).is_ignore()))
+    Ok(move |path: &Path, root: &Path| {
+        let levels = path.strip_prefix(&here).unwrap_or(path).ancestors();
+        let levels = levels.take_while(|level| level.is_relative() || level.starts_with(root));
+        levels.zip(0..).any(|(level, depth)| globs.matched(level, depth > 0).is_ignore())
+    })
 }
 
 pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
@@ -79,32 +87,71 @@ pub(crate) fn write<'a>(path: Option<&Path>, chunks: impl IntoIterator<Item = &'
     };
     match path.filter(|path| !is_standard_stream(path)) {
         Some(path) => replace(path, write_to).map_err(|error| format!("cannot write {}: {error}", path.display())),
-        None => match write_to(&mut io::stdout().lock()) {
-            // Whoever closed the pipe has read all that they want.
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
-            _ => Ok(()),
-        },
+        None => printed(write_to(&mut io::stdout().lock())),
     }
+}
+
+/// What became of a write to standard output. Whoever closed the pipe has read all that they want.
+pub(crate) fn printed(outcome: io::Result<()>) -> Result<(), String> {
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
+        _ => Ok(()),
+    }
+}
+
+/// For a file of irlsp's own that is only shown, where an edit would be lost.
+pub(crate) fn write_read_only(path: &Path, text: &[u8]) -> Result<(), String> {
+    let write = || {
+        _ = fs::remove_file(path);
+        fs::write(path, text)?;
+        let mut permissions = fs::metadata(path)?.permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(path, permissions)
+    };
+    write().map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
 fn replace(path: &Path, write_to: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
-    // A device or a pipe, such as /dev/null, must not be replaced.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return write_to(&mut fs::OpenOptions::new().write(true).open(path)?);
+    // A device or a pipe, such as /dev/null, must not be replaced, and nor must the file behind a descriptor.
+    let is_descriptor =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|name| path.starts_with(name));
+    if is_descriptor || old.as_ref().is_some_and(|old| !old.is_file()) {
+        return write_to(&mut fs::OpenOptions::new().append(true).open(path)?);
     }
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
-    // A symbolic link stays, and its target is replaced.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    // A symbolic link stays, and its target is replaced, or made.
+    let to_be_made = || fs::read_link(path).map_or(path.to_owned(), |target| path.with_file_name("").join(target));
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(to_be_made()))?;
     let create = |path: &Path| fs::OpenOptions::new().write(true).create_new(true).open(path);
     let mut file = tempfile::Builder::new().prefix(".irlsp").make_in(target.parent().unwrap_or(&target), create)?;
-    write_to(file.as_file_mut())?;
-    if let Some(old) = old {
+    if let Some(old) = &old {
+        #[cfg(unix)]
+        keep_owner(file.as_file(), old);
         file.as_file().set_permissions(old.permissions())?;
+    }
+    write_to(file.as_file_mut())?;
+    if old.is_some() {
         file.as_file().sync_data()?;
     }
     file.persist(&target)?;
     Ok(())
+}
+
+/// As far as the user may: only root can give a file away.
+#[cfg(unix)]
+fn keep_owner(file: &fs::File, old: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
+}
+
+/// Makes a write past `ulimit -f` an error like a full disk. The signal would leave the temporary file behind.
+pub(crate) fn survive_size_limit() {
+    // SAFETY: ignoring a signal installs no handler.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
 }

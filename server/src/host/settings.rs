@@ -1,13 +1,17 @@
 //! Finding and reading `irlsp.toml`.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 use crate::config::{Config, FILE_NAME};
 
 /// The settings of the nearest `irlsp.toml` above a file, and a sentence about each thing wrong with it.
 pub(crate) fn for_file(file: &Path) -> (Config, Vec<String>) {
     let mut config = Config::default();
-    let file = std::path::absolute(file).unwrap_or_default();
+    let mut file = std::path::absolute(file).unwrap_or_default();
+    // What stands before a `..` is not above the file.
+    if file.components().any(|part| part == Component::ParentDir) {
+        file = file.canonicalize().unwrap_or(file);
+    }
     let Some(path) = file.ancestors().skip(1).map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file()) else {
         return (config, Vec::new());
     };

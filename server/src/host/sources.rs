@@ -11,11 +11,7 @@ use crate::ide::source::SourceFile;
 /// Where the `rustc` on `PATH` keeps the standard library's sources.
 static RUST_SOURCES: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     const PATIENCE: Duration = Duration::from_secs(5);
-    let folders = std::env::var_os("PATH")?;
-    let name = format!("rustc{}", std::env::consts::EXE_SUFFIX);
-    let rustc = std::env::split_paths(&folders)
-        .map(|folder| folder.join(&name))
-        .find(|path| path.is_absolute() && path.is_file())?;
+    let rustc = process::program_in(&process::folders_on_path(), "rustc")?;
     let root = process::run(&rustc, &["--print", "sysroot"], b"", PATIENCE, &AtomicBool::new(false)).ok()?;
     Some(Path::new(String::from_utf8_lossy(&root).trim()).join("lib/rustlib/src/rust"))
 });

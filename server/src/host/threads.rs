@@ -1,11 +1,14 @@
 //! The threads that do the work.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Enough for the deepest nesting that the parser accepts, on any system.
 pub(crate) const STACK_BYTES: usize = 16 << 20;
+
+/// The memory of a smaller text is left for the next.
+pub(crate) const LARGE_BYTES: u32 = 1 << 20;
 
 /// Long work has threads of its own, so that a keystroke's check never queues behind it.
 static FOR_LONG_WORK: LazyLock<Option<ThreadPool>> =
@@ -13,7 +16,9 @@ static FOR_LONG_WORK: LazyLock<Option<ThreadPool>> =
 
 /// Starts rayon's threads, and runs the program on one more. The error is a sentence for the user.
 pub(crate) fn start<T: Send>(program: impl FnOnce() -> T + Send) -> Result<T, String> {
-    let refused = |error: &dyn std::error::Error| format!("cannot start threads, perhaps for lack of memory: {error}");
+    let refused = |error: &dyn std::error::Error| {
+        format!("cannot start threads: {error}; if memory is short, set RAYON_NUM_THREADS to a low number")
+    };
     ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global().map_err(|error| refused(&error))?;
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, program);
@@ -21,6 +26,12 @@ pub(crate) fn start<T: Send>(program: impl FnOnce() -> T + Send) -> Result<T, St
     })
 }
 
+/// A panic elsewhere leaves what irlsp's locks guard usable: it is either whole or absent.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The work must hold no lock while it is parallel: a thread that waits takes on other work, which may want that lock.
 pub(crate) fn as_long_work<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     match &*FOR_LONG_WORK {
         Some(pool) => pool.install(work),

@@ -2,13 +2,14 @@
 //! asked about, and again once it has changed.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use ir_syntax::{Options, Snapshot};
 use rustc_hash::FxHashMap;
 
 use super::files;
+use super::threads::{LARGE_BYTES, as_long_work, give_back_memory, lock};
 
 /// Remembers one `T` for each file.
 pub(crate) struct Catalog<T>(Mutex<FxHashMap<PathBuf, (Stamp, Arc<T>)>>);
@@ -28,21 +29,35 @@ impl<T> Default for Catalog<T> {
 
 impl<T> Catalog<T> {
     /// `None` if the file cannot be read.
-    pub(crate) fn get(&self, path: &Path, summarize: impl FnOnce(Snapshot) -> T) -> Option<Arc<T>> {
+    pub(crate) fn get(&self, path: &Path, summarize: impl FnOnce(&Snapshot) -> T) -> Option<Arc<T>> {
         let stamp = stamp(path)?;
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, summary)) = known().get(path).filter(|(old, _)| *old == stamp) {
+        if let Some((_, summary)) = lock(&self.0).get(path).filter(|(old, _)| *old == stamp) {
             return Some(summary.clone());
         }
-        let summary = Arc::new(summarize(read(path, Options::default()).ok()?));
-        known().insert(path.to_owned(), (stamp, summary.clone()));
+        let summary = Arc::new(look_into(path, summarize)?);
+        lock(&self.0).insert(path.to_owned(), (stamp, summary.clone()));
         Some(summary)
+    }
+
+    /// Forgets every other file. The paths are sorted.
+    pub(crate) fn keep_only(&self, paths: &[PathBuf]) {
+        lock(&self.0).retain(|path, _| paths.binary_search(path).is_ok());
     }
 }
 
 /// The file as an editor would show it.
 pub(crate) fn read(path: &Path, options: Options) -> Result<Snapshot, String> {
-    Ok(Snapshot::parse(String::from_utf8_lossy(&files::read_ir(path)?).into_owned(), options))
+    let text = String::from_utf8_lossy(&files::read_ir(path)?).into_owned();
+    Ok(as_long_work(|| Snapshot::parse(text, options)))
+}
+
+/// Reads a file for one question, and gives its memory back.
+pub(crate) fn look_into<T>(path: &Path, question: impl FnOnce(&Snapshot) -> T) -> Option<T> {
+    let snapshot = read(path, Options::default()).ok()?;
+    let (answer, is_large) = (question(&snapshot), snapshot.len() > LARGE_BYTES);
+    drop(snapshot);
+    is_large.then(give_back_memory);
+    Some(answer)
 }
 
 pub(crate) fn files_under(roots: &[PathBuf]) -> Vec<PathBuf> {

@@ -37,9 +37,18 @@ impl<'s> InFunction<'s> {
         Some(Self { module, function, offset: offset.saturating_sub(function.base()) })
     }
 
+    /// The function that starts straight after the comment lines at the cursor, where an excerpt opens.
+    fn under_comments(snapshot: &'s Snapshot, offset: u32) -> Option<Self> {
+        let start = line_around(snapshot, offset).start;
+        let text = snapshot.text(Span::new(start, snapshot.len().min(start + LINE_REACH)));
+        let comments = text.split_inclusive(|&byte| byte == b'\n').take_while(|line| line.starts_with(b";"));
+        Self::at(snapshot, start + comments.map(|line| line.len() as u32).sum::<u32>())
+    }
+
     /// A function that passes and back ends can take. The error is a sentence for the user.
     pub(crate) fn checked(snapshot: &'s Snapshot, offset: u32) -> Result<Self, String> {
-        let here = Self::at(snapshot, offset).ok_or("the cursor is not in a function's definition")?;
+        let here = Self::at(snapshot, offset).or_else(|| Self::under_comments(snapshot, offset));
+        let here = here.ok_or("the cursor is not in a function's definition")?;
         match here.module.first_error_in(here.function) {
             Some(error) if error.code == ir_syntax::Code::Fragment => Err(error.message),
             Some(error) => Err(format!("`{}` has an error: {}", here.name(), error.message)),

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::channel;
 
-use ir_syntax::Span;
+use ir_syntax::{Module, Span};
 use optimizer::passes;
 use optimizer::pipeline::Level;
 use rustc_hash::FxHashSet;
@@ -18,7 +18,8 @@ use super::capabilities::ClientSupport;
 use super::commands::{APPLY, SHOW_DIFF, SHOW_EXTRACT, SHOW_PREVIEW, TRACE_LINE};
 use super::convert;
 use super::deferred::{Deferred, Work};
-use super::document::{View, lock};
+use super::document::View;
+use crate::host::threads::lock;
 use crate::ide::cursor::{InFunction, line_around};
 use crate::ide::fragment;
 use crate::ide::passes::{self as ide_passes, Offer, Prospect};
@@ -26,6 +27,9 @@ use crate::ide::rewrites::Rewrite;
 use crate::job::Job;
 
 pub(super) const LEVELS: [Level; 3] = [Level::O2, Level::O1, Level::Og];
+
+/// An action, with the work that would give its edit, if that is still to do.
+type Entry = (CodeAction, Option<Work>);
 
 /// What the passes would do at the cursor, worked out once for each version.
 pub(super) fn offers(view: &View, here: &InFunction<'_>, cancelled: &AtomicBool) -> Result<Vec<Offer>> {
@@ -102,14 +106,13 @@ fn document_actions(view: &View, support: ClientSupport, params: &CodeActionPara
         .collect()
 }
 
-/// Each with the work that would give its edit, if it has one.
 fn function_actions(
     view: &View,
     support: ClientSupport,
     here: &InFunction<'_>,
     with_passes: bool,
     cancelled: &AtomicBool,
-) -> Result<Vec<(CodeAction, Option<Work>)>> {
+) -> Result<Vec<Entry>> {
     let is_checked = here.module.first_error_in(here.function).is_none();
     let (mut entries, mut disabled) = (Vec::new(), Vec::new());
     let mut offers = if is_checked && with_passes { offers(view, here, cancelled)? } else { Vec::new() };
@@ -154,7 +157,7 @@ fn function_actions(
     Ok(entries)
 }
 
-fn module_actions() -> impl Iterator<Item = (CodeAction, Option<Work>)> {
+fn module_actions() -> impl Iterator<Item = Entry> {
     let levels = LEVELS
         .map(|level| (format!("Optimize module ({level})"), format!("source.optimize.{level:?}"), Job::Level(level)));
     let passes = passes::all()
@@ -163,79 +166,91 @@ fn module_actions() -> impl Iterator<Item = (CodeAction, Option<Work>)> {
     levels.into_iter().chain(passes).map(|(title, kind, job)| (action(title, kind), Some(Work::OnModule(job.name()))))
 }
 
+/// Whether a kind is one that the request asks for, or lies under one.
+fn is_asked_for(params: &CodeActionParams, kind: &str) -> bool {
+    params.context.only.as_ref().is_none_or(|only| only.iter().any(|asked| is_under(kind, asked.as_str())))
+}
+
+/// Whether the request asks for any kind in this family.
+fn touches(params: &CodeActionParams, family: &str) -> bool {
+    is_asked_for(params, family) || params.context.only.iter().flatten().any(|asked| is_under(asked.as_str(), family))
+}
+
+fn is_under(kind: &str, family: &str) -> bool {
+    family.is_empty() || kind.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Gives an action its work, in the best form that the client takes: a diff, data to resolve, an edit or a command.
+fn with_work(
+    mut action: CodeAction,
+    deferred: Deferred,
+    view: &View,
+    support: ClientSupport,
+    is_small_function: bool,
+    cancelled: &AtomicBool,
+) -> CodeAction {
+    let is_quick = is_small_function
+        && match &deferred.work {
+            Work::OnFunction(name) => !matches!(Job::named(name), Ok(Job::Level(_))),
+            Work::Rewrite(_) => true,
+            Work::OnModule(_) | Work::Upgrade => false,
+        };
+    // An editor may resolve an action only to show it, so long work waits for a command.
+    let is_long = matches!(deferred.work, Work::OnModule(_));
+    if view.shows_diffs() && matches!(deferred.work, Work::OnFunction(_) | Work::OnModule(_)) {
+        let pass = if let Work::OnFunction(name) = &deferred.work { json!(name) } else { Value::Null };
+        let (position, more) = (view.text.position(deferred.offset), [("pass", pass), ("work", json!(deferred))]);
+        action.title += ", as a diff";
+        action.command = Some(command_with(view, position, &action.title, SHOW_DIFF, more));
+    } else if support.resolves_edits && support.action_literals && !is_long {
+        action.data = Some(json!(deferred));
+    } else if support.action_literals
+        && is_quick
+        && let Ok(Ok(edits)) = deferred.edits(view, cancelled, &channel().0)
+    {
+        action.edit = Some(convert::workspace_edit(view, support, &edits));
+    } else {
+        action.command = Some(Command::new(action.title.clone(), APPLY.to_owned(), Some(vec![json!(deferred)])));
+    }
+    action
+}
+
 pub(super) fn code_actions(
     view: &View,
     support: ClientSupport,
     params: &CodeActionParams,
     cancelled: &AtomicBool,
 ) -> Result<Vec<CodeActionOrCommand>> {
-    // A kind is wanted if it lies under, or above, one that was asked for.
-    let is_wanted = |kind: &str| {
-        let overlaps = |asked: &CodeActionKind| {
-            kind.split('.').zip(asked.as_str().split_terminator('.')).all(|(ours, theirs)| ours == theirs)
-        };
-        params.context.only.as_ref().is_none_or(|only| only.iter().any(overlaps))
-    };
-    let range = view.text.span(params.range);
-    let mut actions = Vec::new();
+    let (snapshot, range) = (&view.snapshot, view.text.span(params.range));
+    let here = InFunction::at(snapshot, range.start);
+    let mut entries: Vec<Entry> = Vec::new();
     if !view.is_read_only() {
-        actions.extend(is_wanted("quickfix").then(|| quick_fixes(view, support, range)).into_iter().flatten());
-        actions.extend(document_actions(view, support, params, range.start));
+        let fixes = touches(params, "quickfix").then(|| quick_fixes(view, support, range)).into_iter().flatten();
+        entries.extend(fixes.chain(document_actions(view, support, params, range.start)).map(|action| (action, None)));
     }
-    let here = InFunction::at(&view.snapshot, range.start);
-    let mut entries = match &here {
-        Some(here) => function_actions(view, support, here, is_wanted("refactor.rewrite.pass"), cancelled)?,
-        None => Vec::new(),
-    };
+    if let Some(here) = &here {
+        entries.extend(function_actions(view, support, here, touches(params, "refactor.rewrite.pass"), cancelled)?);
+    }
+    let is_whole = |module: &Module| module.functions().next().is_some() && !module.is_fragment();
     // Inside a function they would crowd the menu, unless they are what was asked for.
-    if (here.is_none() || params.context.only.is_some())
-        && view
-            .snapshot
-            .module_at(range.start)
-            .is_some_and(|module| module.functions().next().is_some() && !module.is_fragment())
-    {
+    if (here.is_none() || params.context.only.is_some()) && snapshot.module_at(range.start).is_some_and(is_whole) {
         entries.extend(module_actions());
     }
-    if view.snapshot.modules().iter().any(|module| module.has_typed_pointers()) {
-        entries.push((
-            action("Upgrade old syntax: write every typed pointer as `ptr`", "source.upgrade"),
-            Some(Work::Upgrade),
-        ));
+    if snapshot.modules().iter().any(Module::has_typed_pointers) {
+        let upgrade = action("Upgrade old syntax: write every typed pointer as `ptr`", "source.upgrade");
+        entries.push((upgrade, Some(Work::Upgrade)));
     }
-    entries.retain(|(_, work)| !view.is_read_only() || matches!(work, None | Some(Work::OnFunction(_))));
-    let is_cheap = support.action_literals && here.as_ref().is_some_and(|here| !ide_passes::is_too_long_to_try(here));
-    for (mut action, work) in entries {
-        if let Some(work) = work {
-            // An editor may resolve an action only to show it, so long work waits for a command.
-            let is_long = matches!(work, Work::OnModule(_));
-            let is_level = matches!(&work, Work::OnFunction(name) if matches!(Job::named(name), Ok(Job::Level(_))));
-            let is_cheap = is_cheap && !is_long && !is_level && !matches!(work, Work::Upgrade);
-            let deferred = Deferred { uri: view.uri.clone(), version: view.version, offset: range.start, work };
-            if view.shows_diffs() && matches!(deferred.work, Work::OnFunction(_) | Work::OnModule(_)) {
-                let pass = if let Work::OnFunction(name) = &deferred.work { json!(name) } else { Value::Null };
-                let more = [("pass", pass), ("work", json!(deferred))];
-                action.title += ", as a diff";
-                action.command = Some(command_with(view, params.range.start, &action.title, SHOW_DIFF, more));
-            } else if support.resolves_edits && support.action_literals && !is_long {
-                action.data = Some(json!(deferred));
-            } else if let Some(Ok(Ok(edits))) = is_cheap.then(|| deferred.edits(view, cancelled, &channel().0)) {
-                action.edit = Some(convert::workspace_edit(view, support, &edits));
-            } else {
-                action.command =
-                    Some(Command::new(action.title.clone(), APPLY.to_owned(), Some(vec![json!(deferred)])));
-            }
-        }
-        actions.push(action);
-    }
-    actions.retain(|action| {
-        action.kind.as_ref().is_some_and(|kind| {
-            let is_under =
-                |asked: &CodeActionKind| is_wanted(kind.as_str()) && kind.as_str().starts_with(asked.as_str());
-            params.context.only.as_ref().is_none_or(|only| only.iter().any(is_under))
-        })
+    entries.retain(|(action, work)| {
+        action.kind.as_ref().is_some_and(|kind| is_asked_for(params, kind.as_str()))
+            && (!view.is_read_only() || matches!(work, None | Some(Work::OnFunction(_))))
     });
-    let for_client = |action: CodeAction| {
+    let is_small_function = here.as_ref().is_some_and(|here| !ide_passes::is_too_long_to_try(here));
+    let for_client = |(mut action, work): Entry| {
+        if let Some(work) = work {
+            let deferred = Deferred { uri: view.uri.clone(), version: view.version, offset: range.start, work };
+            action = with_work(action, deferred, view, support, is_small_function, cancelled);
+        }
         if support.action_literals { Some(action.into()) } else { action.command.map(CodeActionOrCommand::Command) }
     };
-    Ok(actions.into_iter().filter_map(for_client).collect())
+    Ok(entries.into_iter().filter_map(for_client).collect())
 }

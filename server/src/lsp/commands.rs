@@ -97,7 +97,7 @@ impl Server {
         let folder =
             self.scratch_folder().map_err(|error| failed(format!("cannot make a temporary folder: {error}")))?;
         let path = folder.join(format!("{stem}.{extension}"));
-        crate::host::files::write(Some(&path), [&text[..]]).map_err(failed)?;
+        crate::host::files::write_read_only(&path, &text).map_err(failed)?;
         let uri = Url::from_file_path(&path).map_err(|()| Error::internal_error())?;
         let show = ShowDocumentParams { uri, external: Some(false), take_focus: Some(true), selection: None };
         if !self.support().show_document

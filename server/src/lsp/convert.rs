@@ -7,8 +7,9 @@ use tower_lsp::lsp_types::{
 };
 
 use super::capabilities::ClientSupport;
-use super::document::{View, lock};
+use super::document::View;
 use crate::check::{self, is_expected};
+use crate::host::threads::lock;
 use crate::ide::faded::faded;
 
 /// More would make every keystroke's message large, and nobody reads them.

@@ -13,6 +13,7 @@ use super::commands::argument;
 use super::convert;
 use super::document::View;
 use super::server::{Server, failed};
+use crate::host::threads::as_long_work;
 use crate::ide::cursor::InFunction;
 use crate::ide::passes::{self as ide_passes, Applied};
 use crate::ide::rewrites::Rewrite;
@@ -64,7 +65,7 @@ impl Deferred {
             return Err(Error { message, ..Error::content_modified() });
         }
         let (edits, nothing): (Vec<TextEdit>, _) = match &self.work {
-            Work::Upgrade => (view.snapshot.modules().iter().flat_map(print::upgrade).collect(), None),
+            Work::Upgrade => (as_long_work(|| view.snapshot.modules().iter().flat_map(print::upgrade).collect()), None),
             Work::Rewrite(rewrite) => {
                 let here = InFunction::at(&view.snapshot, self.offset).ok_or_else(Error::content_modified)?;
                 (rewrite.edits(&view.snapshot, &here).map_err(failed)?, None)
@@ -83,7 +84,8 @@ impl Deferred {
                     Job::Llvm(_) => return Err(Error::invalid_params("LLVM's passes are applied to one function")),
                 };
                 let edits =
-                    ide_passes::on_module(&view.snapshot, module, &pipeline, cancelled, progress).map_err(failed)?;
+                    as_long_work(|| ide_passes::on_module(&view.snapshot, module, &pipeline, cancelled, progress))
+                        .map_err(failed)?;
                 (edits, Some(format!("`{name}` found nothing to change in this module")))
             }
         };

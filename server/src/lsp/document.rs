@@ -1,7 +1,8 @@
 //! An open document. Its text changes at once; its analysis catches up on a blocking thread.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use ir_syntax::ir::Block;
 use ir_syntax::{Snapshot, Span};
@@ -12,13 +13,9 @@ use super::dirty::Dirty;
 use super::excerpts::{File, Shelf, is_excerpt};
 use super::positions::Text;
 use crate::config::Config;
+use crate::host::threads::lock;
 use crate::ide::log::{self, Step};
 use crate::ide::passes::Offer;
-
-/// A panic elsewhere leaves what these locks guard usable: it is either whole or absent.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// One version of a document, analysed.
 pub(super) struct View {
@@ -66,9 +63,16 @@ struct Latest {
     config: Config,
     /// What the editor has shown or changed, the latest first. Edits since may have moved it a little.
     viewed: Vec<Span>,
+    /// The flags that cancel the work on this version.
+    readers: Vec<Weak<AtomicBool>>,
 }
 
 impl Latest {
+    fn supersede(&mut self) {
+        self.revision += 1;
+        self.readers.drain(..).filter_map(|flag| flag.upgrade()).for_each(|flag| flag.store(true, Ordering::Relaxed));
+    }
+
     fn look_at(&mut self, span: Span) {
         const REMEMBERED: usize = 4;
         self.viewed.insert(0, span);
@@ -87,8 +91,15 @@ pub(super) struct Document {
 
 impl Document {
     pub(super) fn new(uri: Url, version: i32, text: Text, config: Config, shelf: Arc<Shelf>) -> Self {
-        let latest =
-            Mutex::new(Latest { version, revision: 0, text, dirty: Dirty::default(), config, viewed: Vec::new() });
+        let latest = Mutex::new(Latest {
+            version,
+            revision: 0,
+            text,
+            dirty: Dirty::default(),
+            config,
+            viewed: Vec::new(),
+            readers: Vec::new(),
+        });
         Self { uri, shelf, latest, analysed: Mutex::default(), publishing: tokio::sync::Mutex::default() }
     }
 
@@ -113,7 +124,14 @@ impl Document {
             latest.look_at(Span::at(span.start));
         }
         latest.version = version;
-        latest.revision += 1;
+        latest.supersede();
+    }
+
+    /// Sets the flag when the text next changes, or the document closes.
+    pub(super) fn cancel_on_change(&self, flag: &Arc<AtomicBool>) {
+        let readers = &mut lock(&self.latest).readers;
+        readers.retain(|flag| flag.strong_count() > 0);
+        readers.push(Arc::downgrade(flag));
     }
 
     pub(super) fn viewed(&self) -> Vec<Span> {
@@ -141,7 +159,7 @@ impl Document {
 
     /// Makes whatever is being worked out for this document stale.
     pub(super) fn close(&self) {
-        lock(&self.latest).revision += 1;
+        lock(&self.latest).supersede();
     }
 
     /// The latest version. It blocks while that is analysed.

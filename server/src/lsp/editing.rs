@@ -10,6 +10,7 @@ use super::document::View;
 use super::navigation::markdown;
 use super::positions::Encoding;
 use super::server::failed;
+use crate::host::threads::as_long_work;
 use crate::ide::completion::{self, Item, ItemKind};
 use crate::ide::{rename, signature};
 
@@ -87,6 +88,6 @@ pub(super) fn rename(view: &View, support: ClientSupport, offset: u32, name: &st
 
 pub(super) fn format(view: &View, range: Span) -> Vec<TextEdit> {
     let modules = view.snapshot.modules().iter().filter(|_| !view.is_read_only());
-    let edits: Vec<_> = modules.flat_map(|module| print::format(module, range)).collect();
+    let edits: Vec<_> = as_long_work(|| modules.flat_map(|module| print::format(module, range)).collect());
     convert::text_edits(view, &edits)
 }

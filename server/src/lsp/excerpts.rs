@@ -6,6 +6,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
 
 use ir_syntax::lex::Lexer;
 use ir_syntax::{Key, Module, Options, Snapshot, Span};
@@ -15,16 +16,17 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Location, Url};
 
 use super::convert;
-use super::document::lock;
 use super::positions::{Encoding, Text};
 use super::server::{Server, failed, in_background};
 use crate::config::Config;
+use crate::host::threads::{LARGE_BYTES, STACK_BYTES, give_back_memory, lock};
 use crate::host::workspace::{self, Stamp};
 use crate::ide::outline::display_name;
 use crate::symbols::bare_name;
 
 const SCHEME: &str = "irlsp-excerpt";
 const TITLE_LETTERS: usize = 60;
+const TIME_TO_CHOOSE: Duration = Duration::from_secs(60);
 
 /// A file as it was read from disk.
 pub(super) struct File {
@@ -33,7 +35,7 @@ pub(super) struct File {
     pub(super) snapshot: Snapshot,
 }
 
-/// The files that excerpts are shown of. One is kept while an excerpt of it is open, and so is the last that was read.
+/// The files that excerpts are shown of. One is kept while an excerpt of it is open, and the last one for a while.
 #[derive(Default)]
 pub(super) struct Shelf {
     known: Mutex<Vec<Weak<File>>>,
@@ -41,7 +43,7 @@ pub(super) struct Shelf {
 }
 
 impl Shelf {
-    pub(super) fn file(&self, path: &Path, options: Options) -> std::result::Result<Arc<File>, String> {
+    pub(super) fn file(self: &Arc<Self>, path: &Path, options: Options) -> std::result::Result<Arc<File>, String> {
         let (mut known, stamp) = (lock(&self.known), workspace::stamp(path));
         known.retain(|file| file.strong_count() > 0);
         let is_it = |file: &Arc<File>| file.path == path && file.stamp == stamp && file.snapshot.options() == options;
@@ -51,11 +53,29 @@ impl Shelf {
         let file = Arc::new(File { path: path.to_owned(), stamp, snapshot: workspace::read(path, options)? });
         known.push(Arc::downgrade(&file));
         *lock(&self.latest) = Some(file.clone());
+        if file.snapshot.len() > LARGE_BYTES {
+            self.release_later(Arc::downgrade(&file));
+        }
         Ok(file)
     }
 
+    /// The user may dismiss the list of a file's functions, and never open one.
+    fn release_later(self: &Arc<Self>, file: Weak<File>) {
+        let shelf = self.clone();
+        _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            std::thread::sleep(TIME_TO_CHOOSE);
+            let unwanted = lock(&shelf.latest).take_if(|latest| Arc::downgrade(latest).ptr_eq(&file));
+            drop(unwanted);
+            give_back_memory();
+        });
+    }
+
     /// The file of an excerpt, and where in it the excerpt is. The error is a sentence for the user.
-    pub(super) fn excerpt(&self, uri: &Url, config: &Config) -> std::result::Result<(Arc<File>, Span), String> {
+    pub(super) fn excerpt(
+        self: &Arc<Self>,
+        uri: &Url,
+        config: &Config,
+    ) -> std::result::Result<(Arc<File>, Span), String> {
         let (path, part, written) = parse(uri).ok_or_else(|| format!("{uri} names no excerpt"))?;
         let file = self.file(&path, config.options(config.reading))?;
         let span = file.snapshot.modules().get(part).and_then(|module| {

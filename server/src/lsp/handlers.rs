@@ -6,10 +6,11 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::capabilities::ClientSupport;
-use super::document::{View, lock};
+use super::document::View;
 use super::server::Server;
 use super::{actions, editing, lenses, navigation, sources};
 use crate::config::FILE_NAME;
+use crate::host::threads::lock;
 
 pub(super) fn service() -> (LspService<Server>, ClientSocket) {
     LspService::build(Server::new)

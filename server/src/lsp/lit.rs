@@ -9,9 +9,10 @@ use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticSeverity, MessageActionItem, MessageType, Position, Range, TextDocumentPositionParams, Url,
 };
 
-use super::document::{View, lock};
+use super::document::View;
 use super::server::{Server, failed};
 use crate::host::llvm::lit::{Ending, Subject};
+use crate::host::threads::lock;
 use crate::ide::cursor::InFunction;
 use crate::ide::lit::plan::{Command, plan};
 use crate::ide::lit::{Test, output};

@@ -20,6 +20,7 @@ mod navigation;
 mod positions;
 mod progress;
 mod server;
+mod settings;
 mod sources;
 mod transport;
 mod workspace;

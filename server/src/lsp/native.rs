@@ -7,8 +7,9 @@ use ir_syntax::ir::Function;
 use ir_syntax::{Located, Module};
 use tower_lsp::jsonrpc::Result;
 
-use super::document::{View, lock};
+use super::document::View;
 use super::server::failed;
+use crate::host::threads::lock;
 use crate::ide::cursor::InFunction;
 use crate::ide::hints::LlcOrder;
 use crate::ide::preview::{Preview, preview};

@@ -6,15 +6,15 @@ use std::sync::mpsc::{Sender, channel};
 
 use serde_json::{Value, json};
 use tower_lsp::Client;
-use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::{
     ProgressToken, Url, WorkDoneProgressCancelParams, WorkDoneProgressCreateParams, notification,
 };
 
-use super::document::{View, lock};
+use super::document::View;
 use super::server::Server;
-use crate::host::threads::as_long_work;
+use crate::host::threads::lock;
 
 /// Work that is under way. Dropping it, as cancelling its request does, stops the work and ends the display.
 struct Task<'s> {
@@ -66,9 +66,7 @@ impl Server {
                 }
             });
         }
-        let cancelled = task.cancelled.clone();
-        let outcome = self.with_view(uri, move |view, _| as_long_work(|| work(view, &cancelled, &sender))).await;
-        if task.cancelled.load(Ordering::Relaxed) { Err(Error::request_cancelled()) } else { outcome }
+        self.with_view_until(uri, task.cancelled.clone(), move |view, cancelled| work(view, cancelled, &sender)).await
     }
 
     pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {

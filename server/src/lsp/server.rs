@@ -5,27 +5,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
-use tower_lsp::lsp_types::{ConfigurationItem, MessageType, ProgressToken, TextDocumentItem, Url};
+use tower_lsp::lsp_types::{MessageType, ProgressToken, TextDocumentItem, Url};
 
 use super::capabilities::ClientSupport;
 use super::convert;
-use super::document::{Document, View, lock};
-use super::excerpts::{Shelf, file_of, is_excerpt};
+use super::document::{Document, View};
+use super::excerpts::{Shelf, is_excerpt};
 use super::positions::Text;
-use crate::config::Config;
+use super::settings::Settings;
+use crate::host::threads::{self, lock};
 use crate::host::workspace::Catalog;
-use crate::host::{settings, threads};
 
 /// The protocol's code for a request that was valid and could not be met.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
-/// Sections of the editor's settings that are for the editor's plugin alone.
-const CLIENT_SECTIONS: [&str; 2] = ["server", "trace"];
-
-/// The memory of a smaller document is left for the next.
-const LARGE_BYTES: u32 = 1 << 20;
 
 /// A refusal that the editor shows to the user.
 pub(super) fn failed(message: impl Into<String>) -> Error {
@@ -42,16 +36,13 @@ pub(super) struct Server {
     pub(super) shelf: Arc<Shelf>,
     /// The folders whose tests the user has agreed to run.
     pub(super) trusted: Mutex<FxHashSet<Option<PathBuf>>>,
+    pub(super) settings: Settings,
     documents: Mutex<FxHashMap<Url, Arc<Document>>>,
-    editor_settings: Mutex<Value>,
-    /// What is wrong with the settings is said once, not once for each document.
-    reported: Mutex<FxHashSet<String>>,
     /// Holds the files that are shown to an editor with no plugin.
     scratch: Mutex<Option<tempfile::TempDir>>,
 }
 
 /// Cancelling a request drops its handler, but not the thread that works for it. That polls this flag.
-#[derive(Default)]
 struct CancelOnDrop(Arc<AtomicBool>);
 
 impl Drop for CancelOnDrop {
@@ -64,17 +55,16 @@ impl Drop for CancelOnDrop {
 pub(super) async fn in_background<T: Send + 'static>(
     work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let guard = CancelOnDrop::default();
-    let cancelled = guard.0.clone();
-    let outcome = tokio::task::spawn_blocking(move || work(&cancelled)).await;
-    outcome.map_err(|error| Error { message: format!("irlsp failed: {error}").into(), ..Error::internal_error() })?
+    in_background_until(Arc::default(), work).await
 }
 
-/// Likewise, for work that may keep every core busy for seconds.
-pub(super) async fn in_long_work<T: Send + 'static>(
+async fn in_background_until<T: Send + 'static>(
+    cancelled: Arc<AtomicBool>,
     work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    in_background(|cancelled| threads::as_long_work(|| work(cancelled))).await
+    let _guard = CancelOnDrop(cancelled.clone());
+    let outcome = tokio::task::spawn_blocking(move || work(&cancelled)).await;
+    outcome.map_err(|error| Error { message: format!("irlsp failed: {error}").into(), ..Error::internal_error() })?
 }
 
 impl Server {
@@ -88,8 +78,7 @@ impl Server {
             shelf: Arc::default(),
             trusted: Mutex::default(),
             documents: Mutex::default(),
-            editor_settings: Mutex::default(),
-            reported: Mutex::default(),
+            settings: Settings::default(),
             scratch: Mutex::default(),
         }
     }
@@ -114,11 +103,30 @@ impl Server {
         uri: &Url,
         work: impl FnOnce(&View, &AtomicBool) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.with_view_until(uri, Arc::default(), work).await
+    }
+
+    /// Likewise, with a flag that others can set to cancel it.
+    pub(super) async fn with_view_until<T: Send + 'static>(
+        &self,
+        uri: &Url,
+        cancelled: Arc<AtomicBool>,
+        work: impl FnOnce(&View, &AtomicBool) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let document = self.document(uri)?;
         let version = document.version();
-        in_background(move |cancelled| match document.view() {
-            view if view.version == version => work(&view, cancelled),
-            _ => Err(Error::content_modified()),
+        document.cancel_on_change(&cancelled);
+        in_background_until(cancelled, move |cancelled| {
+            let outcome =
+                Some(document.view()).filter(|view| view.version == version).map(|view| work(&view, cancelled));
+            match outcome.filter(|_| document.version() == version) {
+                Some(_) if cancelled.load(Ordering::Relaxed) => Err(Error::request_cancelled()),
+                Some(outcome) => outcome,
+                None => Err(Error {
+                    message: "the text changed while irlsp worked on it".into(),
+                    ..Error::content_modified()
+                }),
+            }
         })
         .await
     }
@@ -135,11 +143,14 @@ impl Server {
         document.close();
         let file = is_excerpt(&uri).then(|| self.shelf.release());
         let publishing = document.publishing.lock().await;
-        self.client.publish_diagnostics(uri, Vec::new(), None).await;
+        // It may have been opened again in the meantime.
+        if self.document(&uri).is_err() {
+            self.client.publish_diagnostics(uri, Vec::new(), None).await;
+        }
         drop(publishing);
         // Freeing a large module takes a while.
         tokio::task::spawn_blocking(move || {
-            let is_large = document.len() > LARGE_BYTES || file.is_some();
+            let is_large = document.len() > threads::LARGE_BYTES || file.is_some();
             drop((document, file));
             is_large.then(threads::give_back_memory)
         });
@@ -178,60 +189,6 @@ impl Server {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         tokio::spawn(question(self.client.clone())).await.ok()?.ok()
-    }
-
-    /// `irlsp.toml`, and the editor's settings over it.
-    pub(super) fn config_for(&self, uri: &Url) -> Config {
-        let (mut config, mut problems) = file_of(uri).map(|path| settings::for_file(&path)).unwrap_or_default();
-        problems.extend(
-            config
-                .apply(&lock(&self.editor_settings))
-                .into_iter()
-                .map(|problem| format!("the editor's settings for irlsp: {problem}")),
-        );
-        for problem in problems.into_iter().filter(|problem| lock(&self.reported).insert(problem.clone())) {
-            self.tell(MessageType::WARNING, problem);
-        }
-        config
-    }
-
-    /// They may stand under `irlsp`, or by themselves.
-    pub(super) fn set_editor_settings(&self, mut settings: Value) {
-        if let Some(own) = settings.get_mut("irlsp") {
-            settings = own.take();
-        }
-        if let Some(sections) = settings.as_object_mut() {
-            sections.retain(|key, _| !CLIENT_SECTIONS.contains(&&key[..]));
-            *lock(&self.editor_settings) = settings;
-        }
-    }
-
-    pub(super) async fn pull_editor_settings(&self) {
-        if self.support().configuration {
-            let item = ConfigurationItem { scope_uri: None, section: Some("irlsp".to_owned()) };
-            let answers = self.ask(|client| async move { client.configuration(vec![item]).await }).await;
-            answers.into_iter().flatten().for_each(|settings| self.set_editor_settings(settings));
-        }
-    }
-
-    /// Reads the settings again, and refreshes whatever they change.
-    pub(super) fn reconfigure(&self) {
-        lock(&self.reported).clear();
-        let mut changed = self.documents();
-        changed.retain(|document| document.configure(self.config_for(&document.uri)));
-        if changed.is_empty() {
-            return;
-        }
-        changed.into_iter().for_each(|document| self.publish(document));
-        let (client, support) = (self.client.clone(), self.support());
-        tokio::spawn(async move {
-            if support.refresh_hints {
-                _ = client.inlay_hint_refresh().await;
-            }
-            if support.refresh_lenses {
-                _ = client.code_lens_refresh().await;
-            }
-        });
     }
 
     /// A private folder that lasts as long as the server.

@@ -11,11 +11,12 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Location, Position, Range, Url};
 
 use super::convert;
-use super::document::{View, lock};
+use super::document::View;
 use super::excerpts::file_of;
 use super::server::{Server, failed, in_background};
 use super::workspace::text_of;
 use crate::host::sources::Sources;
+use crate::host::threads::lock;
 use crate::host::{files, settings, workspace};
 use crate::ide::source::{self, Frame};
 

@@ -7,15 +7,23 @@ use std::io;
 use std::panic::AssertUnwindSafe;
 use std::sync::mpsc;
 use std::thread;
+use std::time::Duration;
 
 use futures_util::{FutureExt, SinkExt, StreamExt};
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 use tower::{Service, ServiceExt};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Request, Response};
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, MessageType};
 
 use super::framing::{read_message, write_message};
 use super::handlers;
 use crate::host::threads::STACK_BYTES;
+
+/// At the end, cancelled work has this long to stop the programs that it started.
+const TIME_TO_STOP: Duration = Duration::from_secs(1);
+/// And then the client has this long to take the last messages.
+const TIME_TO_READ: Duration = Duration::from_secs(5);
 
 /// The queue of the thread that writes. `None` ends it.
 #[derive(Clone)]
@@ -35,7 +43,9 @@ impl Outbox {
 /// Returns whether the client asked for a shutdown before it ended the session.
 pub(crate) fn serve() -> io::Result<bool> {
     let (sender, queue) = mpsc::channel();
-    let writer = thread::spawn(move || {
+    let (still_writing, written) = mpsc::channel::<()>();
+    thread::spawn(move || {
+        let _until_the_end = still_writing;
         let mut output = io::BufWriter::new(io::stdout().lock());
         queue.into_iter().map_while(|body: Option<Vec<u8>>| body).try_for_each(|body| write_message(&mut output, &body))
     });
@@ -48,10 +58,22 @@ pub(crate) fn serve() -> io::Result<bool> {
     let outbox = Outbox(sender);
     let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).build()?;
     let was_shut_down = runtime.block_on(dispatch(inbox, &outbox));
-    runtime.shutdown_background();
+    runtime.shutdown_timeout(TIME_TO_STOP);
     _ = outbox.0.send(None);
-    _ = writer.join();
+    _ = written.recv_timeout(TIME_TO_READ);
     Ok(was_shut_down)
+}
+
+/// tower-lsp would drop a change that it cannot read without a word. Some clients mean "the end" by a huge number.
+fn check_change(message: &mut Value) -> serde_json::Result<()> {
+    for change in message.pointer_mut("/params/contentChanges").and_then(Value::as_array_mut).into_iter().flatten() {
+        for path in ["/range/start/line", "/range/start/character", "/range/end/line", "/range/end/character"] {
+            if let Some(number) = change.pointer_mut(path).filter(|number| number.as_f64() > Some(u32::MAX.into())) {
+                *number = u32::MAX.into();
+            }
+        }
+    }
+    DidChangeTextDocumentParams::deserialize(&message["params"]).map(drop)
 }
 
 async fn dispatch(mut inbox: tokio::sync::mpsc::UnboundedReceiver<Result<Value, String>>, outbox: &Outbox) -> bool {
@@ -81,6 +103,17 @@ async fn dispatch(mut inbox: tokio::sync::mpsc::UnboundedReceiver<Result<Value, 
         if let Some(fields) = message.as_object_mut() {
             let takes_none = fields.get("method").is_some_and(|method| method == "shutdown" || method == "exit");
             fields.retain(|key, value| key != "params" || !(value.is_null() || takes_none));
+        }
+        if message["method"] == "textDocument/didChange"
+            && let Err(error) = check_change(&mut message)
+        {
+            // The two texts differ from here on, and an edit to ours would damage the user's.
+            let document = json!({ "uri": message["params"]["textDocument"]["uri"] });
+            let words =
+                format!("irlsp cannot read a change to {} ({error}); close it and open it again", document["uri"]);
+            let notification = |method, params| json!({ "jsonrpc": "2.0", "method": method, "params": params });
+            outbox.send(&notification("window/showMessage", json!({ "type": MessageType::ERROR, "message": words })));
+            message = notification("textDocument/didClose", json!({ "textDocument": document }));
         }
         let id = message.get("id").and_then(|id| serde_json::from_value(id.clone()).ok());
         let request: Request = match serde_json::from_value(message) {

@@ -4,17 +4,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ir_syntax::{Key, Named, Options, Snapshot};
+use ir_syntax::{Key, Named, Snapshot};
 use rustc_hash::FxHashSet;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Location, Range, SymbolInformation, SymbolKind, TextDocumentPositionParams, Url};
 
 use super::convert;
-use super::document::{Document, lock};
+use super::document::Document;
 use super::excerpts::{file_of, is_excerpt};
 use super::navigation::{flat_symbol, symbol_kind};
 use super::positions::{Encoding, Text};
-use super::server::{Server, in_long_work};
+use super::server::{Server, in_background};
+use crate::host::threads::{as_long_work, lock};
 use crate::host::workspace::{self, Catalog};
 use crate::ide::navigation::{definition, external, occurrences};
 use crate::ide::outline;
@@ -35,7 +36,7 @@ pub(super) fn text_of(snapshot: &Snapshot, encoding: Encoding) -> Text {
 
 impl Summary {
     fn new(snapshot: &Snapshot, text: &Text) -> Self {
-        let defined = outline::symbols(snapshot, text.whole())
+        let defined = as_long_work(|| outline::symbols(snapshot, text.whole()))
             .into_iter()
             .filter(|symbol| symbol.kind != outline::SymbolKind::Declaration);
         let externals = snapshot.modules().iter().flat_map(|module| {
@@ -70,10 +71,11 @@ impl Workspace {
             .filter_map(|document| document.uri.to_file_path().ok())
             .chain(except.map(Path::to_owned))
             .collect();
-        let summary = |path: &Path| {
-            self.catalog.get(path, |snapshot| Summary::new(&snapshot, &text_of(&snapshot, self.encoding)))
-        };
-        let paths = workspace::files_under(&self.roots).into_iter().filter(move |path| !open.contains(path));
+        let summary =
+            |path: &Path| self.catalog.get(path, |snapshot| Summary::new(snapshot, &text_of(snapshot, self.encoding)));
+        let paths = workspace::files_under(&self.roots);
+        self.catalog.keep_only(&paths);
+        let paths = paths.into_iter().filter(move |path| !open.contains(path));
         paths.take_while(|_| !cancelled.load(Ordering::Relaxed)).filter_map(move |path| {
             Some((Url::from_file_path(&path).ok()?, summary(&path)?)).map(|(uri, summary)| (path, uri, summary))
         })
@@ -98,9 +100,7 @@ impl Workspace {
         for (path, uri, _) in
             self.closed_files(own_file.as_deref(), cancelled).filter(|(.., summary)| summary.externals.contains(name))
         {
-            workspace::read(&path, Options::default())
-                .ok()
-                .inspect(|snapshot| search(&uri, snapshot, &text_of(snapshot, self.encoding)));
+            workspace::look_into(&path, |snapshot| search(&uri, snapshot, &text_of(snapshot, self.encoding)));
         }
         found
     }
@@ -171,7 +171,7 @@ impl Server {
     /// Those whose name holds every word of the query, shortest first.
     pub(super) async fn workspace_symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
         let (workspace, query) = (self.workspace(), query.to_lowercase());
-        in_long_work(move |cancelled| {
+        in_background(move |cancelled| {
             let open = workspace
                 .open
                 .iter()

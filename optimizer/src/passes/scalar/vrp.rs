@@ -8,9 +8,7 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::dialect::Construct;
 use ir_syntax::edit::Editor;
 use ir_syntax::graph::Cfg;
-use ir_syntax::ir::{
-    AttributeKind, BinaryOp, Block, CastOp, Flags, Function, Inst, IntPredicate, Op, Symbol, Type, Value,
-};
+use ir_syntax::ir::{BinaryOp, Block, CastOp, Flags, Function, Inst, IntPredicate, Op, Symbol, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::alias::is_simple_access;
@@ -33,7 +31,7 @@ pub(crate) static PASS: Pass = Pass {
 fn run(cx: &mut FunctionContext<'_>) {
     let (cfg, dominators) = (cx.cfg(), cx.dominators());
     let mut walk = Walk::default();
-    if !cx.has_attribute(AttributeKind::NullPointerIsValid) {
+    if cx.is_null_invalid() {
         let tests = cx.editor.all_insts().filter(|&inst| matches!(cx.editor.op(inst), Op::ICmp(_)));
         walk.tested =
             tests.map(|test| cx.editor.operand(test, 0)).filter(|&it| cx.editor.ty(it) == Type::PTR).collect();

@@ -26,12 +26,13 @@ pub(crate) struct Folder<'a> {
 impl<'a> Folder<'a> {
     pub(crate) fn new(module: &'a Module, function: &Function) -> Self {
         let (context, attributes) = (&**module.context(), function.header().attributes);
-        let may_flush_denormals = module.attributes(attributes).any(|attribute| match attribute {
-            Attribute::Text(key, Some(mode)) if context[key].starts_with(b"denormal-fp-math") => {
-                context[mode].split(|&byte| byte == b',').any(|part| part != b"ieee")
-            }
-            _ => attribute.kind() == Some(AttributeKind::DenormalFpEnv),
-        });
+        let may_flush_denormals = module.has_unknown_attributes(attributes)
+            || module.attributes(attributes).any(|attribute| match attribute {
+                Attribute::Text(key, Some(mode)) if context[key].starts_with(b"denormal-fp-math") => {
+                    context[mode].split(|&byte| byte == b',').any(|part| part != b"ieee")
+                }
+                _ => attribute.kind() == Some(AttributeKind::DenormalFpEnv),
+            });
         let is_strict = module.has_attribute(attributes, AttributeKind::StrictFp);
         Self { context, types: module.types(), is_strict, may_flush_denormals }
     }

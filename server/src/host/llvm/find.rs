@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use ir_syntax::Module;
 use ir_syntax::dialect::Versions;
+
+use super::process::{folders_on_path, program_in};
+use crate::host::threads::lock;
 
 #[derive(Clone)]
 pub(super) struct Program {
@@ -37,19 +40,11 @@ pub(super) fn for_module(name: &str, directory: Option<&Path>, module: &Module) 
 fn installed(name: &str, directory: Option<&Path>) -> Vec<Program> {
     let folders: Vec<PathBuf> = match directory {
         Some(directory) => std::path::absolute(directory).into_iter().collect(),
-        // A relative entry would find a program that came with the project.
-        None => std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-            .filter(|folder| folder.is_absolute())
-            .collect(),
+        None => folders_on_path(),
     };
     let numbered = (Versions::ALL.first..=Versions::ALL.last).rev().map(Some);
     let find = |number: Option<u8>| {
-        let file = format!(
-            "{name}{}{}",
-            number.map(|number| format!("-{number}")).unwrap_or_default(),
-            std::env::consts::EXE_SUFFIX
-        );
-        let path = folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file())?;
+        let path = program_in(&folders, &number.map_or(name.to_owned(), |number| format!("{name}-{number}")))?;
         Some(Program { name: name.to_owned(), version: number.unwrap_or_else(|| version_of(&path)), path })
     };
     [None].into_iter().chain(numbered).filter_map(find).collect()
@@ -63,9 +58,5 @@ fn version_of(path: &Path) -> u8 {
         let text = super::process::run(path, &["--version"], b"", PATIENCE, &AtomicBool::new(false)).ok()?;
         String::from_utf8_lossy(&text).split_once("LLVM version ")?.1.split('.').next()?.parse().ok()
     };
-    *KNOWN
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .entry(path.to_owned())
-        .or_insert_with(|| ask().unwrap_or(Versions::DEFAULT))
+    *lock(&KNOWN).entry(path.to_owned()).or_insert_with(|| ask().unwrap_or(Versions::DEFAULT))
 }

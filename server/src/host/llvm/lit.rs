@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use ir_syntax::Module;
 
 use super::{Llvm, process};
-use crate::ide::lit::plan::Command;
+use crate::ide::lit::plan::{Command, Expected};
 
 /// A test's text, and where it is saved, if anywhere.
 pub(crate) struct Subject<'a> {
@@ -61,11 +61,22 @@ impl Llvm {
                 (_, true) => finished.errors,
                 _ => Vec::new(),
             };
-            if finished.status.success() == command.must_fail {
-                ending.failure = Some(match command.must_fail {
-                    true => format!("{} succeeded, where `not` expects it to fail", tool.title()),
-                    false => format!(
-                        "{} failed ({}): {}",
+            let ended = match finished.status.code() {
+                Some(0) => Expected::Success,
+                // Windows reports a crash as a negative status.
+                Some(1..) => Expected::Failure,
+                _ => Expected::Crash,
+            };
+            if ended != command.expected {
+                let wish = match command.expected {
+                    Expected::Success => "",
+                    Expected::Failure => ", where `not` expects an error",
+                    Expected::Crash => ", where `not --crash` expects a crash",
+                };
+                ending.failure = Some(match ended {
+                    Expected::Success => format!("{} succeeded{wish}", tool.title()),
+                    _ => format!(
+                        "{} failed ({}){wish}: {}",
                         tool.title(),
                         finished.status,
                         process::message(ending.errors.as_bytes())

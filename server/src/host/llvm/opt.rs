@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use ir_syntax::ir::Function;
 use ir_syntax::print::Exchange;
 use ir_syntax::{Committed, Located, Module, Snapshot};
 
 use super::Tool;
+use crate::host::threads::lock;
 
 /// What a pass's name starts with if it is a pipeline for `opt`.
 pub(crate) const PREFIX: &str = "llvm:";
@@ -58,7 +59,7 @@ impl Tool<'_> {
     /// The passes that `opt` has for functions and loops, but for those that only show or check something.
     pub(crate) fn function_passes(&self) -> Result<Vec<String>, String> {
         static KNOWN: Mutex<BTreeMap<PathBuf, Vec<String>>> = Mutex::new(BTreeMap::new());
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&KNOWN);
         if let Some(names) = known.get(&self.program.path) {
             return Ok(names.clone());
         }

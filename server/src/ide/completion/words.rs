@@ -117,6 +117,7 @@ impl Completer<'_> {
                 PtrToInt | PtrToAddr => ("ptr", "i64"),
                 IntToPtr => ("i64", "ptr"),
                 AddrSpaceCast => ("ptr", "ptr addrspace(1)"),
+                _ => ("i32", "i32"),
             };
             self.snippet(name, op.as_str(), &format!("${{1:{from}}} %${{2:value}} to ${{3:{to}}}"));
         }

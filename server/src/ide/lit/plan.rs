@@ -6,7 +6,7 @@ const PROGRAMS: [&str; 5] = ["opt", "llc", "llvm-as", "llvm-dis", "FileCheck"];
 /// An option whose name has one of these words starts a program.
 const STARTING: [&str; 3] = ["exec", "view", "channel"];
 /// One whose name has one of these writes a file.
-const WRITING: [&str; 12] = [
+const WRITING: [&str; 13] = [
     "output",
     "file",
     "filename",
@@ -17,12 +17,23 @@ const WRITING: [&str; 12] = [
     "export",
     "save",
     "dot",
+    "graph",
     "trace",
     "split-dwarf",
 ];
+/// A pass whose name has one of these writes a file, perhaps one that the IR names.
+const WRITING_PASSES: [&str; 3] = ["dot-", "view-", "gcov"];
 /// These have such a word, and do no such thing.
 const HARMLESS: [&str; 2] = ["disable-output", "output-asm-variant"];
 const NOWHERE: &str = "/dev/null";
+
+/// How a command must end, by the `not`s before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Expected {
+    Success,
+    Failure,
+    Crash,
+}
 
 pub(crate) struct Command {
     pub(crate) program: &'static str,
@@ -30,7 +41,7 @@ pub(crate) struct Command {
     pub(crate) arguments: Vec<String>,
     /// The file that it reads in place of the pipe.
     pub(crate) input: Option<String>,
-    pub(crate) must_fail: bool,
+    pub(crate) expected: Expected,
     pub(crate) pipes_output: bool,
     pub(crate) pipes_errors: bool,
 }
@@ -41,17 +52,21 @@ pub(crate) fn plan(line: &RunLine) -> Result<Vec<Command>, String> {
 }
 
 fn command(mut words: &[Word]) -> Result<Command, String> {
-    let mut must_fail = false;
-    while let [Word::Text(first), rest @ ..] = words
-        && (first == "not" || must_fail && first == "--crash")
-    {
-        (must_fail, words) = (must_fail ^ (first == "not"), rest);
+    let mut expected = Expected::Success;
+    while let [Word::Text(first), rest @ ..] = words {
+        expected = match (&first[..], expected) {
+            ("not", Expected::Success) => Expected::Failure,
+            ("not", _) => Expected::Success,
+            ("--crash", Expected::Failure) => Expected::Crash,
+            _ => break,
+        };
+        words = rest;
     }
     let (name, mut words) = words.split_first().ok_or("has an empty command")?;
     let name = name.text().ok_or("needs a shell")?;
     let program = PROGRAMS.into_iter().find(|&known| known == name).ok_or(format!("runs `{name}`"))?;
     let mut command =
-        Command { program, arguments: Vec::new(), input: None, must_fail, pipes_output: true, pipes_errors: false };
+        Command { program, arguments: Vec::new(), input: None, expected, pipes_output: true, pipes_errors: false };
     while !words.is_empty() {
         words = match words {
             [Word::Text(word), rest @ ..] => {
@@ -104,9 +119,17 @@ fn check_arguments(command: &Command) -> Result<(), String> {
     let is_path = |word: &str| word.contains(['/', '\\', '%']);
     let (mut words, mut reads_file, mut names_output) = (command.arguments.iter(), false, false);
     while let Some(word) = words.next() {
+        // An option's value may be a word of its own.
+        if WRITING_PASSES.iter().any(|pass| word.contains(pass)) {
+            return Err(format!("may write a file, with `{word}`"));
+        }
         let Some(option) = word.strip_prefix('-').map(|option| option.trim_start_matches('-')) else {
             if is_path(word) && (std::mem::replace(&mut reads_file, true) || !word.starts_with('%')) {
                 return Err(format!("may write `{word}`"));
+            }
+            // What looks like the option that names the output may be another's value, so only the test's copy is safe.
+            if is_path(word) && word != "%s" && command.program != "opt" {
+                return Err(format!("may write beside `{word}`"));
             }
             continue;
         };
@@ -123,8 +146,8 @@ fn check_arguments(command: &Command) -> Result<(), String> {
                 return Err(format!("loads a plugin or starts a program, with `{word}`"));
             }
             _ if has(&WRITING) || is_path(option) => return Err(format!("may write a file, with `{word}`")),
-            _ if value.is_some_and(|value| ["dot-", "view-", "gcov"].iter().any(|pass| value.contains(pass))) => {
-                return Err(format!("may write a file, with `{word}`"));
+            "print-changed" if value.is_some_and(|value| value.contains("diff")) => {
+                return Err(format!("starts a program, with `{word}`"));
             }
             _ => {}
         }

@@ -5,7 +5,7 @@
 
 use ir_syntax::ir::Name;
 use ir_syntax::{Key, Module, Named, Span, TextEdit};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Test;
 use super::checks::CheckLine;
@@ -23,6 +23,7 @@ struct Renaming<'m> {
     /// The names that stand beside the old one, and that one.
     names: FxHashSet<Vec<u8>>,
     is_assembly: bool,
+    has_ir_output: bool,
 }
 
 impl Test {
@@ -42,10 +43,15 @@ impl Test {
             return Vec::new();
         }
         let is_assembly = self.runs.iter().any(|run| run.runs("llc"));
-        let renaming = Renaming { module, named, old: text(old), new: text(new), names, is_assembly };
+        let has_ir_output = self.runs.iter().any(|run| run.runs("opt") && !run.runs("llc"));
+        let renaming = Renaming { module, named, old: text(old), new: text(new), names, is_assembly, has_ir_output };
         let [written, replacement] = [&renaming.old, &renaming.new].map(|name| renaming.spell(name));
         let mut edits = Vec::new();
-        for (line, owner) in self.checks.iter().zip(self.owners(module)).filter(|(_, owner)| renaming.concerns(owner)) {
+        let mut concerned = FxHashMap::default();
+        for (line, owner) in self.checks.iter().zip(self.owners(module)) {
+            if !*concerned.entry(owner.function).or_insert_with(|| renaming.concerns(&owner)) {
+                continue;
+            }
             if written.starts_with('"') {
                 let found = memchr::memmem::find_iter(self.text(line.pattern), &written);
                 let spans = found.map(|at| Span::from(at..at + written.len()).offset_by(line.pattern.start));
@@ -81,6 +87,9 @@ impl Renaming<'_> {
                 Some(self.new.clone()).filter(|_| owner.function == Some(name))
             }
             Named::Top(Key::Global(_)) => self.in_symbol(word),
+            // There `%edi` is a register.
+            Named::Local(..) if self.is_assembly && !self.has_ir_output => None,
+            Named::Local(_, name) if word.may_be_type && self.module.definition(Key::Type(name)).is_some() => None,
             _ if word.sigil == Some(b'%') => self.in_derived(word.text),
             Named::Local(..) if self.is_assembly => None,
             Named::Local(..) if word.is_label => self.in_derived(word.text),
@@ -102,7 +111,7 @@ impl Renaming<'_> {
             // The first word is a mnemonic, unless it is a label.
             None if self.is_assembly && (!word.is_first || word.is_label) => &["", "_", ".L"],
             // Prose, such as a remark or an analysis.
-            None if !self.is_assembly && word.text == self.old && !word.is_label && !word.is_keyword() => &[""],
+            None if !self.is_assembly && word.text == self.old && word.is_prose() => &[""],
             _ => &[],
         };
         prefixes.iter().filter(|prefix| prefix.is_empty() || !self.names.contains(word.text)).find_map(|prefix| {
@@ -129,8 +138,9 @@ impl Renaming<'_> {
     /// The length of the longest of the input's names that the word may be derived from.
     fn leading_name(&self, word: &[u8]) -> Option<usize> {
         let may_end_at = |end: usize| {
-            // LLVM adds a number to a name that is taken.
-            let rest = &word[end + word[end..].iter().take_while(|byte| byte.is_ascii_digit()).count()..];
+            // LLVM adds a number to a local's name that is taken, and to a global's only after a dot.
+            let is_local = matches!(self.named, Named::Local(..));
+            let rest = &word[end + word[end..].iter().take_while(|byte| is_local && byte.is_ascii_digit()).count()..];
             matches!(rest, [] | [b'.' | b'$', ..]) || rest.starts_with(EDGE) || rest.starts_with(b"thread-pre-split")
         };
         (1..=word.len().min(LONGEST)).rev().find(|&end| may_end_at(end) && self.names.contains(&word[..end]))

@@ -40,10 +40,12 @@ impl Test {
             return Some(Err("a variable's name has letters, digits and `_`, and starts with no digit".to_owned()));
         }
         let reach = found.first()?.span.to(found.last()?.span);
-        let mut parts = self.checks.iter().flat_map(|line| &line.parts);
-        if parts.any(|&(_, span)| {
-            self.text(span) == new.as_bytes() && !found.iter().any(|own| own.span == span) && reach.covers(span)
-        }) {
+        let is_other = |&&(_, span): &&(PartKind, Span)| {
+            span.start > reach.start && self.text(span) == new.as_bytes() && !found.iter().any(|own| own.span == span)
+        };
+        // A later use of the other variable would get this one's value.
+        let next = self.checks.iter().flat_map(|line| &line.parts).find(is_other);
+        if next.is_some_and(|&(kind, span)| reach.covers(span) || kind == PartKind::Use) {
             return Some(Err(format!("these lines already use `{new}`")));
         }
         Some(Ok(found.into_iter().map(|one| TextEdit::replace(one.span, new)).collect()))

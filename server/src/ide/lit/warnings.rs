@@ -8,6 +8,8 @@ use super::checks::{Directive, SUFFIXES, without_suffix};
 
 /// A prefix that holds one of these was switched off on purpose.
 const SWITCHED_OFF: [&str; 6] = ["FIXME", "TODO", "XXX", "COM-", "DISABLE", "NOTYET"];
+/// These are no slips, however near to a prefix.
+const OTHER_WORDS: [&str; 6] = ["NOTE", "RUN", "REQUIRES", "XFAIL", "UNSUPPORTED", "COM"];
 
 impl Test {
     pub(crate) fn warnings(&self) -> Vec<Diagnostic> {
@@ -43,6 +45,7 @@ fn misspelt(stray: &Directive, prefixes: &[&str]) -> Option<Diagnostic> {
         None if is_directive(word, prefixes) && !prefixes.contains(&&word[..]) => word.clone(),
         None => return None,
         Some(_) if is_directive(word, prefixes) => word.clone(),
+        Some(_) if OTHER_WORDS.contains(&&word[..]) => return None,
         Some(_) => {
             let upper = word.to_uppercase();
             let respelt = || {
@@ -72,7 +75,10 @@ fn misspelt(stray: &Directive, prefixes: &[&str]) -> Option<Diagnostic> {
 
 fn unknown_prefix(stray: &Directive, prefix: &str, prefixes: &[&str]) -> Diagnostic {
     let span = Span::new(stray.span.start, stray.span.start + prefix.len() as u32);
-    let message = format!("no `RUN` line names the prefix `{prefix}`, so its lines check nothing");
+    let mut message = format!("no `RUN` line names the prefix `{prefix}`, so its lines check nothing");
+    if is_directive(prefix, prefixes) {
+        message += "; a directive takes only one suffix";
+    }
     let warning = Diagnostic::warning(Code::UnknownPrefix, span, message);
     match nearest(prefix, prefixes) {
         Some(near) => warning.with_fix(format!("Change to `{near}`"), [TextEdit::replace(span, *near)]),

@@ -7,6 +7,9 @@ use ir_syntax::{Module, Span};
 use super::Test;
 use super::checks::{CheckLine, PartKind};
 
+const BEFORE_TYPE: [&[u8]; 7] = [b"alloca", b"load", b"store", b"getelementptr", b"inbounds", b"call", b"phi"];
+const AFTER_TYPE: [&[u8]; 6] = [b" = type", b" %", b" @", b" [[", b" zeroinitializer", b"*"];
+
 /// A run of the characters that names are made of.
 pub(super) struct Word<'t> {
     pub(super) span: Span,
@@ -16,9 +19,18 @@ pub(super) struct Word<'t> {
     pub(super) is_first: bool,
     /// It starts the pattern and has a colon, as the definition of a label does.
     pub(super) is_label: bool,
+    /// The text after it, to the end of the pattern.
+    after: &'t [u8],
+    /// It stands where IR has a type.
+    pub(super) may_be_type: bool,
 }
 
 impl Word<'_> {
+    /// Whether it may be a name in a sentence, and not a key such as `cost=`.
+    pub(super) fn is_prose(&self) -> bool {
+        !self.is_label && !self.is_keyword() && !self.after.starts_with(b"=")
+    }
+
     pub(super) fn is_keyword(&self) -> bool {
         Lexer::new(self.text).all(|(token, _)| token.is_word() && token != Token::Word)
     }
@@ -50,24 +62,37 @@ impl Test {
                 let (sigil, is_first) = (sigil_before(before).or(carried), words.is_empty());
                 let rest = after.split(u8::is_ascii_whitespace).next().unwrap_or_default();
                 let is_label = is_first && sigil.is_none() && (rest.ends_with(b":") || rest.starts_with(b":"));
-                words.push(Word { span, text: run, sigil, is_first, is_label });
+                let follows_opcode = words.last().is_some_and(|last: &Word<'_>| BEFORE_TYPE.contains(&last.text));
+                let may_be_type = follows_opcode || AFTER_TYPE.iter().any(|text| after.starts_with(text));
+                words.push(Word { span, text: run, sigil, is_first, is_label, after, may_be_type });
             }
         }
         words
     }
 
-    /// One for each check line: the function that its prefix last named, or else the one that it stands in or above.
+    /// One for each check line: the function that it stands in, or else the one that its prefix last named, or else the
+    /// next one. If the test keeps its checks below its functions, the one before takes the place of the next.
     pub(super) fn owners(&self, module: &Module) -> Vec<Owner> {
-        let mut latest = Vec::<(&String, Name)>::new();
+        let functions: Vec<(Span, Name)> =
+            module.functions().map(|function| (function.absolute(function.header().span), function.name())).collect();
+        let are_below = functions.first().zip(functions.last()).is_some_and(|((first, _), (last, _))| {
+            self.checks.first().is_some_and(|line| line.directive.start > first.end)
+                && self.checks.last().is_some_and(|line| line.directive.start > last.end)
+        });
+        let mut latest = Vec::<(&String, Name, Span)>::new();
         let owner = |line| {
             let named = self.function_named(module, line);
-            if let Some((function, _)) = named {
-                latest.retain(|(prefix, _)| **prefix != line.prefix);
-                latest.push((&line.prefix, function));
+            if let Some((function, span)) = named {
+                latest.retain(|(prefix, ..)| **prefix != line.prefix);
+                latest.push((&line.prefix, function, span));
             }
-            let said = latest.iter().rfind(|(prefix, _)| self.run_together(prefix, &line.prefix));
-            let near = || Some(module.functions_in(Span::new(line.directive.start, module.span().end)).next()?.name());
-            Owner { function: said.map(|&(_, function)| function).or_else(near), named_at: named.map(|(_, span)| span) }
+            let next = functions.partition_point(|(span, _)| span.end <= line.directive.start);
+            let around = functions.get(next).filter(|(span, _)| span.covers(line.directive));
+            let said = latest.iter().rfind(|(prefix, ..)| self.run_together(prefix, &line.prefix));
+            let said = said.filter(|&&(.., at)| around.is_none_or(|(span, _)| span.covers(at)));
+            let near = around.or(functions.get(next.saturating_sub(usize::from(are_below))));
+            let function = said.map(|&(_, function, _)| function).or(near.map(|&(_, function)| function));
+            Owner { function, named_at: named.map(|(_, span)| span) }
         };
         self.checks.iter().map(owner).collect()
     }

@@ -73,6 +73,12 @@ fn call_site(program: Program<'_>, caller: &Function, call: Inst, callee: &Funct
     let (own, other) = (caller.signature(), callee.signature());
     let info = caller.call_info(call).ok_or("it is not called here")?;
     refuse(program.is_interposable(callee.header()), "the linker may choose another body")?;
+    refuse(
+        [callee.header().attributes, info.attributes]
+            .into_iter()
+            .any(|list| program.module.has_unknown_attributes(list)),
+        "this fragment lacks its attributes",
+    )?;
     refuse(callee.name() == caller.name(), "the call is recursive")?;
     refuse(
         info.function_type != callee.header().value_type || info.convention != other.convention,

@@ -3,7 +3,7 @@
 use ir_syntax::dialect::Construct;
 use ir_syntax::edit::{NewInst, Position};
 use ir_syntax::ir::{
-    AttributeKind, BinaryOp, CastOp, Const, ConstantKind, Flags, Function, Inst, IntPredicate, Op, Symbol, Type, Value,
+    BinaryOp, CastOp, Const, ConstantKind, Flags, Function, Inst, IntPredicate, Op, Symbol, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -116,7 +116,7 @@ fn compare_with_null(cx: &FunctionContext<'_>, test: IntPredicate, pointer: Valu
         .constant(address.base)
         .and_then(|it| cx.program().global(it.named_global()?))
         .is_some_and(|it| it.is_declaration());
-    let is_certain = is_inside && !is_absolute && !cx.has_attribute(AttributeKind::NullPointerIsValid);
+    let is_certain = is_inside && !is_absolute && cx.is_null_invalid();
     always(function, function.context().bool(test == IntPredicate::Ne)).filter(|_| is_certain)
 }
 
