@@ -106,6 +106,14 @@ impl Construct {
     pub(crate) const BLOCK_USE_LIST_ORDER: Self = until(22, "`uselistorder_bb`");
     pub(crate) const OUT_OF_RANGE_DECIMAL: Self = until(22, "a decimal beyond the range of `double`");
 
+    /// As `==`, but it reads no text where the two share theirs, as nearly all do.
+    pub(crate) fn is_same(self, other: Self) -> bool {
+        let is_same = |one: &str, other: &str| {
+            one.len() == other.len() && (one.is_empty() || std::ptr::eq(one, other) || one == other)
+        };
+        self.versions == other.versions && is_same(self.word, other.word) && is_same(self.phrase, other.phrase)
+    }
+
     pub(crate) const fn word(word: &'static str, first: u8) -> Self {
         Self { phrase: "`{}`", word, versions: Versions::since(first) }
     }

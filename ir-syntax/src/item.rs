@@ -180,3 +180,13 @@ impl Item {
         spans
     }
 }
+
+/// A large module keeps millions of these. An allocator may take `shrink_to_fit` as a mere hint, and mimalloc does.
+pub(crate) fn without_slack<T>(mut values: Vec<T>) -> Vec<T> {
+    if values.capacity() - values.len() <= values.len() / 16 {
+        return values;
+    }
+    let mut exact = Vec::with_capacity(values.len());
+    exact.append(&mut values);
+    exact
+}

@@ -6,7 +6,6 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use harness::{Scratch, irlsp_path};
-use wait4::Wait4;
 
 const TURNS: usize = 5;
 
@@ -16,13 +15,14 @@ pub(crate) struct Cost {
     pub(crate) peak_mib: f64,
 }
 
+/// GNU time starts the program, since a child of this process would have our own memory counted as its peak.
 pub(crate) fn cost(program: impl AsRef<OsStr>, flags: &[&str], file: &Path) -> Cost {
-    let (mut command, start) = (Command::new(program), Instant::now());
-    command.args(flags).arg(file).stdout(Stdio::null()).stderr(Stdio::null());
-    let usage =
-        command.spawn().and_then(|mut child| child.wait4()).unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(usage.status.success(), "{command:?} failed");
-    Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: usage.rusage.maxrss as f64 / f64::from(1 << 20) }
+    let (mut command, start) = (Command::new("time"), Instant::now());
+    command.arg("--format=%M").arg(program).args(flags).arg(file).stdout(Stdio::null());
+    let finished = command.output().expect("this needs GNU time");
+    let (seconds, said) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&finished.stderr));
+    assert!(finished.status.success(), "{command:?} failed: {said}");
+    Cost { seconds, peak_mib: said.lines().last().unwrap().parse::<f64>().unwrap() / 1024.0 }
 }
 
 /// The value that so many hundredths of the others are at most.

@@ -34,6 +34,8 @@ fn what_is_huge_or_endless_only_in_meaning_costs_no_more_than_its_text() {
             "%s = alloca [4294967296 x i64]\nstore [4294967296 x i64] zeroinitializer, ptr %s\n%v = load [4294967296 x i64], ptr %s\nstore [4294967296 x i64] %v, ptr %p",
         ),
         in_function("%v = add <16777216 x i32> splat (i32 1), splat (i32 2)\nstore <16777216 x i32> %v, ptr %p"),
+        "@g = global <16777216 x i32> splat (i32 1)\n@h = global <16777217 x i3> splat (i3 1)\n".to_owned()
+            + &in_function(""),
         format!("%t0 = type {{ i8 }}\n{doubling}@g = global %t59 zeroinitializer\n")
             + &in_function("%s = alloca %t59\n%v = load %t59, ptr %p\nstore %t59 %v, ptr %s"),
         "%a = type { %b }\n%b = type { %a }\n".to_owned() + &in_function("%s = alloca %a"),

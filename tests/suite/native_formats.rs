@@ -187,3 +187,16 @@ fn conversions_to_and_from_integers_round_and_saturate() {
     checks.add(["i200", "i200"], "%f = uitofp i200 %a to double\n  %r = fptoui double %f to i200", rows);
     checks.run();
 }
+
+#[test]
+fn wide_and_repeated_initial_values_have_the_right_bytes() {
+    let module = "target triple = \"x86_64-linux\"\n@data = global <{ i140, i136, <10 x i3>, <2 x i16> }> \
+                  <{ i140 -2, i136 258, <10 x i3> splat (i3 1), <2 x i16> splat (i16 258) }>\n";
+    let main = "extern unsigned char data[]; int printf(const char *, ...);\n\
+                int main(void) { for (int i = 0; i < 72; i++) printf(\"%02x\", data[i]); }";
+    let Some(finished) = harness::run_natively(module, main) else { return };
+    assert_eq!(
+        finished.success(),
+        format!("{:0<64}{:0<64}4992240902010201", format!("fe{}0f", "ff".repeat(16)), "0201")
+    );
+}

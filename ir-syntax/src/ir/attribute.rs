@@ -65,7 +65,7 @@ impl Attribute {
 impl Context {
     /// Interns a list.
     pub fn attributes(&self, attributes: &[Attribute]) -> Attributes {
-        Attributes(self.attributes.intern_slice(attributes))
+        if attributes.is_empty() { Attributes::NONE } else { Attributes(self.attributes.intern_slice(attributes)) }
     }
 
     /// The payload of an attribute written in the list itself. Parameters and results have no groups.

@@ -41,7 +41,7 @@ impl Default for Context {
         // The handles that are constants in the code take the first indices.
         Symbol::intern_known(&context);
         Type::intern_known(&context);
-        context.attributes(&[]);
+        context.attributes.intern_slice(&[]);
         context.metadata(&MetadataKind::Null);
         context
     }

@@ -1,28 +1,31 @@
 //! An append-only table that gives equal values the same index, from any thread.
 
 use std::borrow::Borrow;
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 const SHARDS: usize = 16;
-const RECENT: usize = 4096;
+const RECENT: usize = 16384;
+
+thread_local! {
+    /// Hashes that this thread met lately, each with its index. Most lookups end here, with no lock. A guess is checked
+    /// against the value, so all tables can share it.
+    static GUESSES: [Cell<(u32, u32)>; RECENT] = const { [const { Cell::new((0, 0)) }; RECENT] };
+}
 
 pub(super) struct Interner<T> {
     values: boxcar::Vec<T>,
     /// Each entry is a value's index and part of its hash, so that growing reads no value.
     shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
-    /// The last index seen for each hash. Most lookups end here, with no lock and no write.
-    recent: Box<[AtomicU32]>,
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        let recent = (0..RECENT).map(|_| AtomicU32::new(0)).collect();
-        Self { values: boxcar::Vec::new(), shards: Default::default(), recent }
+        Self { values: boxcar::Vec::new(), shards: Default::default() }
     }
 }
 
@@ -42,16 +45,16 @@ impl<T> Interner<T> {
     {
         let hash = FxBuildHasher.hash_one(key) as u32;
         let is_key = |index: u32| self.values.get(index as usize).is_some_and(|value| value.borrow() == key);
-        let recent = &self.recent[hash as usize % RECENT];
-        let guess = recent.load(Ordering::Relaxed);
-        if is_key(guess) {
+        let place = hash as usize % RECENT;
+        let (known, guess) = GUESSES.with(|guesses| guesses[place].get());
+        if known == hash && is_key(guess) {
             return guess;
         }
         let spread = |hash: u32| u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let mut shard = self.shards[(hash >> 28) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
         let entry = shard.entry(spread(hash), |&(index, known)| known == hash && is_key(index), |old| spread(old.1));
         let index = entry.or_insert_with(|| (self.values.push(make()) as u32, hash)).get().0;
-        recent.store(index, Ordering::Relaxed);
+        GUESSES.with(|guesses| guesses[place].set((hash, index)));
         index
     }
 

@@ -6,6 +6,7 @@ use super::state::{At, State};
 use crate::ir::{
     Attachment, Block, BlockData, Function, Global, InstData, Name, Op, Origin, Param, Symbol, Type, Value,
 };
+use crate::item::without_slack;
 use crate::lex::Token;
 use crate::resolve::locals::{Locals, PendingUse};
 use crate::{Code, Diagnostic, Span, TextEdit};
@@ -114,14 +115,21 @@ impl State {
         params: &[(Option<Name>, Type, Span)],
         intact: bool,
     ) -> OpenFunction {
-        self.body = Body::default();
-        let mut locals = Locals::default();
+        // An item has one function, so its tokens say how much room that needs.
+        let count = |is_counted: fn(Token) -> bool| self.tokens.kinds.iter().filter(|&&kind| is_counted(kind)).count();
+        let (insts, blocks) =
+            (count(|kind| kind.is_opcode() || kind == Token::DebugRecord), count(|kind| kind == Token::Label) + 1);
+        let mut locals = Locals::with_capacity(count(|kind| kind == Token::LocalDef) + blocks + params.len());
+        let (operands, spans) = (Vec::with_capacity(2 * insts), Vec::with_capacity(2 * insts));
+        self.body = Body { operands, spans, pending: Vec::with_capacity(2 * insts), ..Body::default() };
         let params = (0..).zip(params).map(|(index, &(name, ty, span))| Param {
             name: locals.define(name, Value::Param(index), span),
             ty,
             span,
         });
-        let function = Function::new(self.context.clone(), header, params.collect());
+        let mut function = Function::new(self.context.clone(), header, params.collect());
+        function.insts.reserve_exact(insts);
+        function.blocks.reserve_exact(blocks);
         if !intact {
             locals.distrust_everything();
         }
@@ -221,12 +229,11 @@ impl State {
         }
         let OpenFunction { mut function, locals, .. } = open;
         let body = std::mem::take(&mut self.body);
-        (function.operands, function.attachments) = (body.operands, body.attachments);
+        (function.operands, function.attachments) = (without_slack(body.operands), without_slack(body.attachments));
         (function.operand_spans, function.body_span) = (body.spans.into(), body_span);
         function.header.span = function.header.span.to(body_span);
-        function.operands.shrink_to_fit();
-        function.attachments.shrink_to_fit();
-        function.insts = function.insts.into_iter().map(|(_, data)| data).collect::<Box<[_]>>().into_vec().into();
+        function.insts = without_slack(function.insts.into()).into();
+        function.blocks = without_slack(function.blocks.into()).into();
         if let Some(gap) = locals.first_gap() {
             self.require(crate::dialect::Construct::NUMBER_GAP, gap);
         }

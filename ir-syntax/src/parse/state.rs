@@ -11,7 +11,7 @@ use super::combinators::Input;
 use super::metadata::FieldDraft;
 use crate::dialect::{Construct, Versions};
 use crate::ir::{Context, Name, Symbol, Type, TypeTable};
-use crate::item::{Item, Key, Mention};
+use crate::item::{Item, Key, Mention, without_slack};
 use crate::lex::{Identifier, Token, Tokens, parse_integer, trailing_number, unescape};
 use crate::{Code, Diagnostic, Span};
 
@@ -64,11 +64,11 @@ impl State {
     }
 
     pub(super) fn finish(mut self) -> Item {
-        self.item.entities.shrink_to_fit();
-        self.item.nodes.shrink_to_fit();
-        self.item.mentions.shrink_to_fit();
-        self.item.node_mentions.shrink_to_fit();
-        self.item.node_classes.shrink_to_fit();
+        self.item.entities = without_slack(self.item.entities);
+        self.item.nodes = without_slack(self.item.nodes);
+        self.item.mentions = without_slack(self.item.mentions);
+        self.item.node_mentions = without_slack(self.item.node_mentions);
+        self.item.node_classes = without_slack(self.item.node_classes);
         self.item
     }
 
@@ -128,7 +128,7 @@ impl State {
     }
 
     pub(super) fn note_construct(&mut self, construct: Construct, span: Span) {
-        let same = |known: &Construct| known.versions == construct.versions && *known == construct;
+        let same = |known: &Construct| known.is_same(construct);
         let is_common = construct.versions.contains(Versions::DEFAULT);
         if !is_common || !self.item.constructs.iter().take(32).any(|(known, _)| same(known)) {
             self.item.constructs.push((construct, span));

@@ -36,6 +36,10 @@ pub(crate) struct Locals {
 }
 
 impl Locals {
+    pub(crate) fn with_capacity(names: usize) -> Self {
+        Self { definitions: FxHashMap::with_capacity_and_hasher(names, Default::default()), ..Self::default() }
+    }
+
     /// Gives the value its name: the one written, or else the next number.
     pub(crate) fn define(&mut self, written: Option<Name>, value: Value, span: Span) -> Name {
         let empty = Name::Text(crate::ir::Symbol::EMPTY);

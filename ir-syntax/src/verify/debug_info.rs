@@ -38,7 +38,7 @@ impl Checker<'_> {
             && tokens.by_ref().take_while(|(token, _)| !matches!(token, Token::MetadataName | Token::Bang)).all(
                 |(token, span)| {
                     let member = trailing_number(&text[span.range()]).filter(|_| token == Token::MetadataId);
-                    self.findings.consulted.extend(member.map(Key::Metadata));
+                    self.consulted.extend(member.map(Key::Metadata));
                     member
                         .and_then(|member| self.module.node_kind(Metadata::Numbered(member)))
                         .is_none_or(|kind| members.admits(kind))
@@ -114,7 +114,7 @@ impl Checker<'_> {
     fn owner_of(&mut self, mut place: Metadata) -> Option<Metadata> {
         for _ in 0..SCOPE_STEPS {
             if self.module.node_kind(place)? == NodeKind::Subprogram {
-                self.findings.consulted.extend(place.number().map(Key::Metadata));
+                self.consulted.extend(place.number().map(Key::Metadata));
                 return Some(place);
             }
             let node = self.consult_node(place)?;

@@ -29,7 +29,7 @@ use crate::graph::Cfg;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Attributes, Context, Function, Global, Metadata, Name, Node, Op, Type, Value};
-use crate::item::{Item, Key};
+use crate::item::{Item, Key, without_slack};
 use crate::resolve::dependents::Changed;
 use crate::{Diagnostic, Module};
 
@@ -40,12 +40,16 @@ pub(crate) struct Findings {
     /// A diagnostic points into another item, so it is made again after every edit.
     volatile: bool,
     /// What was looked at beyond the item's own mentions, such as a node inside a node.
-    consulted: FxHashSet<Key>,
+    consulted_names: Box<[Key]>,
+    /// These are most of it, and take a third of the room as bare numbers.
+    consulted_nodes: Box<[u32]>,
 }
 
 impl Findings {
     pub(crate) fn is_outdated_by(&self, changed: &Changed) -> bool {
-        self.volatile || !changed.is_empty() && self.consulted.iter().any(|&key| changed.contains(key))
+        let mut consulted =
+            self.consulted_nodes.iter().copied().map(Key::Metadata).chain(self.consulted_names.iter().copied());
+        self.volatile || !changed.is_empty() && consulted.any(|key| changed.contains(key))
     }
 }
 
@@ -55,6 +59,7 @@ struct Checker<'m> {
     item: &'m Item,
     base: u32,
     findings: Findings,
+    consulted: FxHashSet<Key>,
     /// Attribute lists that have been judged on a type, since the same few come up again and again.
     sound_lists: FxHashSet<(Attributes, Type)>,
     /// Likewise, attachments whose soundness does not depend on what they stand on.
@@ -83,6 +88,7 @@ pub(crate) fn verify_item(module: &Module, index: usize) -> Option<Findings> {
         item,
         base,
         findings: Findings::default(),
+        consulted: FxHashSet::default(),
         sound_lists: FxHashSet::default(),
         sound_nodes: FxHashSet::default(),
     };
@@ -107,7 +113,13 @@ pub(crate) fn verify_item(module: &Module, index: usize) -> Option<Findings> {
         let has_error = |entity: &crate::item::Entity| errors.iter().any(|&start| entity.span.touches(start));
         checker.findings.diagnostics.extend(crate::lint::lint_item(module, item, has_error));
     }
-    Some(checker.findings).filter(|findings| !findings.diagnostics.is_empty() || !findings.consulted.is_empty())
+    let Checker { findings, consulted, .. } = checker;
+    let node = |key: &Key| if let Key::Metadata(id) = *key { Some(id) } else { None };
+    (!findings.diagnostics.is_empty() || !consulted.is_empty()).then(|| Findings {
+        consulted_names: without_slack(consulted.iter().filter(|key| node(key).is_none()).copied().collect()).into(),
+        consulted_nodes: without_slack(consulted.iter().filter_map(node).collect()).into(),
+        ..findings
+    })
 }
 
 impl<'m> Checker<'m> {
@@ -126,7 +138,7 @@ impl<'m> Checker<'m> {
 
     fn consult_node(&mut self, metadata: Metadata) -> Option<&'m Node> {
         if let Metadata::Numbered(id) = metadata {
-            self.findings.consulted.insert(Key::Metadata(id));
+            self.consulted.insert(Key::Metadata(id));
         }
         self.module.node(metadata)
     }
@@ -140,7 +152,7 @@ impl<'m> Checker<'m> {
                     _ => None,
                 },
             );
-        self.findings.consulted.extend(groups.chain([Key::Global(name)]));
+        self.consulted.extend(groups.chain([Key::Global(name)]));
         global
     }
 
@@ -152,7 +164,7 @@ impl<'m> Checker<'m> {
     /// Whether to apply a rule that only LLVM 22 is known to have: not if another version is asked for or wrote the file.
     fn is_for_default_version(&mut self) -> bool {
         let idents = self.module.named_metadata("llvm.ident").filter_map(Metadata::number).map(Key::Metadata);
-        self.findings.consulted.extend(idents.chain([Key::NamedMetadata(self.context.symbol("llvm.ident"))]));
+        self.consulted.extend(idents.chain([Key::NamedMetadata(self.context.symbol("llvm.ident"))]));
         let version = self.module.options().llvm_version.or_else(|| self.module.producer_version());
         version.is_none_or(|version| version == crate::dialect::Versions::DEFAULT)
     }

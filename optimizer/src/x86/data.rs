@@ -192,11 +192,16 @@ impl Data<'_> {
                 self.bytes(&context[bytes]);
                 size
             }
-            (ConstantKind::WideInt(_), _) => self.packed_bits(&[value], constant.ty)?,
-            (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), _) if is_bit_packed(types, constant.ty) => {
-                self.packed_bits(constant.parts(), constant.ty)?
+            (ConstantKind::WideInt(number), _) => {
+                self.wide_integer(&number.to_signed_bytes_le(), types.bits(constant.ty).unwrap_or(0));
+                size
             }
-            (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), _) => return self.elements(value, room),
+            (&ConstantKind::Splat(part), _) => self.splat(part, constant.ty)?,
+            (ConstantKind::Aggregate(parts), _) if is_bit_packed(types, constant.ty) => {
+                self.packed_bits(parts)?;
+                size
+            }
+            (ConstantKind::Aggregate(_), _) => return self.elements(value, room),
             (_, Some((_, directive))) => {
                 let expression = self.expression(value)?;
                 _ = writeln!(self.text, "\t.{directive} {expression}");
@@ -208,26 +213,54 @@ impl Data<'_> {
         Ok(())
     }
 
-    /// Fills a value of type `ty` with integers, end to end and over and over. Gives its size.
-    fn packed_bits(&mut self, parts: &[Const], ty: Type) -> Result<u64> {
+    /// The bytes above the digits are one directive, so that `i8388608 -1` costs no more than its text.
+    fn wide_integer(&mut self, digits: &[u8], bits: u64) {
+        let sign = if digits.last().is_some_and(|&top| top >= 0x80) { 0xFF } else { 0 };
+        let whole = (bits / 8) as usize;
+        self.bytes(&digits[..digits.len().min(whole)]);
+        _ = writeln!(self.text, "\t.fill {},1,{sign}", whole.saturating_sub(digits.len()));
+        if !bits.is_multiple_of(8) {
+            self.bytes(&[digits.get(whole).unwrap_or(&sign) & ((1 << (bits % 8)) - 1)]);
+        }
+    }
+
+    /// The assembler repeats it. Gives its size.
+    fn splat(&mut self, part: Const, ty: Type) -> Result<u64> {
+        let types = self.module.types();
+        let (count, size) = (types.element_count(ty).unwrap_or(0), types.store_size(ty).unwrap_or(0));
+        if is_bit_packed(types, ty) {
+            // Eight elements of any width fill whole bytes.
+            _ = writeln!(self.text, "\t.rept {}", count / 8);
+            self.packed_bits(&[part; 8])?;
+            self.text += "\t.endr\n";
+            self.packed_bits(&[part; 8][..count as usize % 8])?;
+        } else {
+            _ = writeln!(self.text, "\t.rept {count}");
+            self.constant(part, size / count.max(1))?;
+            self.text += "\t.endr\n";
+        }
+        Ok(size)
+    }
+
+    /// Writes integers end to end.
+    fn packed_bits(&mut self, parts: &[Const]) -> Result<()> {
         let (types, context) = (self.module.types(), self.module.context());
-        let total = types.bits(ty).unwrap_or(0);
-        let mut bytes = vec![0u8; total.div_ceil(8) as usize];
-        let (mut position, mut parts) = (0, parts.iter().cycle());
-        while let Some(part) = parts.next().filter(|_| position < total).map(|&part| &context[part]) {
+        let total: u64 = parts.iter().filter_map(|&part| types.bits(context[part].ty)).sum();
+        let (mut bytes, mut position) = (vec![0u8; total.div_ceil(8) as usize], 0_u64);
+        for part in parts.iter().map(|&part| &context[part]) {
             let Some(number) = part.as_big().or(part.is_undef_or_poison().then(Default::default)) else {
-                return unsupported(format!("this initial value of type `{}`", context.show_type(ty)));
+                return unsupported(format!("this initial value of type `{}`", context.show_type(part.ty)));
             };
             let digits = number.to_signed_bytes_le();
             let sign = if digits.last().is_some_and(|&top| top >= 0x80) { 0xFF } else { 0 };
-            for bit in 0..types.bits(part.ty).unwrap_or(1) {
+            for bit in 0..types.bits(part.ty).unwrap_or(0) {
                 let digit = digits.get((bit / 8) as usize).unwrap_or(&sign);
                 bytes[(position / 8) as usize] |= (digit >> (bit % 8) & 1) << (position % 8);
                 position += 1;
             }
         }
         self.bytes(&bytes);
-        Ok(bytes.len() as u64)
+        Ok(())
     }
 
     fn elements(&mut self, value: Const, room: u64) -> Result<()> {
@@ -239,7 +272,7 @@ impl Data<'_> {
             Some(layout) => Some(layout.offsets[index as usize]),
             None => types.element_offset(constant.ty, index),
         };
-        for (index, &part) in (0..count).zip(constant.parts().iter().cycle()) {
+        for (index, &part) in (0..count).zip(constant.parts()) {
             let Some((start, end)) = offset(index).zip(offset(index + 1)) else {
                 return unsupported(format!(
                     "an initial value of type `{}`",
