@@ -1,10 +1,11 @@
 //! What clang emits, through the back end. The program must print what clang's own build of it does.
 
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
 use std::process::Command;
 
 use harness::{Scratch, irlsp, optional_tool, run};
 
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 #[test]
 fn a_cxx_program_runs_as_clang_builds_it() {
     let scratch = Scratch::default();

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::Linter;
 use crate::Code;
@@ -13,8 +14,8 @@ const BUDGET: usize = 200_000;
 
 #[derive(Clone, Default)]
 struct Slot {
-    loads: Vec<Inst>,
-    stores: Vec<Inst>,
+    loads: SmallVec<[Inst; 4]>,
+    stores: SmallVec<[Inst; 4]>,
     /// Its address goes somewhere that might write to it.
     escapes: bool,
 }
@@ -27,7 +28,7 @@ impl Linter<'_> {
             return;
         }
         self.check_slots_in_loops(function, cfg, &allocas);
-        let mut slots = SecondaryMap::<Inst, Slot>::new();
+        let mut slots = SecondaryMap::<Inst, Slot>::with_capacity(allocas.len());
         for user in function
             .all_insts()
             .filter(|&user| !function.op(user).is_debug() && cfg.is_reachable(function.block_of(user)))
@@ -46,13 +47,13 @@ impl Linter<'_> {
                 }
             }
         }
-        let mut budget = BUDGET;
+        let mut search = Search { function, cfg, budget: BUDGET, seen_for: SecondaryMap::new() };
         for (alloca, slot) in allocas
             .iter()
             .map(|&alloca| (alloca, &slots[alloca]))
             .filter(|(_, slot)| !slot.escapes && !slot.loads.is_empty())
         {
-            let (code, load, how) = match unwritten_load(function, cfg, alloca, slot, &mut budget) {
+            let (code, load, how) = match search.unwritten_load(alloca, slot) {
                 Some(load) if slot.stores.is_empty() => (Code::Uninitialized, load, "nothing is ever stored in"),
                 Some(load) => (Code::MaybeUninitialized, load, "on some path to here, nothing has been stored in"),
                 None => continue,
@@ -98,21 +99,34 @@ impl Linter<'_> {
     }
 }
 
-/// A load that some path from the `alloca` reaches without passing a store. As parsed, ids rise with the text.
-fn unwritten_load(function: &Function, cfg: &Cfg, alloca: Inst, slot: &Slot, budget: &mut usize) -> Option<Inst> {
-    let first_in = |insts: &[Inst], block: Block| {
-        let start = function.first_inst(block)?;
-        insts.get(insts.partition_point(|&inst| inst < start)).copied().filter(|&inst| function.block_of(inst) == block)
-    };
-    let home = function.block_of(alloca);
-    let (mut stack, mut seen) = (vec![home], FxHashSet::default());
-    while let Some(block) = stack.pop() {
-        *budget = budget.checked_sub(1)?;
-        match (first_in(&slot.loads, block), first_in(&slot.stores, block)) {
-            (Some(load), store) if store.is_none_or(|store| load < store) => return Some(load),
-            (_, Some(_)) => {}
-            _ => stack.extend(cfg.successors(block).iter().filter(|&&next| next != home && seen.insert(next))),
+struct Search<'f> {
+    function: &'f Function,
+    cfg: &'f Cfg,
+    budget: usize,
+    /// The last slot whose search reached each block.
+    seen_for: SecondaryMap<Block, Option<Inst>>,
+}
+
+impl Search<'_> {
+    /// A load that some path from the `alloca` reaches without passing a store. As parsed, ids rise with the text.
+    fn unwritten_load(&mut self, alloca: Inst, slot: &Slot) -> Option<Inst> {
+        let function = self.function;
+        let first_in = |insts: &[Inst], block: Block| {
+            let (start, end) = (function.first_inst(block)?, function.last_inst(block)?);
+            insts.get(insts.partition_point(|&inst| inst < start)).copied().filter(|&inst| inst <= end)
+        };
+        let home = function.block_of(alloca);
+        let mut stack = vec![home];
+        self.seen_for[home] = Some(alloca);
+        while let Some(block) = stack.pop() {
+            self.budget = self.budget.checked_sub(1)?;
+            let is_new = |next: &&Block| self.seen_for[**next].replace(alloca) != Some(alloca);
+            match (first_in(&slot.loads, block), first_in(&slot.stores, block)) {
+                (Some(load), store) if store.is_none_or(|store| load < store) => return Some(load),
+                (_, Some(_)) => {}
+                _ => stack.extend(self.cfg.successors(block).iter().filter(is_new)),
+            }
         }
+        None
     }
-    None
 }

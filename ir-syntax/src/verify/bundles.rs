@@ -18,7 +18,7 @@ pub(super) fn bundles(function: &Function, call: Inst) -> impl Iterator<Item = (
 }
 
 impl Checker<'_> {
-    pub(super) fn bundle_rules(&self, function: &Function, call: Inst, info: &CallInfo) -> Result<(), String> {
+    pub(super) fn bundle_rules(&mut self, function: &Function, call: Inst, info: &CallInfo) -> Result<(), String> {
         let mut seen: Vec<&[u8]> = Vec::new();
         for (tag, operands) in bundles(function, call) {
             if !SINGLE.split(' ').any(|single| single.as_bytes() == tag) {
@@ -26,6 +26,8 @@ impl Checker<'_> {
             }
             require(!seen.contains(&tag), format_args!("a call can have only one \"{}\" bundle", tag.escape_ascii()))?;
             seen.push(tag);
+            // A rule may read the callee's attribute groups.
+            function.callee(call).and_then(|callee| self.consult_global(callee));
             if operands.iter().all(|&operand| function.ty(operand) != Type::UNKNOWN) {
                 self.bundle(function, call, tag, operands)
                     .map_err(|rule| format!("a \"{}\" bundle {rule}", tag.escape_ascii()))?;

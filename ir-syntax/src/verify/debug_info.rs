@@ -113,8 +113,8 @@ impl Checker<'_> {
     /// The subprogram that a location lies in, once inlining is undone.
     fn owner_of(&mut self, mut place: Metadata) -> Option<Metadata> {
         for _ in 0..SCOPE_STEPS {
+            self.consulted.extend(place.number().map(Key::Metadata));
             if self.module.node_kind(place)? == NodeKind::Subprogram {
-                self.consulted.extend(place.number().map(Key::Metadata));
                 return Some(place);
             }
             let node = self.consult_node(place)?;

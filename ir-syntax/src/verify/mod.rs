@@ -37,7 +37,7 @@ use crate::{Diagnostic, Module};
 #[derive(Default)]
 pub(crate) struct Findings {
     pub(crate) diagnostics: Vec<Diagnostic>,
-    /// A diagnostic points into another item, so it is made again after every edit.
+    /// They point into another item, or rest on a rare rule that looks everywhere, so they are made again after every edit.
     volatile: bool,
     /// What was looked at beyond the item's own mentions, such as a node inside a node.
     consulted_names: Box<[Key]>,
@@ -115,7 +115,7 @@ pub(crate) fn verify_item(module: &Module, index: usize) -> Option<Findings> {
     }
     let Checker { findings, consulted, .. } = checker;
     let node = |key: &Key| if let Key::Metadata(id) = *key { Some(id) } else { None };
-    (!findings.diagnostics.is_empty() || !consulted.is_empty()).then(|| Findings {
+    (findings.volatile || !findings.diagnostics.is_empty() || !consulted.is_empty()).then(|| Findings {
         consulted_names: without_slack(consulted.iter().filter(|key| node(key).is_none()).copied().collect()).into(),
         consulted_nodes: without_slack(consulted.iter().filter_map(node).collect()).into(),
         ..findings

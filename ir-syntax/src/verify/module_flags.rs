@@ -55,6 +55,7 @@ impl Checker<'_> {
             self.requirement(value)?;
         }
         if text == b"Linker Options" {
+            self.findings.volatile = true;
             require(
                 self.module.named_metadata("llvm.linker.options").next().is_some(),
                 "has the flag \"Linker Options\", which is now `!llvm.linker.options`",
@@ -87,6 +88,7 @@ impl Checker<'_> {
         let &[name, value] = &pair.elements().collect::<Vec<_>>()[..] else {
             return Err("needs a requirement to be a name and a value".to_owned());
         };
+        self.findings.volatile = true;
         let mut flags = self.module.named_metadata("llvm.module.flags").filter_map(|flag| self.module.node(flag));
         // Two nodes may be one to LLVM, so only other values are compared.
         let has_value =

@@ -93,6 +93,24 @@ fn so_do_edits_to_documents_that_are_no_single_module() {
 }
 
 #[test]
+fn a_finding_follows_a_definition_that_it_reaches_only_through_another() {
+    let located = "define void @f() !dbg !0 {\n  ret void, !dbg !1\n}\n!0 = distinct !DISubprogram()\n!1 = !DILocation(scope: !2)\n";
+    let attached = "declare void @g() #0\ndefine void @f() {\n  call void @g() [ \"clang.arc.attachedcall\"(ptr @objc_retainAutoreleasedReturnValue) ]\n  \
+                    ret void\n}\ndeclare ptr @objc_retainAutoreleasedReturnValue(ptr)\n";
+    let flagged =
+        "!llvm.module.flags = !{!0}\n!0 = !{i32 6, !\"Linker Options\", !{}}\ndefine void @f() {\n  ret void\n}\n";
+    for (text, added) in [
+        (located, "!2 = distinct !DISubprogram()\n"),
+        (attached, "attributes #0 = { noreturn }\n"),
+        (flagged, "!llvm.linker.options = !{!0}\n"),
+    ] {
+        let (before, fresh) = (parse(text), parse([text, added].concat()).diagnostics());
+        assert_ne!(before.diagnostics(), fresh);
+        assert_eq!(before.edit(&[TextEdit::insert(before.len(), added)]).diagnostics(), fresh, "{added}");
+    }
+}
+
+#[test]
 fn every_prefix_gives_diagnostics_inside_it() {
     for len in 0..EVERYTHING.len() {
         let snapshot = parse(&EVERYTHING.as_bytes()[..len]);
