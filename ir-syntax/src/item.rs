@@ -169,6 +169,17 @@ impl Item {
         uses.filter_map(|(_, span)| Some((trailing_number(&self.text[span.range()])?, span)))
     }
 
+    /// Those that are among `node_mentions`: not the ones in a definition that did not parse.
+    pub(crate) fn parsed_node_mention_spans(&self) -> impl Iterator<Item = (u32, Span)> {
+        self.node_mention_spans().filter(|&(_, span)| {
+            let node = self.nodes[..self.nodes.partition_point(|node| node.span.start <= span.start)].last();
+            let entity =
+                self.entities[..self.entities.partition_point(|entity| entity.span.start <= span.start)].last();
+            node.is_some_and(|node| node.kind.is_some() && node.span.covers(span))
+                || entity.is_some_and(|entity| !matches!(entity.kind, EntityKind::Broken) && entity.span.covers(span))
+        })
+    }
+
     pub(crate) fn mentions_of(&self, key: Key) -> Vec<Span> {
         let mut spans: Vec<Span> = match key {
             Key::Metadata(id) if self.node_mentions.contains(&id) => {

@@ -17,7 +17,8 @@ fn formatted(snapshot: &Snapshot) -> Snapshot {
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let mut options = Options::default();
-    (options.lints, options.reading) = (true, if text.len() % 2 == 0 { Reading::Strict } else { Reading::Detect });
+    (options.lints, options.reading) =
+        (true, if text.len().is_multiple_of(2) { Reading::Strict } else { Reading::Detect });
     let snapshot = Snapshot::parse(text, options);
     for found in snapshot.diagnostics() {
         let related = found.related.iter().map(|related| related.span);

@@ -2,7 +2,7 @@
 //!
 //! LLVM only warns of these and drops the debug information, and so they are warnings.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Checker;
 use crate::ir::{DebugKind, Function, Global, Metadata, NodeClass, NodeKind, Op, Symbol};
@@ -16,16 +16,16 @@ const SCOPE_STEPS: usize = 1000;
 impl Checker<'_> {
     /// The fields of the item's nodes. The parser has noted what each mention must be, so no node is read again.
     pub(super) fn check_node_classes(&mut self) {
-        let mut lists = FxHashSet::default();
+        let mut lists = FxHashMap::default();
         for (index, (&id, &class)) in self.item.node_mentions.iter().zip(&self.item.node_classes).enumerate() {
             let is_sound = match class.members() {
                 _ if class == NodeClass::Any => true,
-                Some(members) => !lists.insert((id, class)) || self.is_list_of(id, members),
+                Some(members) => *lists.entry((id, class)).or_insert_with(|| self.is_list_of(id, members)),
                 None => self.module.node_kind(Metadata::Numbered(id)).is_none_or(|kind| class.admits(kind)),
             };
             if !is_sound {
                 let earlier = self.item.node_mentions[..index].iter().filter(|&&other| other == id).count();
-                let mention = self.item.node_mention_spans().filter(|mention| mention.0 == id).nth(earlier);
+                let mention = self.item.parsed_node_mention_spans().filter(|mention| mention.0 == id).nth(earlier);
                 mention.inspect(|&(_, span)| self.warn_of_class(span, class));
             }
         }

@@ -36,7 +36,7 @@ impl Checker<'_> {
         let is_defined = |id: u32| self.module.index.get(Key::Metadata(id)).is_some();
         let missing: FxHashSet<u32> = self.item.node_mentions.iter().copied().filter(|&id| !is_defined(id)).collect();
         if !missing.is_empty() {
-            for (id, span) in self.item.node_mention_spans().filter(|(id, _)| missing.contains(id)) {
+            for (id, span) in self.item.parsed_node_mention_spans().filter(|(id, _)| missing.contains(id)) {
                 self.report_undefined(Key::Metadata(id), span);
             }
         }

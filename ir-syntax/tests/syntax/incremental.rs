@@ -111,6 +111,13 @@ fn a_finding_follows_a_definition_that_it_reaches_only_through_another() {
 }
 
 #[test]
+fn a_finding_about_a_node_is_not_put_on_a_broken_one_nearby() {
+    let text = "!0 = !{}\n!1 = !{!0, oops\n!2 = !DILocation(scope: !0)\n";
+    let warning = parse(text).diagnostics().into_iter().find(|found| !found.is_error()).unwrap();
+    assert_eq!(warning.span.start as usize, text.rfind("!0").unwrap());
+}
+
+#[test]
 fn every_prefix_gives_diagnostics_inside_it() {
     for len in 0..EVERYTHING.len() {
         let snapshot = parse(&EVERYTHING.as_bytes()[..len]);
