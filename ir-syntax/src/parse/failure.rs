@@ -58,6 +58,15 @@ impl Failure {
             return error;
         }
         let (found, span) = (state.kind(self.at), state.span(self.at));
+        // Such a character cuts a word or a name short, or parts it from its `=`.
+        if state.kind(self.at + 1) == Token::Error
+            && !state.text(self.at + 1).is_ascii()
+            && found != Token::Error
+            && !state.starts_line(self.at + 1)
+        {
+            let (span, message) = stray_character(state, state.span(self.at + 1));
+            return Diagnostic::error(Code::Syntax, span, message);
+        }
         let expected = match self.expected {
             Expected::Token(token) => describe(token),
             Expected::Word(word) => format!("`{word}`"),

@@ -160,3 +160,11 @@ fn huge_and_deep_things_cost_only_their_text() {
         assert_eq!(codes, [Code::Limit]);
     }
 }
+
+#[test]
+fn a_character_that_cuts_a_name_short_is_named() {
+    for (statement, words) in [("%a\u{a0}= add i8 1, 1", "no-break space"), ("%naïve = add i8 1, 1", "U+00EF")] {
+        let found = crate::parse(format!("define void @f() {{\n  {statement}\n  ret void\n}}\n")).diagnostics();
+        assert!(found.len() == 1 && found[0].message.contains(words), "{found:?}");
+    }
+}
