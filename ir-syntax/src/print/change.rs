@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::print_body;
@@ -15,12 +16,17 @@ use crate::ir::{Function, Global, MetadataKind, Name, Origin, Value};
 use crate::item::{Entity, EntityKind, Key};
 use crate::{Located, Module, Span, TextEdit};
 
+/// Fewer functions than this are not worth another thread.
+const FUNCTIONS_A_THREAD: usize = 8;
+
 struct ChangePrinter<'m> {
     module: &'m Module,
     change: &'m Change,
     writer: Writer<'m>,
     newline: &'static [u8],
     names: FxHashMap<Name, Names>,
+    /// The functions that were printed ahead.
+    printed: FxHashMap<Name, Vec<u8>>,
     /// Some use was added or removed, so no `uselistorder` at the top level can be trusted.
     uses_changed: bool,
     edits: Vec<TextEdit>,
@@ -29,6 +35,7 @@ struct ChangePrinter<'m> {
 pub(crate) fn edits(module: &Module, change: &Change) -> Vec<TextEdit> {
     let mut printer = ChangePrinter::new(module, change);
     printer.name_locals();
+    printer.print_ahead();
     module.entities().for_each(|entity| printer.entity(entity));
     printer.drop_use_list_orders();
     printer.drop_emptied_comdats();
@@ -59,20 +66,54 @@ impl<'m> ChangePrinter<'m> {
         let newline = module.items.iter().find_map(|item| newline_of(&item.text)).unwrap_or(b"\n");
         let uses_changed = change.removes_any() || change.globals().next().is_some();
 
-        Self { module, change, writer, newline, names: FxHashMap::default(), uses_changed, edits: Vec::new() }
+        Self {
+            module,
+            change,
+            writer,
+            newline,
+            names: FxHashMap::default(),
+            printed: FxHashMap::default(),
+            uses_changed,
+            edits: Vec::new(),
+        }
     }
 
     /// Comes first, because one function may hold the address of another's block.
     fn name_locals(&mut self) {
         let allow_gaps = self.module.accepts(Construct::NUMBER_GAP);
-        for function in self.change.functions() {
-            let old = self.module.function(function.name()).map(|old| &**old.value);
-            let names = Names::assign(function, old, allow_gaps);
+        let functions: Vec<_> = self.change.functions().collect();
+        let assign = |function: &&Arc<Function>| {
+            Names::assign(function, self.module.function(function.name()).map(|old| &**old.value), allow_gaps)
+        };
+        let all: Vec<Names> = functions.par_iter().with_min_len(FUNCTIONS_A_THREAD).map(assign).collect();
+        for (function, names) in functions.into_iter().zip(all) {
             for block in function.blocks().filter(|&block| self.module.is_address_taken(function, block)) {
                 let (before, now) = (function.block_name(block), names.of(block.into()));
                 self.writer.renamed_blocks.extend((before != now).then_some(((function.name(), before), now)));
             }
             self.names.insert(function.name(), names);
+        }
+    }
+
+    /// Prints functions side by side. One that makes a metadata node must wait its turn, which decides the number.
+    fn print_ahead(&mut self) {
+        let fork = || {
+            let mut fork = Self::new(self.module, self.change);
+            fork.writer.renamed_blocks = self.writer.renamed_blocks.clone();
+            fork
+        };
+        let print = |fork: &mut Self, function: &&Arc<Function>| {
+            let (name, old) = (function.name(), self.module.function(function.name())?);
+            (fork.writer.new_nodes, fork.uses_changed) = (Some(NewNodes::default()), false);
+            fork.write_function(function, &self.names[&name], Some(&old), &old.item.text);
+            let text = std::mem::take(&mut fork.writer.out);
+            fork.writer.new_nodes.as_ref()?.nodes.is_empty().then_some((name, text, fork.uses_changed))
+        };
+        let functions: Vec<_> = self.change.functions().collect();
+        let printed: Vec<_> = functions.par_iter().with_min_len(FUNCTIONS_A_THREAD).map_init(fork, print).collect();
+        for (name, text, uses_changed) in printed.into_iter().flatten() {
+            self.uses_changed |= uses_changed;
+            self.printed.insert(name, text);
         }
     }
 
@@ -118,7 +159,14 @@ impl<'m> ChangePrinter<'m> {
     }
 
     fn function(&mut self, function: &Function, old: Option<&Function>, text: &[u8]) {
-        let Some(names) = self.names.remove(&function.name()) else { return };
+        match (self.names.remove(&function.name()), self.printed.remove(&function.name())) {
+            (_, Some(printed)) => _ = self.writer.put(printed),
+            (Some(names), None) => self.write_function(function, &names, old, text),
+            (None, None) => {}
+        }
+    }
+
+    fn write_function(&mut self, function: &Function, names: &Names, old: Option<&Function>, text: &[u8]) {
         let span = old.map_or(Span::default(), |old| Span::new(old.header().span.start, old.body_span().start));
         let same_params =
             old.is_some_and(|old| old.params().iter().map(|param| param.name).eq(names.params.iter().copied()));
@@ -131,12 +179,12 @@ impl<'m> ChangePrinter<'m> {
         let indent = indent
             .filter(|indent| indent.trim_ascii().is_empty() && !old.is_some_and(starts_with_record))
             .unwrap_or(b"  ");
-        let same_uses = old.is_some_and(|old| has_same_uses(old, function, &names));
+        let same_uses = old.is_some_and(|old| has_same_uses(old, function, names));
         self.uses_changed |= !same_uses;
         let newline = newline_of(text).unwrap_or(self.newline);
         let taken_addresses = self.module.function(function.name()).map_or(&[][..], |old| &old.item.taken_addresses);
         print_body(
-            BodyWriter { writer: &mut self.writer, function, names: &names, taken_addresses, newline, indent },
+            BodyWriter { writer: &mut self.writer, function, names, taken_addresses, newline, indent },
             old,
             text,
             same_uses,

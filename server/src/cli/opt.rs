@@ -124,6 +124,8 @@ fn run_own(
     {
         complain(&format!("skipped `{}`, which works on a whole module; leave out --function", pass.name));
     }
+    // As with the module, freeing it would only delay the end.
+    std::mem::forget(outcome);
     Ok(result.snapshot)
 }
 

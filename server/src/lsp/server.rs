@@ -21,6 +21,9 @@ use crate::host::workspace::Catalog;
 /// The protocol's code for a request that was valid and could not be met.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
+/// What an edit frees often belongs to a thread that is idle, and that would never take it back.
+const REVISIONS_BETWEEN_TIDYING: u64 = 256;
+
 /// A refusal that the editor shows to the user.
 pub(super) fn failed(message: impl Into<String>) -> Error {
     Error { code: REQUEST_FAILED, message: message.into().into(), data: None }
@@ -173,6 +176,9 @@ impl Server {
                 }
                 Ok(_) => {}
                 Err(error) => client.log_message(MessageType::ERROR, error.message).await,
+            }
+            if revision % REVISIONS_BETWEEN_TIDYING == REVISIONS_BETWEEN_TIDYING - 1 {
+                tokio::task::spawn_blocking(threads::give_back_memory);
             }
         });
     }
