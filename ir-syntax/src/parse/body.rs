@@ -115,8 +115,9 @@ impl State {
         params: &[(Option<Name>, Type, Span)],
         intact: bool,
     ) -> OpenFunction {
-        // An item has one function, so its tokens say how much room that needs.
-        let count = |is_counted: fn(Token) -> bool| self.tokens.kinds.iter().filter(|&&kind| is_counted(kind)).count();
+        // An item's tokens say how much room its function needs. Several on one line share an item, and count them once.
+        let kinds = if self.item.entities.is_empty() { &self.tokens.kinds[..] } else { &[] };
+        let count = |is_counted: fn(Token) -> bool| kinds.iter().filter(|&&kind| is_counted(kind)).count();
         let (insts, blocks) =
             (count(|kind| kind.is_opcode() || kind == Token::DebugRecord), count(|kind| kind == Token::Label) + 1);
         let mut locals = Locals::with_capacity(count(|kind| kind == Token::LocalDef) + blocks + params.len());
