@@ -148,6 +148,7 @@ impl Diagnostic {
         self.with_fix(format!("Change to `{near}`"), [edit])
     }
 
+    /// Whether its severity is [`Severity::Error`].
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -26,10 +26,12 @@ impl Versions {
         Self { last, ..Self::ALL }
     }
 
+    /// Whether this major version is among them.
     pub const fn contains(self, version: u8) -> bool {
         self.first <= version && version <= self.last
     }
 
+    /// Whether no version is left.
     pub const fn is_empty(self) -> bool {
         self.first > self.last
     }

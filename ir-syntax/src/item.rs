@@ -39,6 +39,7 @@ impl Key {
 
 /// Something at the top level, other than a numbered metadata node.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Entity {
     pub key: Option<Key>,
     pub name_span: Span,

@@ -28,6 +28,8 @@ pub struct Options {
     /// Also warn about valid IR that was probably not meant.
     pub lints: bool,
     pub reading: Reading,
+    /// For a snapshot that will see few edits: it reads faster and in less memory, but edits free none of its text.
+    pub short_lived: bool,
 }
 
 /// Whether a text may be less than a module. In a *fragment*, top-level names need no definition.
@@ -110,9 +112,7 @@ impl Snapshot {
         }
         let context = self.modules[0].context();
         let read = |text: &Bytes, part| {
-            // A copy, so that a module does not keep the whole of this version alive.
-            let copy = || Module::parse_copy(context, self.options, text, part);
-            self.successor(edits, part).unwrap_or_else(copy)
+            self.successor(edits, part).unwrap_or_else(|| Module::parse(context, self.options, text, part))
         };
         Self { population: self.population, ..Self::of_parts(self.options, new_text().into(), read) }
     }
@@ -212,6 +212,7 @@ impl Snapshot {
         self.modules.iter().any(Module::is_fragment)
     }
 
+    /// What it was read with. Edits keep them.
     pub fn options(&self) -> Options {
         self.options
     }
@@ -221,6 +222,7 @@ impl Snapshot {
         self.whole.as_ref().map_or(self.modules[0].span().end, |whole| whole.len() as u32)
     }
 
+    /// Whether the text has no bytes.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

@@ -11,6 +11,7 @@ pub struct Span {
 }
 
 impl Span {
+    /// From `start` up to, but without, `end`.
     pub const fn new(start: u32, end: u32) -> Self {
         Self { start, end }
     }
@@ -20,10 +21,12 @@ impl Span {
         Self::new(offset, offset)
     }
 
+    /// In bytes.
     pub const fn len(self) -> u32 {
         self.end - self.start
     }
 
+    /// Whether it is a mere position.
     pub const fn is_empty(self) -> bool {
         self.start == self.end
     }
@@ -69,14 +72,17 @@ pub struct TextEdit {
 }
 
 impl TextEdit {
+    /// Puts the text in place of the span.
     pub fn replace(span: Span, text: impl Into<Vec<u8>>) -> Self {
         Self { span, text: text.into() }
     }
 
+    /// Puts the text before the byte at `offset`.
     pub fn insert(offset: u32, text: impl Into<Vec<u8>>) -> Self {
         Self::replace(Span::at(offset), text)
     }
 
+    /// Removes the span.
     pub fn delete(span: Span) -> Self {
         Self::replace(span, [])
     }

@@ -113,6 +113,8 @@ fn a_closed_pipe_ends_a_command_quietly_and_a_full_device_in_words() {
         &["--check", "--format", "json", path],
         &["passes"],
         &["man"],
+        &["--help"],
+        &["--version"],
         &["completions", "bash"],
     ] {
         let closed = std::io::pipe().map(|(_, writer)| Stdio::from(writer)).unwrap();

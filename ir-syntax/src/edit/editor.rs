@@ -45,6 +45,7 @@ impl<'a> NewInst<'a> {
         Self { op, ty, operands, flags: Flags::empty(), name: None, like: None }
     }
 
+    /// With these flags in place of none.
     pub fn flags(self, flags: Flags) -> Self {
         Self { flags, ..self }
     }
@@ -54,6 +55,7 @@ impl<'a> NewInst<'a> {
         Self { name: name.into(), ..self }
     }
 
+    /// With the debug location and source line of that instruction.
     pub fn like(self, inst: Inst) -> Self {
         Self { like: Some(inst), ..self }
     }

@@ -55,6 +55,8 @@ pub(super) struct UseLists {
 impl UseLists {
     pub(super) fn new(function: &Function) -> Self {
         let mut lists = Self { params: vec![Default::default(); function.params.len()], ..Self::default() };
+        lists.insts.resize(function.inst_capacity());
+        lists.blocks.resize(function.block_capacity());
         // A use goes to the front of its list, so this leaves the lists in text order.
         for block in successors(function.last_block.expand(), |&block| function.previous_block(block)) {
             for inst in function.insts_backwards(block) {

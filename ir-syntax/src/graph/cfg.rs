@@ -53,8 +53,9 @@ pub struct Cfg {
 impl Cfg {
     /// The graph as it is now. Later edits do not show in it.
     pub fn new(function: &Function) -> Self {
-        let edges = function.blocks().flat_map(|from| function.successors(from).map(move |to| (from, to)));
-        Self::from_edges(function.block_capacity(), function.entry(), &edges.collect::<Vec<_>>())
+        let mut edges = Vec::with_capacity(2 * function.block_capacity());
+        function.blocks().for_each(|from| function.successors(from).for_each(|to| edges.push((from, to))));
+        Self::from_edges(function.block_capacity(), function.entry(), &edges)
     }
 
     /// Any graph on the ids below `blocks`: with reversed edges and an extra block, that of post-dominance.
@@ -62,8 +63,10 @@ impl Cfg {
         let successors = Adjacency::new(blocks, edges.iter().copied());
         let predecessors = Adjacency::new(blocks, edges.iter().map(|&(from, to)| (to, from)));
         let mut places = vec![UNREACHED; blocks];
-        let (mut preorder, mut order) = (vec![(entry, 0)], Vec::with_capacity(blocks));
-        let mut stack = vec![(entry, 0, successors.of(entry).iter())];
+        let (mut preorder, mut order, mut stack) =
+            (Vec::with_capacity(blocks), Vec::with_capacity(blocks), Vec::with_capacity(blocks));
+        preorder.push((entry, 0));
+        stack.push((entry, 0, successors.of(entry).iter()));
         places[entry.index()] = 0;
         while let Some((block, number, rest)) = stack.last_mut() {
             if let Some(&next) = rest.find(|next| places[next.index()] == UNREACHED) {
@@ -82,6 +85,7 @@ impl Cfg {
         Self { successors, predecessors, preorder, reverse_postorder: order, places }
     }
 
+    /// The block where the function starts.
     pub fn entry(&self) -> Block {
         self.reverse_postorder[0]
     }

@@ -25,8 +25,10 @@ pub struct Dominators {
 }
 
 impl Dominators {
+    /// The tree of the blocks that the entry reaches.
     pub fn new(cfg: &Cfg) -> Self {
-        let mut nodes = SecondaryMap::<Block, TreeNode>::with_capacity(cfg.block_capacity());
+        let mut nodes = SecondaryMap::<Block, TreeNode>::new();
+        nodes.resize(cfg.block_capacity());
         for (&(block, _), parent) in cfg.preorder.iter().zip(immediate_dominators(cfg)).skip(1) {
             nodes[block].parent = cfg.preorder[parent as usize].0.into();
         }
@@ -146,6 +148,7 @@ fn immediate_dominators(cfg: &Cfg) -> Vec<u32> {
 pub struct InstOrder(SecondaryMap<Inst, u32>);
 
 impl InstOrder {
+    /// The order as it now is. Later edits are not followed.
     pub fn new(function: &Function) -> Self {
         let mut places = SecondaryMap::with_capacity(function.inst_capacity());
         function.all_insts().zip(0..).for_each(|(inst, place)| places[inst] = place);

@@ -85,10 +85,12 @@ spelled_enum! {
 }
 
 impl ModRef {
+    /// Whether it allows reading.
     pub fn reads(self) -> bool {
         matches!(self, Self::Read | Self::ReadWrite)
     }
 
+    /// Whether it allows writing.
     pub fn writes(self) -> bool {
         matches!(self, Self::Write | Self::ReadWrite)
     }
@@ -118,6 +120,7 @@ impl MemoryEffects {
         Self(access as u16 * 0b01_01_01_01_01_01)
     }
 
+    /// What may be done to one kind of memory.
     pub fn at(self, location: MemoryLocation) -> ModRef {
         ModRef::ALL[usize::from(self.0 >> (2 * location as u16) & 3)]
     }

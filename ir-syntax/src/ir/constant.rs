@@ -53,12 +53,20 @@ pub enum ConstantKind {
 
 /// An instruction's operation applied to constants.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct ConstantExpr {
     pub op: Op,
     pub flags: Flags,
     pub operands: Box<[Const]>,
     /// The byte range of a `getelementptr inrange(a, b)`.
     pub in_range: Option<(i64, i64)>,
+}
+
+impl ConstantExpr {
+    /// With no flags and no range.
+    pub fn new(op: Op, operands: &[Const]) -> Self {
+        Self { op, flags: Flags::empty(), operands: operands.into(), in_range: None }
+    }
 }
 
 /// `asm "template", "constraints"`, the callee of a call.
@@ -96,6 +104,7 @@ impl Constant {
         }
     }
 
+    /// Whether the whole constant is one of the two. Its elements are not looked at.
     pub fn is_undef_or_poison(&self) -> bool {
         matches!(self.kind, ConstantKind::Undef | ConstantKind::Poison)
     }
@@ -183,10 +192,12 @@ impl Context {
         }
     }
 
+    /// The `undef` of a type.
     pub fn undef(&self, ty: Type) -> Const {
         self.constant(ty, ConstantKind::Undef)
     }
 
+    /// The `poison` of a type.
     pub fn poison(&self, ty: Type) -> Const {
         self.constant(ty, ConstantKind::Poison)
     }

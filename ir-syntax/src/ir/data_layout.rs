@@ -5,6 +5,7 @@
 pub struct Align(u8);
 
 impl Align {
+    /// `align 1`
     pub const ONE: Self = Self(0);
 
     /// `None` unless `bytes` is a power of two.
@@ -12,6 +13,7 @@ impl Align {
         bytes.is_power_of_two().then(|| Self(bytes.trailing_zeros() as u8))
     }
 
+    /// The number that follows `align`.
     pub const fn bytes(self) -> u64 {
         1 << self.0
     }

@@ -32,6 +32,7 @@ bitflags::bitflags! {
 impl Flags {
     /// Every fast-math flag.
     pub const FAST: Self = Self::from_bits_retain(0x7F << 8);
+    /// `nuw nsw`
     pub const NO_WRAP: Self = Self::NUW.union(Self::NSW);
 
     /// Every spelling, in the order in which they are printed. One that stands for several comes first.

@@ -1,9 +1,12 @@
 //! The floating-point formats.
 
+use rustc_apfloat::Float;
+
 use crate::spelled::spelled_enum;
 
 spelled_enum! {
     /// A floating-point format.
+    #[non_exhaustive]
     pub enum FloatKind {
         Half = "half",
         BFloat = "bfloat",
@@ -16,6 +19,19 @@ spelled_enum! {
 }
 
 impl FloatKind {
+    /// The bits of the significand, with the leading one.
+    pub fn precision(self) -> u32 {
+        with_float_format!(self, Format => Format::PRECISION as u32)
+    }
+
+    /// The bits of 2 to this power, and of its negation. They are infinite if the format does not reach it.
+    pub fn power_of_two(self, exponent: i32) -> (u128, u128) {
+        with_float_format!(self, Format => {
+            let power = Format::from_u128(1).value.scalbn(exponent);
+            (power.to_bits(), (-power).to_bits())
+        })
+    }
+
     /// The width of a value, without padding.
     pub const fn bits(self) -> u32 {
         match self {
@@ -60,7 +76,6 @@ impl FloatKind {
 }
 
 /// Evaluates `$body` with `$format` naming the `rustc_apfloat` type of a [`FloatKind`].
-#[macro_export]
 macro_rules! with_float_format {
     ($kind:expr, $format:ident => $body:expr) => {{
         use rustc_apfloat::{ieee, ppc};
@@ -97,3 +112,5 @@ macro_rules! with_float_format {
         }
     }};
 }
+
+pub(crate) use with_float_format;

@@ -34,18 +34,22 @@ pub enum Value {
 }
 
 impl Value {
+    /// The instruction, if this is one's result.
     pub fn inst(self) -> Option<Inst> {
         if let Self::Inst(inst) = self { Some(inst) } else { None }
     }
 
+    /// The block, if this is a label.
     pub fn block(self) -> Option<Block> {
         if let Self::Block(block) = self { Some(block) } else { None }
     }
 
+    /// The constant, if this is one. So is the address of a global.
     pub fn constant(self) -> Option<Const> {
         if let Self::Const(constant) = self { Some(constant) } else { None }
     }
 
+    /// The metadata, if this is a `metadata` operand.
     pub fn metadata(self) -> Option<Metadata> {
         if let Self::Metadata(metadata) = self { Some(metadata) } else { None }
     }
@@ -81,6 +85,7 @@ pub enum Origin {
 
 /// A parameter of a [`Function`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Param {
     pub name: Name,
     pub ty: Type,
@@ -187,6 +192,7 @@ impl Function {
         }
     }
 
+    /// What its types, constants and names are handles into.
     pub fn context(&self) -> &Arc<Context> {
         &self.context
     }
@@ -196,18 +202,22 @@ impl Function {
         &self.header
     }
 
+    /// What follows its `@`.
     pub fn name(&self) -> Name {
         self.header.name
     }
 
+    /// The part of the header that only functions have.
     pub fn signature(&self) -> &Signature {
         self.header.signature().expect("a function's header has a signature")
     }
 
+    /// In order: [`Value::Param`] counts them.
     pub fn params(&self) -> &[Param] {
         &self.params
     }
 
+    /// The type that it returns, which may be `void`.
     pub fn result_type(&self) -> Type {
         self.context.function_parts(self.header.value_type).0
     }
@@ -242,10 +252,12 @@ impl Function {
         successors(self.first_block.expand(), |&block| self.next_block(block))
     }
 
+    /// The block below this one in the text.
     pub fn next_block(&self, block: Block) -> Option<Block> {
         self.blocks[block].next.expand()
     }
 
+    /// The block above this one in the text.
     pub fn previous_block(&self, block: Block) -> Option<Block> {
         self.blocks[block].previous.expand()
     }
@@ -265,6 +277,7 @@ impl Function {
         self.blocks[block].span
     }
 
+    /// Whether the block was written, copied or made.
     pub fn block_origin(&self, block: Block) -> Origin {
         self.blocks[block].origin
     }
@@ -274,6 +287,7 @@ impl Function {
         successors(self.first_inst(block), |&inst| self.next_inst(inst))
     }
 
+    /// A block's instructions, from its last to its first.
     pub fn insts_backwards(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
         successors(self.last_inst(block), |&inst| self.previous_inst(inst))
     }
@@ -283,18 +297,22 @@ impl Function {
         self.blocks().flat_map(|block| self.insts(block))
     }
 
+    /// `None` for an empty block.
     pub fn first_inst(&self, block: Block) -> Option<Inst> {
         self.blocks[block].first.expand()
     }
 
+    /// `None` for an empty block. It need not be a terminator.
     pub fn last_inst(&self, block: Block) -> Option<Inst> {
         self.blocks[block].last.expand()
     }
 
+    /// `None` at the end of its block.
     pub fn next_inst(&self, inst: Inst) -> Option<Inst> {
         self.insts[inst].next.expand()
     }
 
+    /// `None` at the start of its block.
     pub fn previous_inst(&self, inst: Inst) -> Option<Inst> {
         self.insts[inst].previous.expand()
     }
@@ -336,14 +354,17 @@ impl Function {
         self.insts[inst].block.expect("the instruction is in a block")
     }
 
+    /// What the instruction does.
     pub fn op(&self, inst: Inst) -> Op {
         self.insts[inst].op
     }
 
+    /// Its `nsw`, `exact`, `fast` and the like.
     pub fn flags(&self, inst: Inst) -> Flags {
         self.insts[inst].flags
     }
 
+    /// Whether the instruction was written, copied or made.
     pub fn origin(&self, inst: Inst) -> Origin {
         self.insts[inst].origin
     }
@@ -358,6 +379,10 @@ impl Function {
         &self.operands[self.insts[inst].operands.range()]
     }
 
+    /// One of [`Self::operands`].
+    ///
+    /// # Panics
+    /// If there are not so many.
     pub fn operand(&self, inst: Inst, index: usize) -> Value {
         self.operands(inst)[index]
     }
@@ -368,6 +393,7 @@ impl Function {
         self.operand_spans.get(slot).copied().unwrap_or(self.span(inst))
     }
 
+    /// Its `!dbg`, `!tbaa` and the like.
     pub fn attachments(&self, inst: Inst) -> &[Attachment] {
         &self.attachments[self.insts[inst].attachments.range()]
     }

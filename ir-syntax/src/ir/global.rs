@@ -6,6 +6,7 @@ use crate::spelled::spelled_enum;
 
 spelled_enum! {
     /// How the linker treats a global.
+    #[non_exhaustive]
     pub enum Linkage {
         External = "external", Private = "private", Internal = "internal",
         AvailableExternally = "available_externally", LinkOnce = "linkonce", LinkOnceOdr = "linkonce_odr",
@@ -59,6 +60,7 @@ spelled_enum! {
 
 /// `$name = comdat kind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Comdat {
     pub name: Symbol,
     pub kind: ComdatKind,
@@ -93,6 +95,7 @@ pub struct Global {
 
 /// What sort of thing a [`Global`] is.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum GlobalKind {
     Variable(Variable),
     Function(Box<Signature>),
@@ -103,6 +106,7 @@ pub enum GlobalKind {
 
 /// What only a global variable has.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Variable {
     pub constant: bool,
     pub externally_initialized: bool,

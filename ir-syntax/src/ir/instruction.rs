@@ -223,10 +223,12 @@ spelled_enum! {
 }
 
 impl BinaryOp {
+    /// Whether it works on floating-point values.
     pub fn is_float(self) -> bool {
         self >= Self::FAdd
     }
 
+    /// Whether the operands may be swapped.
     pub fn is_commutative(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::FAdd | Self::FMul)
     }
@@ -264,10 +266,12 @@ impl IntPredicate {
         [Eq, Ne, Ugt, Ule, Ult, Uge, Sgt, Sle, Slt, Sge][self as usize]
     }
 
+    /// Whether it reads its operands as signed.
     pub fn is_signed(self) -> bool {
         self >= Self::Slt
     }
 
+    /// Whether it is `eq` or `ne`.
     pub fn is_equality(self) -> bool {
         self <= Self::Ne
     }
@@ -315,6 +319,7 @@ spelled_enum! {
 }
 
 impl AtomicOp {
+    /// Whether it works on floating-point values.
     pub fn is_float(self) -> bool {
         self >= Self::FAdd
     }
@@ -322,6 +327,7 @@ impl AtomicOp {
 
 /// How memory is accessed. Whether it is `volatile` is among the instruction's flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Access {
     /// `None` means the type's own alignment.
     pub align: Option<Align>,
@@ -349,6 +355,7 @@ spelled_enum! {
 
 /// The form of a debug record. Its operands are its locations, and then its metadata.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct DebugRecord {
     pub kind: DebugKind,
     /// Written as a call of `llvm.dbg.*`. A module uses one form or the other, never both.
@@ -378,8 +385,11 @@ spelled_enum! {
 pub struct CallingConvention(pub u32);
 
 impl CallingConvention {
+    /// `ccc`, the default.
     pub const C: Self = Self(0);
+    /// `fastcc`
     pub const FAST: Self = Self(8);
+    /// `coldcc`
     pub const COLD: Self = Self(9);
 
     /// Each convention that has a keyword, with its number.
@@ -429,6 +439,7 @@ handle! {
 
 /// Everything about a call but its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct CallInfo {
     pub function_type: Type,
     pub convention: CallingConvention,
@@ -442,6 +453,7 @@ pub struct CallInfo {
 
 /// An operand bundle: `"tag"(…)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Bundle {
     pub tag: Symbol,
     /// How many of the call's bundle operands are this bundle's.
@@ -449,6 +461,11 @@ pub struct Bundle {
 }
 
 impl CallInfo {
+    /// The same call with no `tail`, `musttail` or `notail`.
+    pub fn without_tail(&self) -> Self {
+        Self { tail: None, ..self.clone() }
+    }
+
     /// A C call with no attributes.
     pub fn plain(function_type: Type, arguments: usize) -> Self {
         Self {

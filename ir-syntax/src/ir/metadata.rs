@@ -17,6 +17,7 @@ pub struct InlineMetadata(u32);
 
 /// A metadata operand that is written in place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum MetadataKind {
     Null,
     /// `!"text"`, or a string in a field.
@@ -98,6 +99,7 @@ spelled_enum! {
 }
 
 impl Metadata {
+    /// `null`
     pub const NULL: Self = Self::Inline(InlineMetadata(0));
 
     /// The 7 of `!7`.
@@ -122,6 +124,7 @@ impl Node {
         self.fields.iter().map(|field| field.value)
     }
 
+    /// One of a tuple's elements, counted from 0.
     pub fn element(&self, index: usize) -> Option<Metadata> {
         self.fields.get(index).map(|field| field.value)
     }

@@ -25,6 +25,7 @@ pub use context::Context;
 pub use data_layout::{Align, DataLayout};
 pub use flags::Flags;
 pub use float::FloatKind;
+pub(crate) use float::with_float_format;
 pub use function::{Block, Function, Inst, Origin, Param, PhiEntry, Value};
 pub(crate) use function::{BlockData, InstData, Slots, is_type_suffix};
 pub use global::{

@@ -8,6 +8,7 @@ use super::{Align, Context, DataLayout, Name, Op, Type, TypeKind};
 
 /// Where a struct's fields lie.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct StructLayout {
     pub size: u64,
     pub align: Align,
@@ -69,10 +70,12 @@ impl TypeTable {
         order
     }
 
+    /// What its types are handles into.
     pub fn context(&self) -> &Arc<Context> {
         &self.context
     }
 
+    /// What `target datalayout` says, or the default.
     pub fn data_layout(&self) -> &DataLayout {
         &self.layout
     }

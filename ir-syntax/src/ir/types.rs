@@ -64,19 +64,33 @@ const FIRST_FLOAT: u32 = 6;
 impl Type {
     /// The type of what a broken statement defines. Nothing is reported about it.
     pub const UNKNOWN: Self = Self(0);
+    /// `void`
     pub const VOID: Self = Self(1);
+    /// `label`
     pub const LABEL: Self = Self(2);
+    /// `metadata`
     pub const METADATA: Self = Self(3);
+    /// `token`
     pub const TOKEN: Self = Self(4);
+    /// `x86_amx`
     pub const X86_AMX: Self = Self(5);
+    /// `float`
     pub const FLOAT: Self = Self::float(FloatKind::Float);
+    /// `double`
     pub const DOUBLE: Self = Self::float(FloatKind::Double);
+    /// `i1`
     pub const I1: Self = Self::int(1);
+    /// `i8`
     pub const I8: Self = Self::int(8);
+    /// `i16`
     pub const I16: Self = Self::int(16);
+    /// `i32`
     pub const I32: Self = Self::int(32);
+    /// `i64`
     pub const I64: Self = Self::int(64);
+    /// `i128`
     pub const I128: Self = Self::int(128);
+    /// `ptr`
     pub const PTR: Self = Self::pointer(0);
 
     pub(super) fn intern_known(context: &Context) {
@@ -87,14 +101,17 @@ impl Type {
         }
     }
 
+    /// The integer type of this width.
     pub const fn int(bits: u32) -> Self {
         Self(INT_TAG | bits & PAYLOAD)
     }
 
+    /// `ptr addrspace(N)`
     pub const fn pointer(address_space: u32) -> Self {
         Self(PTR_TAG | address_space & PAYLOAD)
     }
 
+    /// The floating-point type of this format.
     pub const fn float(kind: FloatKind) -> Self {
         Self(FIRST_FLOAT + kind as u32)
     }
@@ -114,14 +131,17 @@ impl Type {
         FloatKind::ALL.get(self.0.wrapping_sub(FIRST_FLOAT) as usize).copied()
     }
 
+    /// Whether it is an integer type. A vector of them is not.
     pub const fn is_int(self) -> bool {
         self.0 & !PAYLOAD == INT_TAG
     }
 
+    /// Whether it is a pointer type. A vector of them is not.
     pub const fn is_ptr(self) -> bool {
         self.0 & !PAYLOAD == PTR_TAG
     }
 
+    /// Whether it is a floating-point type. A vector of them is not.
     pub fn is_float(self) -> bool {
         self.float_kind().is_some()
     }
@@ -155,6 +175,7 @@ impl Context {
         self.ty(TypeKind::Struct { fields: self.type_list(fields), packed: false })
     }
 
+    /// `result (params)`, with `...` if it is variadic.
     pub fn function_type(&self, result: Type, params: &[Type], variadic: bool) -> Type {
         self.ty(TypeKind::Function { result, params: self.type_list(params), variadic })
     }

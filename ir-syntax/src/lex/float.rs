@@ -5,7 +5,7 @@ use rustc_apfloat::{Float, FloatConvert, Round, Status, ieee};
 
 use crate::dialect::Construct;
 use crate::ir::FloatKind;
-use crate::with_float_format;
+use crate::ir::with_float_format;
 
 /// A literal's bits, with the construct that it is if not every version reads it.
 pub(crate) type Parsed = (u128, Option<Construct>);

@@ -19,6 +19,7 @@ use crate::Span;
 pub struct Lexer<'a>(logos::Lexer<'a, Token>);
 
 impl<'a> Lexer<'a> {
+    /// Starts at the first byte. Spans count from there.
     pub fn new(text: &'a [u8]) -> Self {
         Self::with_unclosed(text, &[])
     }

@@ -180,6 +180,7 @@ impl Token {
         self as u8 >= Self::Ret as u8
     }
 
+    /// Whether it is a comment of either form.
     pub fn is_comment(self) -> bool {
         matches!(self, Self::Comment | Self::BlockComment)
     }

@@ -34,11 +34,6 @@ impl Module {
         Self::parse_own(context, options, document.slice(part.span.range()), part)
     }
 
-    /// Like `parse`, but it shares no memory with the document.
-    pub(crate) fn parse_copy(context: &Arc<Context>, options: Options, document: &[u8], part: Part) -> Self {
-        Self::parse_own(context, options, Bytes::copy_from_slice(&document[part.span.range()]), part)
-    }
-
     fn parse_own(context: &Arc<Context>, options: Options, text: Bytes, part: Part) -> Self {
         let read = |is_fragment: bool| {
             let empty = Self {
@@ -119,15 +114,19 @@ impl Module {
     }
 
     fn slot(&self, piece: Piece) -> Slot {
+        // With a copy of its own, an item frees its text when it is replaced, and keeps no larger text alive.
+        let own = |text: Bytes| if self.options.short_lived { text } else { Bytes::copy_from_slice(&text) };
         match piece {
             Piece::Kept(index) => Slot { item: self.items[index].clone(), parsed: true, kept_from: Some(index) },
             // A first reading, for its definitions alone: these do not depend on the table that it is read against.
             Piece::New { text, class: Class::Scope, unclosed } => {
-                Slot { item: Arc::new(parse_item(&self.types, text, unclosed)), parsed: false, kept_from: None }
+                Slot { item: Arc::new(parse_item(&self.types, own(text), unclosed)), parsed: false, kept_from: None }
             }
-            Piece::New { text, unclosed, .. } => {
-                Slot { item: Arc::new(Item { text, unclosed, ..Item::default() }), parsed: false, kept_from: None }
-            }
+            Piece::New { text, unclosed, .. } => Slot {
+                item: Arc::new(Item { text: own(text), unclosed, ..Item::default() }),
+                parsed: false,
+                kept_from: None,
+            },
         }
     }
 

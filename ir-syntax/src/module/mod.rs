@@ -86,6 +86,7 @@ impl<'m, T> Located<'m, T> {
 }
 
 impl Module {
+    /// What its types, constants and names are handles into.
     pub fn context(&self) -> &Arc<Context> {
         self.types.context()
     }
@@ -248,6 +249,7 @@ impl Module {
         (entity.absolute(entity.name_span), entity.absolute(entity.span))
     }
 
+    /// The selection kind of the comdat, if it is defined.
     pub fn comdat(&self, name: Symbol) -> Option<ComdatKind> {
         match self.entity(Key::Comdat(name))?.kind {
             EntityKind::Comdat(kind) => Some(kind),

@@ -72,8 +72,7 @@ impl Module {
                     least = index + 1;
                     pieces.push(Piece::Kept(index));
                 }
-                // A copy, so that one small item does not keep a large region alive.
-                None => pieces.push(Piece::New { text: Bytes::copy_from_slice(&text), class, unclosed }),
+                None => pieces.push(Piece::New { text, class, unclosed }),
             }
         }
     }

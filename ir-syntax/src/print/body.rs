@@ -43,6 +43,7 @@ impl Pieces {
     fn new(old: &Function, new: &Function, text: &[u8], newline: &[u8]) -> Self {
         let body = old.body_span();
         let mut pieces = Self::default();
+        pieces.insts.resize(old.inst_capacity());
         let mut done = trail_end(text, body.start + 1);
         if let Some(first) = old.first_inst(old.entry()).filter(|_| old.label_span(old.entry()).is_empty()) {
             let first_line = line_start(text, old.span(first).start);

@@ -9,7 +9,7 @@ use super::body::print_body;
 use super::comments::{ATTRIBUTES_LABEL, is_compiler_label, line_start, newline_of, rescue, trail_end};
 use super::instruction::BodyWriter;
 use super::numbering::Names;
-use super::writer::{NewNodes, Writer};
+use super::writer::{Draft, NewNodes, Writer};
 use crate::dialect::Construct;
 use crate::edit::Change;
 use crate::ir::{Function, Global, MetadataKind, Name, Origin, Value};
@@ -26,7 +26,7 @@ struct ChangePrinter<'m> {
     newline: &'static [u8],
     names: FxHashMap<Name, Names>,
     /// The functions that were printed ahead.
-    printed: FxHashMap<Name, Vec<u8>>,
+    printed: FxHashMap<Name, Draft>,
     /// Some use was added or removed, so no `uselistorder` at the top level can be trusted.
     uses_changed: bool,
     edits: Vec<TextEdit>,
@@ -95,8 +95,9 @@ impl<'m> ChangePrinter<'m> {
         }
     }
 
-    /// Prints functions side by side. One that makes a metadata node must wait its turn, which decides the number.
+    /// Prints functions side by side.
     fn print_ahead(&mut self) {
+        let first_node = self.module.next_node();
         let fork = || {
             let mut fork = Self::new(self.module, self.change);
             fork.writer.renamed_blocks = self.writer.renamed_blocks.clone();
@@ -104,10 +105,9 @@ impl<'m> ChangePrinter<'m> {
         };
         let print = |fork: &mut Self, function: &&Arc<Function>| {
             let (name, old) = (function.name(), self.module.function(function.name())?);
-            (fork.writer.new_nodes, fork.uses_changed) = (Some(NewNodes::default()), false);
+            (fork.writer.new_nodes, fork.uses_changed) = (Some(NewNodes::starting_at(first_node)), false);
             fork.write_function(function, &self.names[&name], Some(&old), &old.item.text);
-            let text = std::mem::take(&mut fork.writer.out);
-            fork.writer.new_nodes.as_ref()?.nodes.is_empty().then_some((name, text, fork.uses_changed))
+            Some((name, fork.writer.take_draft(), fork.uses_changed))
         };
         let functions: Vec<_> = self.change.functions().collect();
         let printed: Vec<_> = functions.par_iter().with_min_len(FUNCTIONS_A_THREAD).map_init(fork, print).collect();
@@ -160,7 +160,7 @@ impl<'m> ChangePrinter<'m> {
 
     fn function(&mut self, function: &Function, old: Option<&Function>, text: &[u8]) {
         match (self.names.remove(&function.name()), self.printed.remove(&function.name())) {
-            (_, Some(printed)) => _ = self.writer.put(printed),
+            (_, Some(draft)) => self.writer.put_draft(&draft),
             (Some(names), None) => self.write_function(function, &names, old, text),
             (None, None) => {}
         }

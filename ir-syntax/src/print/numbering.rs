@@ -40,6 +40,7 @@ impl Names {
             blocks: SecondaryMap::new(),
             after_gap: FxHashSet::default(),
         };
+        names.insts.resize(function.inst_capacity());
         let mut next = 0u32;
         for value in locals {
             let name = match (own_name(value), function.value_name(value)) {

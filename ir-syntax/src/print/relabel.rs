@@ -13,6 +13,7 @@ use crate::{Code, Diagnostic, Key, Located, Module, Span, TextEdit};
 
 /// What to do about numbers that skip some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Gaps {
     Close,
     /// Leave them, and make more, if every version that reads the module allows them.

@@ -5,11 +5,13 @@ use std::io::Write;
 
 use rustc_hash::FxHashMap;
 
+use crate::Span;
 use crate::ir::{
     Attribute, AttributeKind, Attributes, Const, ConstantExpr, ConstantKind, Context, Flags, FloatKind, InlineAsm,
     MemoryEffects, MemoryLocation, Metadata, MetadataKind, ModRef, Name, Node, NodeKind, Op, Payload, Symbol, Type,
     TypeKind, TypeTable,
 };
+use crate::lex::{Lexer, Token, trailing_number};
 
 /// Messages cut a type or a constant short after this many bytes.
 const SHOWN_BYTES: usize = 200;
@@ -37,6 +39,12 @@ pub(super) struct Writer<'a> {
     pub(super) renamed_blocks: FxHashMap<(Name, Name), Name>,
     /// With none, as in a message, a named struct counts as not packed.
     pub(super) types: Option<&'a TypeTable>,
+}
+
+/// Text whose new nodes have yet to get their final numbers.
+pub(super) struct Draft {
+    text: Vec<u8>,
+    new_nodes: Vec<(Span, Metadata)>,
 }
 
 impl<'a> Writer<'a> {
@@ -75,6 +83,27 @@ impl<'a> Writer<'a> {
             write(self.put(if index == 0 { "" } else { ", " }), value);
         }
         self
+    }
+
+    /// Takes over what another writer wrote, whose new nodes get this one's numbers.
+    pub(super) fn put_draft(&mut self, draft: &Draft) {
+        let mut done = 0;
+        for &(span, node) in &draft.new_nodes {
+            self.put(&draft.text[done..span.start as usize]).metadata(node);
+            done = span.end as usize;
+        }
+        self.put(&draft.text[done..]);
+    }
+
+    /// Takes the output so far, for another writer.
+    pub(super) fn take_draft(&mut self) -> Draft {
+        let (text, new) = (std::mem::take(&mut self.out), self.new_nodes.take().filter(|new| !new.nodes.is_empty()));
+        let numbers = Lexer::new(&text).take_while(|_| new.is_some()).filter(|(token, _)| *token == Token::MetadataId);
+        let node = |span: Span| {
+            let new = new.as_ref()?;
+            new.nodes.get(trailing_number(&text[span.range()])?.checked_sub(new.first)? as usize).copied()
+        };
+        Draft { new_nodes: numbers.filter_map(|(_, span)| Some((span, node(span)?))).collect(), text }
     }
 
     /// What `write` writes, apart from the output so far.

@@ -20,16 +20,17 @@ impl Address {
     pub(crate) fn of(types: &TypeTable, function: &Function, pointer: Value) -> Self {
         let mut address = Self { base: pointer, offset: 0, indices: SmallVec::new(), assumed_in: None };
         for _ in 0..MAX_STEPS {
-            match address.deeper(types, function) {
-                Some(deeper) => address = deeper,
-                None => break,
+            let known = address.indices.len();
+            if address.deepen(types, function).is_none() {
+                address.indices.truncate(known);
+                break;
             }
         }
         address
     }
 
-    /// The same address, from the base's own base.
-    fn deeper(&self, types: &TypeTable, function: &Function) -> Option<Self> {
+    /// Goes on to the base's own base. If that fails, only `indices` may have grown.
+    fn deepen(&mut self, types: &TypeTable, function: &Function) -> Option<()> {
         let of_constant: SmallVec<[Value; 4]>;
         let (op, operands) = match self.base {
             Value::Inst(inst) => (function.op(inst), function.operands(inst)),
@@ -40,21 +41,21 @@ impl Address {
             }
         };
         match op {
-            Op::GetElementPtr(source) => self.through(types, function, source, operands),
-            Op::Cast(CastOp::Bitcast) if function.ty(operands[0]).is_ptr() => {
-                Some(Self { base: operands[0], ..self.clone() })
-            }
-            _ => None,
+            Op::GetElementPtr(source) => self.step_through(types, function, source, &operands[1..])?,
+            Op::Cast(CastOp::Bitcast) if function.ty(operands[0]).is_ptr() => {}
+            _ => return None,
         }
+        self.base = operands[0];
+        Some(())
     }
 
-    fn through(&self, types: &TypeTable, function: &Function, source: Type, operands: &[Value]) -> Option<Self> {
+    fn step_through(&mut self, types: &TypeTable, function: &Function, source: Type, indices: &[Value]) -> Option<()> {
         let index_bits = types.data_layout().index_bits(function.ty(self.base).address_space()?);
-        let (mut address, mut ty) = (Self { base: operands[0], ..self.clone() }, source);
-        for (place, &index) in operands[1..].iter().enumerate() {
+        let (mut offset, mut ty, known) = (self.offset, source, self.indices.len());
+        for (place, &index) in indices.iter().enumerate() {
             if place > 0 && types.fields(ty).is_some() {
                 let field = function.unsigned_constant(index)?.try_into().ok()?;
-                address.offset = address.offset.checked_add(types.element_offset(ty, field)?.try_into().ok()?)?;
+                offset = offset.checked_add(types.element_offset(ty, field)?.try_into().ok()?)?;
                 ty = types.element_type(ty, field)?;
                 continue;
             }
@@ -62,16 +63,22 @@ impl Address {
                 let TypeKind::Array { element, .. } = types.resolve(ty) else { return None };
                 ty = element;
             }
-            let scale = i64::try_from(types.size(ty)?).ok()?;
             let (variable, constant) = split_index(function, index, index_bits);
-            address.offset = address.offset.checked_add(constant.checked_mul(scale)?)?;
-            address.indices.extend(variable.map(|variable| (variable, scale)));
+            let scale = i64::try_from(types.size(ty)?).ok()?;
+            offset = offset.checked_add(constant.checked_mul(scale)?)?;
+            if let Some(variable) = variable {
+                self.indices.push((variable, scale));
+            }
         }
-        let has_moved = address.offset != self.offset || address.indices.len() != self.indices.len();
+        if !is_small(offset, index_bits) {
+            return None;
+        }
+        let has_moved = offset != self.offset || self.indices.len() != known;
         if has_moved && !has_known_layout(types, source) {
-            address.assumed_in = Some(source);
+            self.assumed_in = Some(source);
         }
-        is_small(address.offset, index_bits).then_some(address)
+        self.offset = offset;
+        Some(())
     }
 
     /// How many bytes further on `other` is, if that is a constant.

@@ -8,40 +8,44 @@ use std::rc::Rc;
 
 use ir_syntax::edit::Editor;
 use ir_syntax::graph::{Cfg, Dominators};
+use ir_syntax::ir::Block;
 
 use super::loops::Loops;
 
 /// Serves one editor and its clones.
 #[derive(Default)]
-pub(crate) struct AnalysisCache(RefCell<Rc<Analyses>>);
+pub(crate) struct AnalysisCache(RefCell<Option<Rc<Graph>>>);
 
-#[derive(Default)]
-struct Analyses {
-    graph_revision: u64,
-    cfg: OnceCell<Rc<Cfg>>,
+/// A function's edges at one moment. What follows from them can still be asked for after later edits.
+pub(crate) struct Graph {
+    revision: u64,
+    pub(crate) cfg: Rc<Cfg>,
     dominators: OnceCell<Rc<Dominators>>,
     loops: OnceCell<Rc<Loops>>,
 }
 
 impl AnalysisCache {
-    fn current(&self, editor: &Editor) -> Rc<Analyses> {
-        let mut kept = self.0.borrow_mut();
-        if kept.graph_revision != editor.graph_revision() {
-            *kept = Rc::new(Analyses { graph_revision: editor.graph_revision(), ..Analyses::default() });
-        }
-        kept.clone()
+    pub(crate) fn graph(&self, editor: &Editor) -> Rc<Graph> {
+        let (mut kept, revision) = (self.0.borrow_mut(), editor.graph_revision());
+        kept.take_if(|graph| graph.revision != revision);
+        let new =
+            || Graph { revision, cfg: Cfg::new(editor).into(), dominators: OnceCell::new(), loops: OnceCell::new() };
+        kept.get_or_insert_with(|| new().into()).clone()
+    }
+}
+
+impl Graph {
+    pub(crate) fn dominators(&self) -> &Rc<Dominators> {
+        self.dominators.get_or_init(|| Dominators::new(&self.cfg).into())
     }
 
-    pub(crate) fn cfg(&self, editor: &Editor) -> Rc<Cfg> {
-        self.current(editor).cfg.get_or_init(|| Cfg::new(editor).into()).clone()
+    pub(crate) fn loops(&self) -> &Rc<Loops> {
+        self.loops.get_or_init(|| Loops::new(&self.cfg, self.dominators()).into())
     }
 
-    pub(crate) fn dominators(&self, editor: &Editor) -> Rc<Dominators> {
-        self.current(editor).dominators.get_or_init(|| Dominators::new(&self.cfg(editor)).into()).clone()
-    }
-
-    pub(crate) fn loops(&self, editor: &Editor) -> Rc<Loops> {
-        let compute = || Loops::new(&self.cfg(editor), &self.dominators(editor)).into();
-        self.current(editor).loops.get_or_init(compute).clone()
+    /// Most answers follow from the order of the blocks, with no tree.
+    pub(crate) fn dominates(&self, above: Block, below: Block) -> bool {
+        let is_too_late = self.cfg.place(above).zip(self.cfg.place(below)).is_some_and(|(above, below)| above > below);
+        !is_too_late && self.dominators().dominates(above, below)
     }
 }

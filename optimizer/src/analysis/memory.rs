@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use super::address::Address;
 use super::alias::{Alias, Location, is_simple_access};
+use super::side_table;
 use crate::semantics::effects::{Effects, is_volatile_transfer};
 use crate::semantics::intrinsic::Intrinsic;
 use crate::semantics::program::Program;
@@ -53,8 +54,8 @@ pub(crate) struct Memory<'a> {
 
 impl<'a> Memory<'a> {
     pub(crate) fn new(program: Program<'a>, function: &Function, cfg: Rc<Cfg>, dominators: Rc<Dominators>) -> Self {
-        let mut before = SecondaryMap::with_capacity(function.inst_capacity());
-        let mut at_end = SecondaryMap::with_capacity(function.block_capacity());
+        let mut before = side_table(function.inst_capacity());
+        let mut at_end = side_table(function.block_capacity());
         for &block in cfg.reverse_postorder() {
             let sources = cfg.predecessors(block).iter().filter(|&&source| cfg.is_reachable(source));
             let incoming =

@@ -17,3 +17,12 @@ pub(crate) mod post_dominators;
 pub(crate) mod range;
 pub(crate) mod trip_count;
 mod type_based;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+/// A side table with its default in place for so many ids. One that grows id by id takes a slow path each time.
+pub(crate) fn side_table<K: EntityRef, V: Clone + Default>(ids: usize) -> SecondaryMap<K, V> {
+    let mut table = SecondaryMap::new();
+    table.resize(ids);
+    table
+}

@@ -1,5 +1,7 @@
 //! What a pass is given, and how one is run.
 
+use std::cell::RefCell;
+use std::fmt::{self, Display};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,7 +12,7 @@ use ir_syntax::ir::{Block, Function, Name, Value};
 use ir_syntax::{Module, Span};
 
 use super::{Pass, Remark, RemarkKind, Scope};
-use crate::analysis::cache::AnalysisCache;
+use crate::analysis::cache::{AnalysisCache, Graph};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::loops::Loops;
 use crate::semantics::program::Program;
@@ -22,6 +24,7 @@ pub(crate) struct Shared<'a> {
     pub(crate) earlier: &'a Change,
     pub(crate) cancelled: &'a AtomicBool,
     pub(crate) checks_pointees: bool,
+    pub(crate) keeps_remarks: bool,
     pub(crate) calls: Option<&'a CallGraph>,
 }
 
@@ -43,12 +46,15 @@ pub(crate) struct FunctionContext<'a> {
     cancelled: &'a AtomicBool,
     checks_pointees: bool,
     pass: Option<&'static Pass>,
-    remarks: Vec<Remark>,
+    /// The passes that have found nothing to do since the last change.
+    idle: Vec<&'static Pass>,
+    /// `None` if nobody will read them.
+    remarks: Option<RefCell<Vec<Remark>>>,
 }
 
 impl<'a> FunctionContext<'a> {
     pub(crate) fn new(shared: Shared<'a>, function: &Function) -> Self {
-        let Shared { module, earlier, cancelled, checks_pointees, calls } = shared;
+        let Shared { module, earlier, cancelled, checks_pointees, keeps_remarks, calls } = shared;
         let (editor, analyses) = (Editor::new(function), AnalysisCache::default());
         Self {
             editor,
@@ -60,20 +66,25 @@ impl<'a> FunctionContext<'a> {
             cancelled,
             checks_pointees,
             pass: None,
-            remarks: Vec::new(),
+            idle: Vec::new(),
+            remarks: keeps_remarks.then(RefCell::default),
         }
     }
 
+    pub(crate) fn graph(&self) -> Rc<Graph> {
+        self.analyses.graph(&self.editor)
+    }
+
     pub(crate) fn cfg(&self) -> Rc<Cfg> {
-        self.analyses.cfg(&self.editor)
+        self.graph().cfg.clone()
     }
 
     pub(crate) fn dominators(&self) -> Rc<Dominators> {
-        self.analyses.dominators(&self.editor)
+        self.graph().dominators().clone()
     }
 
     pub(crate) fn loops(&self) -> Rc<Loops> {
-        self.analyses.loops(&self.editor)
+        self.graph().loops().clone()
     }
 
     /// Whether nobody wants the result any more. A long pass may then return in any state.
@@ -82,27 +93,38 @@ impl<'a> FunctionContext<'a> {
     }
 
     /// Says what was done at an instruction or a block, which may since have been removed.
-    pub(crate) fn done(&mut self, at: impl Into<Value>, message: impl Into<String>) {
-        self.remark(RemarkKind::Done, span_of(&self.editor, at.into()), message.into());
+    ///
+    /// Most runs keep no remarks. With `format_args!` and [`Self::show`], the message then costs nothing.
+    pub(crate) fn done(&self, at: impl Into<Value>, message: impl Display) {
+        self.remark(RemarkKind::Done, span_of(&self.editor, at.into()), &message);
     }
 
     /// Says what was not done at an instruction or a block, and why.
-    pub(crate) fn missed(&mut self, at: impl Into<Value>, message: impl Into<String>) {
-        self.remark(RemarkKind::Missed, span_of(&self.editor, at.into()), message.into());
+    pub(crate) fn missed(&self, at: impl Into<Value>, message: impl Display) {
+        self.remark(RemarkKind::Missed, span_of(&self.editor, at.into()), &message);
     }
 
-    fn remark(&mut self, kind: RemarkKind, span: Span, message: String) {
-        let span = in_document(self.module, &self.editor, span);
-        self.remarks.extend(self.pass.map(|pass| Remark { span, pass, kind, message }));
+    /// A value for a remark.
+    pub(crate) fn show(&self, value: impl Into<Value>) -> impl Display {
+        let value = value.into();
+        fmt::from_fn(move |f| f.write_str(&self.editor.show_value(value)))
+    }
+
+    fn remark(&self, kind: RemarkKind, span: Span, message: &dyn Display) {
+        if let Some((remarks, pass)) = self.remarks.as_ref().zip(self.pass) {
+            let (span, message) = (in_document(self.module, &self.editor, span), message.to_string());
+            remarks.borrow_mut().push(Remark { span, pass, kind, message });
+        }
     }
 
     pub(crate) fn take_remarks(&mut self) -> Vec<Remark> {
-        std::mem::take(&mut self.remarks)
+        self.remarks.as_ref().map(RefCell::take).unwrap_or_default()
     }
 
     /// Runs a function or loop pass, and says whether it changed anything.
     pub(crate) fn run(&mut self, pass: &'static Pass) -> bool {
         let code = match pass.scope {
+            _ if self.idle.iter().any(|&idle| std::ptr::eq(idle, pass)) => return false,
             Scope::Loops(_) if self.loops().is_empty() => return false,
             Scope::Function(code) | Scope::Loops(code) | Scope::CalleesFirst(code) => code,
             Scope::Module(_) => panic!("`{}` is not a pass on one function", pass.name),
@@ -110,10 +132,16 @@ impl<'a> FunctionContext<'a> {
         let revision = self.editor.revision();
         self.pass = Some(pass);
         match self.checks_pointees.then(|| pass.obstacle(self.module)).flatten() {
-            Some(reason) => self.remark(RemarkKind::Missed, self.editor.header().name_span, reason),
+            Some(reason) => self.remark(RemarkKind::Missed, self.editor.header().name_span, &reason),
             None => code(self),
         }
-        self.editor.revision() != revision
+        let has_changed = self.editor.revision() != revision;
+        if has_changed {
+            self.idle.clear()
+        } else {
+            self.idle.push(pass)
+        }
+        has_changed
     }
 }
 
@@ -151,7 +179,8 @@ impl ModuleContext<'_> {
     }
 
     /// Says what was done to a global.
-    pub(crate) fn done(&mut self, global: Name, message: String) {
+    pub(crate) fn done(&mut self, global: Name, message: impl Display) {
+        let message = message.to_string();
         let written = self.module.global(global);
         let span = written.map_or(Span::at(self.module.span().start), |written| written.absolute(written.name_span));
         self.remarks.push(Remark { span, pass: self.pass, kind: RemarkKind::Done, message });

@@ -13,9 +13,9 @@ use std::time::{Duration, Instant};
 use ir_syntax::edit::Change;
 use ir_syntax::ir::{AttributeKind, Function, Name};
 use ir_syntax::{Module, Snapshot, print};
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::schedule::largest_first;
 use super::table::Gate;
 use super::tree::{Node, Pipeline};
 use super::{Outcome, PassError, Settings, Step};
@@ -145,7 +145,14 @@ impl<'a> Manager<'a> {
 
     fn run_wave(&self, nodes: &[Node], wave: &[Name], calls: Option<&CallGraph>) -> Result<Vec<Journey>, PassError> {
         let (module, earlier, checks_pointees) = (self.module, &self.outcome.change, self.checks_pointees);
-        let shared = Shared { module, earlier, cancelled: self.cancelled(), checks_pointees, calls };
+        let shared = Shared {
+            module,
+            earlier,
+            cancelled: self.cancelled(),
+            checks_pointees,
+            keeps_remarks: self.settings.keep_remarks,
+            calls,
+        };
         let travel = |function: &Arc<Function>| {
             let (mut cx, mut journey) = (FunctionContext::new(shared, function), Journey::default());
             cx.focus = self.settings.focus;
@@ -153,10 +160,10 @@ impl<'a> Manager<'a> {
             journey.result = (cx.editor.revision() > 0).then(|| cx.editor.finish());
             Ok(journey)
         };
-        let functions = wave.par_iter().filter_map(|&name| self.outcome.change.function(self.module, name));
-        // Collected whole first, so that of several errors the one that is given does not depend on threads.
-        let journeys: Vec<Result<Journey, PassError>> = functions.map(travel).collect();
-        journeys.into_iter().collect()
+        let functions: Vec<_> =
+            wave.iter().filter_map(|&name| self.outcome.change.function(self.module, name)).collect();
+        // Every function is tried, so that of several errors the one that is given does not depend on threads.
+        largest_first(&functions, travel).into_iter().collect()
     }
 
     fn run_on_function(
@@ -227,7 +234,7 @@ impl<'a> Manager<'a> {
             }
         }
         self.times.insert(turn, time);
-        self.outcome.remarks.extend(remarks);
+        self.outcome.remarks.extend(remarks.into_iter().filter(|_| self.settings.keep_remarks));
         self.outcome.change = change;
         Ok(())
     }

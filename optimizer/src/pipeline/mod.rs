@@ -5,6 +5,7 @@
 
 mod error;
 mod manager;
+mod schedule;
 mod table;
 mod tree;
 
@@ -32,6 +33,8 @@ pub struct Settings<'a> {
     /// A block of that function. Loop passes then act only on the loop around it.
     pub focus: Option<Block>,
     pub ignore_optnone: bool,
+    /// Fill in [`Outcome::remarks`] and [`Step::remarks`].
+    pub keep_remarks: bool,
     /// Fill in [`Outcome::steps`].
     pub keep_steps: bool,
     /// Once another thread sets it, the run soon ends with [`PassError::Cancelled`].
@@ -70,6 +73,7 @@ pub struct Step {
 
 /// When [`Pipeline::commit`] prints and verifies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verify {
     AtEnd,
     EachStep,
@@ -114,7 +118,13 @@ pub fn apply(
     pass: &'static Pass,
     focus: Option<Block>,
 ) -> Result<Outcome, PassError> {
-    let settings = Settings { function: Some(function.name()), focus, ignore_optnone: true, ..Settings::default() };
+    let settings = Settings {
+        function: Some(function.name()),
+        focus,
+        ignore_optnone: true,
+        keep_remarks: true,
+        ..Settings::default()
+    };
     Pipeline::of([pass]).run(module, &settings)
 }
 
@@ -129,8 +139,14 @@ pub fn steps(
     cancelled: &AtomicBool,
 ) -> Result<Vec<Step>, PassError> {
     let (function, cancelled) = (Some(function.name()), Some(cancelled));
-    let settings =
-        Settings { function, focus: None, ignore_optnone: true, keep_steps: true, cancelled, progress: None };
+    let settings = Settings {
+        function,
+        ignore_optnone: true,
+        keep_remarks: true,
+        keep_steps: true,
+        cancelled,
+        ..Settings::default()
+    };
     Ok(Pipeline::for_level(level).run(module, &settings)?.steps)
 }
 

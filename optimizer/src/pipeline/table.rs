@@ -107,6 +107,7 @@ pub static CONSTRAINTS: &[Constraint] = &[
 ];
 
 impl Level {
+    /// From the least work to the most.
     pub const ALL: [Self; 4] = [Self::O0, Self::Og, Self::O1, Self::O2];
 
     pub(super) fn entries(self) -> &'static [Entry] {

@@ -30,7 +30,7 @@ fn commit(pipeline: &Pipeline, settings: &Settings<'_>) -> Result<(String, Outco
 }
 
 fn run(passes: &[&'static Pass]) -> Result<(String, Outcome), PassError> {
-    commit(&Pipeline::of(passes.iter().copied()), &Settings::default())
+    commit(&Pipeline::of(passes.iter().copied()), &Settings { keep_remarks: true, ..Settings::default() })
 }
 
 #[test]

@@ -215,7 +215,7 @@ impl Data<'_> {
 
     /// The bytes above the digits are one directive, so that `i8388608 -1` costs no more than its text.
     fn wide_integer(&mut self, digits: &[u8], bits: u64) {
-        let sign = if digits.last().is_some_and(|&top| top >= 0x80) { 0xFF } else { 0 };
+        let sign = sign_byte(digits);
         let whole = (bits / 8) as usize;
         self.bytes(&digits[..digits.len().min(whole)]);
         _ = writeln!(self.text, "\t.fill {},1,{sign}", whole.saturating_sub(digits.len()));
@@ -252,7 +252,7 @@ impl Data<'_> {
                 return unsupported(format!("this initial value of type `{}`", context.show_type(part.ty)));
             };
             let digits = number.to_signed_bytes_le();
-            let sign = if digits.last().is_some_and(|&top| top >= 0x80) { 0xFF } else { 0 };
+            let sign = sign_byte(&digits);
             for bit in 0..types.bits(part.ty).unwrap_or(0) {
                 let digit = digits.get((bit / 8) as usize).unwrap_or(&sign);
                 bytes[(position / 8) as usize] |= (digit >> (bit % 8) & 1) << (position % 8);
@@ -284,4 +284,9 @@ impl Data<'_> {
         self.zeros(if count == 0 { room } else { 0 });
         Ok(())
     }
+}
+
+/// What stands above the bytes of a signed number, lowest first.
+fn sign_byte(digits: &[u8]) -> u8 {
+    if digits.last().is_some_and(|&top| top >= 0x80) { 0xFF } else { 0 }
 }

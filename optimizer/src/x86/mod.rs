@@ -42,6 +42,7 @@ type StageTimes = [Duration; STAGES.len()];
 
 /// How instructions are spelled. Both assemble to the same code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Syntax {
     /// `movl $1, %eax`
     Att,

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use ir_syntax::dialect::Versions;
-use ir_syntax::{Reading, Severity, Snapshot};
+use ir_syntax::{Reading, Severity};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -117,7 +117,7 @@ fn show_progress(progress: Option<(usize, usize)>) {
 fn check_file(arguments: &Arguments, path: &Path, is_last: bool) -> Result<(Rendered, Tally), String> {
     let mut config = config_for(path)?;
     config.llvm_version = arguments.llvm_version.or(config.llvm_version);
-    let snapshot = Snapshot::parse(files::read_ir(path)?, config.options(Reading::Strict));
+    let snapshot = super::read(path, config.options(Reading::Strict))?;
     let hints = if config.raises_hints() { crate::ide::faded::everywhere(&snapshot).collect() } else { Vec::new() };
     let mut diagnostics = crate::check::diagnostics(&snapshot, &config, hints);
     diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Hint);

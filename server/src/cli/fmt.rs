@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ir_syntax::print::{self, Gaps};
-use ir_syntax::{Diagnostic, Options, Snapshot, TextEdit};
+use ir_syntax::{Diagnostic, Options, TextEdit};
 
 use super::{Failure, Outcome, complain, say, show_diagnostics};
 use crate::host::files;
@@ -38,7 +38,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 
 /// Returns whether all is well with the file.
 fn format_file(arguments: &Arguments, path: &Path) -> Result<bool, String> {
-    let original = Snapshot::parse(files::read_ir(path)?, Options::default());
+    let original = super::read(path, Options::default())?;
     let mut problems: Vec<Diagnostic> =
         original.diagnostics().into_iter().filter(|found| found.code.is_syntax()).collect();
     let mut numbers: Vec<TextEdit> = Vec::new();

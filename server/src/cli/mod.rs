@@ -83,8 +83,12 @@ type Outcome = Result<(), Failure>;
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     files::survive_size_limit();
-    let command = Arguments::parse_from(check_first(std::env::args_os().collect())).command;
-    ExitCode::from(match threads::start(|| run(command)).unwrap_or_else(|why| Err(why.into())) {
+    let outcome = match Arguments::try_parse_from(check_first(std::env::args_os().collect())) {
+        Ok(arguments) => threads::start(|| run(arguments.command)).unwrap_or_else(|why| Err(why.into())),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => files::printed(help.print()).map_err(Failure::from),
+    };
+    ExitCode::from(match outcome {
         Ok(()) => 0,
         Err(Failure::Input) => 1,
         Err(Failure::Explained) => 2,
@@ -152,13 +156,18 @@ struct Input {
     fragment: bool,
 }
 
+fn read(path: &Path, mut options: Options) -> Result<Snapshot, String> {
+    options.short_lived = true;
+    Ok(Snapshot::parse(files::read_ir(path)?, options))
+}
+
 impl Input {
     /// Reads it. If it has errors, prints them.
     fn load_valid(&self) -> Result<Snapshot, Failure> {
         let mut options = Options::default();
         options.llvm_version = config_for(&self.file)?.llvm_version;
         options.reading = if self.fragment { Reading::Fragment } else { Reading::Strict };
-        let snapshot = Snapshot::parse(files::read_ir(&self.file)?, options);
+        let snapshot = read(&self.file, options)?;
         let errors: Vec<Diagnostic> = snapshot.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
         if errors.is_empty() {
             return Ok(snapshot);

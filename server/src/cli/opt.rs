@@ -103,8 +103,8 @@ fn run_own(
     only: Option<Name>,
 ) -> Result<Snapshot, String> {
     let mut settings = Settings::default();
-    (settings.function, settings.ignore_optnone, settings.keep_steps) =
-        (only, arguments.ignore_optnone, arguments.print_changed);
+    (settings.function, settings.ignore_optnone) = (only, arguments.ignore_optnone);
+    (settings.keep_remarks, settings.keep_steps) = (arguments.remarks, arguments.print_changed);
     let verify = if arguments.verify_each { Verify::EachStep } else { Verify::AtEnd };
     let (result, outcome) = pipeline.commit(snapshot, module, &settings, verify).map_err(|error| error.to_string())?;
 

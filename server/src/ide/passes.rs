@@ -109,7 +109,7 @@ pub(crate) fn offers(here: &InFunction<'_>, focus: Option<Block>, cancelled: &At
 fn settings<'a>(here: &InFunction<'_>, focus: Option<Block>, cancelled: &'a AtomicBool) -> Settings<'a> {
     let mut settings = Settings::default();
     (settings.function, settings.focus) = (Some(here.function.name()), focus);
-    (settings.ignore_optnone, settings.cancelled) = (true, Some(cancelled));
+    (settings.ignore_optnone, settings.keep_remarks, settings.cancelled) = (true, true, Some(cancelled));
     settings
 }
 

@@ -28,10 +28,10 @@ fn run(cx: &mut FunctionContext<'_>) {
             };
             let is_pad = cx.editor.first_non_phi(to).is_some_and(|first| cx.editor.op(first).is_pad());
             if is_pad || !matches!(cx.editor.op(inst), Op::Br | Op::Switch | Op::Invoke(_)) {
-                cx.missed(inst, format!("no block can stand on the edge to `{}`", cx.editor.show_value(to)));
+                cx.missed(inst, format_args!("no block can stand on the edge to `{}`", cx.show(to)));
                 continue;
             }
-            cx.done(inst, format!("split the edge to `{}`", cx.editor.show_value(to)));
+            cx.done(inst, format_args!("split the edge to `{}`", cx.show(to)));
             let name = name_after(&cx.editor, to, "edge");
             let middle = cx.editor.split_edge(Use { inst, index }, name);
             if let Some(jump) =

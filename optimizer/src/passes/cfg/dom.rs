@@ -166,14 +166,15 @@ fn thread(cx: &mut FunctionContext<'_>, branch: Inst, target: Block, edges: &[Us
     let (block, name) = (cx.editor.block_of(branch), cx.editor.show_value(target));
     let loop_id = cx.editor.attachment(branch, Symbol::LOOP).filter(|_| is_back_edge);
     if edges.len() == cx.editor.use_count(block) {
-        cx.done(branch, format!("made this a jump to `{name}`: every way here decides it"));
+        cx.done(branch, format_args!("made this a jump to `{name}`: every way here decides it"));
         cx.editor.jump_instead(block, target);
         return cx.editor.set_attachment(branch, Symbol::LOOP, loop_id);
     }
     if let Some(reason) = obstacle(cx, block) {
-        return cx.missed(branch, format!("a way here decides this branch, but its block is not copied: {reason}"));
+        return cx
+            .missed(branch, format_args!("a way here decides this branch, but its block is not copied: {reason}"));
     }
-    edges.iter().for_each(|edge| cx.done(edge.inst, format!("led this edge on to `{name}`")));
+    edges.iter().for_each(|edge| cx.done(edge.inst, format_args!("led this edge on to `{name}`")));
     let editor = &mut cx.editor;
     let originals: Vec<Inst> = editor.insts(block).filter(|&inst| editor.ty(inst) != Type::VOID).collect();
     let copy = RegionCopy::new(editor, cx.module, &[block], editor.block_of(edges[0].inst), "thread");

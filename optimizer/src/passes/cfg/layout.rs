@@ -23,6 +23,6 @@ fn run(cx: &mut FunctionContext<'_>) {
     }
     let moved = cx.editor.blocks().zip(&before).filter(|&(now, &before)| now != before).count();
     if moved > 0 {
-        cx.done(cx.editor.entry(), format!("gave {moved} of {} blocks a new place", before.len()));
+        cx.done(cx.editor.entry(), format_args!("gave {moved} of {} blocks a new place", before.len()));
     }
 }

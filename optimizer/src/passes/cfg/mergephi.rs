@@ -40,7 +40,7 @@ fn run(cx: &mut FunctionContext<'_>) {
             cx.missed(block, "these phis stay: an edge cannot move, or a phi tells it from a direct one");
             continue;
         }
-        cx.done(block, format!("merged these phis into those of `{}`", editor.show_value(target)));
+        cx.done(block, format_args!("merged these phis into those of `{}`", cx.show(target)));
         for edge in edges {
             let from = cx.editor.block_of(edge.inst);
             cx.editor.redirect_edge(edge, target, |editor, phi| passed_on(editor, phi, block, from));

@@ -43,7 +43,7 @@ fn run(cx: &mut FunctionContext<'_>) {
         let Some(diamond) = Diamond::at(cx, head) else { continue };
         match diamond.obstacle(cx) {
             Some(_) if cx.editor.phis(diamond.join).next().is_none() => {}
-            Some(reason) => cx.missed(diamond.branch, format!("this stays a branch: {reason}")),
+            Some(reason) => cx.missed(diamond.branch, format_args!("this stays a branch: {reason}")),
             None => diamond.flatten(cx),
         }
     }

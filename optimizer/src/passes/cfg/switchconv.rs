@@ -53,12 +53,14 @@ fn run(cx: &mut FunctionContext<'_>) {
     }
     for switch in switches {
         if cx.editor.wanted_globals().len() >= MAX_TABLES {
-            return cx
-                .missed(switch, format!("stopped here: the function has {MAX_TABLES} tables, which is its budget"));
+            return cx.missed(
+                switch,
+                format_args!("stopped here: the function has {MAX_TABLES} tables, which is its budget"),
+            );
         }
         match plan(cx.program(), &cx.editor, switch) {
             Ok(table) => {
-                cx.done(switch, format!("replaced this `switch` with a table of {} rows", table.rows));
+                cx.done(switch, format_args!("replaced this `switch` with a table of {} rows", table.rows));
                 convert(cx.program(), &mut cx.editor, switch, &table);
             }
             Err(why) => cx.missed(switch, why),
@@ -190,9 +192,10 @@ fn loaded(program: Program<'_>, builder: &mut Builder<'_>, row: Value, phi: Inst
         program.module.global(name).is_some() || builder.editor.wanted_globals().iter().any(|table| table.name == name)
     };
     let name = names.find(|&name| !is_taken(name)).expect("there are numbers without end");
-    let initializer = Some(context.constant(array, ConstantKind::Aggregate(cells.into())));
-    let mut table =
-        Global::new(name, array, GlobalKind::Variable(Variable { constant: true, initializer, ..Variable::default() }));
+    let mut variable = Variable::default();
+    variable.constant = true;
+    variable.initializer = Some(context.constant(array, ConstantKind::Aggregate(cells.into())));
+    let mut table = Global::new(name, array, GlobalKind::Variable(variable));
     (table.linkage, table.unnamed_addr) = (Linkage::Private, Some(UnnamedAddr::Global));
     table.address_space = program.module.types().data_layout().globals_address_space;
     let pointer = table.pointer_type();

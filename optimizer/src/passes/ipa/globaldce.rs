@@ -46,7 +46,7 @@ fn run(cx: &mut ModuleContext<'_>) {
         }
     }
     for name in graph.nodes.iter().map(|node| node.name).filter(|name| !live.contains(name)) {
-        cx.done(name, format!("removed `{}`, which nothing needs", context.show_name('@', name)));
+        cx.done(name, format_args!("removed `{}`, which nothing needs", context.show_name('@', name)));
         cx.change.remove(name);
     }
 }

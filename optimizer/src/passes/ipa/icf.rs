@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{
-    Attribute, AttributeKind, Attributes, Block, CallInfo, ConstantKind, Flags, Function, Linkage, Metadata, Name,
-    NodeKind, Op, Symbol, Type, Value,
+    Attribute, AttributeKind, Attributes, Block, CallInfo, ConstantKind, Flags, Function, Inst, Linkage, Metadata,
+    Name, NodeKind, Op, Symbol, Type, Value,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -44,21 +44,22 @@ enum Part {
 }
 
 fn run(cx: &mut ModuleContext<'_>) {
-    let (module, functions) = (cx.module, cx.functions());
-    let twins = find_twins(cx.program(), functions.iter().filter(|function| (cx.may_change)(function)).collect());
+    let (module, mut functions) = (cx.module, cx.functions());
+    functions.retain(|function| (cx.may_change)(function));
+    let twins = find_twins(cx.program(), functions.iter().collect());
     if twins.is_empty() {
         return;
     }
     let survivors: FxHashMap<Name, Name> = twins.iter().map(|(twin, survivor)| (twin.name(), *survivor)).collect();
-    for function in &functions {
-        let redirected = |call| Some((call, *survivors.get(&cx.program().callee(function, call)?.name)?));
-        let calls: Vec<_> = function.all_insts().filter(|_| (cx.may_change)(function)).filter_map(redirected).collect();
-        if !calls.is_empty() {
-            let mut editor = Editor::new(function);
-            calls.into_iter().for_each(|(call, survivor)| editor.set_operand(call, 0, address_of(function, survivor)));
-            cx.keep(editor);
-        }
-    }
+    let program = cx.program();
+    let redirect = |function: &Arc<Function>| {
+        let redirected = |call| Some((call, *survivors.get(&program.callee(function, call)?.name)?));
+        let calls: Vec<_> = function.all_insts().filter_map(redirected).collect();
+        let mut editor = (!calls.is_empty()).then(|| Editor::new(function))?;
+        calls.into_iter().for_each(|(call, survivor)| editor.set_operand(call, 0, address_of(function, survivor)));
+        Some(editor)
+    };
+    functions.par_iter().filter_map(redirect).collect::<Vec<_>>().into_iter().for_each(|editor| cx.keep(editor));
     let graph = CallGraph::new(cx.program());
     for (twin, survivor) in twins {
         let (name, show) = (twin.name(), |name| module.context().show_name('@', name));
@@ -73,7 +74,7 @@ fn run(cx: &mut ModuleContext<'_>) {
         } else {
             "its calls go there"
         };
-        cx.done(name, format!("`{}` has the code of `{}`, so {outcome}", show(name), show(survivor)));
+        cx.done(name, format_args!("`{}` has the code of `{}`, so {outcome}", show(name), show(survivor)));
     }
 }
 
@@ -83,7 +84,13 @@ fn find_twins<'f>(program: Program<'_>, mut functions: Vec<&'f Arc<Function>>) -
         (!super::has_exact_body(program, function.header()))
             .then(|| program.module.context().name_text(function.name()))
     });
-    let shapes: Vec<_> = functions.par_iter().map(|function| shape(program, function)).collect();
+    // Most functions, and nearly all large ones, are alone in their type and size.
+    let outline = |function: &&Arc<Function>| (function.header().value_type, code_of(function).count());
+    let outlines: Vec<(Type, usize)> = functions.par_iter().map(outline).collect();
+    let mut counts = FxHashMap::<_, usize>::default();
+    outlines.iter().for_each(|outline| *counts.entry(outline).or_default() += 1);
+    let shape = |(function, outline): (&&Arc<Function>, _)| (counts[&outline] > 1).then(|| shape(program, function))?;
+    let shapes: Vec<_> = functions.par_iter().zip(&outlines).map(shape).collect();
     let mut survivors = FxHashMap::default();
     let twin = |(function, shape): (&'f Arc<Function>, Option<Vec<Part>>)| {
         let survivor = *survivors.entry(shape?).or_insert(function.name());
@@ -105,8 +112,7 @@ fn shape(program: Program<'_>, function: &Function) -> Option<Vec<Part>> {
     {
         return None;
     }
-    let insts = || function.all_insts().filter(|&inst| !function.op(inst).is_debug());
-    let locals = function.blocks().map(Value::from).chain(insts().map(Value::from));
+    let locals = function.blocks().map(Value::from).chain(code_of(function).map(Value::from));
     let numbers: FxHashMap<Value, usize> = locals.zip(0..).collect();
     let mut parts = vec![
         Part::Inst(Op::Ret, Flags::empty(), header.value_type),
@@ -121,7 +127,7 @@ fn shape(program: Program<'_>, function: &Function) -> Option<Vec<Part>> {
     parts.extend(signature.personality.map(|personality| Part::Value(personality.into())));
     parts.extend(module.attributes(header.attributes).map(Part::Attribute));
     parts.extend(signature.param_attributes.iter().chain([&signature.result_attributes]).copied().map(Part::List));
-    for inst in insts() {
+    for inst in code_of(function) {
         parts.push(Part::Inst(function.op(inst), function.flags(inst), function.ty(inst)));
         let is_recursion = function.callee(inst) == Some(function.name());
         parts.extend(function.operands(inst).iter().enumerate().map(|(index, operand)| match numbers.get(operand) {
@@ -148,6 +154,10 @@ fn shape(program: Program<'_>, function: &Function) -> Option<Vec<Part>> {
     Some(parts)
 }
 
+fn code_of(function: &Function) -> impl Iterator<Item = Inst> {
+    function.all_insts().filter(|&inst| !function.op(inst).is_debug())
+}
+
 fn address_of(function: &Function, name: Name) -> Value {
     function.context().constant(function.header().pointer_type(), ConstantKind::Global(name)).into()
 }
@@ -160,7 +170,7 @@ fn thunk(twin: &Function, survivor: Name) -> Option<Editor> {
             .iter()
             .any(|&kind| context.find_attribute(list, kind).is_some())
     };
-    twin.all_insts().filter(|&inst| !twin.op(inst).is_debug()).nth(SHORT_BODY)?;
+    code_of(twin).nth(SHORT_BODY)?;
     // Functions of the later conventions, such as a GPU's kernels, may not be callable.
     if context.function_parts(header.value_type).2
         || signature.param_attributes.iter().any(is_in_place)
@@ -172,12 +182,9 @@ fn thunk(twin: &Function, survivor: Name) -> Option<Editor> {
     let old: Vec<Block> = editor.blocks().collect();
     let entry = editor.add_block(context.name("entry"), None);
     editor.remove_blocks(&old);
-    let info = CallInfo {
-        convention: signature.convention,
-        result_attributes: signature.result_attributes,
-        arg_attributes: signature.param_attributes.iter().copied().collect(),
-        ..CallInfo::plain(header.value_type, 0)
-    };
+    let mut info = CallInfo::plain(header.value_type, 0);
+    (info.convention, info.result_attributes) = (signature.convention, signature.result_attributes);
+    info.arg_attributes = signature.param_attributes.iter().copied().collect();
     let operands: Vec<Value> =
         [address_of(twin, survivor)].into_iter().chain((0..twin.params().len() as u32).map(Value::Param)).collect();
     let call =

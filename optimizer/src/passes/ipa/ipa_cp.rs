@@ -11,6 +11,7 @@ use std::sync::Arc;
 use ir_syntax::Module;
 use ir_syntax::edit::Editor;
 use ir_syntax::ir::{AttributeKind, Attributes, Const, Function, Inst, MemoryEffects, MemoryLocation, Name, Op, Value};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{MEMORY_KINDS, edit_attributes, has_exact_body, is_must_tail};
@@ -50,34 +51,37 @@ impl State {
 fn run(cx: &mut ModuleContext<'_>) {
     let (program, functions) = (cx.program(), cx.functions());
     let params = constant_params(program, &functions);
-    let results: FxHashMap<Name, Const> =
-        functions.iter().filter_map(|function| Some((function.name(), constant_result(program, function)?))).collect();
+    let results: FxHashMap<Name, Const> = functions
+        .par_iter()
+        .filter_map(|function| Some((function.name(), constant_result(program, function)?)))
+        .collect();
     let known_result = |function: &Function, call: Inst| {
         let result = results.get(&function.callee(call)?).filter(|_| !is_must_tail(function, call))?;
         program.callee(function, call).map(|_| *result)
     };
-    let mut plans = Vec::new();
-    for function in functions.iter().filter(|function| (cx.may_change)(function)) {
+    let substitute = |function: &Arc<Function>| {
         let known_param = |index| match params.get(&(function.name(), index)) {
             Some(&State::Always(constant)) => Some((Value::Param(index), constant)),
             _ => None,
         };
         let calls = function.all_insts().filter_map(|call| Some((call.into(), known_result(function, call)?)));
-        let known: Vec<(Value, Const)> =
+        let mut known: Vec<(Value, Const)> =
             (0..function.params().len() as u32).filter_map(known_param).chain(calls).collect();
-        plans.extend((!known.is_empty()).then_some((function, known)));
-    }
-    for (function, known) in plans {
-        let mut editor = Editor::new(function);
-        for (value, constant) in known {
-            if editor.use_count(value) > 0 {
-                let message = format!("`{}` is always `{}`", function.show_value(value), function.show_value(constant));
-                cx.done_in(function, value, message);
-                editor.replace_uses(value, constant);
-                if is_pointer(function, value) && favours_arguments(cx.module, editor.header().attributes) {
-                    edit_attributes(&mut editor, cx.module, MEMORY_KINDS, &[]);
-                }
+        let mut editor = (!known.is_empty()).then(|| Editor::new(function))?;
+        known.retain(|&(value, _)| editor.use_count(value) > 0);
+        for &(value, constant) in &known {
+            editor.replace_uses(value, constant);
+            if is_pointer(function, value) && favours_arguments(program.module, editor.header().attributes) {
+                edit_attributes(&mut editor, program.module, MEMORY_KINDS, &[]);
             }
+        }
+        Some((editor, known))
+    };
+    let changeable: Vec<_> = functions.iter().filter(|function| (cx.may_change)(function)).collect();
+    for (editor, known) in changeable.into_par_iter().filter_map(substitute).collect::<Vec<_>>() {
+        for (value, constant) in known {
+            let message = format!("`{}` is always `{}`", editor.show_value(value), editor.show_value(constant));
+            cx.done_in(&editor, value, message);
         }
         cx.keep(editor);
     }
@@ -111,8 +115,10 @@ fn constant_params(program: Program<'_>, functions: &[Arc<Function>]) -> FxHashM
         }
     }
     let (mut handed_on, mut work) = (FxHashMap::<Param, Vec<Param>>::default(), Vec::new());
-    for (caller, call) in functions.iter().flat_map(|caller| caller.all_insts().map(move |call| (caller, call))) {
-        let Some(callee) = caller.callee(call) else { continue };
+    let calls = functions
+        .par_iter()
+        .flat_map_iter(|caller| caller.all_insts().filter_map(move |call| Some((caller, call, caller.callee(call)?))));
+    for (caller, call, callee) in calls.collect::<Vec<_>>() {
         let is_confined = || caller.call_info(call).is_some_and(|it| favours_arguments(program.module, it.attributes));
         for (param, &argument) in (0..).map(|index| (callee, index)).zip(caller.call_args(call)) {
             match argument {

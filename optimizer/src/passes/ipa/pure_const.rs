@@ -49,7 +49,7 @@ fn run(cx: &mut FunctionContext<'_>) {
         } else {
             format!("`{}`", header.linkage)
         };
-        return cx.missed(entry, format!("it is {why}, so the linker may choose another body"));
+        return cx.missed(entry, format_args!("it is {why}, so the linker may choose another body"));
     }
     if has(AttributeKind::Naked) || has(AttributeKind::PresplitCoroutine) {
         return cx.missed(entry, "the body of a `naked` function or a coroutine does not show all that it does");
@@ -73,7 +73,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     added.extend(spelled.into_iter().filter(|_| is_narrower));
     if !added.is_empty() {
         let words: Vec<String> = added.iter().map(|&attribute| module.context().show_attribute(attribute)).collect();
-        cx.done(entry, format!("found that it is `{}`", words.join(" ")));
+        cx.done(entry, format_args!("found that it is `{}`", words.join(" ")));
         edit_attributes(&mut cx.editor, module, if is_narrower { MEMORY_KINDS } else { &[] }, &added);
     }
 }

@@ -36,7 +36,7 @@ fn run(cx: &mut FunctionContext<'_>) {
         let header = loops.header(id);
         match edge_into_body(cx, &loops, id) {
             Ok(edge) => rotations.push((id, edge)),
-            Err(reason) => cx.missed(header, format!("header not copied: {reason}")),
+            Err(reason) => cx.missed(header, format_args!("header not copied: {reason}")),
         }
     }
     let with_preheader = |(id, edge)| (loops.header(id), loop_forms::preheader(&mut cx.editor, &loops, id), edge);

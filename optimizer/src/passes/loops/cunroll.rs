@@ -49,7 +49,7 @@ fn run(cx: &mut FunctionContext<'_>) {
                 .or_else(|| copy_obstacle(cx, &loops, id, MAX_SIZE / copies.max(1))),
         };
         match obstacle {
-            Some(reason) => cx.missed(loops.header(id), format!("loop not unrolled: {reason}")),
+            Some(reason) => cx.missed(loops.header(id), format_args!("loop not unrolled: {reason}")),
             None => counted.extend(exit.zip(copies).map(|(exit, copies)| (id, exit, copies))),
         }
     }
@@ -62,7 +62,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     }
     let (bodies, exit_phis) = prepare_for_copying(cx, &headers);
     for (plan, blocks) in plans.into_iter().zip(bodies) {
-        cx.done(blocks[0], format!("unrolled this loop into {} iterations", plan.copies + 1));
+        cx.done(blocks[0], format_args!("unrolled this loop into {} iterations", plan.copies + 1));
         plan.unroll(cx, &blocks);
     }
     remove_trivial_phis(&mut cx.editor, exit_phis);

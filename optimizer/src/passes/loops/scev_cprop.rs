@@ -34,7 +34,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     for id in chosen_loops(cx, &loops).into_iter().filter(|&id| loops.children(id).is_empty()) {
         match Plan::of(cx, &loops, id) {
             Ok(plan) => plans.extend(plan),
-            Err(reason) => cx.missed(loops.header(id), format!("final values not computed: {reason}")),
+            Err(reason) => cx.missed(loops.header(id), format_args!("final values not computed: {reason}")),
         }
     }
     plans.iter().for_each(|plan| plan.apply(cx, &loops));

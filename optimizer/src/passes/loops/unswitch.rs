@@ -29,7 +29,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     for id in chosen_loops(cx, &loops).into_iter().filter(|&id| loops.children(id).is_empty()) {
         let Some(branch) = invariant_branch(cx, &loops, id) else { continue };
         match cx.size_obstacle().or_else(|| copy_obstacle(cx, &loops, id, MAX_SIZE)) {
-            Some(reason) => cx.missed(branch, format!("loop not unswitched: {reason}")),
+            Some(reason) => cx.missed(branch, format_args!("loop not unswitched: {reason}")),
             None => plans.push((id, branch)),
         }
     }

@@ -7,10 +7,11 @@
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Use;
 use ir_syntax::ir::{Block, Const, Inst, Op, Type, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::analysis::constant_memory;
+use crate::analysis::side_table;
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::fold::Folder;
@@ -51,7 +52,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     let facts = Solver::solve(cx);
     for inst in cx.editor.all_insts().collect::<Vec<_>>() {
         if let Fact::Constant(constant) = facts[inst] {
-            cx.done(inst, format!("`{}` is always `{}`", cx.editor.show_value(inst), cx.editor.show_value(constant)));
+            cx.done(inst, format_args!("`{}` is always `{}`", cx.show(inst), cx.show(constant)));
             cx.editor.replace(inst, constant);
         }
     }
@@ -71,7 +72,9 @@ struct Solver<'a> {
 impl<'a> Solver<'a> {
     /// An instruction that is found constant has no effect.
     fn solve(cx: &'a FunctionContext<'a>) -> SecondaryMap<Inst, Fact> {
-        let (facts, taken, visited, new_edges, weakened) = Default::default();
+        let (facts, visited) = (side_table(cx.editor.inst_capacity()), side_table(cx.editor.block_capacity()));
+        let taken = FxHashSet::with_capacity_and_hasher(cx.editor.block_capacity(), FxBuildHasher);
+        let (new_edges, weakened) = Default::default();
         let mut solver =
             Self { cx, folder: Folder::new(cx.module, &cx.editor), facts, taken, visited, new_edges, weakened };
         solver.visit_block(cx.editor.entry());

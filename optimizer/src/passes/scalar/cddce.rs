@@ -10,6 +10,7 @@ use ir_syntax::ir::{Block, Function, Inst, Op};
 use super::dce;
 use crate::analysis::frontier::Frontiers;
 use crate::analysis::post_dominators::PostDominators;
+use crate::analysis::side_table;
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
 
@@ -41,7 +42,7 @@ fn run(cx: &mut FunctionContext<'_>) {
         // Any target would do, but the debug records on the way to the join would then say what may not be so.
         let join = post_dominators.immediate(block).filter(|&join| editor.phis(join).next().is_none());
         let target = join.unwrap_or(cfg.successors(block)[0]);
-        cx.done(branch, format!("made this a jump to `{}`: nothing depends on its choice", editor.show_value(target)));
+        cx.done(branch, format_args!("made this a jump to `{}`: nothing depends on its choice", cx.show(target)));
         cx.editor.jump_instead(block, target);
     }
     if !branches.is_empty() {
@@ -61,7 +62,8 @@ fn find_live(cx: &FunctionContext<'_>, post_dominators: &PostDominators) -> Seco
         }));
     }
     let mut frontiers = Frontiers::new(&post_dominators.reversed, &post_dominators.tree);
-    let (mut live, mut is_needed) = (SecondaryMap::<Inst, bool>::new(), SecondaryMap::<Block, bool>::new());
+    let mut live = side_table::<Inst, bool>(function.inst_capacity());
+    let mut is_needed = side_table::<Block, bool>(function.block_capacity());
     while let Some(inst) = work.pop() {
         let block = function.block_of(inst);
         if std::mem::replace(&mut live[inst], true) || !cfg.is_reachable(block) {

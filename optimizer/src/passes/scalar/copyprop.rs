@@ -25,7 +25,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     let cfg = cx.cfg();
     let all = cfg.reverse_postorder().iter().flat_map(|&block| cx.editor.insts(block)).collect();
     for (copy, source) in remove_copies(&mut cx.editor, &cfg, all) {
-        cx.done(copy, format!("replaced `{}` by `{}`", cx.editor.show_value(copy), cx.editor.show_value(source)));
+        cx.done(copy, format_args!("replaced `{}` by `{}`", cx.show(copy), cx.show(source)));
     }
 }
 

@@ -3,9 +3,9 @@
 //! An instruction is *live* if it has an effect, or a live one uses it. So values that only feed each other around a
 //! loop are dead. Neither a debug record nor a lifetime marker keeps anything alive.
 
-use cranelift_entity::SecondaryMap;
 use ir_syntax::ir::{Function, Inst, Op};
 
+use crate::analysis::side_table;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::effects::{Effects, is_lifetime_marker};
 use crate::semantics::program::Program;
@@ -22,11 +22,10 @@ pub(crate) static PASS: Pass = Pass {
 pub(super) fn run(cx: &mut FunctionContext<'_>) {
     let dead = find_dead(cx.program(), &cx.editor);
     for &inst in &dead {
-        let what = match cx.editor.value_name(inst) {
-            Some(_) => format!("`{}`, which nothing needs", cx.editor.show_value(inst)),
-            None => "this call, which has no effect".to_owned(),
-        };
-        cx.done(inst, format!("removed {what}"));
+        match cx.editor.value_name(inst) {
+            Some(_) => cx.done(inst, format_args!("removed `{}`, which nothing needs", cx.show(inst))),
+            None => cx.done(inst, "removed this call, which has no effect"),
+        }
     }
     dead.into_iter().rev().for_each(|inst| cx.editor.remove(inst));
 }
@@ -39,7 +38,7 @@ fn find_dead(program: Program<'_>, function: &Function) -> Vec<Inst> {
             && !Effects::of(program, function, inst).is_removable()
     };
     let (mut live, mut work) =
-        (SecondaryMap::<Inst, bool>::new(), function.all_insts().filter(is_root).collect::<Vec<_>>());
+        (side_table::<Inst, bool>(function.inst_capacity()), function.all_insts().filter(is_root).collect::<Vec<_>>());
     while let Some(inst) = work.pop() {
         if !std::mem::replace(&mut live[inst], true) {
             work.extend(function.operands(inst).iter().filter_map(|operand| operand.inst()));

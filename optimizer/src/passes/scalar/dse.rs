@@ -51,11 +51,11 @@ fn run(cx: &mut FunctionContext<'_>) {
         }
     }
     for write in given_up {
-        cx.missed(write, format!("gave up on this write after {MAX_STEPS} instructions"));
+        cx.missed(write, format_args!("gave up on this write after {MAX_STEPS} instructions"));
     }
     for (write, why) in dead {
         if cx.editor.has_inst(write) {
-            cx.done(write, format!("removed this write: {why}"));
+            cx.done(write, format_args!("removed this write: {why}"));
             remove_and_sweep(program, &mut cx.editor, write);
         }
     }

@@ -21,7 +21,9 @@ pub(super) fn check(pass: &'static Pass, texts: &[String]) -> FxHashSet<String> 
         texts.iter().enumerate().map(|(number, text)| text.replace("@f", &format!("@f{number}"))).collect();
     let snapshot = Snapshot::parse(text, Options::default());
     let module = &snapshot.modules()[0];
-    let (_, outcome) = Pipeline::of([pass]).commit(&snapshot, module, &Settings::default(), Verify::AtEnd).unwrap();
+    let (_, outcome) = Pipeline::of([pass])
+        .commit(&snapshot, module, &Settings { keep_remarks: true, ..Settings::default() }, Verify::AtEnd)
+        .unwrap();
     for (before, text) in module.functions().zip(texts) {
         assert!(module.first_error_in(before).is_none(), "{text}");
         let after = outcome.change.function(module, before.name()).unwrap();

@@ -8,7 +8,7 @@ use std::collections::hash_map::Entry;
 
 use ir_syntax::graph::Dominators;
 use ir_syntax::ir::{AttributeKind, Function, Inst, Op, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::analysis::address::Address;
@@ -63,8 +63,11 @@ impl Expression {
 fn run(cx: &mut FunctionContext<'_>) {
     let dominators = cx.dominators();
     let memory = Memory::new(cx.program(), &cx.editor, cx.cfg(), dominators.clone());
-    let mut walk =
-        Walk { dominators: &dominators, memory, computed: FxHashMap::default(), loads: FxHashMap::default() };
+    // About a quarter of the instructions end up in each.
+    let expected = cx.editor.all_insts().count() / 4;
+    let computed = FxHashMap::with_capacity_and_hasher(expected, FxBuildHasher);
+    let loads = FxHashMap::with_capacity_and_hasher(expected, FxBuildHasher);
+    let mut walk = Walk { dominators: &dominators, memory, computed, loads };
     for &block in dominators.preorder() {
         let mut next = cx.editor.first_inst(block);
         while let Some(inst) = next {
@@ -102,10 +105,10 @@ impl Walk<'_> {
             Op::Call(_) if effects.contains(Effects::READS) || is_coroutine(cx) => self.memory.before(inst),
             _ => Version::Entry,
         };
-        match self
-            .computed
-            .entry(Expression { version, ..Expression::new(function, inst, function.operands(inst).into()) })
-        {
+        match self.computed.entry(Expression {
+            version,
+            ..Expression::new(function, inst, SmallVec::from_slice(function.operands(inst)))
+        }) {
             Entry::Occupied(first)
                 if self.dominators.dominates(function.block_of(*first.get()), function.block_of(inst)) =>
             {
@@ -132,13 +135,12 @@ impl Walk<'_> {
         match contents {
             Contents::Loaded(first) => return reuse(cx, load, first, "loaded the same"),
             Contents::Stored(value) => {
-                cx.done(
-                    load,
-                    format!("replaced this load by `{}`, which was stored there", cx.editor.show_value(value)),
-                );
+                cx.done(load, format_args!("replaced this load by `{}`, which was stored there", cx.show(value)));
                 return cx.editor.replace(load, value);
             }
-            Contents::OutOfSteps => cx.missed(load, format!("gave up on this load after {MAX_STEPS} writes and edges")),
+            Contents::OutOfSteps => {
+                cx.missed(load, format_args!("gave up on this load after {MAX_STEPS} writes and edges"))
+            }
             Contents::Merged(_) | Contents::Unknown => {}
         }
         self.loads.entry((address, ty)).or_default().push(load);
@@ -167,7 +169,7 @@ fn is_coroutine(cx: &FunctionContext<'_>) -> bool {
 }
 
 fn reuse(cx: &mut FunctionContext<'_>, inst: Inst, first: Inst, why: &str) {
-    cx.done(inst, format!("replaced this by `{}`, which {why}", cx.editor.show_value(first)));
+    cx.done(inst, format_args!("replaced this by `{}`, which {why}", cx.show(first)));
     keep_common_promises(&mut cx.editor, first, inst);
     cx.editor.replace(inst, first);
 }

@@ -52,7 +52,7 @@ fn run(cx: &mut FunctionContext<'_>) {
         tree.add_node(&cx.editor, &cx.loops(), root, false);
         tree.leaves.sort_by_key(|leaf| (leaf.varies, leaf.is_subtracted));
         if let Some(gain) = tree.gain() {
-            cx.done(root, format!("reassociated this: {gain}"));
+            cx.done(root, format_args!("reassociated this: {gain}"));
             tree.rebuild(cx, root);
         }
     }

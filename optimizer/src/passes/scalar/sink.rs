@@ -38,7 +38,7 @@ fn run(cx: &mut FunctionContext<'_>) {
                 continue;
             }
             let Some(target) = destination(cx, &dominators, &loops, inst, is_load) else { continue };
-            cx.done(inst, format!("moved this into `{}`, above all its uses", cx.editor.show_value(target)));
+            cx.done(inst, format_args!("moved this into `{}`, above all its uses", cx.show(target)));
             let editor = &mut cx.editor;
             editor.move_inst(inst, Position::AfterPhis(target));
             for at in editor.debug_uses(inst).collect::<Vec<_>>() {

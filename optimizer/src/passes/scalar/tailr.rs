@@ -39,7 +39,7 @@ fn run(cx: &mut FunctionContext<'_>) {
         };
         match (shared, Site::at(cx, call).filter(|site| shared.is_some() || fits(site))) {
             (None, Some(site)) => sites.push(site),
-            (Some(reason), Some(_)) => cx.missed(call, format!("this stays a call: {reason}")),
+            (Some(reason), Some(_)) => cx.missed(call, format_args!("this stays a call: {reason}")),
             (_, None) => cx.missed(
                 call,
                 "this stays a call: more work follows it, it always runs, is `notail`, or may get a stack address",

@@ -96,7 +96,7 @@ impl Walk {
         match range.constant() {
             Some(number) if cx.effects(inst).is_removable() => {
                 let constant = cx.editor.context().int(ty, number);
-                cx.done(inst, format!("this is always `{}` here", cx.editor.show_value(constant)));
+                cx.done(inst, format_args!("this is always `{}` here", cx.show(constant)));
                 cx.editor.replace(inst, constant);
             }
             _ => {
@@ -124,7 +124,7 @@ impl Walk {
             self.facts.range(function, chooser).and_then(Range::constant).filter(|_| chooser.is_local())
         {
             let constant = function.context().int(function.ty(chooser), number);
-            cx.done(inst, format!("the condition is always `{}` here", function.show_value(constant)));
+            cx.done(inst, format_args!("the condition is always `{}` here", cx.show(constant)));
             cx.editor.set_operand(inst, 0, constant);
         } else if function.op(inst) == Op::Switch && chooser.is_local() {
             let cases = function.switch_cases(inst);
@@ -239,7 +239,7 @@ impl Walk {
         };
         let operands = operands.to_vec();
         let words: Vec<&str> = [op.name()].into_iter().chain(flags.words()).collect();
-        cx.done(inst, format!("made this `{}`, which the ranges of its operands allow", words.join(" ")));
+        cx.done(inst, format_args!("made this `{}`, which the ranges of its operands allow", words.join(" ")));
         cx.editor.rewrite(inst, op, &operands);
         cx.editor.set_flags(inst, flags);
         Some(())

@@ -20,7 +20,7 @@ macro_rules! in_format_of {
             FloatKind::Double => $function::<ieee::DoubleS> $arguments,
             FloatKind::X86Fp80 => $function::<ieee::X87DoubleExtendedS> $arguments,
             FloatKind::Fp128 => $function::<ieee::QuadS> $arguments,
-            FloatKind::PpcFp128 => None,
+            _ => None,
         }
     };
 }

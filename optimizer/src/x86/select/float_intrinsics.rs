@@ -2,8 +2,6 @@
 
 use ir_syntax::ir::BinaryOp::{And, FAdd, LShr, Or, Sub};
 use ir_syntax::ir::{CastOp, ConstantKind, FloatKind, FloatPredicate, IntPredicate, Type, Value};
-use ir_syntax::with_float_format;
-use rustc_apfloat::{Float, Round};
 
 use super::derived::power_of_two;
 use super::float_formats::mode;
@@ -26,7 +24,7 @@ impl Selector<'_> {
             let upper = self.binary_with(And, upper, i64::MIN)?;
             bits = self.binary(Or, upper, fraction).and_then(|joined| self.resized(joined, 79, false))?;
         }
-        let precision = with_float_format!(format, Format => Format::PRECISION);
+        let precision = format.precision();
         let (sign, normal) = (1u128 << (self.width(bits) - 1), 1u128 << (precision - 1));
         let infinity = sign - normal;
         let bounds = [0, 1, normal, infinity, infinity + 1, infinity + normal / 2, sign];
@@ -72,10 +70,8 @@ impl Selector<'_> {
     pub(super) fn saturating_conversion(&mut self, signed: bool, ty: Type, value: Value) -> Result<Value> {
         let (format, bits) = (self.format(value)?, ty.int_bits().unwrap_or(1) - u32::from(signed));
         // The first whole number that is too large, or infinity if the format does not reach it.
-        let (limit, lowest) = with_float_format!(format, Format => {
-            let limit = Format::from_u128(1).value.scalbn_r(bits as i32, Round::NearestTiesToEven);
-            (limit.to_bits(), if signed { (-limit).to_bits() } else { 0 })
-        });
+        let (limit, negated) = format.power_of_two(bits as i32);
+        let lowest = if signed { negated } else { 0 };
         let [limit, lowest] =
             [limit, lowest].map(|bits| self.context.constant(self.ty(value), ConstantKind::Float(bits)).into());
         let mut result = self.converted(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, ty)?;

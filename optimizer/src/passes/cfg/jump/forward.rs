@@ -7,23 +7,23 @@ use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Use;
-use ir_syntax::graph::Dominators;
 use ir_syntax::ir::{Block, Function, Inst, Metadata, Op, Symbol};
 
+use crate::analysis::cache::Graph;
 use crate::passes::FunctionContext;
 
 /// Serves one sweep, during which no block is removed.
 pub(super) struct Forwarder {
     /// From before the sweep. Forwarding keeps a loop's header above its latches, which is all that is asked of it.
-    dominators: Rc<Dominators>,
+    graph: Rc<Graph>,
     /// For a trampoline, a later one of its chain, so that a long chain is walked once.
     shortcut: SecondaryMap<Block, Option<Block>>,
     on_path: SecondaryMap<Block, bool>,
 }
 
 impl Forwarder {
-    pub(super) fn new(dominators: Rc<Dominators>) -> Self {
-        Self { dominators, shortcut: SecondaryMap::new(), on_path: SecondaryMap::new() }
+    pub(super) fn new(graph: Rc<Graph>) -> Self {
+        Self { graph, shortcut: SecondaryMap::new(), on_path: SecondaryMap::new() }
     }
 
     pub(super) fn forward_edges(&mut self, cx: &mut FunctionContext<'_>, from: Block) {
@@ -43,8 +43,8 @@ impl Forwarder {
             if let Some(id) = loop_id(&cx.editor, last).filter(|_| passes_last) {
                 cx.editor.set_attachment(inst, Symbol::LOOP, Some(id));
             }
-            let [first, to] = [first, to].map(|block| cx.editor.show_value(block));
-            cx.done(inst, format!("led the edge to `{first}`, which only jumps, on to `{to}`"));
+            let [first, to] = [first, to].map(|block| cx.show(block));
+            cx.done(inst, format_args!("led the edge to `{first}`, which only jumps, on to `{to}`"));
         }
     }
 
@@ -72,10 +72,10 @@ impl Forwarder {
     /// `last`, the id must neither be lost nor come to speak for another loop.
     fn keeps_loop_ids(&self, cx: &FunctionContext<'_>, from: Block, last: Block, target: Block) -> bool {
         let function: &Function = &cx.editor;
-        let is_other_back_edge = |to: Block| to != target && self.dominators.dominates(to, from);
+        let is_other_back_edge = |to: Block| to != target && self.graph.dominates(to, from);
         match (loop_id(function, from), loop_id(function, last)) {
             (None, None) => true,
-            (Some(_), None) => !self.dominators.dominates(target, last),
+            (Some(_), None) => !self.graph.dominates(target, last),
             _ if trampoline_target(cx, target).is_some() => false,
             (Some(own), Some(latch)) => own == latch,
             (None, Some(_)) => !function.successors(from).any(is_other_back_edge),

@@ -8,10 +8,10 @@
 
 mod forward;
 
-use cranelift_entity::SecondaryMap;
 use ir_syntax::ir::{AttributeKind, Block, Const, ConstantKind, Function, Inst, Op, TailKind, Type};
 
 use self::forward::Forwarder;
+use crate::analysis::side_table;
 use crate::passes::{FunctionContext, Pass, Scope};
 
 pub(crate) static PASS: Pass = Pass {
@@ -34,7 +34,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     while revision.replace(cx.editor.revision()) != Some(cx.editor.revision()) && !cx.is_cancelled() {
         remove_unreachable(cx);
         sweep_down(cx);
-        let mut forwarder = Forwarder::new(cx.dominators());
+        let mut forwarder = Forwarder::new(cx.graph());
         for &block in cx.cfg().reverse_postorder().iter().rev() {
             forwarder.forward_edges(cx, block);
             fold_branch(cx, block);
@@ -43,16 +43,16 @@ fn run(cx: &mut FunctionContext<'_>) {
 }
 
 fn sweep_down(cx: &mut FunctionContext<'_>) {
-    let dominators = cx.dominators();
+    let graph = cx.graph();
     let has_one_root = cx.editor.blocks().skip(1).all(|block| !is_root(cx, block));
-    for &block in cx.cfg().reverse_postorder() {
+    for &block in graph.cfg.reverse_postorder() {
         if !cx.editor.has_block(block) {
             continue;
         }
         // A loop that has lost its way in still has its own edges.
-        let is_cut_off = cx.editor.predecessors(block).all(|from| has_one_root && dominators.dominates(block, from));
+        let is_cut_off = cx.editor.predecessors(block).all(|from| has_one_root && graph.dominates(block, from));
         if is_cut_off && !is_root(cx, block) {
-            remove(cx, if has_one_root { dominators.subtree(block) } else { std::slice::from_ref(&block) });
+            remove(cx, if has_one_root { graph.dominators().subtree(block) } else { std::slice::from_ref(&block) });
         } else {
             let block = merge(cx, block);
             fold_branch(cx, block);
@@ -86,7 +86,7 @@ fn end_after_noreturn(cx: &mut FunctionContext<'_>, block: Block) {
 
 /// Removes the blocks that neither the entry nor a block whose address is taken can reach.
 pub(crate) fn remove_unreachable(cx: &mut FunctionContext<'_>) {
-    let mut reached = SecondaryMap::<Block, bool>::new();
+    let mut reached = side_table::<Block, bool>(cx.editor.block_capacity());
     let mut work: Vec<Block> = cx.editor.blocks().filter(|&block| is_root(cx, block)).collect();
     while let Some(block) = work.pop() {
         if !std::mem::replace(&mut reached[block], true) {
@@ -98,7 +98,7 @@ pub(crate) fn remove_unreachable(cx: &mut FunctionContext<'_>) {
 
 fn remove(cx: &mut FunctionContext<'_>, blocks: &[Block]) {
     for &block in blocks {
-        cx.done(block, format!("removed `{}`, which nothing reaches", cx.editor.show_value(block)));
+        cx.done(block, format_args!("removed `{}`, which nothing reaches", cx.show(block)));
     }
     cx.editor.remove_blocks(blocks);
 }
@@ -109,7 +109,7 @@ fn merge(cx: &mut FunctionContext<'_>, block: Block) -> Block {
     let only_jumps = |&from: &Block| editor.terminator(from).and_then(|last| editor.jump_target(last)).is_some();
     match editor.single_predecessor(block).filter(only_jumps) {
         Some(into) if into != block && !is_root(cx, block) => {
-            cx.done(block, format!("merged `{}` into `{}`", editor.show_value(block), editor.show_value(into)));
+            cx.done(block, format_args!("merged `{}` into `{}`", cx.show(block), cx.show(into)));
             cx.editor.merge_into_predecessor(block);
             into
         }
@@ -135,7 +135,7 @@ fn fold_branch(cx: &mut FunctionContext<'_>, block: Block) {
     let decided = constant_target(function, branch).map(|target| (target, "its condition is constant"));
     let unanimous = || function.successors(block).all(|to| to == first).then_some((first, "it has no other target"));
     if let Some((target, why)) = decided.or_else(unanimous) {
-        cx.done(branch, format!("made this a jump to `{}`: {why}", function.show_value(target)));
+        cx.done(branch, format_args!("made this a jump to `{}`: {why}", cx.show(target)));
         cx.editor.jump_instead(block, target);
     }
 }

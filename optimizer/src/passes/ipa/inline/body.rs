@@ -4,8 +4,8 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::{Editor, NewInst, Position, Use};
 use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{
-    Align, AttributeKind, Block, CallInfo, CastOp, ConstantExpr, ConstantKind, Flags, Function, Global, GlobalKind,
-    Inst, Name, Op, Payload, Signature, TailKind, Type, Value,
+    Align, AttributeKind, Block, CallInfo, CastOp, ConstantExpr, ConstantKind, Function, Global, GlobalKind, Inst,
+    Name, Op, Payload, Signature, TailKind, Type, Value,
 };
 
 use super::metadata::Renewal;
@@ -71,10 +71,8 @@ fn pass_argument(editor: &mut Editor, program: Program<'_>, call: Inst, index: u
     };
     let slot = NewInst::new(Op::Alloca { ty, align }, Type::PTR, &[]).named(name_after(editor, argument, "copy"));
     let slot = editor.insert(Position::Start(editor.entry()), slot);
-    let expression = |op, ty, operands: &[_]| {
-        let expression = ConstantExpr { op, flags: Flags::empty(), operands: operands.into(), in_range: None };
-        context.constant(ty, ConstantKind::Expr(Box::new(expression)))
-    };
+    let expression =
+        |op, ty, operands: &[_]| context.constant(ty, ConstantKind::Expr(Box::new(ConstantExpr::new(op, operands))));
     let size = match types.size(ty).filter(|_| !types.data_layout().assumed) {
         Some(size) => context.int(Type::I64, size.into()),
         None => {
@@ -210,7 +208,7 @@ impl Copier<'_> {
         match op {
             Op::Alloca { .. } => position = Position::Start(self.editor.entry()),
             Op::Call(call) if callee.context()[call].tail == Some(TailKind::Tail) && !self.keeps_tail_calls => {
-                op = Op::Call(callee.context().call(&CallInfo { tail: None, ..callee.context()[call].clone() }));
+                op = Op::Call(callee.context().call(&callee.context()[call].without_tail()));
             }
             _ => {}
         }

@@ -10,6 +10,7 @@ mod legal;
 mod metadata;
 mod unwind;
 
+use std::fmt;
 use std::sync::Arc;
 
 use ir_syntax::Module;
@@ -46,18 +47,15 @@ fn run(cx: &mut FunctionContext<'_>) {
         cx.editor.all_insts().filter_map(|call| Some((call, body_called_by(program, &cx.editor, call)?))).collect();
     let verdicts: Vec<_> =
         sites.iter().map(|&(call, callee)| judge(cx, call, callee, &mut budget, &mut handling)).collect();
-    let mut outcomes = Vec::new();
     // Backwards, so that splitting a block moves each instruction once.
-    for ((call, callee), verdict) in sites.into_iter().zip(verdicts).rev() {
-        if verdict.is_ok() {
-            body::inline(&mut cx.editor, program, call, callee);
-        }
-        outcomes.push((call, cx.module.context().show_name('@', callee.name()), verdict));
+    for (&(call, callee), _) in sites.iter().zip(&verdicts).rev().filter(|(_, verdict)| verdict.is_ok()) {
+        body::inline(&mut cx.editor, program, call, callee);
     }
-    for (call, name, verdict) in outcomes.into_iter().rev() {
+    for ((call, callee), verdict) in sites.into_iter().zip(verdicts) {
+        let name = fmt::from_fn(|f| f.write_str(&cx.module.context().show_name('@', callee.name())));
         match verdict {
-            Ok(cost) => cx.done(call, format!("inlined `{name}`, at a cost of {cost}")),
-            Err(why) => cx.missed(call, format!("did not inline `{name}`: {why}")),
+            Ok(cost) => cx.done(call, format_args!("inlined `{name}`, at a cost of {cost}")),
+            Err(why) => cx.missed(call, format_args!("did not inline `{name}`: {why}")),
         }
     }
 }

@@ -4,7 +4,7 @@
 //! unwinder now sees one frame where there were two. A `resume` becomes a jump to just after the pad.
 
 use ir_syntax::edit::Editor;
-use ir_syntax::ir::{Block, CallInfo, ConstantKind, Flags, Function, Inst, Op, Value};
+use ir_syntax::ir::{Block, ConstantKind, Flags, Function, Inst, Op, Value};
 
 use crate::semantics::effects::Effects;
 use crate::semantics::program::Program;
@@ -60,7 +60,7 @@ fn may_unwind(program: Program<'_>, function: &Function, call: Inst) -> bool {
 fn make_invoke(editor: &mut Editor, call: Inst, landing: Block) {
     let (block, context) = (editor.block_of(call), editor.context().clone());
     let (Some(next), Some(info)) = (editor.next_inst(call), editor.call_info(call)) else { return };
-    let op = Op::Invoke(context.call(&CallInfo { tail: None, ..info.clone() }));
+    let op = Op::Invoke(context.call(&info.without_tail()));
     let rest = editor.split_block(next, context.name("invoke.cont"));
     editor.terminator(block).inspect(|&jump| editor.remove(jump));
     let operands = [editor.operands(call), &[rest.into(), landing.into()]].concat();

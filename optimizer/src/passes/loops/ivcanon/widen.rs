@@ -73,7 +73,7 @@ pub(super) fn run(cx: &mut FunctionContext<'_>) {
         {
             cx.done(
                 plan.phi,
-                format!("widened this counter to `{}`", cx.module.context().show_type(plan.extension.wide)),
+                format_args!("widened this counter to `{}`", cx.module.context().show_type(plan.extension.wide)),
             );
             Widening { editor: &mut cx.editor, loops: &loops, id, preheader, plan }.apply();
         }

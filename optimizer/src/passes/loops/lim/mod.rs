@@ -42,11 +42,11 @@ fn run(cx: &mut FunctionContext<'_>) {
         (solver.solve(), solver.is_certain, solver.refusals)
     };
     for (inst, reason) in refusals {
-        cx.missed(inst, format!("this stays in the loop: {reason}"));
+        cx.missed(inst, format_args!("this stays in the loop: {reason}"));
     }
     let mut preheaders = SecondaryMap::<Loop, Option<Block>>::new();
     for (inst, id) in moves {
-        cx.done(inst, format!("moved this before the loop at `{}`", cx.editor.show_value(loops.header(id))));
+        cx.done(inst, format_args!("moved this before the loop at `{}`", cx.show(loops.header(id))));
         if !is_certain[inst] || loops.innermost(cx.editor.block_of(inst)) != Some(id) {
             keep_attachments(&mut cx.editor, inst, &[Symbol::DBG, Symbol::TBAA]);
         }

@@ -73,7 +73,7 @@ fn choose(cx: &mut FunctionContext<'_>, candidates: &[Candidate], are_users_loop
                 chosen.push((candidate, id));
                 enclosing.extend(loops.parent(id));
             }
-            Err(Refusal { at, reason }) if are_users_loops => cx.missed(at, format!("loop not split: {reason}")),
+            Err(Refusal { at, reason }) if are_users_loops => cx.missed(at, format_args!("loop not split: {reason}")),
             Err(_) => {}
         }
     }
@@ -94,7 +94,7 @@ fn split_all(cx: &mut FunctionContext<'_>, chosen: &[(Candidate, Block)]) -> Vec
     for (id, candidate, preheader) in chosen {
         // Planned anew, because a bound that comes from another loop is now a phi at that loop's exit.
         let Ok(plan) = Plan::new(cx, &dominators, &loops, id, candidate.budget) else { continue };
-        cx.done(plan.guard.compare, plan.summary.clone());
+        cx.done(plan.guard.compare, &plan.summary);
         let headers = rewrite::split(&mut cx.editor, cx.module, &plan, preheader);
         parts.extend(headers.iter().map(|&header| Candidate { header, budget: candidate.budget / headers.len() }));
     }

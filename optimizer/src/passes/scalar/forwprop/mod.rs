@@ -13,11 +13,12 @@ mod values;
 
 use std::collections::VecDeque;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use ir_syntax::ir::{Inst, Type, Value};
 use smallvec::SmallVec;
 
 use super::copyprop;
+use crate::analysis::side_table;
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::fold::Folder;
@@ -44,18 +45,18 @@ fn run(cx: &mut FunctionContext<'_>) {
     let insts = cfg.reverse_postorder().iter().flat_map(|&block| cx.editor.insts(block));
     let mut work: VecDeque<Inst> = insts.filter(|&inst| cx.editor.ty(inst) != Type::VOID).collect();
     // Those that have been looked at. An unreachable instruction never is: it may use itself.
-    let mut is_resting = SecondaryMap::<Inst, bool>::with_capacity(cx.editor.inst_capacity());
+    let mut is_resting = side_table::<Inst, bool>(cx.editor.inst_capacity());
     let mut visits = 0..MAX_VISITS * (work.len() + 1);
     while let Some(inst) = work.pop_front() {
         if visits.next().is_none() {
-            cx.missed(inst, format!("stopped here, after {MAX_VISITS} visits for each instruction"));
+            cx.missed(inst, format_args!("stopped here, after {MAX_VISITS} visits for each instruction"));
             break;
         }
         if !cx.editor.has_inst(inst) {
             continue;
         }
         let first_new = cx.editor.inst_capacity();
-        let operands: SmallVec<[Value; 8]> = cx.editor.operands(inst).into();
+        let operands = SmallVec::<[Value; 8]>::from_slice(cx.editor.operands(inst));
         let copied =
             copyprop::source_of(&cx.editor, &cfg, inst).map(|source| (source, "this only passes a value on".into()));
         let simplified = copied

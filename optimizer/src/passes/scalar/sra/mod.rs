@@ -41,13 +41,16 @@ fn run(cx: &mut FunctionContext<'_>) {
                     *reason = "it may be read after a `returns_twice` call returns again";
                 }
                 Verdict::Whole => {
-                    cx.done(*alloca, format!("promoted `{}`", cx.editor.show_value(*alloca)));
+                    cx.done(*alloca, format_args!("promoted `{}`", cx.show(*alloca)));
                     slots.push(*alloca);
                     return false;
                 }
                 Verdict::Split(plan) => {
                     let (name, count) = (cx.editor.show_value(*alloca), plan.pieces.len());
-                    cx.done(*alloca, format!("split `{name}` into {count} value{}", if count == 1 { "" } else { "s" }));
+                    cx.done(
+                        *alloca,
+                        format_args!("split `{name}` into {count} value{}", if count == 1 { "" } else { "s" }),
+                    );
                     slots.extend(rewrite::split(cx.module, &mut cx.editor, *alloca, &plan));
                     return false;
                 }
@@ -60,6 +63,6 @@ fn run(cx: &mut FunctionContext<'_>) {
         }
     }
     for (alloca, reason) in left {
-        cx.missed(alloca, format!("`{}` stays in memory: {reason}", cx.editor.show_value(alloca)));
+        cx.missed(alloca, format_args!("`{}` stays in memory: {reason}", cx.show(alloca)));
     }
 }

@@ -30,7 +30,8 @@ pub(super) fn follow_values(module: &Module, editor: &mut Editor, slot: &Slot, p
         else {
             continue;
         };
-        let found = Variable { record: DebugRecord { kind: DebugKind::Value, ..old }, variable, expression, location };
+        let mut found = Variable { record: old, variable, expression, location };
+        found.record.kind = DebugKind::Value;
         let is_whole = fills_slot(module, editor, slot);
         let list = match (old.kind, rest) {
             (DebugKind::Declare, []) if !old.arg_list && is_whole && reads_value_as_is(module, expression) => {

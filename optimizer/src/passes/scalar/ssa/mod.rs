@@ -34,10 +34,10 @@ fn run(cx: &mut FunctionContext<'_>) {
     let allocas: Vec<Inst> = cx.editor.all_insts().filter(|&inst| is_alloca(&cx.editor, inst)).collect();
     let refusals = promote_all(cx, &allocas);
     for alloca in allocas {
-        let name = cx.editor.show_value(alloca);
+        let name = cx.show(alloca);
         match &refusals[alloca] {
-            Some(reason) => cx.missed(alloca, format!("`{name}` stays in memory: {reason}")),
-            None => cx.done(alloca, format!("promoted `{name}`")),
+            Some(reason) => cx.missed(alloca, format_args!("`{name}` stays in memory: {reason}")),
+            None => cx.done(alloca, format_args!("promoted `{name}`")),
         }
     }
 }
