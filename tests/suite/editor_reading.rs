@@ -136,6 +136,22 @@ fn semantic_tokens_tell_types_labels_and_parameters_apart() {
 }
 
 #[test]
+fn a_search_that_has_much_to_read_shows_progress() {
+    let scratch = Scratch::default();
+    scratch.write("large.ll", format!("; {}\n@needle = global i8 0\n", "x".repeat(2 << 20)));
+    let mut initialize = modern();
+    initialize["rootUri"] = json!(format!("file://{}", scratch.path("").display()));
+    initialize["capabilities"]["window"]["workDoneProgress"] = true.into();
+    let mut editor = Editor::start(initialize);
+    let id = editor.send_request("workspace/symbol", json!({ "query": "needle" }));
+    let create = editor.wait_for(|message| message["method"] == "window/workDoneProgress/create");
+    editor.send_body(&json!({ "jsonrpc": "2.0", "id": create["id"], "result": null }).to_string());
+    assert_eq!(editor.expect("$/progress")["value"]["title"], "Reading IR files");
+    editor.wait_for(|message| message["params"]["value"]["kind"] == "end");
+    assert_eq!(names(&editor.reply(id).unwrap(), "/name"), ["@needle"]);
+}
+
+#[test]
 fn an_external_symbol_is_followed_across_the_workspace() {
     let scratch = Scratch::default();
     scratch.write("lib/strings.ll", "\ndefine i64 @strlen(ptr %s) {\n  ret i64 0\n}\n");

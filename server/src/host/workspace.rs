@@ -29,12 +29,12 @@ impl<T> Default for Catalog<T> {
 
 impl<T> Catalog<T> {
     /// `None` if the file cannot be read.
-    pub(crate) fn get(&self, path: &Path, summarize: impl FnOnce(&Snapshot) -> T) -> Option<Arc<T>> {
+    pub(crate) fn get(&self, path: &Path, summarize: impl FnOnce() -> Option<T>) -> Option<Arc<T>> {
         let stamp = stamp(path)?;
         if let Some((_, summary)) = lock(&self.0).get(path).filter(|(old, _)| *old == stamp) {
             return Some(summary.clone());
         }
-        let summary = Arc::new(look_into(path, summarize)?);
+        let summary = Arc::new(summarize()?);
         lock(&self.0).insert(path.to_owned(), (stamp, summary.clone()));
         Some(summary)
     }
@@ -53,7 +53,9 @@ pub(crate) fn read(path: &Path, options: Options) -> Result<Snapshot, String> {
 
 /// Reads a file for one question, and gives its memory back.
 pub(crate) fn look_into<T>(path: &Path, question: impl FnOnce(&Snapshot) -> T) -> Option<T> {
-    let snapshot = read(path, Options::default()).ok()?;
+    let mut options = Options::default();
+    options.short_lived = true;
+    let snapshot = read(path, options).ok()?;
     let (answer, is_large) = (question(&snapshot), snapshot.len() > LARGE_BYTES);
     drop(snapshot);
     is_large.then(give_back_memory);

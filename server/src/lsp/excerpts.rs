@@ -65,8 +65,7 @@ impl Shelf {
         _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             std::thread::sleep(TIME_TO_CHOOSE);
             let unwanted = lock(&shelf.latest).take_if(|latest| Arc::downgrade(latest).ptr_eq(&file));
-            drop(unwanted);
-            give_back_memory();
+            unwanted.map(drop).inspect(|()| give_back_memory());
         });
     }
 

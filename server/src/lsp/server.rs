@@ -61,12 +61,18 @@ pub(super) async fn in_background<T: Send + 'static>(
     in_background_until(Arc::default(), work).await
 }
 
-async fn in_background_until<T: Send + 'static>(
+/// Likewise, with a flag that others can set to cancel it.
+pub(super) async fn in_background_until<T: Send + 'static>(
     cancelled: Arc<AtomicBool>,
     work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let _guard = CancelOnDrop(cancelled.clone());
-    let outcome = tokio::task::spawn_blocking(move || work(&cancelled)).await;
+    let outcome = tokio::task::spawn_blocking(move || {
+        let outcome = work(&cancelled)?;
+        // What was cut short may be incomplete.
+        if cancelled.load(Ordering::Relaxed) { Err(Error::request_cancelled()) } else { Ok(outcome) }
+    });
+    let outcome = outcome.await;
     outcome.map_err(|error| Error { message: format!("irlsp failed: {error}").into(), ..Error::internal_error() })?
 }
 

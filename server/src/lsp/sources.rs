@@ -13,7 +13,7 @@ use tower_lsp::lsp_types::{Location, Position, Range, Url};
 use super::convert;
 use super::document::View;
 use super::excerpts::file_of;
-use super::server::{Server, failed, in_background};
+use super::server::{Server, failed, in_background_until};
 use super::workspace::text_of;
 use crate::host::sources::Sources;
 use crate::host::threads::lock;
@@ -76,7 +76,8 @@ impl Server {
         let path = uri.to_file_path().map_err(|()| failed(format!("{uri} is no file on this machine")))?;
         let (mut documents, roots, encoding) = (self.documents(), lock(&self.roots).clone(), self.support().encoding);
         let (shelf, config) = (self.shelf.clone(), self.config_for(&uri));
-        in_background(move |cancelled| {
+        let (task, meter) = self.new_search();
+        in_background_until(task.cancelled.clone(), move |cancelled| {
             // Several excerpts may be of one file.
             let mut searched = FxHashSet::default();
             documents.retain(|document| file_of(&document.uri).is_none_or(|file| searched.insert(file)));
@@ -88,8 +89,10 @@ impl Server {
             }
             let name = path.file_name().unwrap_or_default().as_encoded_bytes();
             let closed = if found.is_empty() { workspace::files_under(&roots) } else { Vec::new() };
-            for file in closed.into_iter().filter(|file| !searched.contains(file) && !cancelled.load(Ordering::Relaxed))
-            {
+            let all = closed.len();
+            let closed = closed.into_iter().enumerate().filter(|(_, file)| !searched.contains(file));
+            for (done, file) in closed.take_while(|_| !cancelled.load(Ordering::Relaxed)) {
+                meter.will_read(&file, done, all);
                 let names_it = files::read_ir(&file).is_ok_and(|text| memchr::memmem::find(&text, name).is_some());
                 let remap = [config.remap.clone(), settings::for_file(&file).0.remap].concat();
                 let sources = Sources { remap: &remap, origin: Some(file.clone()) };

@@ -14,7 +14,8 @@ use super::document::Document;
 use super::excerpts::{file_of, is_excerpt};
 use super::navigation::{flat_symbol, symbol_kind};
 use super::positions::{Encoding, Text};
-use super::server::{Server, in_background};
+use super::progress::{Meter, Task};
+use super::server::{Server, in_background_until};
 use crate::host::threads::{as_long_work, lock};
 use crate::host::workspace::{self, Catalog};
 use crate::ide::navigation::{definition, external, occurrences};
@@ -57,28 +58,36 @@ struct Workspace {
     roots: Vec<PathBuf>,
     catalog: Arc<Catalog<Summary>>,
     encoding: Encoding,
+    meter: Meter,
 }
 
 impl Workspace {
-    fn closed_files<'a>(
-        &'a self,
+    /// Visits the files that are not open. With each goes a way to tell the user that it is about to be read.
+    fn closed_files(
+        &self,
         except: Option<&Path>,
-        cancelled: &'a AtomicBool,
-    ) -> impl Iterator<Item = (PathBuf, Url, Arc<Summary>)> + use<'a> {
+        cancelled: &AtomicBool,
+        mut visit: impl FnMut(&Path, Url, Arc<Summary>, &dyn Fn()),
+    ) {
         let open: FxHashSet<PathBuf> = self
             .open
             .iter()
             .filter_map(|document| document.uri.to_file_path().ok())
             .chain(except.map(Path::to_owned))
             .collect();
-        let summary =
-            |path: &Path| self.catalog.get(path, |snapshot| Summary::new(snapshot, &text_of(snapshot, self.encoding)));
         let paths = workspace::files_under(&self.roots);
         self.catalog.keep_only(&paths);
-        let paths = paths.into_iter().filter(move |path| !open.contains(path));
-        paths.take_while(|_| !cancelled.load(Ordering::Relaxed)).filter_map(move |path| {
-            Some((Url::from_file_path(&path).ok()?, summary(&path)?)).map(|(uri, summary)| (path, uri, summary))
-        })
+        let closed = paths.iter().enumerate().filter(|(_, path)| !open.contains(*path));
+        for (done, path) in closed.take_while(|_| !cancelled.load(Ordering::Relaxed)) {
+            let will_read = || self.meter.will_read(path, done, paths.len());
+            let summary = self.catalog.get(path, || {
+                will_read();
+                workspace::look_into(path, |snapshot| Summary::new(snapshot, &text_of(snapshot, self.encoding)))
+            });
+            if let Some((uri, summary)) = Url::from_file_path(path).ok().zip(summary) {
+                visit(path, uri, summary, &will_read);
+            }
+        }
     }
 
     /// The places of an external symbol outside `except`, each with whether it is a body's or a value's definition.
@@ -97,29 +106,33 @@ impl Workspace {
         for view in self.open.iter().filter(|document| document.uri != *except).map(|document| document.view()) {
             search(&view.uri, &view.snapshot, &view.text);
         }
-        for (path, uri, _) in
-            self.closed_files(own_file.as_deref(), cancelled).filter(|(.., summary)| summary.externals.contains(name))
-        {
-            workspace::look_into(&path, |snapshot| search(&uri, snapshot, &text_of(snapshot, self.encoding)));
-        }
+        self.closed_files(own_file.as_deref(), cancelled, |path, uri, summary, will_read| {
+            if summary.externals.contains(name) {
+                will_read();
+                workspace::look_into(path, |snapshot| search(&uri, snapshot, &text_of(snapshot, self.encoding)));
+            }
+        });
         found
     }
 }
 
 impl Server {
-    fn workspace(&self) -> Workspace {
-        Workspace {
+    fn workspace(&self) -> (Task<'_>, Workspace) {
+        let (task, meter) = self.new_search();
+        let workspace = Workspace {
             open: self.documents().into_iter().filter(|document| !is_excerpt(&document.uri)).collect(),
             roots: lock(&self.roots).clone(),
             catalog: self.catalog.clone(),
             encoding: self.support().encoding,
-        }
+            meter,
+        };
+        (task, workspace)
     }
 
     /// A use leads to the declaration in its own file, and the declaration to the definitions in others.
     pub(super) async fn definitions(&self, place: TextDocumentPositionParams) -> Result<Vec<Location>> {
-        let workspace = self.workspace();
-        self.with_view(&place.text_document.uri, move |view, cancelled| {
+        let (task, workspace) = self.workspace();
+        self.with_view_until(&place.text_document.uri, task.cancelled.clone(), move |view, cancelled| {
             let offset = view.text.offset(place.position);
             let Some((module, (named, span))) =
                 view.snapshot.module_at(offset).and_then(|module| Some((module, module.name_at(offset)?)))
@@ -151,8 +164,8 @@ impl Server {
         place: TextDocumentPositionParams,
         with_definition: bool,
     ) -> Result<Vec<Location>> {
-        let workspace = self.workspace();
-        self.with_view(&place.text_document.uri, move |view, cancelled| {
+        let (task, workspace) = self.workspace();
+        self.with_view_until(&place.text_document.uri, task.cancelled.clone(), move |view, cancelled| {
             let offset = view.text.offset(place.position);
             let own = occurrences(&view.snapshot, offset).into_iter().flatten();
             let own = own.map(|found| (convert::location(view, found.span), found.is_definition));
@@ -170,27 +183,23 @@ impl Server {
 
     /// Those whose name holds every word of the query, shortest first.
     pub(super) async fn workspace_symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
-        let (workspace, query) = (self.workspace(), query.to_lowercase());
-        in_background(move |cancelled| {
-            let open = workspace
-                .open
-                .iter()
-                .map(|document| document.view())
-                .map(|view| (view.uri.clone(), Arc::new(Summary::new(&view.snapshot, &view.text))));
+        let ((task, workspace), query) = (self.workspace(), query.to_lowercase());
+        in_background_until(task.cancelled.clone(), move |cancelled| {
             let mut found = Vec::new();
-            for (uri, summary) in
-                open.chain(workspace.closed_files(None, cancelled).map(|(_, uri, summary)| (uri, summary)))
-            {
-                let matching = summary
-                    .symbols
-                    .iter()
-                    .filter(|(name, ..)| query.split_whitespace().all(|word| name.to_lowercase().contains(word)));
-                found.extend(
-                    matching.map(|(name, kind, range)| {
+            let mut search =
+                |uri: &Url, summary: &Summary| {
+                    let matching = summary
+                        .symbols
+                        .iter()
+                        .filter(|(name, ..)| query.split_whitespace().all(|word| name.to_lowercase().contains(word)));
+                    found.extend(matching.map(|(name, kind, range)| {
                         flat_symbol(name.clone(), *kind, Location::new(uri.clone(), *range))
-                    }),
-                );
+                    }));
+                };
+            for view in workspace.open.iter().map(|document| document.view()) {
+                search(&view.uri, &Summary::new(&view.snapshot, &view.text));
             }
+            workspace.closed_files(None, cancelled, |_, uri, summary, _| search(&uri, &summary));
             found.sort_by_key(|symbol| symbol.name.len());
             found.truncate(MAX_SYMBOLS);
             Ok(found)
