@@ -29,6 +29,6 @@ pub use diagnostic::{Code, Diagnostic, Fix, Related, Severity};
 pub use item::{Entity, EntityKind, Key, Mention};
 pub use module::{Located, Module, Named, Occurrence};
 pub use nearest::nearest;
-pub use parts::{Dump, DumpKind};
+pub use parts::{Dump, DumpKind, RunLine};
 pub use snapshot::{Committed, MAX_TEXT_LEN, Options, Reading, Snapshot};
 pub use span::{Span, TextEdit};

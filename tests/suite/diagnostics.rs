@@ -131,6 +131,8 @@ fn each_part_of_a_split_test_is_a_module_and_its_errors_may_be_expected() {
         "{finished:#?}"
     );
     assert_eq!(irlsp(["--check", "--allow-expected", "-"], test).success(), "");
+    let continued = test.replace("llvm-as %t", "llvm-as \\\n; RUN:   %t");
+    assert_eq!(irlsp(["--check", "--allow-expected", "-"], continued).success(), "");
     let other_part = test.replace("i8 0", "i8 @x");
     assert_eq!(irlsp(["--check", "--allow-expected", "-"], other_part).status, Some(1));
 }

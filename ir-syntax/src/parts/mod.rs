@@ -2,12 +2,15 @@
 //! headings of a pass log.
 
 mod dumps;
+mod run_lines;
 
 use std::ops::Range;
 
 use memchr::memmem;
 
 pub use self::dumps::{Dump, DumpKind};
+pub use self::run_lines::RunLine;
+pub(crate) use self::run_lines::part_expects_failure;
 use crate::lex::{Lexer, Token};
 use crate::{Code, Diagnostic, Reading, Span, TextEdit};
 
@@ -51,10 +54,10 @@ impl Head {
             _ => text.starts_with(UTF8_MARK).then_some(Mark::Utf8),
         };
         let mut head = Self { mark, reading, ..Self::default() };
-        for words in run_lines(text) {
+        for run in RunLine::all_in(text) {
             head.has_run_lines = true;
-            head.is_split |= words.contains(&&b"split-file"[..]);
-            head.expects_failure |= expects_failure(&words);
+            head.is_split |= run.splits_file();
+            head.expects_failure |= run.expects_failure();
         }
         if reading != Reading::Strict {
             head.reading = match reading_in_comment(text).unwrap_or(reading) {
@@ -170,30 +173,6 @@ fn is_loose(text: &[u8]) -> bool {
         [] => false,
     };
     starts_so && code().all(|token| !matches!(token, Token::Define | Token::Declare))
-}
-
-/// The words of each `RUN` line.
-fn run_lines(text: &[u8]) -> impl Iterator<Item = Vec<&[u8]>> {
-    let starts = memmem::find_iter(text, b"RUN:")
-        .filter(|&at| matches!(text[..at].trim_ascii_end().last(), Some(b';' | b'#' | b'/')));
-    starts.map(|at| {
-        let line = text[at..].split(|&byte| byte == b'\n').next().unwrap_or_default();
-        line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty() && *word != b"--crash").collect()
-    })
-}
-
-fn expects_failure(words: &[&[u8]]) -> bool {
-    words
-        .windows(2)
-        .any(|pair| pair[0] == b"not" && matches!(pair[1], b"llvm-as" | b"opt" | b"llc" | b"lli" | b"llvm-link"))
-}
-
-/// Whether a `RUN` line that expects failure names the part that follows `before`.
-pub(crate) fn part_expects_failure(head: &[u8], before: &[u8]) -> bool {
-    let name = before.trim_ascii_end().rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
-    let is_part =
-        |word: &&[u8]| word.strip_suffix(name).is_some_and(|folder| matches!(folder.last(), None | Some(b'/' | b'<')));
-    run_lines(head).any(|words| expects_failure(&words) && words.iter().any(is_part))
 }
 
 /// A part with no extension may as well be a makefile or a list of symbols.

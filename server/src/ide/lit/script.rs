@@ -1,8 +1,7 @@
-//! `RUN` lines, and the words that `lit`'s shell makes of them.
+//! The words that `lit`'s shell makes of `RUN` lines.
 
 use ir_syntax::Span;
 
-const MARK: &[u8] = b"RUN:";
 /// The longer of two that start alike comes first.
 const OPERATORS: [&str; 13] = ["2>&1", "2>>", "2>", "&>", ">>", ">&", "&&", "||", "|", "<", ">", "&", ";"];
 
@@ -21,23 +20,8 @@ pub(super) enum Word {
 }
 
 pub(super) fn run_lines(text: &[u8]) -> Vec<RunLine> {
-    let (mut runs, mut command, mut marks) = (Vec::new(), String::new(), Vec::<Span>::new());
-    let is_commented = |&at: &usize| matches!(text[..at].trim_ascii_end().last(), Some(b';' | b'#' | b'/'));
-    let mut done = 0;
-    for at in memchr::memmem::find_iter(text, MARK).filter(is_commented) {
-        if at < done {
-            continue;
-        }
-        let line = text[at + MARK.len()..].split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_end();
-        done = at + MARK.len() + line.len();
-        marks.push((at..at + MARK.len()).into());
-        command += &String::from_utf8_lossy(line.strip_suffix(b"\\").unwrap_or(line));
-        if !line.ends_with(b"\\") {
-            let (span, marks) = (Span::new(marks[0].start, done as u32), std::mem::take(&mut marks));
-            runs.push(RunLine { span, marks, words: words(&std::mem::take(&mut command)) });
-        }
-    }
-    runs
+    let runs = ir_syntax::RunLine::all_in(text).into_iter();
+    runs.map(|run| RunLine { span: run.span, words: words(&run.command), marks: run.marks }).collect()
 }
 
 fn words(command: &str) -> Vec<Word> {
