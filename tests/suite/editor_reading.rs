@@ -139,6 +139,7 @@ fn semantic_tokens_tell_types_labels_and_parameters_apart() {
 fn a_search_that_has_much_to_read_shows_progress() {
     let scratch = Scratch::default();
     scratch.write("large.ll", format!("; {}\n@needle = global i8 0\n", "x".repeat(2 << 20)));
+    (0..300).for_each(|number| _ = scratch.write(&format!("small{number}.ll"), ""));
     let mut initialize = modern();
     initialize["rootUri"] = json!(format!("file://{}", scratch.path("").display()));
     initialize["capabilities"]["window"]["workDoneProgress"] = true.into();
@@ -147,7 +148,8 @@ fn a_search_that_has_much_to_read_shows_progress() {
     let create = editor.wait_for(|message| message["method"] == "window/workDoneProgress/create");
     editor.send_body(&json!({ "jsonrpc": "2.0", "id": create["id"], "result": null }).to_string());
     assert_eq!(editor.expect("$/progress")["value"]["title"], "Reading IR files");
-    editor.wait_for(|message| message["params"]["value"]["kind"] == "end");
+    let percentages = std::iter::from_fn(|| editor.expect("$/progress")["value"]["percentage"].as_u64());
+    assert_eq!(percentages.collect::<Vec<_>>(), Vec::from_iter(0..100));
     assert_eq!(names(&editor.reply(id).unwrap(), "/name"), ["@needle"]);
 }
 

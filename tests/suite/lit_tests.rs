@@ -256,6 +256,7 @@ fn a_line_that_needs_more_is_left_to_lit() {
         ("./opt -S %s", "runs `./opt`"),
         ("opt -S %s && opt -S %s", "needs a shell"),
         ("opt %loadbye -S %s", "configuration"),
+        ("opt -S %s \\\n;   | FileCheck %s", "no `RUN` line to continue it"),
     ] {
         let (mut editor, _scratch) = trusted(&format!("; RUN: {line}\n"));
         let refusal = editor.command_at("runLine", "RUN", json!({})).unwrap_err();

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
@@ -18,13 +19,14 @@ export function warn(text: string): void {
   void vscode.window.showWarningMessage(withoutLinks(`irlsp: ${text}`));
 }
 
-/** Wraps what the user sets off, so that a failure becomes a warning. */
+/** Wraps what the user sets off, so that a failure becomes a warning, unless the user cancelled. */
 export function reporting<A extends unknown[]>(run: (...args: A) => unknown): (...args: A) => Promise<void> {
   return async (...args) => {
     try {
       await run(...args);
     } catch (error) {
-      warn(messageOf(error));
+      const isCancelled = error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
+      if (!isCancelled) warn(messageOf(error));
     }
   };
 }

@@ -24,11 +24,11 @@ impl FloatKind {
         with_float_format!(self, Format => Format::PRECISION as u32)
     }
 
-    /// The bits of 2 to this power, and of its negation. They are infinite if the format does not reach it.
-    pub fn power_of_two(self, exponent: i32) -> (u128, u128) {
+    /// The bits of 2 to this power, or of its negation. It is infinite if the format does not reach it.
+    pub fn power_of_two(self, exponent: i32, negative: bool) -> u128 {
         with_float_format!(self, Format => {
             let power = Format::from_u128(1).value.scalbn(exponent);
-            (power.to_bits(), (-power).to_bits())
+            if negative { -power } else { power }.to_bits()
         })
     }
 

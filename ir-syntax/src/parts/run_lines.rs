@@ -16,25 +16,27 @@ pub struct RunLine {
     pub marks: Vec<Span>,
     /// What follows those, joined, with no `\` for the line ends.
     pub command: String,
+    /// Its last line ends in `\`, and no `RUN` line follows.
+    pub is_unfinished: bool,
 }
 
 impl RunLine {
-    /// Those of a text, in order. The last may still wait for the line that continues it.
+    /// Those of a text, in order.
     pub fn all_in(text: &[u8]) -> Vec<Self> {
         let is_commented = |&at: &usize| matches!(text[..at].trim_ascii_end().last(), Some(b';' | b'#' | b'/'));
-        let (mut runs, mut is_continued) = (Vec::<Self>::new(), false);
+        let mut runs = Vec::<Self>::new();
         for at in memmem::find_iter(text, MARK).filter(is_commented) {
             if runs.last().is_some_and(|last| at < last.span.end as usize) {
                 continue;
             }
             let (mark, start) = (Span::from(at..at + MARK.len()), at + MARK.len());
             let line = text[start..].split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_end();
-            let mut run = runs.pop_if(|_| is_continued).unwrap_or(Self { span: mark, ..Self::default() });
+            let mut run = runs.pop_if(|last| last.is_unfinished).unwrap_or(Self { span: mark, ..Self::default() });
             run.span.end = (start + line.len()) as u32;
             run.marks.push(mark);
             run.command += &String::from_utf8_lossy(line.strip_suffix(b"\\").unwrap_or(line));
+            run.is_unfinished = line.ends_with(b"\\");
             runs.push(run);
-            is_continued = line.ends_with(b"\\");
         }
         runs
     }

@@ -49,7 +49,7 @@ pub struct Settings<'a> {
 pub struct Outcome {
     /// Empty if nothing changed.
     pub change: Change,
-    /// Function by function, and for each in the order in which they were made.
+    /// With [`Settings::keep_remarks`]: function by function, and for each in the order in which they were made.
     pub remarks: Vec<Remark>,
     pub steps: Vec<Step>,
     /// For each instance that ran, its time on all threads together.

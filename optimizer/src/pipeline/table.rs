@@ -108,7 +108,7 @@ pub static CONSTRAINTS: &[Constraint] = &[
 
 impl Level {
     /// From the least work to the most.
-    pub const ALL: [Self; 4] = [Self::O0, Self::Og, Self::O1, Self::O2];
+    pub const ALL: &[Self] = &[Self::O0, Self::Og, Self::O1, Self::O2];
 
     pub(super) fn entries(self) -> &'static [Entry] {
         match self {
@@ -136,7 +136,7 @@ impl FromStr for Level {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let suffix = text.strip_prefix("-O").or(text.strip_prefix('O')).unwrap_or(text);
-        let found = Self::ALL.into_iter().find(|level| level.to_string()[2..] == *suffix);
+        let found = Self::ALL.iter().copied().find(|level| level.to_string()[2..] == *suffix);
         found.ok_or_else(|| "the levels are -O0, -Og, -O1 and -O2".to_owned())
     }
 }

@@ -87,7 +87,7 @@ fn the_steps_of_a_function_are_those_that_changed_it() {
 fn every_level_keeps_the_constraints() {
     for constraint in CONSTRAINTS {
         assert!(passes::find(constraint.first).and(passes::find(constraint.then)).is_some(), "{constraint:?}");
-        for level in Level::ALL {
+        for &level in Level::ALL {
             let names: Vec<_> = Pipeline::for_level(level).passes().map(|pass| pass.name).collect();
             let first = names.iter().position(|&name| name == constraint.first);
             let then = names.iter().rposition(|&name| name == constraint.then);

@@ -30,7 +30,7 @@ pub use self::symbols::demangle;
 use crate::layout::EmitPlan;
 
 /// The name of each stage, in order, and what it does.
-pub const STAGES: [(&str, &str); 5] = [
+pub const STAGES: &[(&str, &str)] = &[
     ("layout", "Order the blocks"),
     ("select", "Choose instructions, and expand the types and operations that the processor lacks"),
     ("allocate", "Assign registers and stack slots, and add the frame and the jumps"),
@@ -114,7 +114,7 @@ pub fn assemble(
     };
     let style = |ordinal| emit::Style { syntax, directives: true, ordinal: Some(ordinal) };
     let code = functions.par_iter().enumerate().map(|(ordinal, &function)| compile(module, function, style(ordinal)));
-    let mut times = STAGES.map(|(name, _)| (name.to_owned(), Duration::ZERO));
+    let mut times = STAGES.iter().map(|&(name, _)| (name.to_owned(), Duration::ZERO)).collect::<Vec<_>>();
     let mut count_times = |(listing, taken): (Listing, StageTimes)| {
         times.iter_mut().zip(taken).for_each(|((_, total), time)| *total += time);
         listing.text
@@ -130,7 +130,7 @@ pub fn assemble(
         return Err(errors);
     }
     let text: String = parts.into_iter().flatten().collect();
-    Ok(Assembly { text: text + "\t.section .note.GNU-stack,\"\",@progbits\n", times: times.into() })
+    Ok(Assembly { text: text + "\t.section .note.GNU-stack,\"\",@progbits\n", times })
 }
 
 fn compile(

@@ -13,11 +13,11 @@ pub(super) fn run() -> Outcome {
         let similar = pass.llvm_name.map(|name| format!(" (like LLVM's {name})")).unwrap_or_default();
         text += &format!("  {:width$}  {}{similar}\n", pass.name, pass.summary);
     }
-    for level in Level::ALL {
+    for &level in Level::ALL {
         text += &format!("\n{level}\n{}", Pipeline::for_level(level));
     }
     text += "\nThe back end, for `irlsp asm`\n";
-    text.extend(x86::STAGES.map(|(name, summary)| format!("  {name:width$}  {summary}\n")));
+    text.extend(x86::STAGES.iter().map(|(name, summary)| format!("  {name:width$}  {summary}\n")));
     text += "\nIn these pipelines, jump also runs after each pass that changes control flow.\n\nWhy this order:\n";
     for constraint in CONSTRAINTS {
         text += &format!("  {} before {}: {}\n", constraint.first, constraint.then, constraint.reason);

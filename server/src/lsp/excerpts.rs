@@ -43,7 +43,9 @@ pub(super) struct Shelf {
 }
 
 impl Shelf {
-    pub(super) fn file(self: &Arc<Self>, path: &Path, options: Options) -> std::result::Result<Arc<File>, String> {
+    pub(super) fn file(self: &Arc<Self>, path: &Path, mut options: Options) -> std::result::Result<Arc<File>, String> {
+        // Nobody edits it, so its items can share one text.
+        options.short_lived = true;
         let (mut known, stamp) = (lock(&self.known), workspace::stamp(path));
         known.retain(|file| file.strong_count() > 0);
         let is_it = |file: &Arc<File>| file.path == path && file.stamp == stamp && file.snapshot.options() == options;

@@ -37,14 +37,16 @@ impl Drop for Task<'_> {
 pub(super) struct Meter {
     percentages: Sender<u32>,
     bytes: Cell<u64>,
+    last_sent: Cell<Option<u32>>,
 }
 
 impl Meter {
     pub(super) fn will_read(&self, path: &Path, done: usize, all: usize) {
         self.bytes.update(|bytes| bytes + path.metadata().map_or(0, |file| file.len()));
-        if self.bytes.get() > LARGE_BYTES.into() {
+        let percentage = (100 * done / all) as u32;
+        if self.bytes.get() > LARGE_BYTES.into() && self.last_sent.replace(Some(percentage)) != Some(percentage) {
             // The client may have no way to show it.
-            _ = self.percentages.send((100 * done / all) as u32);
+            _ = self.percentages.send(percentage);
         }
     }
 }
@@ -93,14 +95,15 @@ impl Server {
         let (client, token) = (self.client.clone(), task.token.clone());
         if self.support().progress {
             tokio::task::spawn_blocking(move || {
-                if percentages.recv().is_ok()
+                let mut percentages = percentages.into_iter().peekable();
+                if percentages.peek().is_some()
                     && Handle::current().block_on(create(client.clone(), token.clone())).is_ok()
                 {
                     show(&client, &token, "Reading IR files", percentages);
                 }
             });
         }
-        (task, Meter { percentages: sender, bytes: Cell::new(0) })
+        (task, Meter { percentages: sender, bytes: Cell::new(0), last_sent: Cell::new(None) })
     }
 
     pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {

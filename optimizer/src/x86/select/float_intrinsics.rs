@@ -70,8 +70,8 @@ impl Selector<'_> {
     pub(super) fn saturating_conversion(&mut self, signed: bool, ty: Type, value: Value) -> Result<Value> {
         let (format, bits) = (self.format(value)?, ty.int_bits().unwrap_or(1) - u32::from(signed));
         // The first whole number that is too large, or infinity if the format does not reach it.
-        let (limit, negated) = format.power_of_two(bits as i32);
-        let lowest = if signed { negated } else { 0 };
+        let limit = format.power_of_two(bits as i32, false);
+        let lowest = if signed { format.power_of_two(bits as i32, true) } else { 0 };
         let [limit, lowest] =
             [limit, lowest].map(|bits| self.context.constant(self.ty(value), ConstantKind::Float(bits)).into());
         let mut result = self.converted(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, ty)?;

@@ -48,6 +48,9 @@ pub(crate) struct Command {
 
 /// The error is what the line does that irlsp will not, as the rest of a sentence that starts with "this line".
 pub(crate) fn plan(line: &RunLine) -> Result<Vec<Command>, String> {
+    if line.is_unfinished {
+        return Err("ends in `\\` with no `RUN` line to continue it".to_owned());
+    }
     line.words.split(|word| *word == Word::Operator("|")).map(command).collect()
 }
 

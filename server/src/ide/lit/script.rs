@@ -11,6 +11,7 @@ pub(crate) struct RunLine {
     /// Each `RUN:` in it.
     pub(crate) marks: Vec<Span>,
     pub(super) words: Vec<Word>,
+    pub(super) is_unfinished: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +22,13 @@ pub(super) enum Word {
 
 pub(super) fn run_lines(text: &[u8]) -> Vec<RunLine> {
     let runs = ir_syntax::RunLine::all_in(text).into_iter();
-    runs.map(|run| RunLine { span: run.span, words: words(&run.command), marks: run.marks }).collect()
+    runs.map(|run| RunLine {
+        span: run.span,
+        words: words(&run.command),
+        marks: run.marks,
+        is_unfinished: run.is_unfinished,
+    })
+    .collect()
 }
 
 fn words(command: &str) -> Vec<Word> {
