@@ -68,7 +68,8 @@ impl Flags {
 
     /// The fewest words that spell these flags.
     pub fn words(mut self) -> impl Iterator<Item = &'static str> {
-        Self::SPELLINGS.iter().filter_map(move |&(word, flags)| {
+        let spellings = if self.is_empty() { &[] } else { Self::SPELLINGS };
+        spellings.iter().filter_map(move |&(word, flags)| {
             let present = self.contains(flags);
             if present {
                 self.remove(flags);

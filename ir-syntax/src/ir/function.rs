@@ -297,6 +297,12 @@ impl Function {
         self.blocks().flat_map(|block| self.insts(block))
     }
 
+    /// The same for a function that has not been edited, whose ids rise with the text. It follows no links.
+    pub(crate) fn parsed_insts(&self) -> impl Iterator<Item = Inst> + '_ {
+        debug_assert!(self.insts.keys().eq(self.all_insts()));
+        self.insts.keys()
+    }
+
     /// `None` for an empty block.
     pub fn first_inst(&self, block: Block) -> Option<Inst> {
         self.blocks[block].first.expand()

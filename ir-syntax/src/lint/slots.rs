@@ -23,14 +23,14 @@ struct Slot {
 impl Linter<'_> {
     pub(super) fn check_slots(&mut self, function: &Function, cfg: &Cfg) {
         let allocas: Vec<Inst> =
-            function.all_insts().filter(|&inst| matches!(function.op(inst), Op::Alloca { .. })).collect();
+            function.parsed_insts().filter(|&inst| matches!(function.op(inst), Op::Alloca { .. })).collect();
         if allocas.is_empty() {
             return;
         }
         self.check_slots_in_loops(function, cfg, &allocas);
         let mut slots = SecondaryMap::<Inst, Slot>::with_capacity(allocas.len());
         for user in function
-            .all_insts()
+            .parsed_insts()
             .filter(|&user| !function.op(user).is_debug() && cfg.is_reachable(function.block_of(user)))
         {
             for (index, operand) in function.operands(user).iter().enumerate() {
@@ -69,7 +69,7 @@ impl Linter<'_> {
     fn check_slots_in_loops(&mut self, function: &Function, cfg: &Cfg, allocas: &[Inst]) {
         let late: Vec<Inst> =
             allocas.iter().copied().filter(|&alloca| function.block_of(alloca) != function.entry()).collect();
-        if late.is_empty() || function.all_insts().any(|inst| function.is_intrinsic(inst, "stackrestore")) {
+        if late.is_empty() || function.parsed_insts().any(|inst| function.is_intrinsic(inst, "stackrestore")) {
             return;
         }
         // Every block from which a back edge can be reached without passing its header is in a loop.

@@ -70,7 +70,7 @@ impl Checker<'_> {
     pub(super) fn check_debug_info(&mut self, function: &Function) {
         let subprogram = function.header().attachment(Symbol::DBG);
         let mut first = None;
-        for inst in function.all_insts() {
+        for inst in function.parsed_insts() {
             let Some(location) = function.debug_location(inst) else {
                 let callee =
                     function.callee(inst).filter(|_| subprogram.is_some()).and_then(|name| self.module.function(name));

@@ -27,7 +27,7 @@ impl Checker<'_> {
             function.op(inst).is_pad()
                 || matches!(function.op(inst), Op::Invoke(_) | Op::Resume | Op::CatchRet | Op::CleanupRet)
         };
-        for inst in function.all_insts().filter(involved) {
+        for inst in function.parsed_insts().filter(involved) {
             if let Err(message) = problem(function, cfg, inst, &mut exception_type) {
                 // The rules overlap, so one mistake breaks several.
                 return self.report(Diagnostic::error(Code::ExceptionHandling, function.span(inst), message));

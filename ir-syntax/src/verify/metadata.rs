@@ -87,7 +87,7 @@ impl<'m> Checker<'m> {
     }
 
     pub(super) fn check_debug_form(&mut self, function: &Function) {
-        let mut forms = function.all_insts().filter_map(|inst| match function.op(inst) {
+        let mut forms = function.parsed_insts().filter_map(|inst| match function.op(inst) {
             Op::Debug(record) => Some((inst, record.intrinsic)),
             _ => None,
         });

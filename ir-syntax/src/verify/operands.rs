@@ -58,7 +58,7 @@ impl Checker<'_> {
 
     pub(super) fn check_instructions(&mut self, function: &Function) {
         let mut operands = Vec::new();
-        for inst in function.all_insts() {
+        for inst in function.parsed_insts() {
             let op = function.op(inst);
             match op {
                 Op::Debug(record) => self.check_debug_record(function, inst, record),

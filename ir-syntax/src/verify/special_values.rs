@@ -27,12 +27,11 @@ impl Checker<'_> {
             match value {
                 _ if op.is_debug() => None,
                 Value::Param(_) if is_naked => Some("a `naked` function cannot use its parameters"),
-                Value::Const(constant) => {
+                Value::Const(constant) if has_intrinsics => {
                     let ConstantKind::Global(name) = self.context[constant].kind else { return None };
                     // A bundle may name one.
                     let is_called = op.call().is_some() && argument().is_none();
-                    (has_intrinsics
-                        && !is_called
+                    (!is_called
                         && names_intrinsic(Key::Global(name))
                         && self.module.global(name)?.signature().is_some())
                     .then_some("an intrinsic has no address, and can only be called")
@@ -52,7 +51,7 @@ impl Checker<'_> {
             }
         };
         let errors: Vec<Diagnostic> = function
-            .all_insts()
+            .parsed_insts()
             .filter_map(|inst| {
                 let mut operands = function.operands(inst).iter().enumerate();
                 let (index, message) =
