@@ -6,6 +6,8 @@
 //!
 //! This crate knows nothing of passes, the Language Server Protocol or files.
 
+mod analyze;
+mod commit;
 mod diagnostic;
 pub mod dialect;
 pub mod edit;
@@ -16,6 +18,7 @@ pub mod lex;
 mod lint;
 mod module;
 mod nearest;
+mod options;
 mod parse;
 mod parts;
 pub mod print;
@@ -25,10 +28,12 @@ mod span;
 mod spelled;
 mod verify;
 
+pub use commit::Committed;
 pub use diagnostic::{Code, Diagnostic, Fix, Related, Severity};
 pub use item::{Entity, EntityKind, Key, Mention};
 pub use module::{Located, Module, Named, Occurrence};
 pub use nearest::nearest;
+pub use options::{Options, Reading};
 pub use parts::{Dump, DumpKind, RunLine};
-pub use snapshot::{Committed, MAX_TEXT_LEN, Options, Reading, Snapshot};
+pub use snapshot::{MAX_TEXT_LEN, Snapshot};
 pub use span::{Span, TextEdit};

@@ -5,47 +5,16 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
-use crate::dialect::Construct;
-use crate::edit::Change;
-use crate::ir::{Context, Name};
+use crate::ir::Context;
 use crate::parts::{Dump, HEAD_BYTES, Head, Part};
-use crate::{Code, Diagnostic, Module, Span, TextEdit, print};
+use crate::{Code, Diagnostic, Module, Options, Span, TextEdit};
 
 /// The longest text that a snapshot takes. A longer one gives an empty snapshot with one error.
 pub const MAX_TEXT_LEN: usize = i32::MAX as usize;
 
 /// Interned values that edits may leave behind, beyond as many as the document needs, before it is read afresh.
 const GARBAGE_ALLOWANCE: usize = 100_000;
-
-/// How to read a text. Start from the default, and set fields.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Options {
-    /// Syntax that this version of LLVM rejects is an error. With none, it is at most a warning.
-    pub llvm_version: Option<u8>,
-    /// Also warn about valid IR that was probably not meant.
-    pub lints: bool,
-    pub reading: Reading,
-    /// For a snapshot that will see few edits: it reads faster and in less memory, but edits free none of its text.
-    pub short_lived: bool,
-}
-
-/// Whether a text may be less than a module. In a *fragment*, top-level names need no definition.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Reading {
-    /// As LLVM reads it, whatever its comments say.
-    #[default]
-    Strict,
-    /// As a whole module, unless it has the comment `; irlsp: fragment`.
-    Module,
-    /// As a fragment or a pass log if it looks like one, and no comment says otherwise.
-    Detect,
-    /// As a fragment or a pass log, unless it has the comment `; irlsp: module`.
-    Fragment,
-}
 
 /// Immutable, and cheap to share between threads.
 #[derive(Clone)]
@@ -59,14 +28,6 @@ pub struct Snapshot {
     too_long: bool,
     /// How many values were interned when the context was new.
     population: usize,
-}
-
-/// A change that was printed, and parsed and verified again.
-#[non_exhaustive]
-pub struct Committed {
-    /// One edit for each entity that changed. `print::refine` makes them small.
-    pub edits: Vec<TextEdit>,
-    pub snapshot: Snapshot,
 }
 
 impl Snapshot {
@@ -154,62 +115,6 @@ impl Snapshot {
             &self.text(Span::new(0, self.len().min(HEAD_BYTES as u32))),
             &self.text(before),
         )
-    }
-
-    /// Prints a change to one of this snapshot's modules, and checks the result.
-    ///
-    /// # Errors
-    /// The errors that the new text has and the old did not, with the snapshot that their spans refer to.
-    pub fn commit(&self, module: &Module, change: &Change) -> Result<Committed, (Vec<Diagnostic>, Box<Self>)> {
-        let names: Vec<_> = change.functions().map(|function| module.context().name_text(function.name())).collect();
-        let committed = self.verify_edits(print::edits(module, change))?;
-        // An old error elsewhere may have the same words as a new one.
-        let errors: Vec<Diagnostic> = committed
-            .snapshot
-            .module_at(module.span().start)
-            .into_iter()
-            .flat_map(|after| {
-                names.iter().filter_map(|name| after.first_error_in(after.function(after.context().name(name))?))
-            })
-            .filter(|error| !(error.code.is_undefined_top_level() && self.has_fragment()))
-            .collect();
-        if errors.is_empty() { Ok(committed) } else { Err((errors, Box::new(committed.snapshot))) }
-    }
-
-    /// Applies edits that are meant to leave the text as valid as it was.
-    ///
-    /// # Errors
-    /// As for [`Self::commit`].
-    pub fn verify_edits(&self, edits: Vec<TextEdit>) -> Result<Committed, (Vec<Diagnostic>, Box<Self>)> {
-        let (edits, snapshot) = self.without_new_gaps(edits);
-        let errors = |snapshot: &Self| snapshot.diagnostics().into_iter().filter(Diagnostic::is_error);
-        // With fewer missing names, a fragment may stop looking like one, which is no fault of the edits.
-        let was_missing = |error: &Diagnostic| error.code.is_undefined_top_level() && self.has_fragment();
-        let known: FxHashSet<String> = errors(self).map(|error| error.message).collect();
-        let new: Vec<Diagnostic> =
-            errors(&snapshot).filter(|error| !known.contains(&error.message) && !was_missing(error)).collect();
-        if new.is_empty() { Ok(Committed { edits, snapshot }) } else { Err((new, Box::new(snapshot))) }
-    }
-
-    /// Applies edits. If they remove a numbered global where LLVM before 18 may read the file, the later ones move up.
-    fn without_new_gaps(&self, edits: Vec<TextEdit>) -> (Vec<TextEdit>, Self) {
-        let snapshot = self.edit(&edits);
-        let numbered =
-            |module: &Module| module.globals().filter(|global| matches!(global.name, Name::Number(_))).count();
-        let shrunk = self.modules.iter().zip(&snapshot.modules).find(|(before, after)| {
-            !before.is_fragment() && numbered(after) < numbered(before) && !before.accepts(Construct::NUMBER_GAP)
-        });
-        match shrunk.map(|(_, after)| print::renumber_top_level(after, None)).filter(|moves| !moves.is_empty()) {
-            Some(moves) => {
-                let closed = snapshot.edit(&moves);
-                (vec![TextEdit::replace(self.span(), closed.text(closed.span()))], closed)
-            }
-            None => (edits, snapshot),
-        }
-    }
-
-    fn has_fragment(&self) -> bool {
-        self.modules.iter().any(Module::is_fragment)
     }
 
     /// What it was read with. Edits keep them.

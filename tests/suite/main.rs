@@ -9,6 +9,7 @@ mod editor_writing;
 mod excerpts;
 mod file_tests;
 mod fragments;
+mod imports;
 mod layout;
 mod limits;
 mod lit_tests;

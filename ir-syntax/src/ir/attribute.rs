@@ -1,7 +1,7 @@
 //! Attributes of functions, parameters and results.
 
-use super::context::handle;
-use super::{Const, Context, Symbol, Type};
+use super::handle::handle;
+use super::{Const, Symbol, Type};
 use crate::spelled::spelled_enum;
 
 handle! {
@@ -59,18 +59,6 @@ impl Attribute {
             Self::Known(kind, payload) if kind == wanted => Some(payload),
             _ => None,
         }
-    }
-}
-
-impl Context {
-    /// Interns a list.
-    pub fn attributes(&self, attributes: &[Attribute]) -> Attributes {
-        if attributes.is_empty() { Attributes::NONE } else { Attributes(self.attributes.intern_slice(attributes)) }
-    }
-
-    /// The payload of an attribute written in the list itself. Parameters and results have no groups.
-    pub fn find_attribute(&self, list: Attributes, kind: AttributeKind) -> Option<Payload> {
-        self[list].iter().find_map(|attribute| attribute.payload_of(kind))
     }
 }
 

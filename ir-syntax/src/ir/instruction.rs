@@ -1,7 +1,7 @@
 //! What an instruction does, apart from its operands.
 
-use super::context::handle;
-use super::{Align, Attributes, Context, Flags, Symbol, Type};
+use super::handle::handle;
+use super::{Align, Attributes, Flags, Indices, Symbol, Type};
 use crate::spelled::spelled_enum;
 
 /// An operation. Each variant's comment lists its operands, in order. Blocks are operands like any other.
@@ -432,11 +432,6 @@ handle! {
     Call
 }
 
-handle! {
-    /// An interned list of numbers, such as the path of an `extractvalue`.
-    Indices
-}
-
 /// Everything about a call but its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -477,17 +472,5 @@ impl CallInfo {
             arg_attributes: vec![Attributes::NONE; arguments].into(),
             bundles: Box::default(),
         }
-    }
-}
-
-impl Context {
-    /// Interns it.
-    pub fn call(&self, info: &CallInfo) -> Call {
-        Call(self.calls.intern(info))
-    }
-
-    /// Interns them.
-    pub fn indices(&self, indices: &[u32]) -> Indices {
-        Indices(self.indices.intern_slice(indices))
     }
 }

@@ -11,6 +11,7 @@ mod flags;
 mod float;
 mod function;
 mod global;
+mod handle;
 mod instruction;
 mod interner;
 mod metadata;
@@ -20,7 +21,7 @@ mod type_table;
 mod types;
 
 pub use attribute::{Allowed, Attribute, AttributeKind, Attributes, MemoryEffects, MemoryLocation, ModRef, Payload};
-pub use constant::{Const, Constant, ConstantExpr, ConstantKind, InlineAsm};
+pub use constant::{Constant, ConstantExpr, ConstantKind, InlineAsm};
 pub use context::Context;
 pub use data_layout::{Align, DataLayout};
 pub use flags::Flags;
@@ -32,12 +33,13 @@ pub use global::{
     Comdat, ComdatKind, DllStorage, Global, GlobalKind, Linkage, Signature, ThreadLocal, UnnamedAddr, Variable,
     Visibility,
 };
+pub use handle::Const;
 pub use instruction::{
     Access, AtomicOp, BinaryOp, Bundle, Call, CallInfo, CallingConvention, CastOp, DebugKind, DebugRecord,
-    FloatPredicate, Indices, IntPredicate, Op, Ordering, TailKind,
+    FloatPredicate, IntPredicate, Op, Ordering, TailKind,
 };
 pub use metadata::{Attachment, Field, InlineMetadata, Metadata, MetadataKind, Node, NodeKind};
 pub use name::{Name, Symbol};
 pub(crate) use node_class::NodeClass;
 pub use type_table::{StructLayout, TypeTable};
-pub use types::{Type, TypeKind, TypeList};
+pub use types::{Indices, Type, TypeKind, TypeList};

@@ -1,16 +1,21 @@
 //! Types. What a named struct holds, and every size, depend on the module: see `TypeTable`.
 
-use super::context::handle;
-use super::{Context, FloatKind, Indices, Name, Symbol};
+use super::handle::handle;
+use super::{FloatKind, Name, Symbol};
 
 /// An interned type. Integers and pointers are encoded in the handle, so most questions about a
 /// scalar need no context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Type(u32);
+pub struct Type(pub(super) u32);
 
 handle! {
     /// An interned list of types.
     TypeList
+}
+
+handle! {
+    /// An interned list of numbers, such as the path of an `extractvalue`.
+    Indices
 }
 
 /// The form of a [`Type`].
@@ -56,9 +61,9 @@ pub enum TypeKind {
     },
 }
 
-const INT_TAG: u32 = 1 << 30;
-const PTR_TAG: u32 = 2 << 30;
-const PAYLOAD: u32 = INT_TAG - 1;
+pub(super) const INT_TAG: u32 = 1 << 30;
+pub(super) const PTR_TAG: u32 = 2 << 30;
+pub(super) const PAYLOAD: u32 = INT_TAG - 1;
 const FIRST_FLOAT: u32 = 6;
 
 impl Type {
@@ -93,12 +98,11 @@ impl Type {
     /// `ptr`
     pub const PTR: Self = Self::pointer(0);
 
-    pub(super) fn intern_known(context: &Context) {
+    /// The kinds of the types above, in the order of their handles.
+    pub(super) fn known_kinds() -> impl Iterator<Item = TypeKind> {
         use TypeKind::{Label, Metadata, Token, Unknown, Void, X86Amx};
         let floats = FloatKind::ALL.iter().copied().map(TypeKind::Float);
-        for kind in [Unknown, Void, Label, Metadata, Token, X86Amx].into_iter().chain(floats) {
-            context.ty(kind);
-        }
+        [Unknown, Void, Label, Metadata, Token, X86Amx].into_iter().chain(floats)
     }
 
     /// The integer type of this width.
@@ -144,86 +148,5 @@ impl Type {
     /// Whether it is a floating-point type. A vector of them is not.
     pub fn is_float(self) -> bool {
         self.float_kind().is_some()
-    }
-}
-
-impl Context {
-    /// Interns it.
-    pub fn ty(&self, kind: TypeKind) -> Type {
-        match kind {
-            TypeKind::Int(bits) => Type::int(bits),
-            TypeKind::Ptr(address_space) => Type::pointer(address_space),
-            _ => Type(self.types.intern(&kind)),
-        }
-    }
-
-    /// What a handle stands for.
-    pub fn kind(&self, ty: Type) -> TypeKind {
-        match ty.0 & !PAYLOAD {
-            INT_TAG => TypeKind::Int(ty.0 & PAYLOAD),
-            PTR_TAG => TypeKind::Ptr(ty.0 & PAYLOAD),
-            _ => *self.types.get(ty.0),
-        }
-    }
-
-    pub(crate) fn type_list(&self, types: &[Type]) -> TypeList {
-        TypeList(self.type_lists.intern_slice(types))
-    }
-
-    /// A struct with no name, not packed.
-    pub fn struct_type(&self, fields: &[Type]) -> Type {
-        self.ty(TypeKind::Struct { fields: self.type_list(fields), packed: false })
-    }
-
-    /// `result (params)`, with `...` if it is variadic.
-    pub fn function_type(&self, result: Type, params: &[Type], variadic: bool) -> Type {
-        self.ty(TypeKind::Function { result, params: self.type_list(params), variadic })
-    }
-
-    /// The result, the parameters, and whether more may follow, of a function type.
-    pub fn function_parts(&self, ty: Type) -> (Type, &[Type], bool) {
-        match self.kind(ty) {
-            TypeKind::Function { result, params, variadic } => (result, &self[params], variadic),
-            _ => (Type::UNKNOWN, &[], true),
-        }
-    }
-
-    /// A vector's element type; any other type itself.
-    pub fn scalar_type(&self, ty: Type) -> Type {
-        match self.kind(ty) {
-            TypeKind::Vector { element, .. } => element,
-            _ => ty,
-        }
-    }
-
-    /// A vector's length, and whether it is scalable.
-    pub fn vector_shape(&self, ty: Type) -> Option<(u32, bool)> {
-        match self.kind(ty) {
-            TypeKind::Vector { len, scalable, .. } => Some((len, scalable)),
-            _ => None,
-        }
-    }
-
-    /// `scalar`, or a vector of it if `shape` is a vector.
-    pub fn with_scalar(&self, shape: Type, scalar: Type) -> Type {
-        match self.vector_shape(shape) {
-            Some((len, scalable)) => self.ty(TypeKind::Vector { len, element: scalar, scalable }),
-            None => scalar,
-        }
-    }
-
-    /// Calls `visit` on each type written directly inside `ty`.
-    pub(crate) fn for_each_inner_type(&self, ty: Type, mut visit: impl FnMut(Type)) {
-        match self.kind(ty) {
-            TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => visit(element),
-            TypeKind::Struct { fields: list, .. } | TypeKind::Target { types: list, .. } => {
-                self[list].iter().copied().for_each(visit);
-            }
-            TypeKind::Function { result, params, .. } => {
-                visit(result);
-                self[params].iter().copied().for_each(visit);
-            }
-            _ => {}
-        }
     }
 }

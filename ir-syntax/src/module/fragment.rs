@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Located, Module, inference};
+use super::{Located, Missing, Module, inference};
 use crate::ir::{Attribute, AttributeKind, Attributes, Function, Global, Inst, Name, Op, Payload, Type, TypeKind};
 use crate::item::{EntityKind, Item, Key};
 use crate::{Code, Diagnostic, Severity, Span};
@@ -16,14 +16,6 @@ const MANY_NAMES: usize = 3;
 /// How many names of one kind the notice spells out.
 const LISTED: usize = 3;
 
-/// What a fragment lacks.
-pub(super) struct Missing {
-    /// Item by item, in the order of their first uses.
-    keys: Vec<Key>,
-    /// Each with the item of its first use.
-    globals: FxHashMap<Name, (usize, Global)>,
-}
-
 impl Module {
     /// Whether it is read as a part of a larger module, which may define what it uses and use what it defines.
     pub fn is_fragment(&self) -> bool {
@@ -32,7 +24,7 @@ impl Module {
 
     /// Compilers put attribute groups and metadata at a file's end, so cutting loses all of them. A typing mistake
     /// loses one name, and leaves more defined than undefined.
-    pub(super) fn looks_cut(&self) -> bool {
+    pub(crate) fn looks_cut(&self) -> bool {
         let lacks_something = |index: &usize| {
             let mut found = self.findings[*index].iter().flat_map(|findings| &findings.diagnostics);
             // Only a whole module reports what it lacks, and its groups only among the warnings.

@@ -1,16 +1,18 @@
 //! A module: its items, and lookups across them.
 
-mod analyze;
 mod diagnostics;
+mod findings;
 mod fragment;
 mod inference;
 mod names;
-mod resplit;
 mod use_orders;
 
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::findings::Findings;
 pub use self::names::{Named, Occurrence};
 use crate::dialect::{Construct, Versions};
 use crate::ir::{
@@ -20,24 +22,31 @@ use crate::ir::{
 use crate::item::{Entity, EntityKind, Item, Key, NodeEntry};
 use crate::lex::Token;
 use crate::resolve::index::{Index, Place};
-use crate::verify::Findings;
 use crate::{Options, Span, parse};
 
 /// One module of a snapshot. It never changes, and shares what it can with those of other snapshots.
 #[derive(Clone)]
 pub struct Module {
-    options: Options,
-    types: Arc<TypeTable>,
+    pub(crate) options: Options,
+    pub(crate) types: Arc<TypeTable>,
     pub(crate) items: Vec<Arc<Item>>,
     /// The document offset of each item, and then of the module's end.
-    starts: Vec<u32>,
+    pub(crate) starts: Vec<u32>,
     pub(crate) index: Arc<Index>,
     /// What the verifier found in each item.
-    findings: Vec<Option<Arc<Findings>>>,
-    dialect: OnceLock<Versions>,
-    is_loose: bool,
+    pub(crate) findings: Vec<Option<Arc<Findings>>>,
+    pub(crate) dialect: OnceLock<Versions>,
+    pub(crate) is_loose: bool,
     /// For a fragment, once it is verified.
-    missing: Option<Arc<OnceLock<fragment::Missing>>>,
+    pub(crate) missing: Option<Arc<OnceLock<Missing>>>,
+}
+
+/// What a fragment lacks.
+pub(crate) struct Missing {
+    /// Item by item, in the order of their first uses.
+    keys: Vec<Key>,
+    /// Each with the item of its first use.
+    globals: FxHashMap<Name, (usize, Global)>,
 }
 
 /// Something in a module, with the position of its item, which its spans count from.

@@ -4,8 +4,9 @@ use chumsky::prelude::{Parser, group};
 
 use super::combinators::*;
 use super::failure::Expected;
+use super::input::At;
 use super::literals::{Form, Literal};
-use super::state::{At, State};
+use super::state::State;
 use super::types::alignment;
 use crate::dialect::Construct;
 use crate::ir::{

@@ -1,81 +1,35 @@
 //! Builds a function from its statements.
 
-use super::instructions::Draft;
+use super::input::At;
 use super::literals::{Form, Literal};
-use super::state::{At, State};
-use crate::ir::{
-    Attachment, Block, BlockData, Function, Global, InstData, Name, Op, Origin, Param, Symbol, Type, Value,
-};
+use super::pools::Body;
+use super::state::State;
+use crate::ir::{Block, BlockData, Flags, Function, Global, InstData, Name, Op, Origin, Param, Type, Value};
 use crate::item::without_slack;
 use crate::lex::Token;
 use crate::resolve::locals::{Locals, PendingUse};
 use crate::{Code, Diagnostic, Span, TextEdit};
 
-/// The pools of the function being parsed. The current statement's entries are at their ends.
-#[derive(Default)]
-pub(super) struct Body {
-    operands: Vec<Value>,
-    spans: Vec<Span>,
-    attachments: Vec<Attachment>,
-    pending: Vec<PendingUse>,
-    /// The written type of each operand of the current statement.
-    types: Vec<Type>,
-    first_operand: usize,
-    first_attachment: usize,
-    first_pending: usize,
-    pub(super) has_arg_list: bool,
-    /// The latest call's arguments end in `...`.
-    pub(super) forwards_arguments: bool,
+/// An instruction, apart from its operands and its name.
+#[derive(Clone, Copy)]
+pub(super) struct Draft {
+    pub(super) op: Op,
+    pub(super) flags: Flags,
+    /// The result's type, if the operands do not imply it.
+    pub(super) ty: Option<Type>,
 }
 
-impl Body {
-    pub(super) fn current_operands(&self) -> &[Value] {
-        &self.operands[self.first_operand..]
+impl Draft {
+    pub(super) fn new(op: Op) -> Self {
+        Self { op, flags: Flags::empty(), ty: None }
     }
 
-    pub(super) fn push_attachment(&mut self, attachment: Attachment) {
-        self.attachments.push(attachment);
+    pub(super) fn flagged(self, flags: Flags) -> Self {
+        Self { flags, ..self }
     }
 
-    fn end_statement(&mut self) {
-        self.types.clear();
-        (self.first_operand, self.first_attachment) = (self.operands.len(), self.attachments.len());
-        (self.first_pending, self.has_arg_list) = (self.pending.len(), false);
-    }
-
-    pub(super) fn drop_statement(&mut self) {
-        self.truncate_operands(self.first_operand);
-        self.attachments.truncate(self.first_attachment);
-        self.end_statement();
-    }
-
-    fn truncate_operands(&mut self, len: usize) {
-        self.operands.truncate(len);
-        self.spans.truncate(len);
-        let kept = self.pending[self.first_pending..].partition_point(|pending| (pending.slot as usize) < len);
-        self.pending.truncate(self.first_pending + kept);
-    }
-
-    /// Drops the callee and makes the `!dbg` the last operand, if that is the only attachment.
-    pub(super) fn call_to_record(&mut self) -> bool {
-        let &[Attachment { kind: Symbol::DBG, node, span }] = &self.attachments[self.first_attachment..] else {
-            return false;
-        };
-        self.attachments.pop();
-        self.operands.remove(self.first_operand);
-        self.spans.remove(self.first_operand);
-        self.pending[self.first_pending..].iter_mut().for_each(|pending| pending.slot -= 1);
-        self.operands.push(node.into());
-        self.spans.push(Span::new(span.start + "!dbg ".len() as u32, span.end));
-        true
-    }
-
-    /// Leaves the callee, and `count` operands that are all `blank`.
-    pub(super) fn blank_arguments(&mut self, count: usize, blank: Value) {
-        let kept = self.first_operand + 1;
-        self.truncate_operands(kept);
-        self.operands.resize(kept + count, blank);
-        self.spans.resize(kept + count, self.spans[kept - 1]);
+    pub(super) fn typed(self, ty: Type) -> Self {
+        Self { ty: Some(ty), ..self }
     }
 }
 

@@ -3,59 +3,18 @@
 use chumsky::prelude::{Parser, group};
 use smallvec::SmallVec;
 
-use super::Common;
 use super::attributes::convention;
+use super::body::Draft;
 use super::combinators::*;
-use super::failure::Expected;
-use super::instructions::{Draft, Operands, flags};
+use super::common::Common;
+use super::operands::{self, Operands, argument, metadata_operand};
+use super::operators::flags;
 use super::state::State;
 use super::types::address_space;
 use crate::dialect::Construct;
-use crate::ir::{
-    Attributes, Bundle, CallInfo, DebugKind, DebugRecord, Flags, Metadata, Op, TailKind, Type, TypeKind, Value,
-};
+use crate::ir::{Bundle, CallInfo, DebugKind, DebugRecord, Flags, Metadata, Op, TailKind, Type, TypeKind, Value};
 use crate::lex::Token;
 use crate::{Code, Span};
-
-pub(super) struct Argument {
-    ty: Type,
-    attributes: Attributes,
-}
-
-/// A metadata operand, which may wrap values of the function. It pushes those in its place.
-fn metadata_operand(common: &Common, typed: &Shared<Type>) -> Shared<()> {
-    let (typed, metadata) = (typed.clone(), common.metadata.clone().with_span());
-    let values = first().ignore_then(list(Token::OpenParen, typed.clone(), Token::CloseParen));
-    rule(move |input| {
-        let at = position(input);
-        let state = input.state();
-        match state.kind(at) {
-            Token::MetadataName if state.text(at) == b"!DIArgList" => {
-                state.body.has_arg_list = true;
-                input.parse(&values).map(drop)
-            }
-            Token::Null => fail(input, Expected::Thing("metadata")),
-            token if token.starts_type() => input.parse(&typed).map(drop),
-            _ => input.parse(&metadata).map(|(metadata, span)| input.state().push_value(metadata.into(), span)),
-        }
-    })
-    .shared()
-}
-
-pub(super) fn argument(common: &Common, typed: &Shared<Type>) -> Shared<Argument> {
-    let (ty, metadata) = (common.ty.clone(), metadata_operand(common, typed));
-    let value = common.attributes.clone().then(common.literal.clone());
-    rule(move |input| {
-        let ty = input.parse(&ty)?;
-        if ty == Type::METADATA {
-            return input.parse(&metadata).map(|()| Argument { ty, attributes: Attributes::NONE });
-        }
-        let (attributes, literal) = input.parse(&value)?;
-        input.state().push_operand(ty, literal);
-        Ok(Argument { ty, attributes })
-    })
-    .shared()
-}
 
 /// What the three kinds of call share: from the flags to the bundles.
 fn call_site(common: &Common, typed: &Shared<Type>) -> Shared<(CallInfo, Flags)> {
@@ -69,7 +28,7 @@ fn call_site(common: &Common, typed: &Shared<Type>) -> Shared<(CallInfo, Flags)>
     let argument = when(|state, at| state.kind(at) != Token::Ellipsis, argument(common, typed));
     let arguments = list(Token::OpenParen, argument.then(has(Token::Ellipsis)).with_span(), Token::CloseParen);
     let bundle = string()
-        .then(list(Token::OpenParen, self::argument(common, typed).ignored(), Token::CloseParen))
+        .then(list(Token::OpenParen, operands::argument(common, typed).ignored(), Token::CloseParen))
         .map(|(tag, operands)| Bundle { tag, len: operands.len() as u32 });
     let bundles = when(next_is(Token::OpenBracket), list(Token::OpenBracket, bundle, Token::CloseBracket));
     let (result, function) = (common.attributes.clone(), common.function_attributes.clone());

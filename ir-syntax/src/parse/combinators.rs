@@ -1,63 +1,19 @@
 //! The predictive combinators that the grammar is written in, in place of chumsky's backtracking ones.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use chumsky::extra::Full;
-use chumsky::input::{self, Checkpoint, InputRef, ValueInput};
+use chumsky::input::{self, Checkpoint, InputRef};
 use chumsky::inspector::Inspector;
-use chumsky::prelude::{Boxed, Parser, SimpleSpan, custom};
+use chumsky::prelude::{Boxed, Parser, custom};
 use smallvec::SmallVec;
 
-use super::MAX_NESTING;
-use super::failure::{Expected, Failure};
-use super::state::{At, State};
+use super::failure::{Expected, Failure, MAX_NESTING};
+use super::input::{At, Input};
+use super::state::State;
 use crate::Span;
 use crate::ir::Symbol;
-use crate::lex::{Token, Tokens};
-
-/// Owns its tokens, so that the grammar borrows nothing and can be built once for each thread.
-pub(super) struct Input(pub(super) Rc<Tokens>);
-
-// chumsky marks these methods `unsafe` for inputs that skip bounds checks. These do nothing unsafe.
-impl chumsky::input::Input<'static> for Input {
-    type Span = SimpleSpan;
-    type Token = Token;
-    type MaybeToken = Token;
-    type Cursor = At;
-    type Cache = Rc<Tokens>;
-
-    fn begin(self) -> (At, Rc<Tokens>) {
-        (0, self.0)
-    }
-
-    fn cursor_location(cursor: &At) -> usize {
-        *cursor
-    }
-
-    #[inline]
-    unsafe fn next_maybe(tokens: &mut Rc<Tokens>, cursor: &mut At) -> Option<Token> {
-        advance(tokens, cursor)
-    }
-
-    unsafe fn span(_: &mut Rc<Tokens>, range: Range<&At>) -> SimpleSpan {
-        (*range.start..*range.end).into()
-    }
-}
-
-impl ValueInput<'static> for Input {
-    #[inline]
-    unsafe fn next(tokens: &mut Rc<Tokens>, cursor: &mut At) -> Option<Token> {
-        advance(tokens, cursor)
-    }
-}
-
-#[inline]
-fn advance(tokens: &Tokens, cursor: &mut At) -> Option<Token> {
-    let token = tokens.kinds.get(*cursor).copied().filter(|&token| token != Token::End)?;
-    *cursor += 1;
-    Some(token)
-}
+use crate::lex::Token;
 
 // Nothing backtracks, so there is nothing to undo.
 impl Inspector<'static, Input> for State {

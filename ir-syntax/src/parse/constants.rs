@@ -3,8 +3,8 @@
 use chumsky::prelude::{Parser, Recursive, group};
 
 use super::combinators::*;
-use super::instructions::{binary_operator, cast_operator, flags, float_predicate, indices, int_predicate};
 use super::literals::{Element, Form, Literal};
+use super::operators::{binary_operator, cast_operator, flags, float_predicate, indices, int_predicate};
 use super::state::State;
 use crate::dialect::Construct;
 use crate::ir::{ConstantExpr, ConstantKind, Flags, InlineAsm, Name, Op, Type};

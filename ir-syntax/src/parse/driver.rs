@@ -7,14 +7,15 @@ use std::sync::Arc;
 
 use chumsky::prelude::Parser;
 
-use super::Common;
-use super::body::OpenFunction;
+use super::body::{Draft, OpenFunction};
 use super::combinators::*;
+use super::common::Common;
 use super::entities::{entity, permutation};
 use super::failure::{Expected, Failure};
 use super::globals::{Header, function_header};
-use super::instructions::{Draft, instruction};
-use super::state::{At, State};
+use super::input::At;
+use super::instructions::instruction;
+use super::state::State;
 use crate::ir::{Global, GlobalKind, Name, Signature, Type};
 use crate::item::{Entity, EntityKind, Key, NodeEntry};
 use crate::lex::Token;

@@ -4,9 +4,11 @@ use chumsky::prelude::{Parser, group};
 
 use super::attributes::{Place, attribute_list};
 use super::combinators::*;
+use super::common::Common;
 use super::globals::{Header, variable_or_alias};
-use super::state::{At, State};
-use super::{Common, constants, metadata};
+use super::input::At;
+use super::state::State;
+use super::{constants, metadata};
 use crate::dialect::Construct;
 use crate::ir::{ComdatKind, DataLayout, Global, Value};
 use crate::item::{Entity, EntityKind, Key};

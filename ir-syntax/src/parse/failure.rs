@@ -4,11 +4,13 @@ use chumsky::error::{Error, LabelError};
 use chumsky::prelude::SimpleSpan;
 use chumsky::util::MaybeRef;
 
-use super::MAX_NESTING;
-use super::combinators::Input;
-use super::state::{At, State};
+use super::input::{At, Input};
+use super::state::State;
 use crate::lex::Token;
 use crate::{Code, Diagnostic, Span};
+
+/// How deep types, constants and metadata may nest.
+pub(super) const MAX_NESTING: u32 = 200;
 
 /// Small enough to make on every failure, so the grammar runs once, with one error type.
 #[derive(Clone, Copy, Debug)]

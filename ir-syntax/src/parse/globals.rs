@@ -2,11 +2,12 @@
 
 use chumsky::prelude::{Parser, group};
 
-use super::Common;
 use super::attributes::convention;
 use super::combinators::*;
+use super::common::Common;
 use super::failure::Expected;
-use super::state::{At, State};
+use super::input::At;
+use super::state::State;
 use super::types::{address_space, alignment};
 use crate::dialect::Construct;
 use crate::ir::{

@@ -2,64 +2,22 @@
 
 use chumsky::prelude::{Parser, group};
 
+use super::body::Draft;
+use super::calls;
 use super::combinators::*;
+use super::common::Common;
 use super::literals::Literal;
-use super::state::State;
+use super::operands::{Operands, argument};
+use super::operators::{binary_operator, cast_operator, flags, float_predicate, indices, int_predicate};
 use super::types::{address_space, alignment};
-use super::{Common, calls};
-use crate::dialect::Construct;
-use crate::ir::{
-    Access, Align, AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, Indices, IntPredicate, Op, Ordering, Symbol, Type,
-};
+use crate::Code;
+use crate::ir::{Access, Align, AtomicOp, Op, Ordering, Symbol, Type};
 use crate::lex::Token;
-use crate::{Code, Diagnostic, Span};
-
-/// An instruction, apart from its operands and its name.
-#[derive(Clone, Copy)]
-pub(super) struct Draft {
-    pub(super) op: Op,
-    pub(super) flags: Flags,
-    /// The result's type, if the operands do not imply it.
-    pub(super) ty: Option<Type>,
-}
-
-impl Draft {
-    pub(super) fn new(op: Op) -> Self {
-        Self { op, flags: Flags::empty(), ty: None }
-    }
-
-    pub(super) fn flagged(self, flags: Flags) -> Self {
-        Self { flags, ..self }
-    }
-
-    pub(super) fn typed(self, ty: Type) -> Self {
-        Self { ty: Some(ty), ..self }
-    }
-}
 
 type Rules = Vec<(&'static [Token], Shared<Draft>)>;
 
-/// The rules that push one operand.
-pub(super) struct Operands {
-    /// A type and a value; gives the type.
-    pub(super) typed: Shared<Type>,
-    /// `label %name`
-    pub(super) label: Shared<Type>,
-    /// A pad, which is written without its type.
-    pad: Shared<()>,
-}
-
 pub(super) fn instruction(common: &Common) -> Shared<Draft> {
-    let typed = common.ty.clone().then(common.literal.clone()).build(|(ty, literal), state, _| {
-        state.push_operand(ty, literal);
-        ty
-    });
-    let label = token(Token::LabelType).ignore_then(common.literal.clone()).build(|literal, state, _| {
-        state.push_operand(Type::LABEL, literal);
-        Type::LABEL
-    });
-    let pad = common.literal.clone().build(|literal, state, _| state.push_operand(Type::TOKEN, literal));
-    let operands = Operands { typed: typed.shared(), label: label.shared(), pad: pad.shared() };
+    let operands = Operands::new(common);
     let mut rules = terminators(common, &operands);
     rules.extend(computations(common, &operands));
     rules.extend(memory(common, &operands));
@@ -224,7 +182,7 @@ fn exceptions(common: &Common, Operands { typed, label, pad }: &Operands) -> Rul
     let handlers = list(Token::OpenBracket, label.clone(), Token::CloseBracket);
     let catch_switch = group((first(), within.clone(), handlers, unwind.clone()))
         .map(|(_, _, _, unwinds_to_caller)| Draft::new(Op::CatchSwitch { unwinds_to_caller }));
-    let arguments = list(Token::OpenBracket, calls::argument(common, typed).ignored(), Token::CloseBracket).shared();
+    let arguments = list(Token::OpenBracket, argument(common, typed).ignored(), Token::CloseBracket).shared();
     vec![
         (&[Token::LandingPad], landing_pad.shared()),
         (&[Token::Resume], plain(Op::Resume, typed.clone())),
@@ -234,57 +192,4 @@ fn exceptions(common: &Common, Operands { typed, label, pad }: &Operands) -> Rul
         (&[Token::CatchRet], plain(Op::CatchRet, group((from.clone(), token(Token::To), label.clone())))),
         (&[Token::CleanupRet], plain(Op::CleanupRet, from.then(unwind))),
     ]
-}
-
-/// Any flags. Whether they suit the operation is judged afterwards, for a better message.
-pub(super) fn flags() -> impl Rule<Flags> {
-    let flag = maybe(Flags::from_text);
-    rule(move |input| {
-        let mut flags = Flags::empty();
-        while input.peek() == Some(Token::Word)
-            && let Some(flag) = input.parse(&flag)?
-        {
-            flags |= flag;
-        }
-        Ok(flags)
-    })
-}
-
-pub(super) fn binary_operator() -> impl Rule<Op> {
-    one_of("an operator", BinaryOp::from_text).map(Op::Binary)
-}
-
-pub(super) fn cast_operator() -> impl Rule<Op> {
-    one_of("a cast", CastOp::from_text).map(Op::Cast)
-}
-
-pub(super) fn int_predicate() -> impl Rule<Op> {
-    one_of("an integer predicate, such as `eq` or `slt`", IntPredicate::from_text).map(Op::ICmp)
-}
-
-pub(super) fn float_predicate() -> impl Rule<Op> {
-    one_of("a floating-point predicate, such as `oeq` or `ult`", FloatPredicate::from_text).map(Op::FCmp)
-}
-
-/// `, 0, 1`
-pub(super) fn indices() -> impl Rule<Indices> {
-    comma(unsigned32()).then(repeat(more_operands, comma(unsigned32()))).build(|(first, mut path), state, _| {
-        path.insert(0, first);
-        state.context.indices(&path)
-    })
-}
-
-impl State {
-    pub(super) fn check_flags(&mut self, op: Op, flags: Flags, span: Span) {
-        if let Some(word) = flags.difference(op.allowed_flags()).words().next() {
-            let text = &self.item.text[span.range()];
-            let written = crate::lex::Lexer::new(text).find(|(_, at)| {
-                Flags::from_text(&text[at.range()]).is_some_and(|flag| !op.allowed_flags().contains(flag))
-            });
-            let span = written.map_or(span, |(_, at)| at.offset_by(span.start));
-            let error = Diagnostic::error(Code::Syntax, span, format!("`{}` does not take `{word}`", op.name()));
-            return self.item.diagnostics.push(error);
-        }
-        self.require(Construct::operation(op, flags), span);
-    }
 }

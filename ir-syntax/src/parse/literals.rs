@@ -1,6 +1,7 @@
 //! Gives a value its meaning once its type is known: `1`, `null` and `[…]` have none alone.
 
-use super::state::{At, State};
+use super::input::At;
+use super::state::State;
 use crate::ir::{Const, Constant, ConstantKind, Symbol, Type, TypeKind};
 use crate::item::Key;
 use crate::lex::float::parse_float;

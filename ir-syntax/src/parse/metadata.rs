@@ -2,28 +2,17 @@
 
 use chumsky::prelude::{Parser, Recursive, group};
 
-use super::Common;
 use super::combinators::*;
+use super::common::Common;
 use super::failure::Expected;
+use super::input::At;
 use super::literals::Element;
-use super::state::{At, State};
+use super::state::{FieldDraft, State};
 use crate::dialect::Construct;
 use crate::ir::{Attachment, Field, Metadata, MetadataKind, Node, NodeClass, NodeKind, Symbol};
 use crate::item::NodeEntry;
 use crate::lex::Token;
 use crate::{Code, Span};
-
-/// A field of a node that is still open.
-#[derive(Clone, Copy)]
-pub(super) struct FieldDraft {
-    pub(super) label: Option<At>,
-    /// The tokens of the value.
-    pub(super) start: At,
-    pub(super) end: At,
-    value: Metadata,
-    /// How many nodes the item had mentioned by the end of the value.
-    pub(super) mentions: usize,
-}
 
 /// The rules for any metadata operand, and for a node alone.
 pub(super) fn metadata(constant: &Shared<Element>) -> (Shared<Metadata>, Shared<Metadata>) {

@@ -8,6 +8,7 @@ mod attributes;
 mod body;
 mod calls;
 mod combinators;
+mod common;
 mod constants;
 mod debug_words;
 mod driver;
@@ -15,12 +16,16 @@ mod entities;
 mod expressions;
 mod failure;
 mod globals;
+mod input;
 mod instructions;
 mod literals;
 mod metadata;
 mod node_fields;
 mod node_rules;
 mod old_syntax;
+mod operands;
+mod operators;
+mod pools;
 mod state;
 mod types;
 
@@ -30,27 +35,11 @@ use bytes::Bytes;
 use chumsky::prelude::{Parser, any};
 
 use self::combinators::{Rule, Shared};
+use self::common::Common;
 use self::state::State;
 use crate::Span;
-use crate::ir::{Attachment, Attributes, Metadata, Type, TypeTable};
+use crate::ir::{Metadata, Type, TypeTable};
 use crate::item::Item;
-
-/// How deep types, constants and metadata may nest.
-pub(crate) const MAX_NESTING: u32 = 200;
-
-/// The rules that several parts of the grammar use.
-struct Common {
-    ty: Shared<Type>,
-    type_or_void: Shared<Type>,
-    literal: Shared<literals::Literal>,
-    /// A type and a constant of that type.
-    constant: Shared<literals::Element>,
-    metadata: Shared<Metadata>,
-    node: Shared<Metadata>,
-    attachment: Shared<Attachment>,
-    attributes: Shared<Attributes>,
-    function_attributes: Shared<Attributes>,
-}
 
 struct Grammar {
     item: Shared<()>,

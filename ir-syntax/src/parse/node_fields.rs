@@ -3,8 +3,7 @@
 use std::sync::LazyLock;
 
 use super::debug_words::{known_word, nearest_word};
-use super::metadata::FieldDraft;
-use super::state::State;
+use super::state::{FieldDraft, State};
 use crate::dialect::Construct;
 use crate::ir::{NodeClass, NodeKind};
 use crate::lex::{Token, parse_integer};

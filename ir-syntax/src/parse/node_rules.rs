@@ -3,7 +3,8 @@
 
 use smallvec::SmallVec;
 
-use super::state::{At, State};
+use super::input::At;
+use super::state::State;
 use crate::ir::NodeKind;
 use crate::lex::{Token, parse_integer};
 use crate::{Code, Diagnostic, Span};

@@ -1,7 +1,8 @@
 //! Syntax from before LLVM 14, which tutorials still teach, and words that are nearly right.
 
 use super::failure::{Expected, Failure};
-use super::state::{At, State};
+use super::input::At;
+use super::state::State;
 use crate::lex::Token;
 use crate::{Code, Diagnostic, Span, TextEdit, nearest};
 

@@ -6,17 +6,25 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::body::Body;
-use super::combinators::Input;
-use super::metadata::FieldDraft;
+use super::input::{At, Input};
+use super::pools::Body;
 use crate::dialect::{Construct, Versions};
-use crate::ir::{Context, Name, Symbol, Type, TypeTable};
+use crate::ir::{Context, Metadata, Name, Symbol, Type, TypeTable};
 use crate::item::{Item, Key, Mention, without_slack};
 use crate::lex::{Identifier, Token, Tokens, parse_integer, trailing_number, unescape};
 use crate::{Code, Diagnostic, Span};
 
-/// A token's position in the item.
-pub(super) type At = usize;
+/// A field of a node that is still open.
+#[derive(Clone, Copy)]
+pub(super) struct FieldDraft {
+    pub(super) label: Option<At>,
+    /// The tokens of the value.
+    pub(super) start: At,
+    pub(super) end: At,
+    pub(super) value: Metadata,
+    /// How many nodes the item had mentioned by the end of the value.
+    pub(super) mentions: usize,
+}
 
 pub(super) struct State {
     pub(super) context: Arc<Context>,

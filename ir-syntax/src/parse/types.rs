@@ -3,7 +3,8 @@
 use chumsky::prelude::{Parser, Recursive, group};
 
 use super::combinators::*;
-use super::state::{At, State};
+use super::input::At;
+use super::state::State;
 use crate::dialect::Construct;
 use crate::ir::{Align, FloatKind, Type, TypeKind};
 use crate::item::Key;

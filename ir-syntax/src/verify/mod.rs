@@ -30,28 +30,8 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::{Attributes, Context, Function, Global, Metadata, Name, Node, Op, Type, Value};
 use crate::item::{Item, Key, without_slack};
-use crate::resolve::dependents::Changed;
+use crate::module::Findings;
 use crate::{Diagnostic, Module};
-
-/// What the verifier found in one item. Spans count from the item's start.
-#[derive(Default)]
-pub(crate) struct Findings {
-    pub(crate) diagnostics: Vec<Diagnostic>,
-    /// They point into another item, or rest on a rare rule that looks everywhere, so they are made again after every edit.
-    volatile: bool,
-    /// What was looked at beyond the item's own mentions, such as a node inside a node.
-    consulted_names: Box<[Key]>,
-    /// These are most of it, and take a third of the room as bare numbers.
-    consulted_nodes: Box<[u32]>,
-}
-
-impl Findings {
-    pub(crate) fn is_outdated_by(&self, changed: &Changed) -> bool {
-        let mut consulted =
-            self.consulted_nodes.iter().copied().map(Key::Metadata).chain(self.consulted_names.iter().copied());
-        self.volatile || !changed.is_empty() && consulted.any(|key| changed.contains(key))
-    }
-}
 
 struct Checker<'m> {
     module: &'m Module,
@@ -79,8 +59,7 @@ fn made_by(function: &Function, value: Value, is_wanted: fn(Op) -> bool) -> bool
     }
 }
 
-/// `None` if there is nothing to keep.
-pub(crate) fn verify_item(module: &Module, index: usize) -> Option<Findings> {
+pub(crate) fn verify_item(module: &Module, index: usize) -> Findings {
     let (item, base) = (&*module.items[index], module.item_start(index));
     let mut checker = Checker {
         module,
@@ -102,24 +81,13 @@ pub(crate) fn verify_item(module: &Module, index: usize) -> Option<Findings> {
         entity.global().inspect(|global| checker.check_global_attachments(global));
         entity.function().inspect(|function| checker.check_function(function));
     }
-    if module.options().lints {
-        let errors: Vec<u32> = item
-            .diagnostics
-            .iter()
-            .chain(&checker.findings.diagnostics)
-            .filter(|found| found.is_error())
-            .map(|error| error.span.start)
-            .collect();
-        let has_error = |entity: &crate::item::Entity| errors.iter().any(|&start| entity.span.touches(start));
-        checker.findings.diagnostics.extend(crate::lint::lint_item(module, item, has_error));
-    }
     let Checker { findings, consulted, .. } = checker;
     let node = |key: &Key| if let Key::Metadata(id) = *key { Some(id) } else { None };
-    (findings.volatile || !findings.diagnostics.is_empty() || !consulted.is_empty()).then(|| Findings {
+    Findings {
         consulted_names: without_slack(consulted.iter().filter(|key| node(key).is_none()).copied().collect()).into(),
         consulted_nodes: without_slack(consulted.iter().filter_map(node).collect()).into(),
         ..findings
-    })
+    }
 }
 
 impl<'m> Checker<'m> {

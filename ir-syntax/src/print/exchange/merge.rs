@@ -2,14 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::numbers::{Numbers, attribute_words, written};
-use super::{Exchange, lines};
+use super::lines;
+use super::numbers::{Numbers, attribute_words};
+use super::sent::{Exchange, written};
 use crate::edit::Change;
 use crate::ir::{Align, AttributeKind, Function, Global, Name, Op, Type, TypeKind, TypeTable};
 use crate::item::{Entity, Key};
 use crate::lex::{Lexer, Token};
 use crate::print::comments::{newline_of, trail_end};
-use crate::{Located, Module, Span, TextEdit};
+use crate::{Located, Module, Options, Snapshot, Span, TextEdit};
 
 struct Merger<'m> {
     exchange: &'m Exchange<'m>,
@@ -21,7 +22,21 @@ struct Merger<'m> {
     debug_intrinsics: Vec<(String, usize)>,
 }
 
-pub(super) fn merge(exchange: &Exchange<'_>, result: &Module) -> Result<Vec<TextEdit>, String> {
+impl Exchange<'_> {
+    /// The edits that bring `opt`'s result into the module. They are not verified yet: `Snapshot::verify_edits` does that.
+    ///
+    /// # Errors
+    /// A sentence that says why the result does not fit.
+    pub fn merge(&self, result: Vec<u8>) -> Result<Vec<TextEdit>, String> {
+        let result = Snapshot::parse(result, Options::default());
+        match result.diagnostics().into_iter().find(|found| found.is_error() && found.code.is_syntax()) {
+            Some(error) => Err(format!("irlsp cannot read the result: {}", error.message)),
+            None => merge(self, &result.modules()[0]),
+        }
+    }
+}
+
+fn merge(exchange: &Exchange<'_>, result: &Module) -> Result<Vec<TextEdit>, String> {
     let module = exchange.module;
     let newline = module.items.iter().find_map(|item| newline_of(&item.text)).unwrap_or(b"\n");
     let mut own = named(module).collect::<FxHashMap<_, _>>();

@@ -2,23 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Exchange, NODE_LIST, UNNAMED};
-use crate::ir::{Attribute, AttributeKind, Attributes, Name};
+use super::sent::{Exchange, NODE_LIST, UNNAMED};
+use crate::ir::{Attribute, AttributeKind, Attributes};
 use crate::item::{EntityKind, Key};
 use crate::lex::{Lexer, Token, trailing_number};
 use crate::print::writer::Writer;
 use crate::{Module, Span};
-
-/// A global's, a type's or a comdat's name as it is written, which means the same in every module.
-pub(super) fn written(module: &Module, key: Key) -> Vec<u8> {
-    let (sigil, name) = match key {
-        Key::Global(name) => ("@", name),
-        Key::Type(name) => ("%", name),
-        Key::Comdat(name) => ("$", Name::Text(name)),
-        _ => return Vec::new(),
-    };
-    Writer::new(module.context()).capture(|writer| _ = writer.put(sigil).name(name))
-}
 
 /// Attributes as sorted words, so that lists from two modules can be compared.
 pub(super) fn attribute_words(module: &Module, list: Attributes, with_optnone: bool) -> Vec<Vec<u8>> {

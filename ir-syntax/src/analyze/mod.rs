@@ -1,22 +1,25 @@
 //! Parses and verifies a module's items, in parallel, reusing whatever an edit left alone.
 
+mod resplit;
+
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use rayon::prelude::*;
 
-use super::Module;
-use super::resplit::{Piece, pieces_of};
+use self::resplit::{Piece, pieces_of};
 use crate::ir::{Context, TypeTable};
-use crate::item::{Item, Key};
+use crate::item::{Entity, Item, Key};
 use crate::lex::items::{Class, cut_items};
+use crate::lint::lint_item;
+use crate::module::Findings;
 use crate::parse::{parse_blocks, parse_item};
 use crate::parts::Part;
 use crate::resolve::dependents::Changed;
 use crate::resolve::index::Index;
 use crate::resolve::scope::type_table;
 use crate::verify::verify_item;
-use crate::{Options, Reading, TextEdit};
+use crate::{Module, Options, Reading, TextEdit};
 
 /// Below this many items, handing work to other threads costs more than it saves, and could wait behind theirs.
 const PARALLEL_ITEMS: usize = 8;
@@ -106,7 +109,7 @@ impl Module {
                 || module.findings[index].as_ref().is_some_and(|findings| findings.is_outdated_by(&changed))
         };
         let stale: Vec<usize> = (0..slots.len()).filter(stale).collect();
-        for (index, findings) in map_items(&stale, |index| verify_item(&module, index).map(Arc::new)) {
+        for (index, findings) in map_items(&stale, |index| check_item(&module, index)) {
             module.findings[index] = findings;
         }
         module.missing = module.is_fragment().then(Arc::default);
@@ -171,6 +174,17 @@ impl Module {
         }
         types
     }
+}
+
+fn check_item(module: &Module, index: usize) -> Option<Arc<Findings>> {
+    let (item, mut findings) = (&module.items[index], verify_item(module, index));
+    if module.options.lints {
+        let found = item.diagnostics.iter().chain(&findings.diagnostics);
+        let errors: Vec<u32> = found.filter(|found| found.is_error()).map(|error| error.span.start).collect();
+        let has_error = |entity: &Entity| errors.iter().any(|&start| entity.span.touches(start));
+        findings.diagnostics.extend(lint_item(module, item, has_error));
+    }
+    (!findings.is_empty()).then(|| Arc::new(findings))
 }
 
 fn map_items<T: Send>(indices: &[usize], work: impl Fn(usize) -> T + Sync) -> Vec<(usize, T)> {

@@ -5,9 +5,8 @@ use std::ops::Range;
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
-use super::Module;
 use crate::lex::items::{Class, Cuts, cut_items};
-use crate::{Span, TextEdit};
+use crate::{Module, Span, TextEdit};
 
 /// An item of the next module.
 pub(super) enum Piece {

@@ -1,12 +1,17 @@
 //! The store behind every interned handle.
 
+mod constants;
+mod lists;
+mod metadata;
+mod names;
+mod types;
+
 use std::ops::Index;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::interner::Interner;
 use super::{
-    Attribute, Attributes, Call, CallInfo, Const, Constant, Indices, MetadataKind, Symbol, TypeKind, TypeList,
-    types::Type,
+    Attribute, Attributes, Call, CallInfo, Const, Constant, Indices, MetadataKind, Symbol, Type, TypeKind, TypeList,
 };
 
 /// Owns the interned values of one document. Snapshots, and the threads that work on them, share it.
@@ -14,14 +19,14 @@ use super::{
 /// Two handles are equal exactly when their values are. A handle's number depends on thread timing,
 /// so handles have no order, and no output may depend on the order of a hash map keyed by them.
 pub struct Context {
-    pub(super) symbols: Interner<Box<[u8]>>,
-    pub(super) types: Interner<TypeKind>,
-    pub(super) type_lists: Interner<Box<[Type]>>,
-    pub(super) constants: Interner<Constant>,
-    pub(super) attributes: Interner<Box<[Attribute]>>,
-    pub(super) calls: Interner<CallInfo>,
-    pub(super) indices: Interner<Box<[u32]>>,
-    pub(super) metadata: Interner<MetadataKind>,
+    symbols: Interner<Box<[u8]>>,
+    types: Interner<TypeKind>,
+    type_lists: Interner<Box<[Type]>>,
+    constants: Interner<Constant>,
+    attributes: Interner<Box<[Attribute]>>,
+    calls: Interner<CallInfo>,
+    indices: Interner<Box<[u32]>>,
+    metadata: Interner<MetadataKind>,
     serial: AtomicU32,
 }
 
@@ -39,8 +44,12 @@ impl Default for Context {
             serial: AtomicU32::new(0),
         };
         // The handles that are constants in the code take the first indices.
-        Symbol::intern_known(&context);
-        Type::intern_known(&context);
+        for text in Symbol::KNOWN {
+            context.symbol(text);
+        }
+        for kind in Type::known_kinds() {
+            context.ty(kind);
+        }
         context.attributes.intern_slice(&[]);
         context.metadata(&MetadataKind::Null);
         context
@@ -49,7 +58,7 @@ impl Default for Context {
 
 impl Context {
     /// A number that no other call gives.
-    pub(super) fn next_serial(&self) -> u32 {
+    fn next_serial(&self) -> u32 {
         self.serial.fetch_add(1, Ordering::Relaxed)
     }
 
@@ -65,7 +74,7 @@ macro_rules! index_by {
             type Output = $output;
 
             fn index(&self, handle: $handle) -> &$output {
-                self.$table.get(handle.index())
+                self.$table.get(handle.0)
             }
         }
     )*};
@@ -79,20 +88,3 @@ index_by! {
     Call => calls: CallInfo,
     Indices => indices: [u32],
 }
-
-/// Declares a handle that is an index into one of the context's tables.
-macro_rules! handle {
-    ($(#[$meta:meta])* $name:ident) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub struct $name(u32);
-
-        impl $name {
-            pub(super) fn index(self) -> u32 {
-                self.0
-            }
-        }
-    };
-}
-
-pub(super) use handle;

@@ -1,0 +1,63 @@
+//! The words that instructions and constant expressions share: flags, operators and predicates.
+
+use chumsky::prelude::Parser;
+
+use super::combinators::*;
+use super::state::State;
+use crate::dialect::Construct;
+use crate::ir::{BinaryOp, CastOp, Flags, FloatPredicate, Indices, IntPredicate, Op};
+use crate::lex::Token;
+use crate::{Code, Diagnostic, Span};
+
+/// Any flags. Whether they suit the operation is judged afterwards, for a better message.
+pub(super) fn flags() -> impl Rule<Flags> {
+    let flag = maybe(Flags::from_text);
+    rule(move |input| {
+        let mut flags = Flags::empty();
+        while input.peek() == Some(Token::Word)
+            && let Some(flag) = input.parse(&flag)?
+        {
+            flags |= flag;
+        }
+        Ok(flags)
+    })
+}
+
+pub(super) fn binary_operator() -> impl Rule<Op> {
+    one_of("an operator", BinaryOp::from_text).map(Op::Binary)
+}
+
+pub(super) fn cast_operator() -> impl Rule<Op> {
+    one_of("a cast", CastOp::from_text).map(Op::Cast)
+}
+
+pub(super) fn int_predicate() -> impl Rule<Op> {
+    one_of("an integer predicate, such as `eq` or `slt`", IntPredicate::from_text).map(Op::ICmp)
+}
+
+pub(super) fn float_predicate() -> impl Rule<Op> {
+    one_of("a floating-point predicate, such as `oeq` or `ult`", FloatPredicate::from_text).map(Op::FCmp)
+}
+
+/// `, 0, 1`
+pub(super) fn indices() -> impl Rule<Indices> {
+    comma(unsigned32()).then(repeat(more_operands, comma(unsigned32()))).build(|(first, mut path), state, _| {
+        path.insert(0, first);
+        state.context.indices(&path)
+    })
+}
+
+impl State {
+    pub(super) fn check_flags(&mut self, op: Op, flags: Flags, span: Span) {
+        if let Some(word) = flags.difference(op.allowed_flags()).words().next() {
+            let text = &self.item.text[span.range()];
+            let written = crate::lex::Lexer::new(text).find(|(_, at)| {
+                Flags::from_text(&text[at.range()]).is_some_and(|flag| !op.allowed_flags().contains(flag))
+            });
+            let span = written.map_or(span, |(_, at)| at.offset_by(span.start));
+            let error = Diagnostic::error(Code::Syntax, span, format!("`{}` does not take `{word}`", op.name()));
+            return self.item.diagnostics.push(error);
+        }
+        self.require(Construct::operation(op, flags), span);
+    }
+}
