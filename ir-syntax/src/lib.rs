@@ -16,6 +16,7 @@ pub mod ir;
 mod item;
 pub mod lex;
 mod lint;
+pub mod meaning;
 mod module;
 mod nearest;
 mod options;

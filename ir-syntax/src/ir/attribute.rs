@@ -108,6 +108,11 @@ impl MemoryEffects {
         Self(access as u16 * 0b01_01_01_01_01_01)
     }
 
+    /// An access to one location, and none to the others.
+    pub const fn only(location: MemoryLocation, access: ModRef) -> Self {
+        Self::everywhere(ModRef::None).with(location, access)
+    }
+
     /// What may be done to one kind of memory.
     pub fn at(self, location: MemoryLocation) -> ModRef {
         ModRef::ALL[usize::from(self.0 >> (2 * location as u16) & 3)]

@@ -29,7 +29,9 @@ impl Linter<'_> {
         };
         match self.disagreement(function, inst, info, callee) {
             Some(how) => self.warn(Code::CallMismatch, span, format!("`{}` {how}", self.context.show_name('@', name))),
-            None if callee.is_declaration() => self.check_library_call(function, inst, &self.context.name_text(name)),
+            None if let Some(known) = self.module.library_function_named(callee) => {
+                self.check_library_call(function, inst, known);
+            }
             None => {}
         }
     }

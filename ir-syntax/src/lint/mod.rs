@@ -14,6 +14,7 @@ use cranelift_entity::SecondaryMap;
 use crate::graph::Cfg;
 use crate::ir::{Block, Const, ConstantKind, Context, Function, Global, Inst, Op, Type, TypeKind, Value};
 use crate::item::{Entity, Item, Key};
+use crate::meaning::library::LibraryFunction;
 use crate::{Code, Diagnostic, Module, Span};
 
 /// A pointer is followed back through so many `getelementptr`.
@@ -73,6 +74,13 @@ fn live_blocks(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
 impl<'m> Linter<'m> {
     fn warn(&mut self, code: Code, span: Span, message: impl Into<String>) {
         self.warnings.push(Diagnostic::warning(code, span, message));
+    }
+
+    /// A file that names no target may be meant for a 32-bit one.
+    fn library_function(&self, global: &Global) -> Option<LibraryFunction> {
+        let (named, c_types) = (self.module.library_function_named(global)?, self.module.c_types());
+        let fits = |c_types| named.has_type(self.context, c_types, global.value_type);
+        (fits(c_types) || self.module.types().data_layout().assumed && fits(c_types.narrowed())).then_some(named)
     }
 
     fn check_function(&mut self, function: &Function) {

@@ -1,9 +1,9 @@
 //! C strings: a missing `\00`, a `\n` that is no newline, and a `printf` format that disagrees with its arguments.
 
-use super::library::parameters_of;
 use super::{Linter, Object};
 use crate::ir::{ConstantKind, Function, Global, Inst, Type, Value};
 use crate::lex::{Lexer, Token};
+use crate::meaning::library::{CType, LibraryFunction, Role};
 use crate::{Code, Diagnostic, Span};
 
 impl<'m> Linter<'m> {
@@ -41,14 +41,12 @@ impl<'m> Linter<'m> {
         }
     }
 
-    pub(super) fn check_library_call(&mut self, function: &Function, inst: Inst, name: &[u8]) {
+    pub(super) fn check_library_call(&mut self, function: &Function, inst: Inst, known: LibraryFunction) {
         let arguments = function.call_args(inst);
-        for (index, (&letter, &argument)) in parameters_of(name)
-            .iter()
-            .zip(arguments)
-            .enumerate()
-            .filter(|(_, (letter, _))| matches!(letter, b's' | b'f'))
-        {
+        for (index, (parameter, &argument)) in known.parameters().iter().zip(arguments).enumerate() {
+            if !matches!(parameter.role, Role::Text | Role::PrintFormat | Role::ScanFormat) {
+                continue;
+            }
             let Some((global, bytes)) = self.string_at(function, argument) else { continue };
             let span = function.operand_span(inst, index + 1);
             match memchr::memchr(0, bytes) {
@@ -59,7 +57,9 @@ impl<'m> Linter<'m> {
                     );
                     self.warn(Code::UnterminatedString, span, message);
                 }
-                Some(end) if letter == b'f' => self.check_format(function, inst, index + 1, &bytes[..end]),
+                Some(end) if parameter.role == Role::PrintFormat => {
+                    self.check_format(function, inst, index + 1, &bytes[..end])
+                }
                 Some(_) => {}
             }
         }
@@ -103,10 +103,7 @@ impl<'m> Linter<'m> {
     }
 
     fn has_wide_long(&self) -> bool {
-        let is_windows = self.module.triple().is_some_and(|triple| {
-            ["windows", "uefi"].iter().any(|system| memchr::memmem::find(triple, system.as_bytes()).is_some())
-        });
-        self.module.types().data_layout().pointer_bits(0) == 64 && !is_windows
+        self.module.c_types().ir_type(CType::Long) == Type::I64
     }
 }
 

@@ -4,6 +4,7 @@ mod diagnostics;
 mod findings;
 mod fragment;
 mod inference;
+mod library;
 mod names;
 mod use_orders;
 

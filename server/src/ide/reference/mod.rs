@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use ir_syntax::Module;
 use ir_syntax::ir::Name;
+use ir_syntax::meaning::library::LibraryFunction;
 use rustc_hash::FxHashMap;
 
 const LANGUAGE_REFERENCE: &str = "https://llvm.org/docs/LangRef.html";
@@ -51,7 +52,6 @@ impl Table {
 
 static WORDS: LazyLock<Table> = LazyLock::new(|| Table::new(include_str!("words.txt")));
 static INTRINSICS: LazyLock<Table> = LazyLock::new(|| Table::new(include_str!("intrinsics.txt")));
-static LIBRARY: LazyLock<Table> = LazyLock::new(|| Table::new(include_str!("library.txt")));
 
 impl Entry {
     pub(super) fn markdown(&self) -> String {
@@ -71,9 +71,20 @@ pub(super) fn word(word: &str, is_float_test: bool) -> Option<Entry> {
 
 /// An intrinsic, whatever types its name ends in, or a function of the C library.
 pub(super) fn function(name: &str) -> Option<Entry> {
-    let Some(name) = name.strip_prefix("llvm.") else { return LIBRARY.get(name) };
+    let Some(name) = name.strip_prefix("llvm.") else { return library_function(name) };
     let shorter = std::iter::successors(Some(name), |name| name.rsplit_once('.').map(|(rest, _)| rest));
     shorter.filter_map(|base| INTRINSICS.get(base)).next()
+}
+
+fn library_function(name: &str) -> Option<Entry> {
+    let known = LibraryFunction::from_name(name.as_bytes())?;
+    Some(Entry {
+        name: known.name(),
+        text: known.description(),
+        anchor: "",
+        params: known.parameter_names(),
+        result: "",
+    })
 }
 
 /// The names that a function's parameters have in the module, or else are known by.
