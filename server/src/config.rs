@@ -1,13 +1,12 @@
 //! Settings. `irlsp.toml` and an editor's JSON have the same keys, in kebab-case or camelCase.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ir_syntax::dialect::Versions;
 use ir_syntax::{Code, Options, Reading, nearest};
+use optimizer::x86;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::host::llvm::Llvm;
-use crate::native::{Backend, Syntax};
 
 pub(crate) const FILE_NAME: &str = "irlsp.toml";
 
@@ -26,6 +25,55 @@ pub(crate) struct Config {
     pub(crate) remap: Vec<(String, String)>,
     /// For a warning that is listed twice, the last counts.
     pub(crate) levels: Vec<(Code, Level)>,
+}
+
+/// What makes the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Backend {
+    /// irlsp's own x86-64 back end
+    #[default]
+    Builtin,
+    /// Your LLVM's `llc`, for any target
+    Llc,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Syntax {
+    #[default]
+    Att,
+    Intel,
+}
+
+impl From<Syntax> for x86::Syntax {
+    fn from(syntax: Syntax) -> Self {
+        match syntax {
+            Syntax::Att => Self::Att,
+            Syntax::Intel => Self::Intel,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, clap::Args)]
+pub(crate) struct Llvm {
+    /// The folder that holds LLVM's programs [default: those on PATH]
+    #[arg(long = "llvm-directory", value_name = "DIR")]
+    pub(crate) directory: Option<PathBuf>,
+    /// How long one of LLVM's programs may run
+    #[arg(long = "llvm-timeout", value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT)]
+    pub(crate) timeout: u64,
+    /// Whether the commands in the workspace's tests may be run. With `None`, the user is asked.
+    #[arg(skip)]
+    pub(crate) trusted: Option<bool>,
+}
+
+const DEFAULT_TIMEOUT: u64 = 300;
+
+impl Default for Llvm {
+    fn default() -> Self {
+        Self { directory: None, timeout: DEFAULT_TIMEOUT, trusted: None }
+    }
 }
 
 /// What becomes of a warning.

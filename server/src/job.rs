@@ -3,7 +3,8 @@
 use optimizer::passes::{self, Pass};
 use optimizer::pipeline::Level;
 
-use crate::host::llvm::opt::PREFIX;
+/// What a pass's name starts with if it is a pipeline for `opt`.
+pub(crate) const PREFIX: &str = "llvm:";
 
 #[derive(Clone, Debug)]
 pub(crate) enum Job {

@@ -31,13 +31,18 @@ pub struct Editor {
 /// What a client such as VS Code says that it can do.
 pub fn modern() -> Value {
     let actions = json!({
-        "dataSupport": true, "disabledSupport": true, "resolveSupport": { "properties": ["edit"] },
+        "dataSupport": true, "disabledSupport": true, "isPreferredSupport": true,
+        "resolveSupport": { "properties": ["edit"] },
         "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } },
     });
+    let kinds = json!({ "valueSet": (1..=25).collect::<Value>() });
     json!({ "capabilities": {
         "textDocument": {
-            "publishDiagnostics": { "relatedInformation": true }, "codeAction": actions,
-            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+            "publishDiagnostics": { "relatedInformation": true, "tagSupport": { "valueSet": [1] } },
+            "codeAction": actions,
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": kinds },
+            "hover": { "contentFormat": ["markdown"] },
+            "rename": { "prepareSupport": true },
         },
         "workspace": { "workspaceEdit": { "documentChanges": true } },
         "window": { "showDocument": { "support": true } },

@@ -66,7 +66,7 @@ fn hints_give_the_order_that_the_preview_has() {
     let mut editor = Editor::with(COLLATZ);
     let hints = hints(&mut editor);
     for wanted in
-        ["entry: «#1»", "br label %test «jumps to #6»", "body: «#2»", "test: «#6»", "br label %test «falls through»"]
+        ["entry: «#1»", "br label %test «jumps to %test»", "body: «#2»", "test: «#6»", "br label %test «falls through»"]
     {
         assert!(hints.iter().any(|hint| hint == wanted), "no {wanted} in {hints:#?}");
     }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-/// The crates whose top-level modules keep the order of their table in `docs/architecture.md`.
-const ORDERED_CRATES: &[&str] = &["ir-syntax"];
+/// The crates and modules whose parts keep the order of their table in `docs/architecture.md`.
+const ORDERED: &[&str] = &["ir-syntax", "server", "server::lsp"];
 /// The folders in which, at any depth, no modules import each other in a circle.
-const FOLDERS_WITHOUT_CIRCLES: &[&str] = &["ir-syntax/src"];
+const FOLDERS_WITHOUT_CIRCLES: &[&str] = &["ir-syntax/src", "server/src/lsp"];
 
 /// The names that lead from a crate's root to a module, or to something in one.
 type Route = Vec<String>;
@@ -153,9 +153,9 @@ fn no_modules_import_each_other_in_a_circle() {
 }
 
 #[test]
-fn top_level_modules_keep_the_documented_order() {
+fn modules_keep_the_documented_order() {
     let manual = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
-    for name in ORDERED_CRATES {
+    for name in ORDERED {
         let section = manual.split_once(&format!("## `{name}`")).unwrap().1;
         let rows = section.lines().skip_while(|line| !line.starts_with('|')).take_while(|line| line.starts_with('|'));
         let order: Vec<&str> =
@@ -163,8 +163,9 @@ fn top_level_modules_keep_the_documented_order() {
         let place = |module: &str| {
             order.iter().position(|listed| *listed == module).unwrap_or_else(|| panic!("`{module}` has no row"))
         };
-        for (from, to) in Crate::read(name).edges() {
-            if let ([from], [to]) = (&from[..], &to[..]) {
+        let route: Route = name.split("::").map(str::to_owned).collect();
+        for (from, to) in Crate::read(&route[0]).edges() {
+            if let (Some([from]), Some([to])) = (from.strip_prefix(&route[1..]), to.strip_prefix(&route[1..])) {
                 assert!(place(to) < place(from), "in {name}, `{from}` imports `{to}`, which comes later");
             }
         }

@@ -19,6 +19,7 @@ mod select;
 mod symbols;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use ir_syntax::ir::Function;
@@ -91,8 +92,22 @@ impl Unsupported {
 /// # Errors
 /// The first construct that the back end lacks, or the target.
 pub fn preview(module: &Module, function: Located<'_, Arc<Function>>, syntax: Syntax) -> Result<Listing, Diagnostic> {
+    preview_until(module, function, syntax, &AtomicBool::new(false)).map(Option::unwrap_or_default)
+}
+
+/// Like [`preview`], but once `cancelled` is set it ends after the stage that is running, with `None`.
+///
+/// # Errors
+/// As for [`preview`].
+pub fn preview_until(
+    module: &Module,
+    function: Located<'_, Arc<Function>>,
+    syntax: Syntax,
+    cancelled: &AtomicBool,
+) -> Result<Option<Listing>, Diagnostic> {
     check_target(module)?;
-    compile(module, function, emit::Style { syntax, directives: false, ordinal: None }).map(|(listing, _)| listing)
+    let style = emit::Style { syntax, directives: false, ordinal: None };
+    Ok(compile(module, function, style, cancelled)?.map(|(listing, _)| listing))
 }
 
 /// The whole module, or one function alone. The module must have no error.
@@ -113,7 +128,11 @@ pub fn assemble(
             .collect(),
     };
     let style = |ordinal| emit::Style { syntax, directives: true, ordinal: Some(ordinal) };
-    let code = functions.par_iter().enumerate().map(|(ordinal, &function)| compile(module, function, style(ordinal)));
+    let never = AtomicBool::new(false);
+    let code = functions
+        .par_iter()
+        .enumerate()
+        .filter_map(|(ordinal, &function)| compile(module, function, style(ordinal), &never).transpose());
     let mut times = STAGES.iter().map(|&(name, _)| (name.to_owned(), Duration::ZERO)).collect::<Vec<_>>();
     let mut count_times = |(listing, taken): (Listing, StageTimes)| {
         times.iter_mut().zip(taken).for_each(|((_, total), time)| *total += time);
@@ -137,23 +156,33 @@ fn compile(
     module: &Module,
     function: Located<'_, Arc<Function>>,
     style: emit::Style,
-) -> Result<(Listing, StageTimes), Diagnostic> {
+    cancelled: &AtomicBool,
+) -> Result<Option<(Listing, StageTimes)>, Diagnostic> {
     let header = function.absolute(function.header().name_span);
     let mut clock = Instant::now();
     let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed();
 
     let (plan, layout) = (EmitPlan::new(module, &function), lap());
+    if cancelled.load(Ordering::Relaxed) {
+        return Ok(None);
+    }
     let selected = select::select(module, &function, &plan)
         .map_err(|(inst, error)| error.at(inst.map_or(header, |inst| function.absolute(function.span(inst)))))?;
     let select = lap();
+    if cancelled.load(Ordering::Relaxed) {
+        return Ok(None);
+    }
     let allocated = allocate::allocate(selected.machine, &[]).map_err(|error| error.at(header))?;
+    if cancelled.load(Ordering::Relaxed) {
+        return Ok(None);
+    }
     let mut code = arrange::arrange(module, function, &plan, &allocated).map_err(|error| error.at(header))?;
     let allocate = lap();
     peephole::improve(&mut code.statements);
     let peephole = lap();
     let listing =
         emit::emit(module, function, &allocated.code.function, &code, style).map_err(|error| error.at(header))?;
-    Ok((listing, [layout, select, allocate, peephole, lap()]))
+    Ok(Some((listing, [layout, select, allocate, peephole, lap()])))
 }
 
 /// Whether a triple is x86-64 Linux, or leaves open what it is.

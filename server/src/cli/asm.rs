@@ -6,10 +6,10 @@ use std::sync::atomic::AtomicBool;
 use ir_syntax::{TextEdit, print};
 use optimizer::x86;
 
-use super::{Failure, Input, Outcome, show_diagnostics};
+use super::{Failure, Input, Outcome, complain, show_diagnostics};
+use crate::config::{Backend, Config, Llvm, Syntax};
 use crate::host::files;
-use crate::host::llvm::Llvm;
-use crate::native::{Backend, Syntax};
+use crate::native::Choice;
 use crate::symbols::find_function;
 
 /// A gap in the back end is usually hit in many functions, and a few examples say as much as all.
@@ -22,7 +22,7 @@ pub(super) struct Arguments {
     /// Write only this function's code
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// What makes the code [default: builtin, unless --target needs llc]
+    /// What makes the code [default: builtin, unless the target needs llc]
     #[arg(long, value_enum)]
     backend: Option<Backend>,
     /// The target, in place of the file's own
@@ -42,7 +42,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let snapshot = arguments.input.load_valid()?;
+    // `preview.backend` is about reading code, and must not change what a build links.
+    let config = Config { backend: Backend::Builtin, ..arguments.input.config(&arguments.llvm)? };
+    let snapshot = arguments.input.load_valid(&config)?;
     let (module, only) = match &arguments.function {
         Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
         None => (super::only_module(&snapshot)?, None),
@@ -52,21 +54,21 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         show_diagnostics(&arguments.input.file, &snapshot, &[error]);
         return Err(Failure::Input);
     }
-    let foreign = arguments.target.as_deref().filter(|target| !x86::supports_target(target));
-    match (arguments.backend, foreign) {
-        (Some(Backend::Llc), _) | (None, Some(_)) => {
+    let choice = Choice { backend: arguments.backend, target: arguments.target.clone(), syntax: None };
+    match (choice.backend_for(&config, module), choice.foreign_target(module)) {
+        (Backend::Llc, refusal) => {
             let text = match only {
                 Some(function) => print::extract(module, function),
                 None => TextEdit::apply(&snapshot.text(module.span()), module.span().start, &print::complete(module)),
             };
             let never = AtomicBool::new(false);
-            let llc = arguments.llvm.tool("llc", module, &never)?;
+            let explain = |why: String| refusal.into_iter().chain([why]).collect::<Vec<_>>().join("; ");
+            let llc = arguments.input.llvm(&config).tool("llc", module, &never).map_err(explain)?;
             let assembly = llc.compile(module, &text, arguments.target.as_deref(), arguments.syntax)?;
+            complain(&format!("compiled by {}", llc.title()));
             return Ok(files::write(arguments.output.as_deref(), [&assembly[..]])?);
         }
-        (_, Some(target)) => {
-            return Err(format!("the built-in back end does not support `{target}`; --backend llc does").into());
-        }
+        (_, Some(refusal)) => return Err(format!("{refusal}; --backend llc uses your LLVM instead").into()),
         _ => {}
     }
     let assembly = x86::assemble(module, only, arguments.syntax.into()).map_err(|errors| {

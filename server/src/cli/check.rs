@@ -1,10 +1,9 @@
 //! `irlsp --check`
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use ir_syntax::dialect::Versions;
 use ir_syntax::{Reading, Severity};
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -27,7 +26,7 @@ pub(super) struct Arguments {
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
     /// Make syntax that this version of LLVM rejects an error
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(i64::from(Versions::ALL.first)..=i64::from(Versions::ALL.last)))]
+    #[arg(long, value_name = "N", value_parser = super::llvm_versions())]
     llvm_version: Option<u8>,
     /// Exit with 1 if there is a warning
     #[arg(long)]
@@ -58,7 +57,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     if paths.is_empty() {
         complain("--exclude leaves no file to check");
     }
-    let (mut total, mut troubles, mut entries) = (Tally::default(), HashSet::new(), Vec::<Value>::new());
+    let (mut total, mut troubles, mut entries) = (Tally::default(), BTreeSet::new(), Vec::<Value>::new());
     let mut rest = &paths[..];
     while !rest.is_empty() {
         let size = |path: &Result<PathBuf, String>| {
@@ -87,7 +86,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     }
     match arguments.format {
         Format::Json => print(&format!("{:#}\n", json!({ "files": total.files, "diagnostics": entries })))?,
-        Format::Sarif => print(&format!("{:#}\n", sarif_log(entries)))?,
+        Format::Sarif => print(&format!("{:#}\n", sarif_log(entries, &troubles)))?,
         Format::Human | Format::Github if total.files > 0 => say(&total.summary()),
         _ => {}
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ir_syntax::print::{self, Gaps};
-use ir_syntax::{Diagnostic, Options, TextEdit};
+use ir_syntax::{Code, Diagnostic, Options, TextEdit};
 
 use super::{Failure, Outcome, complain, say, show_diagnostics};
 use crate::host::files;
@@ -39,8 +39,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
 /// Returns whether all is well with the file.
 fn format_file(arguments: &Arguments, path: &Path) -> Result<bool, String> {
     let original = super::read(path, Options::default())?;
+    // The text of such a file is in no module, so it would pass for formatted.
+    let is_unread = |found: &Diagnostic| found.code == Code::ByteOrderMark && found.fixes.is_empty();
     let mut problems: Vec<Diagnostic> =
-        original.diagnostics().into_iter().filter(|found| found.code.is_syntax()).collect();
+        original.diagnostics().into_iter().filter(|found| found.code.is_syntax() || is_unread(found)).collect();
     let mut numbers: Vec<TextEdit> = Vec::new();
     for module in original.modules().iter().filter(|_| arguments.renumber) {
         numbers.extend(print::renumber_top_level(module, None));

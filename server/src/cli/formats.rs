@@ -1,7 +1,10 @@
 //! Diagnostics for programs to read: JSON, GitHub's workflow commands, and SARIF 2.1.0.
 
+use std::collections::BTreeSet;
+
 use ir_syntax::{Code, Diagnostic, Severity, Span};
 use serde_json::{Value, json};
+use tower_lsp::lsp_types::Url;
 
 use super::explain;
 use crate::lines::Lines;
@@ -54,16 +57,9 @@ impl Finding<'_> {
     }
 
     pub(super) fn sarif(&self) -> Value {
-        let keep = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-        let path = self.path.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/");
-        let uri: String = path
-            .bytes()
-            .map(|byte| if keep(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
-            .collect();
+        let uri = sarif_uri(self.path);
         let place = |span| json!({ "artifactLocation": { "uri": uri }, "region": self.region(span) });
-        // Brackets would make a link, and braces a placeholder.
-        let message = |text: &str| json!({ "text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") });
-        let related = self.diagnostic.related.iter().zip(0..).map(|(related, id)| json!({ "id": id, "physicalLocation": place(related.span), "message": message(&related.message) }));
+        let related = self.diagnostic.related.iter().zip(0..).map(|(related, id)| json!({ "id": id, "physicalLocation": place(related.span), "message": sarif_message(&related.message) }));
         let level = if self.is_expected {
             "note"
         } else if self.diagnostic.severity == Severity::Error {
@@ -72,19 +68,40 @@ impl Finding<'_> {
             "warning"
         };
         json!({
-            "ruleId": self.diagnostic.code.as_str(), "level": level, "message": message(&self.diagnostic.message),
+            "ruleId": self.diagnostic.code.as_str(), "level": level, "message": sarif_message(&self.diagnostic.message),
             "locations": [{ "physicalLocation": place(self.diagnostic.span) }], "relatedLocations": related.collect::<Value>(),
         })
     }
 }
 
-pub(super) fn sarif_log(results: Vec<Value>) -> Value {
+/// A relative path stays relative, so that a viewer can resolve it against its own copy of the project.
+fn sarif_uri(path: &str) -> String {
+    if let Ok(absolute) = Url::from_file_path(path) {
+        return absolute.into();
+    }
+    let spell = |byte: u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    path.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/").bytes().map(spell).collect()
+}
+
+/// Braces would make a placeholder. Brackets make a link only before a parenthesis, and elsewhere viewers show an escape.
+fn sarif_message(text: &str) -> Value {
+    let text = text.replace('{', "{{").replace('}', "}}");
+    json!({ "text": if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text } })
+}
+
+/// `troubles` say what could not be checked.
+pub(super) fn sarif_log(results: Vec<Value>, troubles: &BTreeSet<String>) -> Value {
+    let notifications = troubles.iter().map(|trouble| json!({ "level": "error", "message": sarif_message(trouble) }));
+    let invocation = json!({ "executionSuccessful": troubles.is_empty(), "toolExecutionNotifications": notifications.collect::<Value>() });
     let rules = Code::ALL
         .iter()
         .map(|&code| json!({ "id": code.as_str(), "shortDescription": { "text": explain::summary(code) } }));
     let driver = json!({ "name": "irlsp", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>() });
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
-        "runs": [{ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results }],
+        "runs": [{ "tool": { "driver": driver }, "invocations": [invocation], "columnKind": "unicodeCodePoints", "results": results }],
     })
 }

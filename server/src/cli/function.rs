@@ -1,14 +1,17 @@
 //! `irlsp extract` and `irlsp cfg`, which each write something about one function.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use ir_syntax::ir::Function;
-use ir_syntax::{Located, Module, print};
+use ir_syntax::print;
 
 use super::{Input, Outcome};
+use crate::config::{Backend, Llvm};
 use crate::host::files;
+use crate::ide::cursor::InFunction;
 use crate::ide::graph::Graph;
+use crate::lines::Lines;
+use crate::native::{Choice, Compiler};
 use crate::symbols::find_function;
 
 #[derive(clap::Args)]
@@ -23,16 +26,35 @@ pub(super) struct Arguments {
     output: Option<PathBuf>,
 }
 
-pub(super) fn extract(arguments: &Arguments) -> Outcome {
-    write(arguments, print::extract)
+#[derive(clap::Args)]
+pub(super) struct GraphArguments {
+    #[command(flatten)]
+    common: Arguments,
+    /// Whose emit order to show [default: that of an editor's preview]
+    #[arg(long, value_enum)]
+    backend: Option<Backend>,
+    #[command(flatten)]
+    llvm: Llvm,
 }
 
-pub(super) fn cfg(arguments: &Arguments) -> Outcome {
-    write(arguments, |module, function| Graph::new(module, function).dot().into_bytes())
+pub(super) fn extract(Arguments { input, function, output }: &Arguments) -> Outcome {
+    let snapshot = input.load_valid(&input.config(&Llvm::default())?)?;
+    let (module, function) = find_function(&snapshot, function)?;
+    Ok(files::write(output.as_deref(), [&print::extract(module, function)[..]])?)
 }
 
-fn write(arguments: &Arguments, make: fn(&Module, Located<'_, Arc<Function>>) -> Vec<u8>) -> Outcome {
-    let snapshot = arguments.input.load_valid()?;
-    let (module, function) = find_function(&snapshot, &arguments.function)?;
-    Ok(files::write(arguments.output.as_deref(), [&make(module, function)[..]])?)
+pub(super) fn cfg(GraphArguments { common, backend, llvm }: &GraphArguments) -> Outcome {
+    let config = common.input.config(llvm)?;
+    let snapshot = common.input.load_valid(&config)?;
+    let (module, function) = find_function(&snapshot, &common.function)?;
+    let (choice, never) = (Choice { backend: *backend, ..Choice::default() }, AtomicBool::new(false));
+    let compiler = Compiler { config: &config, llvm: common.input.llvm(&config), choice: &choice, cancelled: &never };
+    let line = |offset| Lines::new(&snapshot.text(snapshot.span())).position(offset).0 as u32;
+    let order = match compiler.preview(&InFunction { module, function, offset: 0 }, &line) {
+        Ok(preview) => preview.llc_order,
+        Err(why) if *backend == Some(Backend::Llc) => return Err(why.into()),
+        // The graph says whose order it shows.
+        Err(_) => None,
+    };
+    Ok(files::write(common.output.as_deref(), [Graph::new(module, function, order.as_ref()).dot().as_bytes()])?)
 }

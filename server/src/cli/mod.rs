@@ -9,6 +9,7 @@ mod function;
 mod manual;
 mod opt;
 mod passes;
+mod remarks;
 mod report;
 
 use std::ffi::OsString;
@@ -16,10 +17,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use ir_syntax::dialect::Versions;
 use ir_syntax::{Diagnostic, Options, Reading, Snapshot};
 
 use self::report::{Format, Report};
-use crate::host::{files, threads};
+use crate::config::{Config, Llvm};
+use crate::host::llvm::Toolchain;
+use crate::host::{files, signals, threads};
 
 const EXIT_STATUS: &str = "0 fine, 1 the input has errors, 2 the command could not do its job.";
 
@@ -49,7 +53,7 @@ enum Command {
     /// Write one function, and all that it needs, as a module of its own
     Extract(function::Arguments),
     /// Write a function's control-flow graph for Graphviz
-    Cfg(function::Arguments),
+    Cfg(function::GraphArguments),
     /// Give files LLVM's spacing, keeping comments
     Fmt(fmt::Arguments),
     /// Explain a diagnostic's code, with an example
@@ -82,7 +86,7 @@ type Outcome = Result<(), Failure>;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    files::survive_size_limit();
+    signals::survive_size_limit();
     let outcome = match Arguments::try_parse_from(check_first(std::env::args_os().collect())) {
         Ok(arguments) => threads::start(|| run(arguments.command)).unwrap_or_else(|why| Err(why.into())),
         Err(mistake) if mistake.use_stderr() => mistake.exit(),
@@ -141,7 +145,7 @@ fn complain(message: &str) {
 
 /// What the nearest `irlsp.toml` says. On the command line a wrong setting is an error, since a check that ignored it
 /// could pass wrongly.
-fn config_for(path: &Path) -> Result<crate::config::Config, String> {
+fn config_for(path: &Path) -> Result<Config, String> {
     let (config, problems) = crate::host::settings::for_file(path);
     if problems.is_empty() { Ok(config) } else { Err(problems.join("\nirlsp: ")) }
 }
@@ -154,6 +158,13 @@ struct Input {
     /// Read it as part of a larger module, and infer what it does not declare
     #[arg(long)]
     fragment: bool,
+    /// The version of LLVM that must accept the file, and whose programs are run
+    #[arg(long, value_name = "N", value_parser = llvm_versions())]
+    llvm_version: Option<u8>,
+}
+
+fn llvm_versions() -> clap::builder::RangedI64ValueParser<u8> {
+    clap::value_parser!(u8).range(i64::from(Versions::ALL.first)..=i64::from(Versions::ALL.last))
 }
 
 fn read(path: &Path, mut options: Options) -> Result<Snapshot, String> {
@@ -162,10 +173,20 @@ fn read(path: &Path, mut options: Options) -> Result<Snapshot, String> {
 }
 
 impl Input {
+    /// The settings for it, with the flags over them.
+    fn config(&self, llvm: &Llvm) -> Result<Config, String> {
+        let config = config_for(&self.file)?;
+        Ok(Config { llvm_version: self.llvm_version.or(config.llvm_version), llvm: llvm.clone(), ..config })
+    }
+
+    fn llvm<'a>(&self, config: &'a Config) -> Toolchain<'a> {
+        Toolchain::new(config, Some(&*self.file).filter(|file| !files::is_standard_stream(file)))
+    }
+
     /// Reads it. If it has errors, prints them.
-    fn load_valid(&self) -> Result<Snapshot, Failure> {
+    fn load_valid(&self, config: &Config) -> Result<Snapshot, Failure> {
         let mut options = Options::default();
-        options.llvm_version = config_for(&self.file)?.llvm_version;
+        options.llvm_version = config.llvm_version;
         options.reading = if self.fragment { Reading::Fragment } else { Reading::Strict };
         let snapshot = read(&self.file, options)?;
         let errors: Vec<Diagnostic> = snapshot.diagnostics().into_iter().filter(Diagnostic::is_error).collect();

@@ -7,13 +7,16 @@ use std::time::Duration;
 
 use ir_syntax::ir::{AttributeKind, Function, Name};
 use ir_syntax::{Located, Module, Snapshot};
-use optimizer::passes::{self, Remark, RemarkKind};
+use optimizer::passes::{self, Remark};
 use optimizer::pipeline::{self, Level, Pipeline, Settings, Step, Verify};
 
+use super::remarks::Filter;
 use super::{Input, Outcome, complain, say};
+use crate::config::Llvm;
 use crate::host::files;
-use crate::host::llvm::Llvm;
-use crate::job::Job;
+use crate::host::llvm::Tool;
+use crate::ide::passes::remark_kind;
+use crate::job::{Job, PREFIX};
 use crate::lines::Lines;
 use crate::symbols::find_function;
 
@@ -39,9 +42,9 @@ pub(super) struct Arguments {
     /// Change `optnone` functions too
     #[arg(long)]
     ignore_optnone: bool,
-    /// Say what each pass did, and what it missed and why
-    #[arg(long)]
-    remarks: bool,
+    /// Say what passes did, and what they missed and why. It may list passes, `done`, `missed` or `all`
+    #[arg(long, value_name = "FILTER", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    remarks: Option<Filter>,
     /// Show a function after each pass that changes it
     #[arg(long)]
     print_changed: bool,
@@ -63,7 +66,8 @@ enum Stage {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let stages = stages(arguments)?;
-    let mut snapshot = arguments.input.load_valid()?;
+    let (config, never) = (arguments.input.config(&arguments.llvm)?, AtomicBool::new(false));
+    let mut snapshot = arguments.input.load_valid(&config)?;
     for stage in &stages {
         let (module, only) = match &arguments.function {
             Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
@@ -71,7 +75,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         };
         let result = match stage {
             Stage::Own(pipeline) => run_own(arguments, pipeline, &snapshot, module, only.map(|only| only.name()))?,
-            Stage::Llvm(pipeline) => run_llvm(arguments, pipeline, &snapshot, module, only)?,
+            Stage::Llvm(pipeline) => {
+                let opt = arguments.input.llvm(&config).tool("opt", module, &never)?;
+                run_llvm(arguments, &opt, pipeline, &snapshot, module, only)?
+            }
         };
         // The process is about to end, and freeing a large module takes a while.
         std::mem::forget(std::mem::replace(&mut snapshot, result));
@@ -104,13 +111,16 @@ fn run_own(
 ) -> Result<Snapshot, String> {
     let mut settings = Settings::default();
     (settings.function, settings.ignore_optnone) = (only, arguments.ignore_optnone);
-    (settings.keep_remarks, settings.keep_steps) = (arguments.remarks, arguments.print_changed);
+    (settings.keep_remarks, settings.keep_steps) = (arguments.remarks.is_some(), arguments.print_changed);
     let verify = if arguments.verify_each { Verify::EachStep } else { Verify::AtEnd };
     let (result, outcome) = pipeline.commit(snapshot, module, &settings, verify).map_err(|error| error.to_string())?;
 
     outcome.steps.iter().for_each(|step| show_step(module, step));
-    if arguments.remarks {
-        show_remarks(&files::label(&arguments.input.file), snapshot, &outcome.remarks);
+    if let Some(filter) = &arguments.remarks {
+        let named = arguments.passes.iter().flat_map(|list| Job::list(list).unwrap_or_default());
+        let named: Vec<String> = named.map(|job| job.name()).collect();
+        let shown = outcome.remarks.iter().filter(|remark| filter.admits(remark, &named));
+        show_remarks(&files::label(&arguments.input.file), snapshot, shown);
     }
     if arguments.time_passes {
         show_times(&outcome.times);
@@ -131,19 +141,14 @@ fn run_own(
 
 fn run_llvm(
     arguments: &Arguments,
+    opt: &Tool<'_>,
     pipeline: &str,
     snapshot: &Snapshot,
     module: &Module,
     only: Option<Located<'_, Arc<Function>>>,
 ) -> Result<Snapshot, String> {
-    let never = AtomicBool::new(false);
-    let result = arguments.llvm.tool("opt", module, &never)?.apply(
-        pipeline,
-        snapshot,
-        module,
-        only,
-        arguments.ignore_optnone,
-    )?;
+    let result = opt.apply(pipeline, snapshot, module, only, arguments.ignore_optnone)?;
+    complain(&format!("`{PREFIX}{pipeline}` was run by {}", opt.title()));
     let asked = module.functions().filter(|function| only.is_none_or(|only| only.name() == function.name()));
     let skipped = asked.filter(|function| {
         !arguments.ignore_optnone && module.has_attribute(function.header().attributes, AttributeKind::OptNone)
@@ -162,12 +167,12 @@ fn show_step(module: &Module, step: &Step) {
     say_quoted(&format!("; *** {function} after {} ***\n{text}\n", step.instance));
 }
 
-fn show_remarks(path: &str, snapshot: &Snapshot, remarks: &[Remark]) {
+fn show_remarks<'r>(path: &str, snapshot: &Snapshot, remarks: impl Iterator<Item = &'r Remark>) {
     let text = snapshot.text(snapshot.span());
     let lines = Lines::new(&text);
     for remark in remarks {
         let (line, column) = lines.position(remark.span.start);
-        let kind = if remark.kind == RemarkKind::Done { "done" } else { "missed" };
+        let kind = remark_kind(remark);
         say_quoted(&format!("{path}:{line}:{column}: {kind}[{}]: {}", remark.pass.name, remark.message));
     }
 }

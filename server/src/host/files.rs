@@ -125,7 +125,10 @@ fn replace(path: &Path, write_to: impl FnOnce(&mut dyn Write) -> io::Result<()>)
     // A symbolic link stays, and its target is replaced, or made.
     let to_be_made = || fs::read_link(path).map_or(path.to_owned(), |target| path.with_file_name("").join(target));
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(to_be_made()))?;
-    let create = |path: &Path| fs::OpenOptions::new().write(true).create_new(true).open(path);
+    let create = |path: &Path| {
+        super::signals::remove_if_interrupted(path);
+        fs::OpenOptions::new().write(true).create_new(true).open(path)
+    };
     let mut file = tempfile::Builder::new().prefix(".irlsp").make_in(target.parent().unwrap_or(&target), create)?;
     if let Some(old) = &old {
         #[cfg(unix)]
@@ -145,13 +148,4 @@ fn replace(path: &Path, write_to: impl FnOnce(&mut dyn Write) -> io::Result<()>)
 fn keep_owner(file: &fs::File, old: &fs::Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};
     _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
-}
-
-/// Makes a write past `ulimit -f` an error like a full disk. The signal would leave the temporary file behind.
-pub(crate) fn survive_size_limit() {
-    // SAFETY: ignoring a signal installs no handler.
-    #[cfg(unix)]
-    unsafe {
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-    }
 }

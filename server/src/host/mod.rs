@@ -4,6 +4,7 @@ pub(crate) mod files;
 pub(crate) mod llvm;
 mod memory;
 pub(crate) mod settings;
+pub(crate) mod signals;
 pub(crate) mod sources;
 pub(crate) mod threads;
 pub(crate) mod workspace;

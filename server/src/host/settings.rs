@@ -15,8 +15,15 @@ pub(crate) fn for_file(file: &Path) -> (Config, Vec<String>) {
     let Some(path) = file.ancestors().skip(1).map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file()) else {
         return (config, Vec::new());
     };
-    let problems = match std::fs::read_to_string(&path) {
-        Ok(text) => config.apply_toml(&text),
+    let problems = match std::fs::read(&path).map(String::from_utf8) {
+        Ok(Ok(text)) => config.apply_toml(&text),
+        Ok(Err(other)) if matches!(other.as_bytes(), [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) => {
+            vec![
+                "this file starts with UTF-16's byte-order mark, as PowerShell's `>` writes it: save it as UTF-8"
+                    .to_owned(),
+            ]
+        }
+        Ok(Err(_)) => vec!["this file is in another encoding: save it as UTF-8".to_owned()],
         Err(error) => vec![error.to_string()],
     };
     (config, problems.into_iter().map(|problem| format!("{}: {problem}", path.display())).collect())

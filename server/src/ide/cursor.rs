@@ -27,6 +27,11 @@ pub(crate) fn line_around(snapshot: &Snapshot, offset: u32) -> Span {
     )
 }
 
+/// A span, grown to the ends of its first and last lines.
+pub(crate) fn whole_lines(snapshot: &Snapshot, span: Span) -> Span {
+    line_around(snapshot, span.start).to(line_around(snapshot, span.end))
+}
+
 impl<'s> InFunction<'s> {
     pub(crate) fn at(snapshot: &'s Snapshot, offset: u32) -> Option<Self> {
         let line = line_around(snapshot, offset);

@@ -11,6 +11,7 @@ use optimizer::layout::{EmitPlan, Exit};
 use rustc_hash::FxHashMap;
 
 use super::cursor::block_span;
+use super::order::LlcOrder;
 
 const SHOWN_LINES: usize = 12;
 const SHOWN_COLUMNS: usize = 80;
@@ -19,6 +20,8 @@ const SHOWN_CASES: usize = 4;
 
 pub(crate) struct Graph {
     name: String,
+    /// Whose emit order it shows: `irlsp`, `llc 22`.
+    pub(crate) maker: String,
     /// In text order.
     pub(crate) nodes: Vec<Node>,
     pub(crate) edges: Vec<Edge>,
@@ -45,20 +48,24 @@ pub(crate) struct Edge {
 }
 
 impl Graph {
-    /// The function must have no error.
-    pub(crate) fn new(module: &Module, function: Located<'_, Arc<Function>>) -> Self {
+    /// The function must have no error. With no order from `llc`, it shows irlsp's.
+    pub(crate) fn new(module: &Module, function: Located<'_, Arc<Function>>, llc: Option<&LlcOrder>) -> Self {
         let (plan, cfg) = (EmitPlan::new(module, &function), Cfg::new(&function));
         let dominators = Dominators::new(&cfg);
         let loops = Loops::new(&cfg, &dominators);
         let indices: FxHashMap<Block, usize> = function.blocks().zip(0..).collect();
-        let mut graph =
-            Self { name: module.context().show_name('@', function.name()), nodes: Vec::new(), edges: Vec::new() };
+        let mut graph = Self {
+            name: module.context().show_name('@', function.name()),
+            maker: llc.map_or("irlsp", |order| &order.maker).to_owned(),
+            nodes: Vec::new(),
+            edges: Vec::new(),
+        };
         for block in function.blocks() {
             graph.nodes.push(Node {
                 name: function.show_value(block),
                 span: function.absolute(block_span(&function, block)),
-                place: plan.place(block).map(|place| place + 1),
-                is_cold: plan.is_cold(block),
+                place: llc.map_or(plan.place(block), |order| order.place(block)).map(|place| place + 1),
+                is_cold: llc.is_none() && plan.is_cold(block),
                 loop_depth: loops.innermost(block).map_or(0, |id| loops.depth(id)),
                 lines: lines(function, block),
             });
@@ -78,7 +85,7 @@ impl Graph {
                     from: indices[&block],
                     to: indices[&to],
                     label: labels.join(", "),
-                    falls_through: next == Some(to),
+                    falls_through: llc.map_or(next == Some(to), |order| order.falls_through(block, to)),
                     is_back,
                 });
             }
@@ -89,8 +96,9 @@ impl Graph {
     /// For Graphviz. A fall-through edge is bold, and a block that is not emitted is dashed.
     pub(crate) fn dot(&self) -> String {
         let mut text = format!(
-            "digraph \"{}\" {{\n  node [shape=box, fontname=monospace];\n  edge [fontname=monospace];\n",
-            escaped(&self.name)
+            "digraph \"{}\" {{\n  node [shape=box, fontname=monospace];\n  edge [fontname=monospace];\n  label=\"Emit order by {}\";\n",
+            escaped(&self.name),
+            escaped(&self.maker)
         );
         for (index, node) in self.nodes.iter().enumerate() {
             let (place, style) =

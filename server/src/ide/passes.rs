@@ -5,14 +5,13 @@ use std::sync::mpsc::Sender;
 
 use ir_syntax::edit::Change;
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Name, Op};
+use ir_syntax::ir::{Block, Op};
 use ir_syntax::{Committed, Diagnostic, Module, Snapshot, Span, TextEdit, print};
 use optimizer::analysis::loops::Loops;
 use optimizer::passes::{self, Pass, Remark, RemarkKind};
 use optimizer::pipeline::{Level, Outcome, Pipeline, Settings, Verify};
-use rayon::prelude::*;
 
-use super::cursor::InFunction;
+use super::cursor::{InFunction, whole_lines};
 
 /// In a longer function, trying every pass would delay the menu.
 const TRIED_LINES: usize = 1000;
@@ -30,24 +29,70 @@ pub(crate) enum Prospect {
     Nothing(Option<String>),
 }
 
-#[derive(Clone, Debug)]
+/// A pass at the cursor, with the run that says what it would do.
 pub(crate) struct Offer {
     pub(crate) pass: &'static Pass,
     pub(crate) prospect: Prospect,
-    pub(crate) caveat: Option<&'static str>,
-    /// Where in the document it would do something.
-    pub(crate) places: Vec<Span>,
+    caveat: Option<&'static str>,
+    /// The header of the one loop that a loop pass is given.
+    focus: Option<Block>,
+    outcome: Result<Outcome, String>,
 }
 
 impl Offer {
+    pub(crate) fn untried(here: &InFunction<'_>, pass: &'static Pass, focus: Option<Block>) -> Self {
+        let prospect = pass.obstacle(here.module).map_or(Prospect::Untried, |why| Prospect::Nothing(Some(why)));
+        Self { pass, prospect, caveat: pass.caveat(here.module), focus, outcome: Ok(Outcome::default()) }
+    }
+
+    /// A pass that fails counts as untried, so that it is offered, and applying it shows the failure.
+    pub(crate) fn attempt(
+        here: &InFunction<'_>,
+        pass: &'static Pass,
+        focus: Option<Block>,
+        cancelled: &AtomicBool,
+    ) -> Self {
+        let untried = Self::untried(here, pass, focus);
+        if untried.prospect != Prospect::Untried {
+            return untried;
+        }
+        match run(here, pass, focus, cancelled) {
+            Ok((prospect, outcome)) => Self { prospect, outcome: Ok(outcome), ..untried },
+            Err(failure) => Self { outcome: Err(failure), ..untried },
+        }
+    }
+
+    pub(crate) fn may_change(&self) -> bool {
+        !matches!(self.prospect, Prospect::Nothing(_))
+    }
+
+    /// Whether it says that it did something in this part of the document.
+    pub(crate) fn acts_in(&self, span: Span) -> bool {
+        let mut remarks = self.outcome.iter().flat_map(|outcome| &outcome.remarks);
+        remarks.any(|remark| {
+            remark.kind == RemarkKind::Done && remark.span.start <= span.end && span.start <= remark.span.end
+        })
+    }
+
     pub(crate) fn title(&self) -> String {
+        let Pass { title, name, .. } = self.pass;
+        let scope =
+            if self.pass.is_loop_pass() && self.focus.is_none() && self.may_change() { ", in every loop" } else { "" };
         let title = match self.prospect {
             Prospect::ChangesAfterPromotion => {
-                format!("{}, after promoting stack slots ({PROMOTE}, {})", self.pass.title, self.pass.name)
+                format!("{title}{scope}, after promoting stack slots ({PROMOTE}, {name})")
             }
-            _ => format!("{} ({})", self.pass.title, self.pass.name),
+            _ => format!("{title}{scope} ({name})"),
         };
         title + &self.caveat.map(|caveat| format!(": {caveat}")).unwrap_or_default()
+    }
+
+    /// Prints and verifies what the run did. The error is a sentence for the user.
+    pub(crate) fn apply(&self, snapshot: &Snapshot, here: &InFunction<'_>) -> Result<Applied, String> {
+        let outcome = self.outcome.as_ref()?;
+        let result = commit(snapshot, here, &outcome.change, &format!("the pass `{}`", self.pass.name))?;
+        let reason = if let Prospect::Nothing(reason) = &self.prospect { reason.clone() } else { None };
+        Ok(Applied { reason, ..Applied::new(snapshot, here, &result.edits, outcome.remarks.clone()) })
     }
 }
 
@@ -57,27 +102,47 @@ pub(crate) struct Applied {
     pub(crate) edits: Vec<TextEdit>,
     /// Why nothing was, if that is known.
     pub(crate) reason: Option<String>,
-    /// The function afterwards.
-    pub(crate) text: Vec<u8>,
+    /// The function, and every other line that the edits touch, in text order.
+    pub(crate) before: Vec<u8>,
+    pub(crate) after: Vec<u8>,
     pub(crate) remarks: Vec<Remark>,
+    /// The program of LLVM's that made it, with its version.
+    pub(crate) tool: Option<String>,
 }
 
 impl Applied {
-    pub(crate) fn new(snapshot: &Snapshot, here: &InFunction<'_>, result: &Committed, remarks: Vec<Remark>) -> Self {
-        let name = here.module.context().name_text(here.function.name());
-        let module = result.snapshot.module_at(here.module.span().start);
-        let after = module.and_then(|module| {
-            module.function(match here.function.name() {
-                Name::Text(_) => module.context().name(name),
-                number => number,
-            })
+    pub(crate) fn new(snapshot: &Snapshot, here: &InFunction<'_>, edits: &[TextEdit], remarks: Vec<Remark>) -> Self {
+        let edits = print::refine(snapshot, edits);
+        let outside = edits.iter().filter(|edit| !here.span().covers(edit.span));
+        let mut regions: Vec<Span> =
+            outside.map(|edit| whole_lines(snapshot, edit.span)).chain([here.span()]).collect();
+        regions.sort_unstable();
+        regions.dedup_by(|next, kept| {
+            let meets = next.start <= kept.end;
+            *kept = if meets { kept.to(*next) } else { *kept };
+            meets
         });
-        let text = after.map(|function| function.text(function.header().span).to_vec()).unwrap_or_default();
-        Self { edits: print::refine(snapshot, &result.edits), reason: None, text, remarks }
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        for region in regions {
+            let text = snapshot.text(region);
+            let inside = &edits[edits.partition_point(|edit| edit.span.start < region.start)..];
+            let changed =
+                TextEdit::apply(&text, region.start, inside.iter().take_while(|edit| region.covers(edit.span)));
+            for (side, text) in [(&mut before, &text[..]), (&mut after, &changed[..])] {
+                side.extend((!side.is_empty()).then_some(b'\n'));
+                side.extend(text);
+            }
+        }
+        Self { edits, reason: None, before, after, remarks, tool: None }
     }
 }
 
-/// The header of the innermost loop around the cursor. With the function, it is all that the offers depend on.
+/// `done` or `missed`
+pub(crate) fn remark_kind(remark: &Remark) -> &'static str {
+    if remark.kind == RemarkKind::Done { "done" } else { "missed" }
+}
+
+/// The header of the innermost loop around the cursor.
 pub(crate) fn loop_at(here: &InFunction<'_>) -> Option<Block> {
     let cfg = Cfg::new(&here.function);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
@@ -88,24 +153,6 @@ pub(crate) fn is_too_long_to_try(here: &InFunction<'_>) -> bool {
     memchr::memchr_iter(b'\n', here.function.text(here.function.header().span)).nth(TRIED_LINES).is_some()
 }
 
-/// Every pass that applies here, in the order of the pass table.
-pub(crate) fn offers(here: &InFunction<'_>, focus: Option<Block>, cancelled: &AtomicBool) -> Vec<Offer> {
-    let untried = is_too_long_to_try(here);
-    let applies = |pass: &&Pass| !pass.is_module_pass() && (focus.is_some() || !pass.is_loop_pass());
-    let applicable: Vec<&'static Pass> = passes::all().filter(applies).collect();
-    let offer = |pass: &'static Pass| {
-        let (prospect, outcome) = match pass.obstacle(here.module) {
-            Some(obstacle) => (Prospect::Nothing(Some(obstacle)), Outcome::default()),
-            None if untried => (Prospect::Untried, Outcome::default()),
-            // A pass that fails is offered, so that applying it shows the failure.
-            None => attempt(here, pass, focus, cancelled).unwrap_or((Prospect::Untried, Outcome::default())),
-        };
-        let done = outcome.remarks.iter().filter(|remark| remark.kind == RemarkKind::Done);
-        Offer { pass, prospect, caveat: pass.caveat(here.module), places: done.map(|remark| remark.span).collect() }
-    };
-    applicable.into_par_iter().map(offer).collect()
-}
-
 fn settings<'a>(here: &InFunction<'_>, focus: Option<Block>, cancelled: &'a AtomicBool) -> Settings<'a> {
     let mut settings = Settings::default();
     (settings.function, settings.focus) = (Some(here.function.name()), focus);
@@ -113,7 +160,7 @@ fn settings<'a>(here: &InFunction<'_>, focus: Option<Block>, cancelled: &'a Atom
     settings
 }
 
-fn attempt(
+fn run(
     here: &InFunction<'_>,
     pass: &'static Pass,
     focus: Option<Block>,
@@ -148,22 +195,6 @@ fn attempt(
     Ok((Prospect::Nothing(reason), alone))
 }
 
-/// The error is a sentence for the user.
-pub(crate) fn apply(
-    snapshot: &Snapshot,
-    here: &InFunction<'_>,
-    pass: &'static Pass,
-    cancelled: &AtomicBool,
-) -> Result<Applied, String> {
-    if pass.is_module_pass() {
-        return Err(format!("`{}` works on a whole module, and is among the source actions", pass.name));
-    }
-    let (prospect, outcome) = attempt(here, pass, loop_at(here), cancelled)?;
-    let result = commit(snapshot, here, &outcome.change, &format!("the pass `{}`", pass.name))?;
-    let reason = if let Prospect::Nothing(reason) = prospect { reason } else { None };
-    Ok(Applied { reason, ..Applied::new(snapshot, here, &result, outcome.remarks) })
-}
-
 /// Takes the function through a level's pipeline.
 pub(crate) fn optimize(
     snapshot: &Snapshot,
@@ -174,7 +205,7 @@ pub(crate) fn optimize(
     let outcome =
         Pipeline::for_level(level).commit(snapshot, here.module, &settings(here, None, cancelled), Verify::AtEnd);
     let (result, outcome) = outcome.map_err(|error| error.to_string())?;
-    Ok(Applied::new(snapshot, here, &result, outcome.remarks))
+    Ok(Applied::new(snapshot, here, &result.edits, outcome.remarks))
 }
 
 /// The edits for a pipeline on all of a module, which must have no error.

@@ -1,7 +1,9 @@
 //! From IR to the source lines that debug information names, and back.
 
-use ir_syntax::ir::{Metadata, NodeKind};
-use ir_syntax::{Module, Snapshot, Span};
+use std::sync::Arc;
+
+use ir_syntax::ir::{Function, Metadata, NodeKind, Symbol};
+use ir_syntax::{Located, Module, Snapshot, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -57,8 +59,13 @@ fn inline_stack(module: &Module, location: Metadata) -> impl Iterator<Item = Met
     std::iter::successors(first, |&inner| field(module, inner, "inlinedAt")).take(MAX_FRAMES)
 }
 
-fn file_of(module: &Module, location: Metadata) -> Option<SourceFile> {
-    let file = scopes(module, location).find_map(|scope| field(module, scope, "file"))?;
+fn subprogram_of(module: &Module, location: Metadata) -> Option<Metadata> {
+    scopes(module, location).find(|&scope| module.node_kind(scope) == Some(NodeKind::Subprogram))
+}
+
+/// That of a location or a scope.
+fn file_of(module: &Module, node: Metadata) -> Option<SourceFile> {
+    let file = [node].into_iter().chain(scopes(module, node)).find_map(|scope| field(module, scope, "file"))?;
     Some(SourceFile {
         directory: text(module, file, "directory").unwrap_or_default(),
         name: text(module, file, "filename")?,
@@ -71,33 +78,64 @@ pub(crate) fn frames(module: &Module, location: Metadata) -> Vec<Frame> {
         file: file_of(module, location),
         line: number(module, location, "line"),
         column: number(module, location, "column"),
-        function: scopes(module, location)
-            .find(|&scope| module.node_kind(scope) == Some(NodeKind::Subprogram))
-            .and_then(|function| text(module, function, "name")),
+        function: subprogram_of(module, location).and_then(|function| text(module, function, "name")),
     };
     inline_stack(module, location).map(frame).collect()
 }
 
-/// Those of the instruction at the cursor.
-pub(crate) fn frames_at(snapshot: &Snapshot, offset: u32) -> Vec<Frame> {
-    let found = InFunction::at(snapshot, offset)
-        .and_then(|here| Some((here.module, here.function.debug_location(here.inst()?)?)));
-    found.map(|(module, location)| frames(module, location)).unwrap_or_default()
+fn subprogram(module: &Module, function: &Function) -> Option<Metadata> {
+    function.header().attachment(Symbol::DBG).filter(|&node| module.node_kind(node) == Some(NodeKind::Subprogram))
 }
 
-/// Each copy of the code of a line, in text order. The code of a call that was inlined counts as the call's.
+/// Those of the instruction at the cursor. Above the first that has any, the function's own place.
+pub(crate) fn frames_at(snapshot: &Snapshot, offset: u32) -> Vec<Frame> {
+    let Some(here @ InFunction { module, function, offset }) = InFunction::at(snapshot, offset) else {
+        return Vec::new();
+    };
+    if let Some(location) = here.inst().and_then(|inst| function.debug_location(inst)) {
+        return frames(module, location);
+    }
+    let mut above = function.all_insts().take_while(|&inst| function.span(inst).start <= offset);
+    let own = subprogram(module, &function).filter(|_| above.all(|inst| function.debug_location(inst).is_none()));
+    let frame = |own| Frame {
+        file: file_of(module, own),
+        line: number(module, own, "line"),
+        column: 0,
+        function: text(module, own, "name"),
+    };
+    own.map(frame).into_iter().collect()
+}
+
+/// Each copy of the code of a line, in text order. The code of a call that was inlined counts as the call's, and a line
+/// that only starts a function stands for that function.
 pub(crate) fn code_for_line(module: &Module, line: u32, is_file: &(dyn Fn(&SourceFile) -> bool + Sync)) -> Vec<Code> {
+    let is_at = |node: Metadata| {
+        number(module, node, "line") == line && file_of(module, node).is_some_and(|file| is_file(&file))
+    };
+    let own = copies(module, &is_at);
+    if !own.is_empty() {
+        return own;
+    }
+    let starts_there = |function: &Located<'_, Arc<Function>>| subprogram(module, function).is_some_and(is_at);
+    let headers = module.functions().filter(starts_there).map(|function| Code {
+        span: function.absolute(Span::new(function.header().span.start, function.body_span().start)),
+        function: display_name(module, function.name()),
+        is_inlined: false,
+    });
+    let inlined = copies(module, &|frame| subprogram_of(module, frame).is_some_and(is_at));
+    headers.chain(inlined.into_iter().filter(|code| code.is_inlined)).collect()
+}
+
+/// The first instruction of each copy of the code that has a wanted location in its inline stack.
+fn copies(module: &Module, is_wanted: &(dyn Fn(Metadata) -> bool + Sync)) -> Vec<Code> {
     let functions: Vec<_> = module.functions().collect();
-    let in_function = |function: &ir_syntax::Located<'_, std::sync::Arc<ir_syntax::ir::Function>>| {
+    let in_function = |function: &Located<'_, Arc<Function>>| {
         let (mut locations, mut copies) = (FxHashSet::default(), FxHashSet::default());
         let code = |inst| {
             let location = function
                 .debug_location(inst)
                 .filter(|&location| !function.op(inst).is_debug() && locations.insert(location))?;
-            let is_wanted = |&frame: &Metadata| {
-                number(module, frame, "line") == line && file_of(module, frame).is_some_and(|file| is_file(&file))
-            };
-            let call = field(module, inline_stack(module, location).find(is_wanted)?, "inlinedAt");
+            let call = field(module, inline_stack(module, location).find(|&frame| is_wanted(frame))?, "inlinedAt");
             copies.insert(call).then(|| Code {
                 span: function.absolute(function.span(inst)),
                 function: display_name(module, function.name()),

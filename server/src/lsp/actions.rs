@@ -1,28 +1,24 @@
 //! Which code actions are offered.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::channel;
 
-use ir_syntax::{Module, Span};
+use ir_syntax::{Module, Span, TextEdit};
 use optimizer::passes;
 use optimizer::pipeline::Level;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
-use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, Position,
-    TextDocumentIdentifier, TextDocumentPositionParams,
+    CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command,
 };
 
-use super::capabilities::ClientSupport;
-use super::commands::{APPLY, SHOW_DIFF, SHOW_EXTRACT, SHOW_PREVIEW, TRACE_LINE};
-use super::convert;
+use super::capabilities::{APPLY, ClientSupport, SHOW_DIFF, SHOW_EXTRACT, SHOW_PREVIEW, TRACE_LINE};
+use super::convert::{self, command_at};
 use super::deferred::{Deferred, Work};
 use super::document::View;
-use crate::host::threads::lock;
-use crate::ide::cursor::{InFunction, line_around};
+use crate::ide::cursor::{InFunction, line_around, whole_lines};
 use crate::ide::fragment;
-use crate::ide::passes::{self as ide_passes, Offer, Prospect};
+use crate::ide::passes::{self as ide_passes, Prospect};
 use crate::ide::rewrites::Rewrite;
 use crate::job::Job;
 
@@ -31,42 +27,20 @@ pub(super) const LEVELS: [Level; 3] = [Level::O2, Level::O1, Level::Og];
 /// An action, with the work that would give its edit, if that is still to do.
 type Entry = (CodeAction, Option<Work>);
 
-/// What the passes would do at the cursor, worked out once for each version.
-pub(super) fn offers(view: &View, here: &InFunction<'_>, cancelled: &AtomicBool) -> Result<Vec<Offer>> {
-    let key = (here.span().start, ide_passes::loop_at(here));
-    if let Some(known) = lock(&view.offers).get(&key) {
-        return Ok(known.clone());
-    }
-    let offers = ide_passes::offers(here, key.1, cancelled);
-    if cancelled.load(Ordering::Relaxed) {
-        return Err(Error::request_cancelled());
-    }
-    lock(&view.offers).insert(key, offers.clone());
-    Ok(offers)
-}
-
-pub(super) fn command_at(view: &View, position: Position, title: &str, command: &str) -> Command {
-    command_with(view, position, title, command, [])
-}
-
-fn command_with<const N: usize>(
-    view: &View,
-    position: Position,
-    title: &str,
-    command: &str,
-    more: [(&str, Value); N],
-) -> Command {
-    let mut argument = json!(TextDocumentPositionParams::new(TextDocumentIdentifier::new(view.uri.clone()), position));
-    more.into_iter().for_each(|(key, value)| argument[key] = value);
-    Command::new(title.to_owned(), command.to_owned(), Some(vec![argument]))
-}
-
 fn action(title: impl Into<String>, kind: impl Into<String>) -> CodeAction {
     CodeAction { title: title.into(), kind: Some(CodeActionKind::from(kind.into())), ..CodeAction::default() }
 }
 
-fn quick_fixes(view: &View, support: ClientSupport, range: Span) -> Vec<CodeAction> {
-    let lines = line_around(&view.snapshot, range.start).to(line_around(&view.snapshot, range.end));
+fn with_edits(action: CodeAction, view: &View, support: ClientSupport, edits: &[TextEdit]) -> Entry {
+    if support.action_literals {
+        return (CodeAction { edit: Some(convert::workspace_edit(view, support, edits)), ..action }, None);
+    }
+    let edits = edits.iter().map(|edit| (edit.span.start, edit.span.end, convert::text(&edit.text)));
+    (action, Some(Work::Edits(edits.collect())))
+}
+
+fn quick_fixes(view: &View, support: ClientSupport, range: Span) -> Vec<Entry> {
+    let lines = whole_lines(&view.snapshot, range);
     let near = crate::check::diagnostics(&view.snapshot, &view.config, Vec::new())
         .into_iter()
         .filter(|diagnostic| diagnostic.span.start <= lines.end && lines.start <= diagnostic.span.end);
@@ -74,36 +48,39 @@ fn quick_fixes(view: &View, support: ClientSupport, range: Span) -> Vec<CodeActi
         let fixes = crate::ide::fixes::fixes(&view.snapshot, &diagnostic);
         let is_only = fixes.len() == 1;
         let last_resort = fragment::read_otherwise(&view.snapshot, &diagnostic).map(|fix| (fix, false));
-        fixes.into_iter().map(move |fix| (fix, is_only)).chain(last_resort).map(move |(fix, is_only)| CodeAction {
-            diagnostics: Some(vec![convert::diagnostic(view, support, &diagnostic)]),
-            edit: Some(convert::workspace_edit(view, support, &fix.edits)),
-            is_preferred: Some(is_only),
-            ..action(fix.title, "quickfix")
+        fixes.into_iter().map(move |fix| (fix, is_only)).chain(last_resort).map(move |(fix, is_only)| {
+            with_edits(
+                CodeAction {
+                    diagnostics: Some(vec![convert::diagnostic(view, support, &diagnostic)]),
+                    is_preferred: support.preferred_actions.then_some(is_only),
+                    ..action(fix.title, "quickfix")
+                },
+                view,
+                support,
+                &fix.edits,
+            )
         })
     };
     let mut titles = FxHashSet::default();
     // Several undefined names on a line each bring the same way out.
     near.flat_map(fixes_of)
-        .filter(|fix| !fix.title.starts_with("Read this") || titles.insert(fix.title.clone()))
+        .filter(|(fix, _)| !fix.title.starts_with("Read this") || titles.insert(fix.title.clone()))
         .collect()
 }
 
 /// Those of a pass log or a fragment.
-fn document_actions(view: &View, support: ClientSupport, params: &CodeActionParams, offset: u32) -> Vec<CodeAction> {
+fn document_actions(view: &View, support: ClientSupport, params: &CodeActionParams, offset: u32) -> Vec<Entry> {
     if view.snapshot.dumps().len() > 1 {
         let trace = |direction| {
             let title = format!("Find the pass that {direction} this line");
-            let command = command_with(view, params.range.start, &title, TRACE_LINE, [("direction", json!(direction))]);
-            CodeAction { command: Some(command), ..action(title, "refactor.preview") }
+            let command = command_at(view, params.range.start, &title, TRACE_LINE, [("direction", json!(direction))]);
+            (CodeAction { command: Some(command), ..action(title, "refactor.preview") }, None)
         };
         return ["added", "removed"].map(trace).into();
     }
     let is_asked = params.context.only.iter().flatten().any(|kind| kind.as_str().starts_with("source"));
     let fix = view.snapshot.module_at(offset).filter(|_| is_asked).and_then(fragment::write_declarations);
-    let edit = |edits: &[_]| Some(convert::workspace_edit(view, support, edits));
-    fix.into_iter()
-        .map(|fix| CodeAction { edit: edit(&fix.edits), ..action(fix.title, "source.declarations") })
-        .collect()
+    fix.into_iter().map(|fix| with_edits(action(fix.title, "source.declarations"), view, support, &fix.edits)).collect()
 }
 
 fn function_actions(
@@ -112,16 +89,21 @@ fn function_actions(
     here: &InFunction<'_>,
     with_passes: bool,
     cancelled: &AtomicBool,
-) -> Result<Vec<Entry>> {
+) -> Vec<Entry> {
     let is_checked = here.module.first_error_in(here.function).is_none();
     let (mut entries, mut disabled) = (Vec::new(), Vec::new());
-    let mut offers = if is_checked && with_passes { offers(view, here, cancelled)? } else { Vec::new() };
+    let mut offers = Vec::new();
+    if is_checked && with_passes {
+        let is_in_loop = ide_passes::loop_at(here).is_some();
+        let wanted = passes::all().filter(|pass| !pass.is_module_pass() && (is_in_loop || !pass.is_loop_pass()));
+        offers = view.runs.offers(here, wanted.collect(), cancelled);
+    }
     let line = line_around(&view.snapshot, here.function.base() + here.offset);
-    offers.sort_by_key(|offer| !offer.places.iter().any(|place| place.start <= line.end && line.start <= place.end));
-    let may_change = offers.iter().any(|offer| !matches!(offer.prospect, Prospect::Nothing(_)));
+    offers.sort_by_cached_key(|offer| !offer.acts_in(line));
+    let may_change = offers.iter().any(|offer| offer.may_change());
     for offer in offers {
         let action = action(offer.title(), format!("refactor.rewrite.pass.{}", offer.pass.name));
-        match offer.prospect {
+        match offer.prospect.clone() {
             Prospect::Nothing(Some(reason)) if support.disabled_actions => {
                 disabled.push((CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action }, None))
             }
@@ -147,14 +129,14 @@ fn function_actions(
     {
         entries.push((
             CodeAction {
-                command: Some(command_at(view, position, title, command)),
+                command: Some(command_at(view, position, title, command, [])),
                 ..action(title, "refactor.preview")
             },
             None,
         ));
     }
     entries.extend(disabled);
-    Ok(entries)
+    entries
 }
 
 fn module_actions() -> impl Iterator<Item = Entry> {
@@ -193,7 +175,7 @@ fn with_work(
         && match &deferred.work {
             Work::OnFunction(name) => !matches!(Job::named(name), Ok(Job::Level(_))),
             Work::Rewrite(_) => true,
-            Work::OnModule(_) | Work::Upgrade => false,
+            Work::OnModule(_) | Work::Upgrade | Work::Edits(_) => false,
         };
     // An editor may resolve an action only to show it, so long work waits for a command.
     let is_long = matches!(deferred.work, Work::OnModule(_));
@@ -201,7 +183,7 @@ fn with_work(
         let pass = if let Work::OnFunction(name) = &deferred.work { json!(name) } else { Value::Null };
         let (position, more) = (view.text.position(deferred.offset), [("pass", pass), ("work", json!(deferred))]);
         action.title += ", as a diff";
-        action.command = Some(command_with(view, position, &action.title, SHOW_DIFF, more));
+        action.command = Some(command_at(view, position, &action.title, SHOW_DIFF, more));
     } else if support.resolves_edits && support.action_literals && !is_long {
         action.data = Some(json!(deferred));
     } else if support.action_literals
@@ -220,16 +202,16 @@ pub(super) fn code_actions(
     support: ClientSupport,
     params: &CodeActionParams,
     cancelled: &AtomicBool,
-) -> Result<Vec<CodeActionOrCommand>> {
+) -> Vec<CodeActionOrCommand> {
     let (snapshot, range) = (&view.snapshot, view.text.span(params.range));
     let here = InFunction::at(snapshot, range.start);
     let mut entries: Vec<Entry> = Vec::new();
     if !view.is_read_only() {
         let fixes = touches(params, "quickfix").then(|| quick_fixes(view, support, range)).into_iter().flatten();
-        entries.extend(fixes.chain(document_actions(view, support, params, range.start)).map(|action| (action, None)));
+        entries.extend(fixes.chain(document_actions(view, support, params, range.start)));
     }
     if let Some(here) = &here {
-        entries.extend(function_actions(view, support, here, touches(params, "refactor.rewrite.pass"), cancelled)?);
+        entries.extend(function_actions(view, support, here, touches(params, "refactor.rewrite.pass"), cancelled));
     }
     let is_whole = |module: &Module| module.functions().next().is_some() && !module.is_fragment();
     // Inside a function they would crowd the menu, unless they are what was asked for.
@@ -252,5 +234,5 @@ pub(super) fn code_actions(
         }
         if support.action_literals { Some(action.into()) } else { action.command.map(CodeActionOrCommand::Command) }
     };
-    Ok(entries.into_iter().filter_map(for_client).collect())
+    entries.into_iter().filter_map(for_client).collect()
 }

@@ -3,15 +3,25 @@
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::{ClientCapabilities, ServerCapabilities};
 
-use super::commands;
 use super::positions::Encoding;
 use crate::ide::highlight::Class;
+
+pub(super) const APPLY: &str = "irlsp.server.apply";
+pub(super) const SHOW_PREVIEW: &str = "irlsp.server.showPreview";
+pub(super) const SHOW_EXTRACT: &str = "irlsp.server.showExtract";
+pub(super) const SHOW_DIFF: &str = "irlsp.server.showDiff";
+pub(super) const SHOW_OUTPUT: &str = "irlsp.server.showOutput";
+pub(super) const RUN_LINE: &str = "irlsp.server.runLine";
+pub(super) const TRACE_LINE: &str = "irlsp.server.traceLine";
+const COMMANDS: [&str; 7] = [APPLY, SHOW_PREVIEW, SHOW_EXTRACT, SHOW_DIFF, SHOW_OUTPUT, RUN_LINE, TRACE_LINE];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ClientSupport {
     pub(super) encoding: Encoding,
     pub(super) related_information: bool,
+    pub(super) diagnostic_tags: bool,
     pub(super) action_literals: bool,
+    pub(super) preferred_actions: bool,
     pub(super) resolves_edits: bool,
     pub(super) disabled_actions: bool,
     pub(super) versioned_edits: bool,
@@ -19,9 +29,18 @@ pub(super) struct ClientSupport {
     pub(super) progress: bool,
     pub(super) configuration: bool,
     pub(super) watches_files: bool,
+    pub(super) watches_any_folder: bool,
     pub(super) refresh_hints: bool,
     pub(super) refresh_lenses: bool,
     pub(super) snippets: bool,
+    pub(super) markdown_hover: bool,
+    pub(super) markdown_completion: bool,
+    pub(super) markdown_signature: bool,
+    pub(super) parameter_offsets: bool,
+    /// It takes more kinds than the protocol's first version has.
+    pub(super) all_completion_kinds: bool,
+    pub(super) all_symbol_kinds: bool,
+    prepares_rename: bool,
     pub(super) nested_symbols: bool,
     pub(super) folding_limit: Option<usize>,
 }
@@ -37,6 +56,21 @@ impl ClientSupport {
         Self {
             encoding: if lists("/general/positionEncodings", "utf-8") { Encoding::Utf8 } else { Encoding::Utf16 },
             related_information: has("/textDocument/publishDiagnostics/relatedInformation"),
+            diagnostic_tags: has("/textDocument/publishDiagnostics/tagSupport"),
+            preferred_actions: has("/textDocument/codeAction/isPreferredSupport"),
+            watches_any_folder: has("/workspace/didChangeWatchedFiles/relativePatternSupport"),
+            markdown_hover: lists("/textDocument/hover/contentFormat", "markdown"),
+            markdown_completion: lists("/textDocument/completion/completionItem/documentationFormat", "markdown"),
+            markdown_signature: lists(
+                "/textDocument/signatureHelp/signatureInformation/documentationFormat",
+                "markdown",
+            ),
+            parameter_offsets: has(
+                "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
+            ),
+            all_completion_kinds: has("/textDocument/completion/completionItemKind/valueSet"),
+            all_symbol_kinds: has("/textDocument/documentSymbol/symbolKind/valueSet"),
+            prepares_rename: has("/textDocument/rename/prepareSupport"),
             action_literals: has("/textDocument/codeAction/codeActionLiteralSupport"),
             resolves_edits: has("/textDocument/codeAction/dataSupport")
                 && lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
@@ -57,15 +91,14 @@ impl ClientSupport {
     pub(super) fn server_capabilities(self) -> ServerCapabilities {
         const INCREMENTAL: u8 = 2;
         let legend = json!({ "tokenTypes": Class::NAMES, "tokenModifiers": ["declaration"] });
+        let kinds = ["quickfix", "refactor.rewrite", "refactor.preview", "source"];
+        let actions = json!({ "codeActionKinds": kinds, "resolveProvider": true });
         let capabilities = json!({
             "positionEncoding": if self.encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
             "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": {} },
-            "codeActionProvider": {
-                "codeActionKinds": ["quickfix", "refactor.rewrite", "refactor.preview", "source"],
-                "resolveProvider": true,
-            },
+            "codeActionProvider": if self.action_literals { actions } else { true.into() },
             "codeLensProvider": {},
-            "executeCommandProvider": { "commands": commands::ALL },
+            "executeCommandProvider": { "commands": COMMANDS },
             "inlayHintProvider": true,
             "hoverProvider": true,
             "definitionProvider": true,
@@ -80,7 +113,7 @@ impl ClientSupport {
             "semanticTokensProvider": { "legend": legend, "range": true, "full": true },
             "completionProvider": { "triggerCharacters": ["%", "@", "!", "#"] },
             "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
-            "renameProvider": { "prepareProvider": true },
+            "renameProvider": if self.prepares_rename { json!({ "prepareProvider": true }) } else { true.into() },
             "documentFormattingProvider": true,
             "documentRangeFormattingProvider": true,
             "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },

@@ -8,24 +8,15 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, ShowDocumentParams, TextDocumentPositionParams, Url};
 
+use super::capabilities::{APPLY, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OUTPUT, SHOW_PREVIEW, TRACE_LINE};
 use super::convert;
+use super::deferred::{Deferred, Work};
 use super::document::View;
-use super::native::{Choice, native_preview};
-use super::server::{Server, failed};
+use super::native::preview;
+use super::request::{argument, failed};
+use super::server::Server;
 use crate::ide::cursor::InFunction;
-
-pub(super) const APPLY: &str = "irlsp.server.apply";
-pub(super) const SHOW_PREVIEW: &str = "irlsp.server.showPreview";
-pub(super) const SHOW_EXTRACT: &str = "irlsp.server.showExtract";
-pub(super) const SHOW_DIFF: &str = "irlsp.server.showDiff";
-pub(super) const SHOW_OUTPUT: &str = "irlsp.server.showOutput";
-pub(super) const RUN_LINE: &str = "irlsp.server.runLine";
-pub(super) const TRACE_LINE: &str = "irlsp.server.traceLine";
-pub(super) const ALL: [&str; 7] = [APPLY, SHOW_PREVIEW, SHOW_EXTRACT, SHOW_DIFF, SHOW_OUTPUT, RUN_LINE, TRACE_LINE];
-
-pub(super) fn argument<T: serde::de::DeserializeOwned>(value: Option<Value>) -> Result<T> {
-    serde_json::from_value(value.unwrap_or_default()).map_err(|error| Error::invalid_params(error.to_string()))
-}
+use crate::native::Choice;
 
 fn unified_diff(view: &View, edits: &[TextEdit]) -> String {
     let whole = view.text.whole();
@@ -49,7 +40,10 @@ impl Server {
                 }
             }
             SHOW_DIFF => {
-                let deferred = argument(first.and_then(|first| first.get("work").cloned()))?;
+                let deferred: Deferred = argument(first.and_then(|first| first.get("work").cloned()))?;
+                if matches!(deferred.work, Work::Edits(_)) {
+                    return Err(Error::invalid_params("only a pass is shown as a diff"));
+                }
                 if let Some(diff) = self.work_out(deferred, unified_diff).await? {
                     self.show_file("changes", "diff", diff.into_bytes()).await?;
                 }
@@ -61,10 +55,10 @@ impl Server {
                 self.show_file("output", extension.map_or("txt", |entry| entry.1), output.text.into_bytes()).await?;
             }
             SHOW_PREVIEW => {
-                let preview = |view: &View, here: &InFunction<'_>, cancelled: &AtomicBool| {
-                    Ok((native_preview(view, here, &Choice::default(), cancelled)?.text + "\n").into_bytes())
+                let code = |view: &View, here: &InFunction<'_>, cancelled: &AtomicBool| {
+                    Ok((preview(view, here, &Choice::default(), cancelled)?.text + "\n").into_bytes())
                 };
-                self.show_for_function(argument(first)?, "s", preview).await?;
+                self.show_for_function(argument(first)?, "s", code).await?;
             }
             SHOW_EXTRACT => {
                 self.show_for_function(argument(first)?, "ll", |_, here, _| {

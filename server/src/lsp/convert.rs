@@ -1,9 +1,11 @@
-//! Diagnostics and edits in the protocol's terms.
+//! Diagnostics, edits, commands, symbols and prose in the protocol's terms.
 
 use ir_syntax::{Severity, Span, TextEdit};
+use serde_json::{Value, json};
 use tower_lsp::lsp_types::{
-    self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, DocumentChanges, Location,
-    NumberOrString, OneOf, OptionalVersionedTextDocumentIdentifier, TextDocumentEdit, WorkspaceEdit,
+    self as lsp, Command, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, DocumentChanges, Location,
+    MarkupContent, MarkupKind, NumberOrString, OneOf, OptionalVersionedTextDocumentIdentifier, Position,
+    SymbolInformation, SymbolKind, TextDocumentEdit, WorkspaceEdit,
 };
 
 use super::capabilities::ClientSupport;
@@ -11,6 +13,7 @@ use super::document::View;
 use crate::check::{self, is_expected};
 use crate::host::threads::lock;
 use crate::ide::faded::faded;
+use crate::ide::{markdown, outline};
 
 /// More would make every keystroke's message large, and nobody reads them.
 const MAX_DIAGNOSTICS: usize = 500;
@@ -58,7 +61,8 @@ pub(super) fn diagnostic(view: &View, support: ClientSupport, diagnostic: &ir_sy
         source: Some("irlsp".to_owned()),
         message: [if is_expected { "expected by a RUN line: " } else { "" }, &diagnostic.message].concat(),
         related_information: (support.related_information && !diagnostic.related.is_empty()).then(|| related.collect()),
-        tags: (diagnostic.severity == Severity::Hint).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        tags: (support.diagnostic_tags && diagnostic.severity == Severity::Hint)
+            .then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..lsp::Diagnostic::default()
     }
 }
@@ -86,4 +90,57 @@ pub(super) fn workspace_edit(view: &View, support: ClientSupport, edits: &[TextE
     let text_document = OptionalVersionedTextDocumentIdentifier::new(view.uri.clone(), view.version);
     let edit = TextDocumentEdit { text_document, edits: edits.into_iter().map(OneOf::Left).collect() };
     WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![edit])), ..WorkspaceEdit::default() }
+}
+
+/// One of the server's commands, whose argument is a place and these further fields.
+pub(super) fn command_at<const N: usize>(
+    view: &View,
+    position: Position,
+    title: &str,
+    command: &str,
+    more: [(&str, Value); N],
+) -> Command {
+    let mut argument = json!({ "textDocument": { "uri": view.uri }, "position": position });
+    more.into_iter().for_each(|(key, value)| argument[key] = value);
+    Command::new(title.to_owned(), command.to_owned(), Some(vec![argument]))
+}
+
+pub(super) fn markup(value: String, takes_markdown: bool) -> MarkupContent {
+    if takes_markdown {
+        MarkupContent { kind: MarkupKind::Markdown, value }
+    } else {
+        MarkupContent { kind: MarkupKind::PlainText, value: markdown::plain(&value) }
+    }
+}
+
+pub(super) fn documentation(value: String, takes_markdown: bool) -> lsp::Documentation {
+    match markup(value, takes_markdown) {
+        content if takes_markdown => lsp::Documentation::MarkupContent(content),
+        content => lsp::Documentation::String(content.value),
+    }
+}
+
+pub(super) fn symbol_kind(support: ClientSupport, kind: outline::SymbolKind) -> SymbolKind {
+    let newer_or = |newer, older| if support.all_symbol_kinds { newer } else { older };
+    match kind {
+        outline::SymbolKind::Function => SymbolKind::FUNCTION,
+        outline::SymbolKind::Declaration => SymbolKind::INTERFACE,
+        outline::SymbolKind::Variable => SymbolKind::VARIABLE,
+        outline::SymbolKind::Constant => SymbolKind::CONSTANT,
+        outline::SymbolKind::Type => newer_or(SymbolKind::STRUCT, SymbolKind::CLASS),
+        outline::SymbolKind::Block => newer_or(SymbolKind::KEY, SymbolKind::FIELD),
+        outline::SymbolKind::Pass => SymbolKind::NAMESPACE,
+        outline::SymbolKind::ChangingPass => newer_or(SymbolKind::EVENT, SymbolKind::PACKAGE),
+    }
+}
+
+#[expect(deprecated, reason = "the protocol's struct cannot be made without that field")]
+pub(super) fn flat_symbol(
+    support: ClientSupport,
+    name: String,
+    kind: outline::SymbolKind,
+    location: Location,
+) -> SymbolInformation {
+    let kind = symbol_kind(support, kind);
+    SymbolInformation { name, kind, location, tags: None, deprecated: None, container_name: None }
 }

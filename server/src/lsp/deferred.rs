@@ -3,19 +3,19 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{Sender, channel};
 
-use ir_syntax::{TextEdit, print};
+use ir_syntax::{Span, TextEdit, print};
 use optimizer::pipeline::Pipeline;
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{CodeAction, MessageType, Url, WorkspaceEdit};
 
-use super::commands::argument;
 use super::convert;
 use super::document::View;
-use super::server::{Server, failed};
+use super::request::{argument, failed};
+use super::server::Server;
 use crate::host::threads::as_long_work;
 use crate::ide::cursor::InFunction;
-use crate::ide::passes::{self as ide_passes, Applied};
+use crate::ide::passes as ide_passes;
 use crate::ide::rewrites::Rewrite;
 use crate::job::Job;
 
@@ -35,28 +35,12 @@ pub(super) enum Work {
     OnModule(String),
     Rewrite(Rewrite),
     Upgrade,
+    /// For a client that takes no edit in an action: where each starts and ends, and its text.
+    Edits(Vec<(u32, u32, String)>),
 }
 
 /// The error says that there is nothing to change, and why.
 type Found = std::result::Result<Vec<TextEdit>, String>;
-
-pub(super) fn run_job(view: &View, here: &InFunction<'_>, job: &Job, cancelled: &AtomicBool) -> Result<Applied> {
-    let through_llvm = |pipeline| {
-        let opt = view.config.llvm.tool("opt", here.module, cancelled)?;
-        let result = opt.apply(pipeline, &view.snapshot, here.module, Some(here.function), true)?;
-        Ok(Applied::new(&view.snapshot, here, &result, Vec::new()))
-    };
-    let applied = match job {
-        Job::Pass(pass) => ide_passes::apply(&view.snapshot, here, pass, cancelled),
-        Job::Level(level) => ide_passes::optimize(&view.snapshot, here, *level, cancelled),
-        Job::Llvm(pipeline) => through_llvm(pipeline),
-    };
-    let mut applied = applied.map_err(failed)?;
-    if let Some(missing) = here.module.missing_layout(here.function).filter(|_| applied.edits.is_empty()) {
-        applied.reason = Some(applied.reason.into_iter().chain([missing.message]).collect::<Vec<_>>().join("; "));
-    }
-    Ok(applied)
-}
 
 impl Deferred {
     pub(super) fn edits(&self, view: &View, cancelled: &AtomicBool, progress: &Sender<u32>) -> Result<Found> {
@@ -65,16 +49,24 @@ impl Deferred {
             return Err(Error { message, ..Error::content_modified() });
         }
         let (edits, nothing): (Vec<TextEdit>, _) = match &self.work {
+            Work::Edits(edits) => {
+                let edit = |(start, end, text): &(u32, u32, String)| {
+                    TextEdit::replace(Span::at(*start).to(Span::at(*end)), &text[..])
+                };
+                (edits.iter().map(edit).collect(), None)
+            }
             Work::Upgrade => (as_long_work(|| view.snapshot.modules().iter().flat_map(print::upgrade).collect()), None),
             Work::Rewrite(rewrite) => {
                 let here = InFunction::at(&view.snapshot, self.offset).ok_or_else(Error::content_modified)?;
-                (rewrite.edits(&view.snapshot, &here).map_err(failed)?, None)
+                let edits = rewrite.edits(&view.snapshot, &here).map_err(failed)?;
+                (edits, Some(format!("\"{}\" found nothing to change in `{}`", rewrite.title(), here.name())))
             }
             Work::OnFunction(name) => {
                 let here = InFunction::checked(&view.snapshot, self.offset).map_err(failed)?;
-                let applied = run_job(view, &here, &Job::named(name).map_err(failed)?, cancelled)?;
-                let why = applied.reason.map(|why| format!(": {why}")).unwrap_or_default();
-                (applied.edits, Some(format!("`{name}` found nothing to change in `{}`{why}", here.name())))
+                let job = Job::named(name).map_err(failed)?;
+                let applied = view.runs.apply(&view.snapshot, &here, &job, &view.llvm(), cancelled).map_err(failed)?;
+                let why = applied.reason.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+                (applied.edits.clone(), Some(format!("`{name}` found nothing to change in `{}`{why}", here.name())))
             }
             Work::OnModule(name) => {
                 let module = view.snapshot.module_at(self.offset).ok_or_else(Error::content_modified)?;
@@ -118,7 +110,9 @@ impl Server {
 
     pub(super) async fn resolve_action(&self, mut action: CodeAction) -> Result<CodeAction> {
         if action.data.is_some() {
-            action.edit = self.deferred_edit(argument(action.data.clone())?).await?;
+            // Editors only log an error here, and the action would seem to do nothing.
+            let show = |error: &Error| self.tell(MessageType::WARNING, format!("{}: {}", action.title, error.message));
+            action.edit = self.deferred_edit(argument(action.data.clone())?).await.inspect_err(show)?;
         }
         Ok(action)
     }

@@ -4,18 +4,20 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use ir_syntax::ir::Block;
-use ir_syntax::{Snapshot, Span};
+use ir_syntax::ir::Function;
+use ir_syntax::{Snapshot, Span, TextEdit};
 use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types::{Diagnostic, TextDocumentContentChangeEvent, Url};
 
 use super::dirty::Dirty;
-use super::excerpts::{File, Shelf, is_excerpt};
 use super::positions::Text;
+use super::runs::Runs;
+use super::shelf::{File, Shelf, file_of, is_excerpt};
 use crate::config::Config;
+use crate::host::llvm::Toolchain;
 use crate::host::threads::lock;
 use crate::ide::log::{self, Step};
-use crate::ide::passes::Offer;
+use crate::ide::order::LlcOrder;
 
 /// One version of a document, analysed.
 pub(super) struct View {
@@ -25,9 +27,8 @@ pub(super) struct View {
     pub(super) text: Text,
     pub(super) snapshot: Snapshot,
     pub(super) config: Config,
-    pub(super) offers: Mutex<Offers>,
-    /// `llc`'s emit order, by the function's offset.
-    pub(super) llc_orders: Mutex<FxHashMap<u32, Vec<Block>>>,
+    pub(super) runs: Runs,
+    pub(super) llc_orders: Mutex<LlcOrders>,
     /// For an excerpt, the file that the snapshot is of.
     pub(super) file: Option<Arc<File>>,
     /// What running a `RUN` line found, by that line's number.
@@ -45,14 +46,48 @@ impl View {
         self.is_read_only() || self.snapshot.has_run_lines() && !self.config.tests.apply_passes
     }
 
+    pub(super) fn llvm(&self) -> Toolchain<'_> {
+        Toolchain::new(&self.config, file_of(&self.uri).as_deref())
+    }
+
     /// One for each dump of a pass log.
     pub(super) fn steps(&self) -> &[Step] {
         self.steps.get_or_init(|| log::steps(&self.snapshot))
     }
 }
 
-/// What the passes would do, by the function's offset and the loop at the cursor.
-type Offers = FxHashMap<(u32, Option<Block>), Vec<Offer>>;
+/// What `llc` made of each function that it is the back end for, by the function's address, which the entry keeps taken.
+#[derive(Default)]
+pub(super) struct LlcOrders(FxHashMap<usize, (Arc<Function>, Result<LlcOrder, String>)>);
+
+impl LlcOrders {
+    pub(super) fn get(&self, function: &Arc<Function>) -> Option<Result<LlcOrder, String>> {
+        self.0.get(&Arc::as_ptr(function).addr()).map(|(_, order)| order.clone())
+    }
+
+    pub(super) fn insert(&mut self, function: &Arc<Function>, order: Result<LlcOrder, String>) {
+        self.0.insert(Arc::as_ptr(function).addr(), (function.clone(), order));
+    }
+
+    /// Those that still hold after edits. An edit inside one function's body changes no other's code.
+    fn after(previous: &View, edits: &[TextEdit], snapshot: &Snapshot) -> Self {
+        let known = &lock(&previous.llc_orders).0;
+        let is_in_body = |edit: &TextEdit| {
+            let function =
+                previous.snapshot.module_at(edit.span.start).and_then(|module| module.function_at(edit.span.start));
+            function.is_some_and(|function| function.absolute(function.body_span()).covers(edit.span))
+        };
+        if known.is_empty() || !edits.iter().all(is_in_body) {
+            return Self::default();
+        }
+        let addresses = snapshot
+            .modules()
+            .iter()
+            .flat_map(|module| module.functions())
+            .map(|function| Arc::as_ptr(function.value).addr());
+        Self(addresses.filter_map(|address| Some((address, known.get(&address)?.clone()))).collect())
+    }
+}
 
 struct Latest {
     version: i32,
@@ -178,10 +213,16 @@ impl Document {
         let excerpt = is_excerpt(&self.uri).then(|| self.shelf.excerpt(&self.uri, &config).ok()).flatten();
         // If the file has changed since the editor got its text, that text is all there is to go by.
         let excerpt = excerpt.map(|(file, span)| (Text::within(&file.snapshot, span, text.encoding), file));
+        let mut llc_orders = LlcOrders::default();
         let (text, snapshot, file) = match (excerpt.filter(|(own, _)| own.has_lines_of(&text)), previous) {
             (Some((own, file)), _) => (own, file.snapshot.clone(), Some(file)),
             (_, Some(previous)) if previous.file.is_none() => {
-                (text.clone(), previous.snapshot.edit(&dirty.edits(&text)), None)
+                let edits = dirty.edits(&text);
+                let snapshot = previous.snapshot.edit(&edits);
+                if previous.config == config {
+                    llc_orders = LlcOrders::after(&previous, &edits, &snapshot);
+                }
+                (text.clone(), snapshot, None)
             }
             _ => (text.clone(), Snapshot::parse(text.bytes(text.whole()), options), None),
         };
@@ -192,8 +233,8 @@ impl Document {
             text,
             snapshot,
             config,
-            offers: Mutex::default(),
-            llc_orders: Mutex::default(),
+            runs: Runs::default(),
+            llc_orders: Mutex::new(llc_orders),
             file,
             failures: Mutex::default(),
             steps: OnceLock::new(),

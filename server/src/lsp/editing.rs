@@ -7,14 +7,16 @@ use tower_lsp::lsp_types::*;
 use super::capabilities::ClientSupport;
 use super::convert;
 use super::document::View;
-use super::navigation::markdown;
 use super::positions::Encoding;
-use super::server::failed;
+use super::request::failed;
+use super::server::Server;
 use crate::host::threads::as_long_work;
 use crate::ide::completion::{self, Item, ItemKind};
+use crate::ide::cursor::InFunction;
 use crate::ide::{rename, signature};
 
-pub(super) fn completions(view: &View, offset: u32, snippets: bool) -> CompletionList {
+pub(super) fn completions(view: &View, support: ClientSupport, offset: u32) -> CompletionList {
+    let snippets = support.snippets;
     let found = completion::completions(&view.snapshot, offset);
     let range = view.text.range(found.replaced);
     let convert = |(index, item): (usize, Item)| CompletionItem {
@@ -22,8 +24,10 @@ pub(super) fn completions(view: &View, offset: u32, snippets: bool) -> Completio
             ItemKind::Value => CompletionItemKind::VARIABLE,
             ItemKind::Label => CompletionItemKind::REFERENCE,
             ItemKind::Function => CompletionItemKind::FUNCTION,
-            ItemKind::Constant => CompletionItemKind::CONSTANT,
-            ItemKind::Type => CompletionItemKind::STRUCT,
+            ItemKind::Constant if support.all_completion_kinds => CompletionItemKind::CONSTANT,
+            ItemKind::Constant => CompletionItemKind::VALUE,
+            ItemKind::Type if support.all_completion_kinds => CompletionItemKind::STRUCT,
+            ItemKind::Type => CompletionItemKind::CLASS,
             ItemKind::Keyword => CompletionItemKind::KEYWORD,
             ItemKind::Snippet => CompletionItemKind::SNIPPET,
         }),
@@ -41,7 +45,7 @@ pub(super) fn completions(view: &View, offset: u32, snippets: bool) -> Completio
         ),
         label: item.label,
         detail: item.detail,
-        documentation: item.documentation.map(|text| Documentation::MarkupContent(markdown(text))),
+        documentation: item.documentation.map(|text| convert::documentation(text, support.markdown_completion)),
         sort_text: Some(format!("{index:03}")),
         additional_text_edits: item.also.map(|edit| convert::text_edits(view, &[edit])),
         ..CompletionItem::default()
@@ -49,17 +53,20 @@ pub(super) fn completions(view: &View, offset: u32, snippets: bool) -> Completio
     CompletionList { is_incomplete: found.is_cut, items: found.items.into_iter().enumerate().map(convert).collect() }
 }
 
-pub(super) fn signature_help(view: &View, offset: u32) -> Option<SignatureHelp> {
+pub(super) fn signature_help(view: &View, support: ClientSupport, offset: u32) -> Option<SignatureHelp> {
     let found = signature::signature(&view.snapshot, offset)?;
     let units = |end: usize| if view.text.encoding == Encoding::Utf8 { end } else { found.label[..end].encode_utf16().count() } as u32;
     let parameter = |range: &std::ops::Range<usize>| ParameterInformation {
-        label: ParameterLabel::LabelOffsets([units(range.start), units(range.end)]),
+        label: match support.parameter_offsets {
+            true => ParameterLabel::LabelOffsets([units(range.start), units(range.end)]),
+            false => ParameterLabel::Simple(found.label[range.clone()].to_owned()),
+        },
         documentation: None,
     };
     let signature = SignatureInformation {
         parameters: Some(found.params.iter().map(parameter).collect()),
         label: found.label,
-        documentation: found.documentation.map(|text| Documentation::MarkupContent(markdown(text))),
+        documentation: found.documentation.map(|text| convert::documentation(text, support.markdown_signature)),
         active_parameter: None,
     };
     Some(SignatureHelp {
@@ -81,13 +88,54 @@ pub(super) fn prepare_rename(view: &View, offset: u32) -> Result<PrepareRenameRe
     Ok(PrepareRenameResponse::RangeWithPlaceholder { range, placeholder: convert::text(&view.snapshot.text(span)) })
 }
 
-pub(super) fn rename(view: &View, support: ClientSupport, offset: u32, name: &str) -> Result<WorkspaceEdit> {
+fn format(view: &View, range: Span) -> Result<(Vec<TextEdit>, Option<String>)> {
     require_writable(view)?;
-    Ok(convert::workspace_edit(view, support, &rename::rename(&view.snapshot, offset, name).map_err(failed)?))
+    let modules = view.snapshot.modules().iter();
+    let edits: Vec<_> = as_long_work(|| modules.flat_map(|module| print::format(module, range)).collect());
+    Ok((convert::text_edits(view, &edits), skipped_by_formatting(view, range)))
 }
 
-pub(super) fn format(view: &View, range: Span) -> Vec<TextEdit> {
-    let modules = view.snapshot.modules().iter().filter(|_| !view.is_read_only());
-    let edits: Vec<_> = as_long_work(|| modules.flat_map(|module| print::format(module, range)).collect());
-    convert::text_edits(view, &edits)
+/// A sentence about what the formatter leaves as it is, because it does not parse.
+fn skipped_by_formatting(view: &View, range: Span) -> Option<String> {
+    let broken = view.snapshot.diagnostics().into_iter().filter(|found| found.code.is_syntax());
+    let mut skipped = broken.filter_map(|error| {
+        let here = InFunction::at(&view.snapshot, error.span.start);
+        let span = here.map_or(error.span, |here| here.span());
+        (span.start <= range.end && range.start <= span.end).then_some((span, here, error))
+    });
+    let (first, here, error) = skipped.next()?;
+    let subject = here.map_or("a definition".to_owned(), |here| format!("`{}`", here.name()));
+    let more = if skipped.any(|(span, ..)| span != first) { " Others have errors too." } else { "" };
+    let line = view.text.line(error.span.start) + 1;
+    Some(format!("Formatting skipped {subject}, because of line {line}: {}.{more}", error.message))
+}
+
+impl Server {
+    /// Makes an edit, and shows what it says about the part of the job that it did not do.
+    async fn edit_with_note<T: Send + 'static>(
+        &self,
+        uri: &Url,
+        work: impl FnOnce(&View) -> Result<(T, Option<String>)> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let (edit, note) = self.with_view(uri, |view, _| work(view)).await?;
+        note.into_iter().for_each(|note| self.tell(MessageType::WARNING, note));
+        Ok(Some(edit))
+    }
+
+    pub(super) async fn rename_at(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let (support, place) = (self.support(), params.text_document_position);
+        self.edit_with_note(&place.text_document.uri, move |view| {
+            require_writable(view)?;
+            let edits =
+                rename::rename(&view.snapshot, view.text.offset(place.position), &params.new_name).map_err(failed)?;
+            Ok((convert::workspace_edit(view, support, &edits), None))
+        })
+        .await
+    }
+
+    /// With no range, the whole document.
+    pub(super) async fn format(&self, uri: &Url, range: Option<Range>) -> Result<Option<Vec<TextEdit>>> {
+        let span = move |view: &View| range.map_or(view.text.whole(), |range| view.text.span(range));
+        self.edit_with_note(uri, move |view| format(view, span(view))).await
+    }
 }

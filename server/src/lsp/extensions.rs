@@ -1,27 +1,26 @@
 //! The requests that irlsp adds to the protocol. `docs/language-server.md` describes them.
 
+use std::sync::atomic::AtomicBool;
+
 use ir_syntax::print;
-use optimizer::passes::{self, Remark, RemarkKind};
+use optimizer::passes::{self, Remark};
 use optimizer::pipeline::{self, Level};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{TextDocumentIdentifier, TextDocumentPositionParams};
+use tower_lsp::lsp_types::TextDocumentPositionParams;
 
 use super::document::View;
-use super::native::{Choice, native_preview};
-use super::server::{Server, failed};
-use super::{actions, convert, deferred};
+use super::request::{DocumentParams, failed};
+use super::server::Server;
+use super::{actions, convert, native};
+use crate::config::{Config, Hints};
+use crate::host::threads::lock;
 use crate::ide::cursor::InFunction;
 use crate::ide::graph::Graph;
-use crate::ide::passes::{Offer, Prospect};
+use crate::ide::passes::{Offer, Prospect, remark_kind};
 use crate::job::Job;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct DocumentParams {
-    pub(super) text_document: TextDocumentIdentifier,
-}
+use crate::native::Choice;
 
 #[derive(Deserialize)]
 pub(super) struct PreviewParams {
@@ -46,8 +45,7 @@ pub(super) struct PipelineParams {
 }
 
 fn remarks(view: &View, remarks: &[Remark]) -> Value {
-    let kind = |remark: &Remark| if remark.kind == RemarkKind::Done { "done" } else { "missed" };
-    let one = |remark: &Remark| json!({ "pass": remark.pass.name, "kind": kind(remark), "message": remark.message, "range": view.text.range(remark.span) });
+    let one = |remark: &Remark| json!({ "pass": remark.pass.name, "kind": remark_kind(remark), "message": remark.message, "range": view.text.range(remark.span) });
     remarks.iter().map(one).collect()
 }
 
@@ -76,7 +74,7 @@ impl Server {
     async fn on_function(
         &self,
         place: TextDocumentPositionParams,
-        work: impl FnOnce(&View, &InFunction<'_>, &std::sync::atomic::AtomicBool) -> Result<Value> + Send + 'static,
+        work: impl FnOnce(&View, &InFunction<'_>, &AtomicBool) -> Result<Value> + Send + 'static,
     ) -> Result<Value> {
         let work = move |view: &View, cancelled: &_| {
             let here = InFunction::checked(&view.snapshot, view.text.offset(place.position)).map_err(failed)?;
@@ -98,31 +96,55 @@ impl Server {
         self.with_view(&params.text_document.uri, move |view, _| Ok(json!({ "kind": kind(view) }))).await
     }
 
+    /// The settings that a plugin has switches for, as they are once `irlsp.toml` and the editor's have met.
+    pub(super) async fn settings_in_effect(&self, params: DocumentParams) -> Result<Value> {
+        let Config { hints, tests, backend, .. } = self.config_for(&params.text_document.uri);
+        let Hints { emit_order, types, pointees, parameters, predecessors } = hints;
+        let hints = json!({ "emitOrder": emit_order, "types": types, "pointees": pointees, "parameters": parameters, "predecessors": predecessors });
+        Ok(json!({ "hints": hints, "tests": { "emitOrder": tests.emit_order }, "preview": { "backend": backend } }))
+    }
+
+    /// Like `on_function`, for work that may learn `llc`'s order of the function, which the hints must then show too.
+    async fn on_native_code(
+        &self,
+        place: TextDocumentPositionParams,
+        work: impl FnOnce(&View, &InFunction<'_>, &AtomicBool) -> Result<Value> + Send + 'static,
+    ) -> Result<Value> {
+        let (learns, learnt) = std::sync::mpsc::channel();
+        let result = self.on_function(place, move |view, here, cancelled| {
+            let is_known = || lock(&view.llc_orders).get(&here.function).is_some();
+            let (was_known, result) = (is_known(), work(view, here, cancelled));
+            _ = learns.send(is_known() != was_known);
+            result
+        });
+        let result = result.await;
+        if learnt.try_recv() == Ok(true) {
+            self.refresh_hints();
+        }
+        result
+    }
+
     pub(super) async fn native_preview(&self, params: PreviewParams) -> Result<Value> {
-        self.on_function(params.place, move |view, here, cancelled| {
-            let preview = native_preview(view, here, &params.choice, cancelled)?;
+        self.on_native_code(params.place, move |view, here, cancelled| {
+            let preview = native::preview(view, here, &params.choice, cancelled)?;
             let lines: Vec<Option<u32>> =
                 preview.sources.iter().map(|source| source.map(|offset| view.text.line(offset))).collect();
-            Ok(json!({ "backend": preview.backend, "text": preview.text, "sourceLines": lines }))
+            Ok(json!({ "backend": preview.backend(), "text": preview.text, "sourceLines": lines }))
         })
         .await
     }
 
     pub(super) async fn list_passes(&self, place: TextDocumentPositionParams) -> Result<Value> {
         self.on_function(place, |view, here, cancelled| {
-            let offers = actions::offers(view, here, cancelled)?;
-            let prospect = || Prospect::Nothing(Some("the cursor is not in a loop".to_owned()));
-            let outside_loop = |pass| Offer { pass, caveat: None, places: Vec::new(), prospect: prospect() };
-            let all = passes::all().filter(|pass| !pass.is_module_pass()).map(|pass| {
-                offers.iter().find(|offer| offer.pass == pass).cloned().unwrap_or_else(|| outside_loop(pass))
-            });
+            let wanted = passes::all().filter(|pass| !pass.is_module_pass());
+            let offers = view.runs.offers(here, wanted.collect(), cancelled);
             let levels = actions::LEVELS.map(|level| describe(&Job::Level(level), None, None));
-            let own: Value = all.map(|one| offer(&one)).chain(levels).collect();
+            let own: Value = offers.iter().map(|one| offer(one)).chain(levels).collect();
             // Without LLVM there are none, which is no error here.
-            let opt = view.config.llvm.tool("opt", here.module, cancelled);
-            let theirs = opt.and_then(|opt| opt.function_passes()).unwrap_or_default();
-            let theirs: Value = theirs.into_iter().map(|name| describe(&Job::Llvm(name), None, None)).collect();
-            Ok(json!({ "passes": own, "llvmPasses": theirs }))
+            let opt = view.llvm().tool("opt", here.module, cancelled).ok();
+            let theirs = opt.iter().flat_map(|opt| opt.function_passes().unwrap_or_default());
+            let theirs: Value = theirs.map(|name| describe(&Job::Llvm(name), None, None)).collect();
+            Ok(json!({ "passes": own, "llvmPasses": theirs, "tool": opt.map(|opt| opt.title()) }))
         })
         .await
     }
@@ -130,14 +152,15 @@ impl Server {
     pub(super) async fn run_pass(&self, params: RunPassParams) -> Result<Value> {
         let (job, support) = (Job::named(&params.pass).map_err(failed)?, self.support());
         self.on_function(params.place, move |view, here, cancelled| {
-            let applied = deferred::run_job(view, here, &job, cancelled)?;
+            let applied = view.runs.apply(&view.snapshot, here, &job, &view.llvm(), cancelled).map_err(failed)?;
             Ok(json!({
                 "pass": describe(&job, Some(!applied.edits.is_empty()), applied.reason.as_ref()),
                 "version": view.version,
                 "readOnly": view.shows_diffs(),
                 "edit": (!applied.edits.is_empty() && !view.is_read_only()).then(|| convert::workspace_edit(view, support, &applied.edits)),
-                "before": convert::text(&view.snapshot.text(here.span())),
-                "after": convert::text(&applied.text),
+                "before": convert::text(&applied.before),
+                "after": convert::text(&applied.after),
+                "tool": applied.tool,
                 "remarks": remarks(view, &applied.remarks),
             }))
         })
@@ -163,8 +186,8 @@ impl Server {
     }
 
     pub(super) async fn control_flow_graph(&self, place: TextDocumentPositionParams) -> Result<Value> {
-        self.on_function(place, |view, here, _| {
-            let graph = Graph::new(here.module, here.function);
+        self.on_native_code(place, |view, here, cancelled| {
+            let graph = Graph::new(here.module, here.function, native::llc_order(view, here, cancelled).as_ref());
             let blocks = graph.nodes.iter().map(|node| {
                 let range = view.text.range(node.span);
                 json!({ "name": node.name, "range": range, "place": node.place, "cold": node.is_cold, "loopDepth": node.loop_depth, "lines": node.lines })
@@ -172,7 +195,7 @@ impl Server {
             let edges = graph.edges.iter().map(|edge| {
                 json!({ "from": edge.from, "to": edge.to, "label": edge.label, "fallsThrough": edge.falls_through, "back": edge.is_back })
             });
-            Ok(json!({ "blocks": blocks.collect::<Value>(), "edges": edges.collect::<Value>(), "dot": graph.dot() }))
+            Ok(json!({ "blocks": blocks.collect::<Value>(), "edges": edges.collect::<Value>(), "order": graph.maker, "dot": graph.dot() }))
         })
         .await
     }

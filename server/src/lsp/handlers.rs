@@ -21,6 +21,7 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("irlsp/controlFlowGraph", Server::control_flow_graph)
         .custom_method("irlsp/extract", Server::extract)
         .custom_method("irlsp/documentKind", Server::document_kind)
+        .custom_method("irlsp/settings", Server::settings_in_effect)
         .custom_method("irlsp/passLog", Server::pass_log)
         .custom_method("irlsp/passLogStep", Server::pass_log_step)
         .custom_method("irlsp/runOutput", Server::run_output)
@@ -47,6 +48,17 @@ impl Server {
     ) -> Result<Option<T>> {
         self.with_view(&document.uri, move |view, _| Ok(Some(work(view)))).await
     }
+
+    /// For an `irlsp.toml` in the workspace's folders, or above them.
+    fn settings_watchers(&self) -> Vec<Value> {
+        let roots = lock(&self.roots);
+        let above =
+            roots.iter().flat_map(|root| root.ancestors().skip(1)).filter(|_| self.support().watches_any_folder);
+        let above = above.filter_map(|folder| Url::from_file_path(folder).ok());
+        let patterns = above.map(|folder| json!({ "baseUri": folder, "pattern": FILE_NAME }));
+        let patterns = [json!(format!("**/{FILE_NAME}"))].into_iter().chain(patterns);
+        patterns.map(|pattern| json!({ "globPattern": pattern })).collect()
+    }
 }
 
 fn folders(folders: Vec<WorkspaceFolder>) -> impl Iterator<Item = std::path::PathBuf> {
@@ -60,7 +72,7 @@ impl LanguageServer for Server {
         let root =
             params.root_uri.filter(|_| params.workspace_folders.is_none()).and_then(|uri| uri.to_file_path().ok());
         *lock(&self.roots) = folders(params.workspace_folders.unwrap_or_default()).chain(root).collect();
-        self.set_editor_settings(params.initialization_options.unwrap_or_default());
+        self.settings.set_from_editor(params.initialization_options.unwrap_or_default());
         let server_info =
             Some(ServerInfo { name: "irlsp".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) });
         Ok(InitializeResult { capabilities: support.server_capabilities(), server_info })
@@ -70,7 +82,7 @@ impl LanguageServer for Server {
         self.pull_editor_settings().await;
         self.reconfigure();
         if self.support().watches_files {
-            let register_options = Some(json!({ "watchers": [{ "globPattern": format!("**/{FILE_NAME}") }] }));
+            let register_options = Some(json!({ "watchers": self.settings_watchers() }));
             let watch = Registration {
                 id: FILE_NAME.to_owned(),
                 method: "workspace/didChangeWatchedFiles".to_owned(),
@@ -96,10 +108,8 @@ impl LanguageServer for Server {
     }
 
     async fn did_save(&self, _: DidSaveTextDocumentParams) {
-        // The one chance to notice a changed `irlsp.toml`, with a client that watches no files.
-        if !self.support().watches_files {
-            self.reconfigure();
-        }
+        // The client may watch no files, or not those of this document's folder.
+        self.reconfigure();
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
@@ -108,7 +118,7 @@ impl LanguageServer for Server {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         if params.settings.get("irlsp").is_some() || !self.support().configuration {
-            self.set_editor_settings(params.settings);
+            self.settings.set_from_editor(params.settings);
         } else {
             self.pull_editor_settings().await;
         }
@@ -127,7 +137,7 @@ impl LanguageServer for Server {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let (uri, support) = (params.text_document.uri.clone(), self.support());
-        self.with_view(&uri, move |view, cancelled| actions::code_actions(view, support, &params, cancelled).map(Some))
+        self.with_view(&uri, move |view, cancelled| Ok(Some(actions::code_actions(view, support, &params, cancelled))))
             .await
     }
 
@@ -157,7 +167,9 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.at(params.text_document_position_params, navigation::hover).await
+        let support = self.support();
+        self.at(params.text_document_position_params, move |view, offset| navigation::hover(view, support, offset))
+            .await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
@@ -177,8 +189,8 @@ impl LanguageServer for Server {
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        let nested = self.support().nested_symbols;
-        self.whole(params.text_document, move |view| navigation::document_symbols(view, nested)).await
+        let support = self.support();
+        self.whole(params.text_document, move |view| navigation::document_symbols(view, support)).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
@@ -233,15 +245,19 @@ impl LanguageServer for Server {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        let snippets = self.support().snippets;
+        let support = self.support();
         self.at(params.text_document_position, move |view, offset| {
-            Some(editing::completions(view, offset, snippets).into())
+            Some(editing::completions(view, support, offset).into())
         })
         .await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        self.at(params.text_document_position_params, editing::signature_help).await
+        let support = self.support();
+        self.at(params.text_document_position_params, move |view, offset| {
+            editing::signature_help(view, support, offset)
+        })
+        .await
     }
 
     async fn prepare_rename(&self, place: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
@@ -249,19 +265,14 @@ impl LanguageServer for Server {
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        let support = self.support();
-        self.at(params.text_document_position, move |view, offset| {
-            editing::rename(view, support, offset, &params.new_name)
-        })
-        .await?
-        .map(Some)
+        self.rename_at(params).await
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.whole(params.text_document, |view| editing::format(view, view.text.whole())).await
+        self.format(&params.text_document.uri, None).await
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.whole(params.text_document, move |view| editing::format(view, view.text.span(params.range))).await
+        self.format(&params.text_document.uri, Some(params.range)).await
     }
 }

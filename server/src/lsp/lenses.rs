@@ -3,15 +3,15 @@
 use ir_syntax::Span;
 use tower_lsp::lsp_types::{CodeLens, Range};
 
-use super::actions::command_at;
-use super::commands::{RUN_LINE, SHOW_OUTPUT, SHOW_PREVIEW};
+use super::capabilities::{RUN_LINE, SHOW_OUTPUT, SHOW_PREVIEW};
+use super::convert::command_at;
 use super::document::View;
 use crate::ide::lit::Test;
 
 pub(super) fn code_lenses(view: &View) -> Vec<CodeLens> {
     let lens = |span: Span, title, command| {
         let position = view.text.position(span.start);
-        let command = Some(command_at(view, position, title, command));
+        let command = Some(command_at(view, position, title, command, []));
         CodeLens { range: Range::new(position, position), command, data: None }
     };
     let runs = Test::new(&view.snapshot).filter(|_| !view.is_read_only()).map(|test| test.runs).unwrap_or_default();

@@ -10,7 +10,8 @@ use tower_lsp::lsp_types::{
 };
 
 use super::document::View;
-use super::server::{Server, failed};
+use super::request::failed;
+use super::server::Server;
 use crate::host::llvm::lit::{Ending, Subject};
 use crate::host::threads::lock;
 use crate::ide::cursor::InFunction;
@@ -45,7 +46,7 @@ fn commands_at(view: &View, position: Position) -> Result<(Range, Vec<Command>)>
 fn run(view: &View, commands: &[Command], cancelled: &AtomicBool) -> Result<Ending> {
     let (text, path) = (view.snapshot.text(view.snapshot.span()), view.uri.to_file_path().ok());
     let subject = Subject { text: &text, path: path.as_deref(), module: &view.snapshot.modules()[0] };
-    view.config.llvm.run_pipe(commands, &subject, cancelled).map_err(failed)
+    view.llvm().run_pipe(commands, &subject, cancelled).map_err(failed)
 }
 
 /// FileCheck's complaints on their lines, or else the failure on the `RUN` line.

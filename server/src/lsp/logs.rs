@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{MessageType, ShowDocumentParams, TextDocumentIdentifier, TextDocumentPositionParams};
 
-use super::extensions::DocumentParams;
-use super::server::{Server, failed};
+use super::request::{DocumentParams, failed};
+use super::server::Server;
 use crate::ide::log::{self, Direction};
 
 #[derive(Deserialize)]

@@ -19,9 +19,14 @@ mod native;
 mod navigation;
 mod positions;
 mod progress;
+mod request;
+mod runs;
 mod server;
 mod settings;
+mod shelf;
 mod sources;
+mod spelling;
+mod summary;
 mod transport;
 mod workspace;
 

@@ -1,78 +1,70 @@
-//! Which back end makes a preview or an emit order: irlsp's own, or the user's `llc`.
+//! One function's native code for the preview, the graph and the hints, which all show one back end's order.
 
+use std::cell::Cell;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ir_syntax::ir::Function;
 use ir_syntax::{Located, Module};
 use tower_lsp::jsonrpc::Result;
 
 use super::document::View;
-use super::server::failed;
+use super::request::failed;
+use crate::config::Backend;
 use crate::host::threads::lock;
 use crate::ide::cursor::InFunction;
-use crate::ide::hints::LlcOrder;
-use crate::ide::preview::{Preview, preview};
-use crate::native::{Backend, Syntax};
+use crate::ide::order::LlcOrder;
+use crate::ide::preview::Preview;
+use crate::native::{Choice, Compiler};
 
-/// What a request may ask for in place of the settings.
-#[derive(Default, serde::Deserialize)]
-pub(super) struct Choice {
-    backend: Option<Backend>,
-    target: Option<String>,
-    syntax: Option<Syntax>,
-}
+/// `llc` runs once for each function, so one request for hints starts it only so often.
+const RUNS_FOR_HINTS: usize = 24;
 
-/// What the built-in back end lacks goes to `llc`, unless the request itself names a back end.
-pub(super) fn native_preview(
+fn compile(
     view: &View,
     here: &InFunction<'_>,
     choice: &Choice,
     cancelled: &AtomicBool,
-) -> Result<Preview> {
-    if let Some(missing) = here.module.missing_layout(here.function) {
-        return Err(failed(format!("line {}: {}", view.text.line(missing.span.start) + 1, missing.message)));
-    }
-    let (syntax, target) = (choice.syntax.unwrap_or(view.config.syntax), choice.target.as_deref());
-    let refusal = match (choice.backend.unwrap_or(view.config.backend), target) {
-        (Backend::Llc, _) => None,
-        (_, Some(target)) if !optimizer::x86::supports_target(target) => Some(format!(
-            "the built-in back end does not support the target `{target}`: it makes code for x86-64 Linux"
-        )),
-        _ => match preview(here, syntax) {
-            Ok(preview) => return Ok(preview),
-            Err(error) => Some(format!("line {}: {}", view.text.line(error.span.start) + 1, error.message)),
-        },
+) -> std::result::Result<Preview, String> {
+    let compiler = Compiler { config: &view.config, llvm: view.llvm(), choice, cancelled };
+    let result = compiler.preview(here, &|offset| view.text.line(offset) + 1);
+    let order = match &result {
+        Ok(preview) => preview.llc_order.clone().map(Ok),
+        Err(why) => (choice.backend_for(&view.config, here.module) == Backend::Llc).then(|| Err(why.clone())),
     };
-    if let (Some(Backend::Builtin), Some(refusal)) = (choice.backend, &refusal) {
-        return Err(failed(refusal));
+    if let Some(order) = order.filter(|_| choice.follows_settings() && !cancelled.load(Ordering::Relaxed)) {
+        lock(&view.llc_orders).insert(&here.function, order);
     }
-    let explain = |why: String| failed(refusal.iter().cloned().chain([why]).collect::<Vec<_>>().join("; "));
-    let llc = view.config.llvm.tool("llc", here.module, cancelled).map_err(explain)?;
-    let listing = llc.listing(here.module, here.function, target, syntax).map_err(explain)?;
-    let named = target.map(Into::into).or(here.module.triple().map(String::from_utf8_lossy));
-    let target = named.unwrap_or("this machine (the file names no target)".into());
-    let heading = [format!("{target}, by {} at -O2 and in its block order", llc.title())].into_iter().chain(refusal);
-    let source = |inst: Option<_>| inst.map(|inst| here.function.absolute(here.function.span(inst)).start);
-    let (lines, sources): (Vec<String>, Vec<_>) =
-        listing.lines.into_iter().map(|(line, inst)| (line, source(inst))).unzip();
-    Ok(Preview::new(here, Backend::Llc, heading.collect(), &lines.join("\n"), sources))
+    result
 }
 
-/// Worked out once for each version of the document.
-pub(super) fn llc_order(
+pub(super) fn preview(view: &View, here: &InFunction<'_>, choice: &Choice, cancelled: &AtomicBool) -> Result<Preview> {
+    compile(view, here, choice, cancelled).map_err(failed)
+}
+
+/// `None` if the preview is not from `llc`.
+pub(super) fn llc_order(view: &View, here: &InFunction<'_>, cancelled: &AtomicBool) -> Option<LlcOrder> {
+    let known = lock(&view.llc_orders).get(&here.function);
+    known.map_or_else(|| compile(view, here, &Choice::default(), cancelled).ok()?.llc_order, std::result::Result::ok)
+}
+
+/// Hints are asked for all the time, so they do not try the built-in back end. That it leaves a function to `llc` they
+/// learn from the preview or the graph.
+pub(super) fn orders_for_hints(
     view: &View,
-    module: &Module,
-    function: Located<'_, Arc<Function>>,
     cancelled: &AtomicBool,
-) -> LlcOrder {
-    let key = function.absolute(function.header().span).start;
-    if let Some(known) = lock(&view.llc_orders).get(&key) {
-        return Ok(known.clone());
+) -> impl Fn(&Module, Located<'_, Arc<Function>>) -> Option<std::result::Result<LlcOrder, String>> {
+    let runs = Cell::new(0);
+    move |module, function| {
+        let known = || lock(&view.llc_orders).get(&function);
+        if known().is_none() && Choice::default().backend_for(&view.config, module) == Backend::Llc {
+            if runs.replace(runs.get() + 1) < RUNS_FOR_HINTS {
+                _ = compile(view, &InFunction { module, function, offset: 0 }, &Choice::default(), cancelled);
+            } else if view.llvm().tool("llc", module, cancelled).is_ok() {
+                return Some(Err("Too many functions are on show. Open this one's preview or graph.".to_owned()));
+            }
+        }
+        // Where only the target asks for `llc`, and that cannot help, irlsp's order is better than none.
+        known().filter(|order| order.is_ok() || view.config.backend == Backend::Llc)
     }
-    if let Some(missing) = module.missing_layout(function) {
-        return Err(missing.message);
-    }
-    let order = view.config.llvm.tool("llc", module, cancelled)?.listing(module, function, None, Syntax::Att)?.order;
-    Ok(lock(&view.llc_orders).entry(key).or_insert(order).clone())
 }

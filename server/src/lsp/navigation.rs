@@ -4,8 +4,10 @@ use ir_syntax::ir::Global;
 use ir_syntax::{Located, Module, Span};
 use tower_lsp::lsp_types::*;
 
+use super::capabilities::ClientSupport;
 use super::convert;
 use super::document::View;
+use super::native;
 use super::sources::sources_of;
 use crate::ide::hints::{Hint, HintKind, hints};
 use crate::ide::outline::{self, FoldKind, Symbol};
@@ -31,24 +33,21 @@ pub(super) fn inlay_hints(view: &View, range: Range, cancelled: &std::sync::atom
         text_edits: None,
         data: None,
     };
-    let llc: crate::ide::hints::AskLlc<'_> =
-        &|module, function| super::native::llc_order(view, module, function, cancelled);
-    let llc = (view.config.backend == crate::native::Backend::Llc).then_some(llc);
     let mut shown = view.config.hints;
     if view.snapshot.has_run_lines() {
         shown.emit_order = view.config.tests.emit_order;
     }
-    hints(&view.snapshot, view.text.span(range), shown, llc).into_iter().map(convert).collect()
+    hints(&view.snapshot, view.text.span(range), shown, &native::orders_for_hints(view, cancelled))
+        .into_iter()
+        .map(convert)
+        .collect()
 }
 
-pub(super) fn markdown(value: String) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value }
-}
-
-pub(super) fn hover(view: &View, offset: u32) -> Option<Hover> {
+pub(super) fn hover(view: &View, support: ClientSupport, offset: u32) -> Option<Hover> {
     let link = |file: &_| Url::from_file_path(sources_of(view).find(file)?).ok().map(String::from);
     let (text, span) = crate::ide::hover::hover(&view.snapshot, offset, &link)?;
-    Some(Hover { contents: HoverContents::Markup(markdown(text)), range: Some(view.text.range(span)) })
+    let contents = HoverContents::Markup(convert::markup(text, support.markdown_hover));
+    Some(Hover { contents, range: Some(view.text.range(span)) })
 }
 
 pub(super) fn highlights(view: &View, offset: u32) -> Option<Vec<DocumentHighlight>> {
@@ -60,49 +59,31 @@ pub(super) fn highlights(view: &View, offset: u32) -> Option<Vec<DocumentHighlig
     Some(found.into_iter().filter(|found| view.text.whole().covers(found.span)).map(convert).collect())
 }
 
-pub(super) fn symbol_kind(kind: outline::SymbolKind) -> SymbolKind {
-    match kind {
-        outline::SymbolKind::Function => SymbolKind::FUNCTION,
-        outline::SymbolKind::Declaration => SymbolKind::INTERFACE,
-        outline::SymbolKind::Variable => SymbolKind::VARIABLE,
-        outline::SymbolKind::Constant => SymbolKind::CONSTANT,
-        outline::SymbolKind::Type => SymbolKind::STRUCT,
-        outline::SymbolKind::Block => SymbolKind::KEY,
-        outline::SymbolKind::Pass => SymbolKind::NAMESPACE,
-        outline::SymbolKind::ChangingPass => SymbolKind::EVENT,
-    }
-}
-
 #[expect(deprecated, reason = "the protocol's struct cannot be made without that field")]
-pub(super) fn flat_symbol(name: String, kind: SymbolKind, location: Location) -> SymbolInformation {
-    SymbolInformation { name, kind, location, tags: None, deprecated: None, container_name: None }
-}
-
-#[expect(deprecated, reason = "the protocol's struct cannot be made without that field")]
-fn nested_symbol(view: &View, symbol: Symbol) -> DocumentSymbol {
+fn nested_symbol(view: &View, support: ClientSupport, symbol: Symbol) -> DocumentSymbol {
     DocumentSymbol {
         name: symbol.name,
         detail: Some(symbol.detail),
-        kind: symbol_kind(symbol.kind),
+        kind: convert::symbol_kind(support, symbol.kind),
         range: view.text.range(symbol.span),
         selection_range: view.text.range(symbol.name_span),
-        children: Some(symbol.children.into_iter().map(|child| nested_symbol(view, child)).collect()),
+        children: Some(symbol.children.into_iter().map(|child| nested_symbol(view, support, child)).collect()),
         tags: None,
         deprecated: None,
     }
 }
 
-pub(super) fn document_symbols(view: &View, nested: bool) -> DocumentSymbolResponse {
+pub(super) fn document_symbols(view: &View, support: ClientSupport) -> DocumentSymbolResponse {
     let symbols = match view.snapshot.dumps() {
         [] | [_] => outline::symbols(&view.snapshot, view.text.whole()).into_iter(),
         _ => crate::ide::log::symbols(&view.snapshot, view.steps()).into_iter(),
     };
-    if nested {
-        return DocumentSymbolResponse::Nested(symbols.map(|symbol| nested_symbol(view, symbol)).collect());
+    if support.nested_symbols {
+        return DocumentSymbolResponse::Nested(symbols.map(|symbol| nested_symbol(view, support, symbol)).collect());
     }
     DocumentSymbolResponse::Flat(
         symbols
-            .map(|symbol| flat_symbol(symbol.name, symbol_kind(symbol.kind), convert::location(view, symbol.span)))
+            .map(|symbol| convert::flat_symbol(support, symbol.name, symbol.kind, convert::location(view, symbol.span)))
             .collect(),
     )
 }

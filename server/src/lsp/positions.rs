@@ -31,6 +31,10 @@ impl Text {
         Self { origin: span.start, ..Self::new(&String::from_utf8_lossy(&snapshot.text(span)), encoding) }
     }
 
+    pub(super) fn of(snapshot: &Snapshot, encoding: Encoding) -> Self {
+        Self::within(snapshot, snapshot.span(), encoding)
+    }
+
     pub(super) fn whole(&self) -> Span {
         Span::from(0..self.rope.len_bytes()).offset_by(self.origin)
     }

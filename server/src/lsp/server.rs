@@ -6,34 +6,29 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tower_lsp::Client;
-use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
-use tower_lsp::lsp_types::{MessageType, ProgressToken, TextDocumentItem, Url};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::{ConfigurationItem, MessageType, ProgressToken, TextDocumentItem, Url};
 
 use super::capabilities::ClientSupport;
 use super::convert;
 use super::document::{Document, View};
-use super::excerpts::{Shelf, is_excerpt};
 use super::positions::Text;
+use super::request::{in_background, in_background_until};
 use super::settings::Settings;
+use super::shelf::{Shelf, is_excerpt};
+use super::summary::Summary;
+use crate::config::Config;
 use crate::host::threads::{self, lock};
 use crate::host::workspace::Catalog;
 
-/// The protocol's code for a request that was valid and could not be met.
-const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
-
 /// What an edit frees often belongs to a thread that is idle, and that would never take it back.
 const REVISIONS_BETWEEN_TIDYING: u64 = 256;
-
-/// A refusal that the editor shows to the user.
-pub(super) fn failed(message: impl Into<String>) -> Error {
-    Error { code: REQUEST_FAILED, message: message.into().into(), data: None }
-}
 
 pub(super) struct Server {
     pub(super) client: Client,
     pub(super) support: OnceLock<ClientSupport>,
     pub(super) roots: Mutex<Vec<PathBuf>>,
-    pub(super) catalog: Arc<Catalog<super::workspace::Summary>>,
+    pub(super) catalog: Arc<Catalog<Summary>>,
     /// The flag that cancels each piece of work whose progress is shown.
     pub(super) tasks: Mutex<FxHashMap<ProgressToken, Arc<AtomicBool>>>,
     pub(super) shelf: Arc<Shelf>,
@@ -43,37 +38,6 @@ pub(super) struct Server {
     documents: Mutex<FxHashMap<Url, Arc<Document>>>,
     /// Holds the files that are shown to an editor with no plugin.
     scratch: Mutex<Option<tempfile::TempDir>>,
-}
-
-/// Cancelling a request drops its handler, but not the thread that works for it. That polls this flag.
-struct CancelOnDrop(Arc<AtomicBool>);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-}
-
-/// Runs work on a blocking thread, with a flag that is set once nobody waits for it.
-pub(super) async fn in_background<T: Send + 'static>(
-    work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    in_background_until(Arc::default(), work).await
-}
-
-/// Likewise, with a flag that others can set to cancel it.
-pub(super) async fn in_background_until<T: Send + 'static>(
-    cancelled: Arc<AtomicBool>,
-    work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let _guard = CancelOnDrop(cancelled.clone());
-    let outcome = tokio::task::spawn_blocking(move || {
-        let outcome = work(&cancelled)?;
-        // What was cut short may be incomplete.
-        if cancelled.load(Ordering::Relaxed) { Err(Error::request_cancelled()) } else { Ok(outcome) }
-    });
-    let outcome = outcome.await;
-    outcome.map_err(|error| Error { message: format!("irlsp failed: {error}").into(), ..Error::internal_error() })?
 }
 
 impl Server {
@@ -126,8 +90,11 @@ impl Server {
         let version = document.version();
         document.cancel_on_change(&cancelled);
         in_background_until(cancelled, move |cancelled| {
-            let outcome =
-                Some(document.view()).filter(|view| view.version == version).map(|view| work(&view, cancelled));
+            let run = |view: Arc<View>| match cancelled.load(Ordering::Relaxed) {
+                true => Err(Error::request_cancelled()),
+                false => work(&view, cancelled),
+            };
+            let outcome = Some(document.view()).filter(|view| view.version == version).map(run);
             match outcome.filter(|_| document.version() == version) {
                 Some(_) if cancelled.load(Ordering::Relaxed) => Err(Error::request_cancelled()),
                 Some(outcome) => outcome,
@@ -187,6 +154,43 @@ impl Server {
                 tokio::task::spawn_blocking(threads::give_back_memory);
             }
         });
+    }
+
+    /// The settings for a document. What is wrong with them is shown.
+    pub(super) fn config_for(&self, uri: &Url) -> Config {
+        let (config, problems) = self.settings.for_document(uri);
+        problems.into_iter().for_each(|problem| self.tell(MessageType::WARNING, problem));
+        config
+    }
+
+    pub(super) async fn pull_editor_settings(&self) {
+        if self.support().configuration {
+            let item = ConfigurationItem { scope_uri: None, section: Some("irlsp".to_owned()) };
+            let answers = self.ask(|client| async move { client.configuration(vec![item]).await }).await;
+            answers.into_iter().flatten().for_each(|settings| self.settings.set_from_editor(settings));
+        }
+    }
+
+    /// Reads the settings again, and refreshes whatever they change.
+    pub(super) fn reconfigure(&self) {
+        let mut changed = self.documents();
+        changed.retain(|document| document.configure(self.config_for(&document.uri)));
+        if changed.is_empty() {
+            return;
+        }
+        changed.into_iter().for_each(|document| self.publish(document));
+        self.refresh_hints();
+        if self.support().refresh_lenses {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.code_lens_refresh().await });
+        }
+    }
+
+    pub(super) fn refresh_hints(&self) {
+        if self.support().refresh_hints {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.inlay_hint_refresh().await });
+        }
     }
 
     pub(super) fn tell(&self, kind: MessageType, message: String) {

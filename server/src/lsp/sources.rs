@@ -12,9 +12,10 @@ use tower_lsp::lsp_types::{Location, Position, Range, Url};
 
 use super::convert;
 use super::document::View;
-use super::excerpts::file_of;
-use super::server::{Server, failed, in_background_until};
-use super::workspace::text_of;
+use super::positions::Text;
+use super::request::{failed, in_background_until};
+use super::server::Server;
+use super::shelf::file_of;
 use crate::host::sources::Sources;
 use crate::host::threads::lock;
 use crate::host::{files, settings, workspace};
@@ -102,7 +103,7 @@ impl Server {
                 else {
                     continue;
                 };
-                let text = (read.snapshot.len() <= OPENED_BYTES).then(|| text_of(&read.snapshot, encoding));
+                let text = (read.snapshot.len() <= OPENED_BYTES).then(|| Text::of(&read.snapshot, encoding));
                 let locate = |span| match &text {
                     Some(text) => Location::new(uri.clone(), text.range(span)),
                     None => read.location(span, encoding).unwrap_or(Location::new(uri.clone(), Range::default())),

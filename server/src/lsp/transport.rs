@@ -5,7 +5,7 @@
 
 use std::io;
 use std::panic::AssertUnwindSafe;
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -18,21 +18,33 @@ use tower_lsp::lsp_types::{DidChangeTextDocumentParams, MessageType};
 
 use super::framing::{read_message, write_message};
 use super::handlers;
-use crate::host::threads::STACK_BYTES;
+use super::spelling::Spellings;
+use crate::host::threads::{STACK_BYTES, lock};
 
 /// At the end, cancelled work has this long to stop the programs that it started.
 const TIME_TO_STOP: Duration = Duration::from_secs(1);
 /// And then the client has this long to take the last messages.
 const TIME_TO_READ: Duration = Duration::from_secs(5);
 
-/// The queue of the thread that writes. `None` ends it.
 #[derive(Clone)]
-struct Outbox(mpsc::Sender<Option<Vec<u8>>>);
+struct Outbox {
+    /// The queue of the thread that writes. `None` ends it.
+    queue: mpsc::Sender<Option<Vec<u8>>>,
+    spellings: Arc<Mutex<Spellings>>,
+}
 
 impl Outbox {
     fn send(&self, message: &impl serde::Serialize) {
+        let spellings = lock(&self.spellings);
+        let body = if spellings.is_empty() {
+            serde_json::to_vec(message)
+        } else {
+            let mut message = json!(message);
+            spellings.restore(&mut message);
+            serde_json::to_vec(&message)
+        };
         // If the writer has ended, the client is gone.
-        _ = self.0.send(Some(serde_json::to_vec(message).expect("a message is JSON")));
+        _ = self.queue.send(Some(body.expect("a message is JSON")));
     }
 
     fn refuse(&self, id: Id, code: ErrorCode, message: String) {
@@ -55,11 +67,11 @@ pub(crate) fn serve() -> io::Result<bool> {
         std::iter::from_fn(|| read_message(&mut input)).try_for_each(|message| arrivals.send(message))
     });
 
-    let outbox = Outbox(sender);
+    let outbox = Outbox { queue: sender, spellings: Arc::default() };
     let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).build()?;
     let was_shut_down = runtime.block_on(dispatch(inbox, &outbox));
     runtime.shutdown_timeout(TIME_TO_STOP);
-    _ = outbox.0.send(None);
+    _ = outbox.queue.send(None);
     _ = written.recv_timeout(TIME_TO_READ);
     Ok(was_shut_down)
 }
@@ -104,6 +116,11 @@ async fn dispatch(mut inbox: tokio::sync::mpsc::UnboundedReceiver<Result<Value, 
             let takes_none = fields.get("method").is_some_and(|method| method == "shutdown" || method == "exit");
             fields.retain(|key, value| key != "params" || !(value.is_null() || takes_none));
         }
+        if message["method"] == "textDocument/didOpen"
+            && let Some(uri) = message["params"]["textDocument"]["uri"].as_str()
+        {
+            lock(&outbox.spellings).learn(uri);
+        }
         if message["method"] == "textDocument/didChange"
             && let Err(error) = check_change(&mut message)
         {
@@ -131,6 +148,8 @@ async fn dispatch(mut inbox: tokio::sync::mpsc::UnboundedReceiver<Result<Value, 
         let mut handling =
             Box::pin(AssertUnwindSafe(service.call(request)).catch_unwind().map(move |outcome| match (outcome, id) {
                 (Ok(Ok(Some(response))), _) => outbox.send(&response),
+                // tower-lsp takes every unknown method that starts with `$/` for a notification.
+                (Ok(Ok(None)), Some(id)) => outbox.send(&Response::from_error(id, Error::method_not_found())),
                 (Err(_), Some(id)) => outbox.refuse(
                     id,
                     ErrorCode::InternalError,

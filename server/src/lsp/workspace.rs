@@ -7,50 +7,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ir_syntax::{Key, Named, Snapshot};
 use rustc_hash::FxHashSet;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{Location, Range, SymbolInformation, SymbolKind, TextDocumentPositionParams, Url};
+use tower_lsp::lsp_types::{Location, SymbolInformation, TextDocumentPositionParams, Url};
 
 use super::convert;
 use super::document::Document;
-use super::excerpts::{file_of, is_excerpt};
-use super::navigation::{flat_symbol, symbol_kind};
 use super::positions::{Encoding, Text};
 use super::progress::{Meter, Task};
-use super::server::{Server, in_background_until};
-use crate::host::threads::{as_long_work, lock};
+use super::request::in_background_until;
+use super::server::Server;
+use super::shelf::{file_of, is_excerpt};
+use super::summary::Summary;
+use crate::host::threads::lock;
 use crate::host::workspace::{self, Catalog};
 use crate::ide::navigation::{definition, external, occurrences};
-use crate::ide::outline;
 
 const MAX_SYMBOLS: usize = 500;
-
-/// All that is kept of a file that is not open.
-pub(super) struct Summary {
-    /// What it defines.
-    symbols: Vec<(String, SymbolKind, Range)>,
-    /// The names that it shares with other modules.
-    externals: FxHashSet<Vec<u8>>,
-}
-
-pub(super) fn text_of(snapshot: &Snapshot, encoding: Encoding) -> Text {
-    Text::within(snapshot, snapshot.span(), encoding)
-}
-
-impl Summary {
-    fn new(snapshot: &Snapshot, text: &Text) -> Self {
-        let defined = as_long_work(|| outline::symbols(snapshot, text.whole()))
-            .into_iter()
-            .filter(|symbol| symbol.kind != outline::SymbolKind::Declaration);
-        let externals = snapshot.modules().iter().flat_map(|module| {
-            module.globals().filter_map(|global| external(module, Named::Top(Key::Global(global.name))))
-        });
-        Self {
-            symbols: defined
-                .map(|symbol| (symbol.name, symbol_kind(symbol.kind), text.range(symbol.name_span)))
-                .collect(),
-            externals: externals.map(|external| external.name).collect(),
-        }
-    }
-}
 
 /// The open documents, and the other files under the workspace's folders.
 struct Workspace {
@@ -82,7 +53,7 @@ impl Workspace {
             let will_read = || self.meter.will_read(path, done, paths.len());
             let summary = self.catalog.get(path, || {
                 will_read();
-                workspace::look_into(path, |snapshot| Summary::new(snapshot, &text_of(snapshot, self.encoding)))
+                workspace::look_into(path, |snapshot| Summary::new(snapshot, &Text::of(snapshot, self.encoding)))
             });
             if let Some((uri, summary)) = Url::from_file_path(path).ok().zip(summary) {
                 visit(path, uri, summary, &will_read);
@@ -109,7 +80,7 @@ impl Workspace {
         self.closed_files(own_file.as_deref(), cancelled, |path, uri, summary, will_read| {
             if summary.externals.contains(name) {
                 will_read();
-                workspace::look_into(path, |snapshot| search(&uri, snapshot, &text_of(snapshot, self.encoding)));
+                workspace::look_into(path, |snapshot| search(&uri, snapshot, &Text::of(snapshot, self.encoding)));
             }
         });
         found
@@ -183,19 +154,18 @@ impl Server {
 
     /// Those whose name holds every word of the query, shortest first.
     pub(super) async fn workspace_symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
-        let ((task, workspace), query) = (self.workspace(), query.to_lowercase());
+        let ((task, workspace), query, support) = (self.workspace(), query.to_lowercase(), self.support());
         in_background_until(task.cancelled.clone(), move |cancelled| {
             let mut found = Vec::new();
-            let mut search =
-                |uri: &Url, summary: &Summary| {
-                    let matching = summary
-                        .symbols
-                        .iter()
-                        .filter(|(name, ..)| query.split_whitespace().all(|word| name.to_lowercase().contains(word)));
-                    found.extend(matching.map(|(name, kind, range)| {
-                        flat_symbol(name.clone(), *kind, Location::new(uri.clone(), *range))
-                    }));
-                };
+            let mut search = |uri: &Url, summary: &Summary| {
+                let matching = summary
+                    .symbols
+                    .iter()
+                    .filter(|(name, ..)| query.split_whitespace().all(|word| name.to_lowercase().contains(word)));
+                found.extend(matching.map(|(name, kind, range)| {
+                    convert::flat_symbol(support, name.clone(), *kind, Location::new(uri.clone(), *range))
+                }));
+            };
             for view in workspace.open.iter().map(|document| document.view()) {
                 search(&view.uri, &Summary::new(&view.snapshot, &view.text));
             }

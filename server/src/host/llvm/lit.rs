@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use ir_syntax::Module;
 
-use super::{Llvm, process};
+use super::{Toolchain, process};
 use crate::ide::lit::plan::{Command, Expected};
 
 /// A test's text, and where it is saved, if anywhere.
@@ -28,7 +28,7 @@ pub(crate) struct Ending {
     pub(crate) path: String,
 }
 
-impl Llvm {
+impl Toolchain<'_> {
     /// The error is a sentence for the user.
     pub(crate) fn run_pipe(
         &self,

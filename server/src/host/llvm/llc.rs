@@ -1,4 +1,4 @@
-//! Native code from `llc`.
+//! Native code from `llc`, or from the same code generator inside clang.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -8,14 +8,18 @@ use ir_syntax::print::Traced;
 use ir_syntax::{Located, Module};
 
 use super::Tool;
-use crate::native::Syntax;
+use crate::config::Syntax;
+
+/// No pass runs on the IR, and the blocks' names reach the comments.
+const CLANG_AS_LLC: &str =
+    "-x ir - -S -O2 -o - -Xclang -disable-llvm-passes -fverbose-asm -fno-discard-value-names -Wno-override-module";
 
 /// One function's code for reading, with no directives.
 #[derive(Default)]
 pub(crate) struct Listing {
     /// Each line, with the instruction that it comes from.
     pub(crate) lines: Vec<(String, Option<Inst>)>,
-    /// The blocks that have code of their own, in order.
+    /// The blocks that have a label or code, in order.
     pub(crate) order: Vec<Block>,
 }
 
@@ -28,19 +32,19 @@ impl Tool<'_> {
         target: Option<&str>,
         syntax: Syntax,
     ) -> Result<Vec<u8>, String> {
-        let triple = target.map(str::as_bytes).or(module.triple());
-        let mut arguments = vec!["-O2".to_owned(), "-o".to_owned(), "-".to_owned()];
-        arguments.extend(target.map(|target| format!("--mtriple={target}")));
+        let triple = target.map(Into::into).or(module.triple().map(String::from_utf8_lossy));
         // As for the built-in back end, so that the code links into a position-independent executable.
-        if triple.is_none_or(|triple| memchr::memmem::find(triple, b"linux").is_some()) {
-            arguments.push("--relocation-model=pic".to_owned());
-        }
-        if syntax == Syntax::Intel
-            && triple.is_none_or(|triple| matches!(triple, [b'x', b'8', b'6', ..] | [b'i', _, b'8', b'6', ..]))
-        {
-            arguments.push("--x86-asm-syntax=intel".to_owned());
-        }
-        self.run(&arguments, text)
+        let is_pic = triple.as_ref().is_none_or(|triple| triple.contains("linux"));
+        let is_x86 = |triple: &str| matches!(triple.as_bytes(), [b'x', b'8', b'6', ..] | [b'i', _, b'8', b'6', ..]);
+        let is_intel = syntax == Syntax::Intel && is_x86(triple.as_deref().unwrap_or(std::env::consts::ARCH));
+        let (fixed, named_target, pic, intel) = if self.program.name == "clang" {
+            (CLANG_AS_LLC, triple.map(|triple| format!("--target={triple}")), "-fPIC", "-masm=intel")
+        } else {
+            let named_target = target.map(|target| format!("--mtriple={target}"));
+            ("-O2 -o -", named_target, "--relocation-model=pic", "--x86-asm-syntax=intel")
+        };
+        let more = [named_target.as_deref(), is_pic.then_some(pic), is_intel.then_some(intel)];
+        self.run(&fixed.split(' ').chain(more.into_iter().flatten()).collect::<Vec<_>>(), text)
     }
 
     pub(crate) fn listing(
@@ -53,7 +57,7 @@ impl Tool<'_> {
         let traced = Traced::new(module, function).ok_or("this function cannot be copied to a module of its own")?;
         let assembly = self.compile(module, traced.text(), target, syntax)?;
         let assembly = String::from_utf8_lossy(&assembly);
-        let mut listings = assembly.split("-- Begin function").skip(1).map(|code| read(code, &traced));
+        let mut listings = assembly.split("-- Begin function").skip(1).map(|code| read(code, &function, &traced));
         listings.find(|listing| listing.lines.iter().any(|line| line.1.is_some())).map_or_else(
             || Ok(Listing { lines: vec![("# no instructions".to_owned(), None)], ..Listing::default() }),
             Ok,
@@ -61,8 +65,10 @@ impl Tool<'_> {
     }
 }
 
-fn read(code: &str, traced: &Traced) -> Listing {
-    let (mut listing, mut source, mut seen) = (Listing::default(), None, HashSet::new());
+fn read(code: &str, function: &Function, traced: &Traced) -> Listing {
+    let (mut listing, mut source) = (Listing::default(), None);
+    // Each label and instruction that belongs to a block, and whether it is a label.
+    let mut signs: Vec<(Block, bool)> = Vec::new();
     let body = code
         .lines()
         .skip_while(|line| !line.contains("%bb.0:"))
@@ -78,16 +84,22 @@ fn read(code: &str, traced: &Traced) -> Listing {
             [] => {}
             _ if line.starts_with(char::is_whitespace) => {
                 let is_comment = words[0].starts_with(['#', ';', '/', '@']);
-                listing.lines.push((line.to_owned(), source.filter(|_| !is_comment)));
+                let source = source.filter(|_| !is_comment);
+                signs.extend(source.map(|inst| (function.block_of(inst), false)));
+                listing.lines.push((line.to_owned(), source));
             }
             _ => {
                 let block = line.match_indices(" %").find_map(|(at, _)| traced.block_named(line[at..].trim()));
-                listing.order.extend(block.filter(|&block| seen.insert(block)));
+                signs.extend(block.map(|block| (block, true)));
                 listing.lines.push((line.to_owned(), None));
             }
         }
     }
-    listing
+    // A target may rebuild the graph, and then a block's code has another's label, or none.
+    let labelled: HashSet<Block> = signs.iter().filter(|sign| sign.1).map(|sign| sign.0).collect();
+    let mut seen = HashSet::new();
+    signs.retain(|&(block, is_label)| is_label == labelled.contains(&block) && seen.insert(block));
+    Listing { order: signs.into_iter().map(|sign| sign.0).collect(), ..listing }
 }
 
 /// Labels for debug information, and remarks on registers.

@@ -7,48 +7,44 @@ pub(crate) mod lit;
 pub(crate) mod llc;
 pub(crate) mod opt;
 pub(super) mod process;
+mod producer;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use ir_syntax::Module;
 
 use self::find::Program;
+use crate::config::{Config, Llvm};
 
-#[derive(Clone, Debug, PartialEq, Eq, clap::Args)]
-pub(crate) struct Llvm {
-    /// The folder that holds LLVM's programs [default: those on PATH]
-    #[arg(long = "llvm-directory", value_name = "DIR")]
-    pub(crate) directory: Option<PathBuf>,
-    /// How long one of LLVM's programs may run
-    #[arg(long = "llvm-timeout", value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT)]
-    pub(crate) timeout: u64,
-    /// Whether the commands in the workspace's tests may be run. With `None`, the user is asked.
-    #[arg(skip)]
-    pub(crate) trusted: Option<bool>,
-}
-
-const DEFAULT_TIMEOUT: u64 = 300;
-
-impl Default for Llvm {
-    fn default() -> Self {
-        Self { directory: None, timeout: DEFAULT_TIMEOUT, trusted: None }
-    }
-}
-
-/// One of LLVM's programs, chosen for a module.
+/// One of LLVM's programs.
 pub(crate) struct Tool<'a> {
     program: Program,
     limit: Duration,
     cancelled: &'a AtomicBool,
 }
 
-impl Llvm {
-    /// The error is a sentence for the user.
-    pub(crate) fn tool<'a>(&self, name: &str, module: &Module, cancelled: &'a AtomicBool) -> Result<Tool<'a>, String> {
-        let program = find::for_module(name, self.directory.as_deref(), module)?;
-        Ok(Tool { program, limit: Duration::from_secs(self.timeout), cancelled })
+/// The one LLVM for all the files of a folder: that of the setting, or else the one that wrote them, or else the newest.
+pub(crate) struct Toolchain<'a> {
+    settings: &'a Llvm,
+    version: Option<u8>,
+    folder: Option<PathBuf>,
+}
+
+impl<'a> Toolchain<'a> {
+    /// `file` is `None` for a text that is saved nowhere.
+    pub(crate) fn new(config: &'a Config, file: Option<&Path>) -> Self {
+        let folder = file.and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned()));
+        Self { settings: &config.llvm, version: config.llvm_version, folder }
+    }
+
+    /// A text with no folder is its own, and then `module` says who wrote it. The error is a sentence for the user.
+    pub(crate) fn tool<'c>(&self, name: &str, module: &Module, cancelled: &'c AtomicBool) -> Result<Tool<'c>, String> {
+        let producer = || self.folder.as_deref().map_or_else(|| module.producer_version(), producer::of_folder);
+        let wish = find::Wish { version: self.version.or_else(producer), is_setting: self.version.is_some() };
+        let program = find::program(name, self.settings.directory.as_deref(), wish)?;
+        Ok(Tool { program, limit: Duration::from_secs(self.settings.timeout), cancelled })
     }
 }
 

@@ -10,9 +10,7 @@ use ir_syntax::{Committed, Located, Module, Snapshot};
 
 use super::Tool;
 use crate::host::threads::lock;
-
-/// What a pass's name starts with if it is a pipeline for `opt`.
-pub(crate) const PREFIX: &str = "llvm:";
+use crate::job::PREFIX;
 
 /// Where the sizes of x86-64 differ from those that `opt` takes for a file with no target. It writes offsets into the
 /// code, which must agree with how the rest of the file is then compiled.
@@ -37,7 +35,7 @@ impl Tool<'_> {
         // The upgrade would drop debug information that has no version, and with it the nodes that were listed.
         let mut arguments = vec!["-S", "--disable-upgrade-debug-info", &passes];
         arguments.extend((module.triple().is_none() && module.types().data_layout().assumed).then_some(ASSUMED_LAYOUT));
-        let result = self.run(&arguments, exchange.text())?;
+        let result = self.run(&arguments, exchange.text()).map_err(|why| format!("`{PREFIX}{pipeline}`: {why}"))?;
         let unfit = |why: &str| {
             format!("the result of `{PREFIX}{pipeline}` does not fit this file, so nothing was changed: {why}")
         };

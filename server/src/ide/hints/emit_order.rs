@@ -4,7 +4,7 @@ use ir_syntax::ir::{Block, Function, Inst, Op};
 use ir_syntax::{Module, Span};
 use optimizer::layout::{EmitPlan, Exit};
 
-use super::{Hint, HintKind, block_anchor};
+use super::{Hint, HintKind, block_anchor, jumps_to};
 
 const WHOSE: &str = "This is irlsp's order; llc's may differ.";
 
@@ -37,9 +37,7 @@ pub(super) fn add(module: &Module, function: &Function, visible: Span, hints: &m
 fn describe(function: &Function, plan: &EmitPlan, block: Block, branch: Inst) -> Option<(String, String)> {
     let name = |target| function.show_value(plan.destination(target));
     let number = |target| plan.place(plan.destination(target)).map_or(0, |place| place + 1);
-    let jump = |target| {
-        format!("{} to #{}", if number(target) <= number(block) { "jumps back" } else { "jumps" }, number(target))
-    };
+    let jump = |target| jumps_to(function, plan.destination(target), number(target) <= number(block));
     Some(match plan.exit(block) {
         Exit::Jump { target, falls_through: true } => {
             ("falls through".to_owned(), format!("No jump is emitted, because {} comes next.", name(target)))

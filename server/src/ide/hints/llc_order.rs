@@ -1,41 +1,36 @@
 //! The emit order as `llc` chose it. Only the order of its blocks is known, so each branch's hint follows from that.
 
-use ir_syntax::ir::{Block, Function};
-use rustc_hash::FxHashMap;
+use ir_syntax::ir::Function;
 
-use super::{Hint, HintKind, block_anchor};
+use super::{Hint, HintKind, block_anchor, jumps_to};
+use crate::ide::order::LlcOrder;
 
-/// The blocks that `llc` emits, in order, or a sentence that says why it could not be asked.
-pub(crate) type LlcOrder = Result<Vec<Block>, String>;
-
-const WHOSE: &str = "This is llc's order, at -O2.";
-
-pub(super) fn add(function: &Function, order: LlcOrder, hints: &mut Vec<Hint>) {
+/// The error says why `llc` gave none.
+pub(super) fn add(function: &Function, order: Result<LlcOrder, String>, hints: &mut Vec<Hint>) {
     let mut push = |offset, label: &str, tooltip| {
         hints.push(Hint { offset, kind: HintKind::Flow, label: label.to_owned(), tooltip: Some(tooltip) });
     };
-    let places: FxHashMap<Block, usize> = match order {
-        Ok(order) => order.into_iter().zip(1..).collect(),
+    let order = match order {
+        Ok(order) => order,
         Err(why) => return push(block_anchor(function, function.entry()), "no order from llc", why),
     };
+    let whose = format!("This is llc's order, by {} at -O2.", order.maker);
     for block in function.blocks() {
-        let Some(&place) = places.get(&block) else {
-            push(
-                block_anchor(function, block),
-                "not emitted",
-                format!("It was removed, or merged into another. {WHOSE}"),
-            );
+        let anchor = block_anchor(function, block);
+        let Some(place) = order.place(block) else {
+            push(anchor, "not emitted", format!("It was removed, or merged into another. {whose}"));
             continue;
         };
-        push(block_anchor(function, block), &format!("#{place}"), WHOSE.to_owned());
-        let jump = function.terminator(block).and_then(|last| Some((last, *places.get(&function.jump_target(last)?)?)));
-        if let Some((jump, target)) = jump {
-            let label = match target.checked_sub(place + 1) {
-                Some(0) => "falls through".to_owned(),
-                Some(_) => format!("jumps to #{target}"),
-                None => format!("jumps back to #{target}"),
+        push(anchor, &format!("#{}", place + 1), whose.clone());
+        let jump = function.terminator(block).and_then(|last| Some((last, function.jump_target(last)?)));
+        if let Some((jump, target)) = jump
+            && let Some(target_place) = order.place(target)
+        {
+            let label = match order.falls_through(block, target) {
+                true => "falls through".to_owned(),
+                false => jumps_to(function, target, target_place <= place),
             };
-            push(function.span(jump).end, &label, format!("{WHOSE} It may copy a short target in place of a jump."));
+            push(function.span(jump).end, &label, format!("{whose} It may copy a short target in place of a jump."));
         }
     }
 }

@@ -9,13 +9,11 @@ use std::sync::Arc;
 use ir_syntax::ir::{Block, Function};
 use ir_syntax::{Located, Module, Snapshot, Span};
 
-pub(crate) use self::llc_order::LlcOrder;
+use super::order::LlcOrder;
 use crate::config::Hints;
 
-/// `llc` runs once for each function, so of a range that holds many, only so many get its order.
-const LLC_FUNCTIONS: usize = 24;
-
-pub(crate) type AskLlc<'a> = &'a dyn Fn(&Module, Located<'_, Arc<Function>>) -> LlcOrder;
+/// Gives `None` for a function whose code comes from the built-in back end.
+pub(crate) type AskLlc<'a> = &'a dyn Fn(&Module, Located<'_, Arc<Function>>) -> Option<Result<LlcOrder, String>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HintKind {
@@ -34,18 +32,17 @@ pub(crate) struct Hint {
 }
 
 /// The hints inside `range`, in text order. Of those at one place, the emit order comes first.
-pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints, llc: Option<AskLlc<'_>>) -> Vec<Hint> {
+pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints, llc: AskLlc<'_>) -> Vec<Hint> {
     let mut all = Vec::new();
     for module in super::outline::modules_in(snapshot, Span::new(range.start.saturating_sub(1), range.end + 1)) {
-        for (index, function) in module.functions_in(range).enumerate() {
+        for function in module.functions_in(range) {
             let visible =
                 Span::new(range.start.saturating_sub(function.base()), range.end.saturating_sub(function.base()));
             let mut own = Vec::new();
             if shown.emit_order && module.first_error_in(function).is_none() {
-                match llc {
+                match llc(module, function) {
                     None => emit_order::add(module, &function, visible, &mut own),
-                    Some(llc) if index < LLC_FUNCTIONS => llc_order::add(&function, llc(module, function), &mut own),
-                    Some(_) => {}
+                    Some(order) => llc_order::add(&function, order, &mut own),
                 }
             }
             values::add(module, &function, visible, shown, &mut own);
@@ -61,4 +58,8 @@ pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints, llc: Option<
 fn block_anchor(function: &Function, block: Block) -> u32 {
     let label = function.label_span(block);
     if label.is_empty() && block == function.entry() { function.body_span().start + 1 } else { label.end }
+}
+
+fn jumps_to(function: &Function, target: Block, is_back: bool) -> String {
+    format!("jumps {}to {}", if is_back { "back " } else { "" }, function.show_value(target))
 }
