@@ -49,7 +49,7 @@ fn check(pass: &str, path: &Path) {
     let (input, expected) = text.split_once(MARKER).unwrap_or((&text, ""));
     let own_arguments = input.lines().find_map(|line| line.strip_prefix("; ARGS:"));
     let arguments = own_arguments.map_or(vec!["--passes", pass], |words| words.split_whitespace().collect());
-    let finished = irlsp(["opt", "-", "--remarks", "--verify-each"].iter().chain(&arguments), input);
+    let finished = irlsp(["opt", "-", "--remarks=all", "--verify-each"].iter().chain(&arguments), input);
     assert_eq!(finished.status, Some(0), "{name}: {}", finished.stderr);
     let output = finished.stdout;
 
