@@ -69,6 +69,8 @@ spelled_enum! {
         Fragment = "fragment",
         UnusedValue = "unused-value",
         UnreachableBlock = "unreachable-block",
+        PoisonResult = "poison-result",
+        CheckPattern = "check-pattern",
     }
 }
 

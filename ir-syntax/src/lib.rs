@@ -35,6 +35,6 @@ pub use item::{Entity, EntityKind, Key, Mention};
 pub use module::{Located, Module, Named, Occurrence};
 pub use nearest::nearest;
 pub use options::{Options, Reading};
-pub use parts::{Dump, DumpKind, RunLine};
+pub use parts::{Dump, DumpKind, LitKeyword, RunLine};
 pub use snapshot::{MAX_TEXT_LEN, Snapshot};
 pub use span::{Span, TextEdit};

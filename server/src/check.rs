@@ -7,7 +7,7 @@ use crate::ide::cursor::line_around;
 use crate::ide::lit::Test;
 
 /// Compilers do these on purpose, or on paths that never run. A mistake in their input is theirs to report.
-const NORMAL_FOR_COMPILERS: [Code; 8] = [
+const NORMAL_FOR_COMPILERS: [Code; 9] = [
     Code::CallMismatch,
     Code::PrintfFormat,
     Code::OutOfBounds,
@@ -16,11 +16,12 @@ const NORMAL_FOR_COMPILERS: [Code; 8] = [
     Code::AllocaInLoop,
     Code::NoreturnReturns,
     Code::NullAccess,
+    Code::PoisonResult,
 ];
 
 /// All that there is to say about a document, with `more` added and each warning's level applied.
 pub(crate) fn diagnostics(snapshot: &Snapshot, config: &Config, more: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let in_test = Test::new(snapshot).map(|test| test.warnings()).unwrap_or_default();
+    let in_test = Test::new(snapshot).map(|test| test.warnings(snapshot)).unwrap_or_default();
     let mut all = apply_levels(snapshot, config, [snapshot.diagnostics(), in_test, more].concat());
     all.sort_by_key(|diagnostic| diagnostic.span);
     all
@@ -52,7 +53,8 @@ fn level(snapshot: &Snapshot, config: &Config, diagnostic: &Diagnostic) -> Optio
             .module_at(diagnostic.span.start)
             .is_some_and(|module| module.is_fragment() || module.named_metadata("llvm.ident").next().is_some())
     };
-    let is_about_ir = code.is_lint() && !matches!(code, Code::MisspeltDirective | Code::UnknownPrefix | Code::Fragment);
+    let is_about_ir = code.is_lint()
+        && !matches!(code, Code::MisspeltDirective | Code::UnknownPrefix | Code::CheckPattern | Code::Fragment);
     let is_off = || is_about_ir && snapshot.has_run_lines() || NORMAL_FOR_COMPILERS.contains(&code) && is_generated();
     let configured = config.levels.iter().rfind(|entry| entry.0 == code).map(|entry| entry.1);
     level_in_comment(snapshot, diagnostic.span, code).or(configured).or_else(|| is_off().then_some(Level::Allow))

@@ -30,7 +30,7 @@ impl Choice {
     }
 
     /// Why the built-in back end cannot serve the target, if it cannot.
-    pub(crate) fn foreign_target(&self, module: &Module) -> Option<String> {
+    fn foreign_target(&self, module: &Module) -> Option<String> {
         let target = self.target(module).filter(|target| !x86::supports_target(target))?;
         let target = target.escape_debug();
         Some(format!("the built-in back end does not support the target `{target}`: it makes code for x86-64 Linux"))
@@ -39,6 +39,13 @@ impl Choice {
     /// The one that is named, or else `llc` for another target, or else that of the settings.
     pub(crate) fn backend_for(&self, config: &Config, module: &Module) -> Backend {
         self.backend.unwrap_or_else(|| self.foreign_target(module).map_or(config.backend, |_| Backend::Llc))
+    }
+
+    /// Only flags send code that is to be linked to `llc`, and never a setting or the file. Also gives the built-in back
+    /// end's objection to the target that they name.
+    pub(crate) fn backend_for_linking(&self, module: &Module) -> (Backend, Option<String>) {
+        let objection = self.target.as_ref().and_then(|_| self.foreign_target(module));
+        (self.backend.unwrap_or(if objection.is_some() { Backend::Llc } else { Backend::Builtin }), objection)
     }
 }
 

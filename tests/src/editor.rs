@@ -147,6 +147,11 @@ impl Editor {
         self.wait_for(|message| message["method"] == method)["params"].take()
     }
 
+    /// The next message that the server has the editor show.
+    pub fn told(&mut self) -> String {
+        self.expect("window/showMessage")["message"].as_str().unwrap().to_owned()
+    }
+
     /// Sends a request without waiting, and gives its id.
     pub fn send_request(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;

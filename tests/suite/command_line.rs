@@ -158,3 +158,21 @@ fn globals_that_a_summary_names_stay() {
     let finished = irlsp(["opt", "-", "-O2"], text);
     assert!(finished.stdout == text && finished.stderr.contains("ThinLTO"), "{finished:?}");
 }
+
+#[test]
+fn carriage_returns_stay_the_only_line_ends() {
+    let text = "define i32 @f(i32 %x){\r  %s = alloca i32 ; slot\r  store i32 %x, ptr %s\r  br label %b\rb: %v = load i32, ptr %s\r  ret i32 %v\r}\r";
+    for arguments in [&["opt", "-", "-O2"][..], &["fmt", "-"], &["extract", "-", "--function", "f"]] {
+        let output = irlsp(arguments, text).success();
+        assert!(!output.contains('\n') && output.contains("; slot\r"), "{output:?}");
+    }
+}
+
+#[test]
+fn an_extracted_function_survives_optimization() {
+    for linkage in ["internal", "private", "linkonce_odr", "available_externally"] {
+        let extracted =
+            irlsp(["extract", "-", "--function", "g"], format!("define {linkage} i8 @g() {{\n  ret i8 7\n}}\n"));
+        assert!(irlsp(["opt", "-", "-O2"], extracted.success()).success().contains("ret i8 7"), "{linkage}");
+    }
+}

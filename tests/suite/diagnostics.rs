@@ -1,4 +1,4 @@
-//! Each code's example, warning levels, quick fixes, files as people have them, and the formats for CI.
+//! Each code's example, warning levels, files as people have them, and the formats for CI.
 
 use std::path::Path;
 
@@ -165,70 +165,57 @@ fn ci_formats_keep_a_users_text_as_text() {
     );
 }
 
-/// The text after the fix for its one error, which must leave none.
-#[track_caller]
-fn fixed(text: &str, title: &str) -> String {
-    let mut editor = Editor::with(text);
-    let errors = editor.errors();
-    assert_eq!(errors.len(), 1, "{errors:#?}");
-    let actions = editor
-        .ask(
-            "textDocument/codeAction",
-            json!({ "range": errors[0]["range"], "context": { "diagnostics": [], "only": ["quickfix"] } }),
-        )
-        .unwrap();
-    let fix = actions
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|fix| fix["title"].as_str().unwrap().starts_with(title))
-        .unwrap_or_else(|| panic!("{actions:#}"));
-    editor.apply(&fix["edit"]);
-    assert_eq!(editor.errors(), [] as [Value; 0], "{}", editor.text);
-    editor.text.clone()
-}
-
-#[test]
-fn each_quick_fix_leaves_a_valid_file() {
-    let function = |body: &str| {
-        format!(
-            "define i32 @f(i32 %n, i1 %c, ptr %p) {{\nentry:\n  br i1 %c, label %side, label %join\nside:\n  %v = add i32 %n, 1\n  br label %join\njoin:\n  {body}\n}}\n"
-        )
-    };
-    for (body, title, wanted) in [
-        ("%x = laod i32, ptr %p\n  ret i32 %x", "Change to `load`", "= load i32"),
-        ("%x = alloca dubble\n  ret i32 0", "Change to `double`", "alloca double"),
-        ("%x = load i32* %p\n  ret i32 %x", "Add the pointee", "load i32, i32* %p"),
-        (
-            "%x = getelementptr inbounds [4 x i8*]* %p, i32 0\n  ret i32 0",
-            "Add the pointee",
-            "inbounds [4 x i8*], [4 x i8*]* %p",
-        ),
-        ("call void %p(i8 0, { i8, i8 }* sret %p)\n  ret i32 0", "Add the pointee", "sret({ i8, i8 }) %p"),
-        ("%x = call fastcc i32 @g(ptr %p, i1 %c)\n  ret i32 %x", "Declare", "}\n\ndeclare fastcc i32 @g(ptr, i1)\n"),
-        ("%x = phi i32 [ %v, %side ]\n  ret i32 %x", "Add the missing", "[ %v, %side ], [ poison, %entry ]"),
-        (
-            "%x = phi i32 [ 1, %join ], [ %v, %side ], [ 2, %entry ]\n  ret i32 %x",
-            "Drop the extra",
-            "phi i32 [ %v, %side ], [ 2, %entry ]",
-        ),
-        ("ret i32 %v", "Insert a phi", "%v.joined = phi i32 [ poison, %entry ], [ %v, %side ]\n  ret i32 %v.joined"),
-        ("store i64 %n, ptr %p\n  ret i32 0", "Change the type", "store i32 %n"),
-        ("%x = add i32 %n, 2 ; two", "Add `ret", "; two\n  ret i32 %x\n}"),
-    ] {
-        let text = fixed(&function(body), title);
-        assert!(text.contains(wanted), "{text}");
-    }
-    assert_eq!(
-        fixed("@s = constant [1 x i8] c\"a\\0A\\00\"", "Change the length"),
-        "@s = constant [3 x i8] c\"a\\0A\\00\""
-    );
-    assert_eq!(fixed("@count = global ptr @cuont", "Change to"), "@count = global ptr @count");
-}
-
 #[test]
 fn one_action_upgrades_every_typed_pointer() {
     let mut editor = Editor::with("%node = type { %node*, i32 (i8**)* }\n@g = global i8 addrspace(1)* null ; i8*\n");
     editor.run_action("@g", "Upgrade old syntax");
     assert_eq!(editor.text, "%node = type { ptr, ptr }\n@g = global ptr addrspace(1) null ; i8*\n");
+}
+
+#[test]
+fn each_mistake_gives_one_error_that_names_it() {
+    let function = |body: &str| {
+        format!("declare i32 @g(i32)\ndefine void @f(i32 %a) {{\n  {body}\nb:\n  ret void\n}}\n!0 = !{{}}\n")
+    };
+    for (body, expected) in [
+        ("br %b", &["expected `label` before `%b`"][..]),
+        ("call i32 @g(%a)\n  br label %b", &["expected a type before `%a`"]),
+        ("br label %b !note !0", &["expected `,` before `!note`"]),
+        (
+            "%x = load i32, ptr %a\n  store i8 0, ptr %a\n  br i1 %a, label %b, label %b",
+            &["used as `ptr`", "used as `i1`"],
+        ),
+    ] {
+        let errors = Editor::with(&function(body)).errors();
+        let says = |(error, words): (&Value, &&str)| error["message"].as_str().unwrap().contains(words);
+        assert!(errors.len() == expected.len() && errors.iter().zip(expected).all(says), "{errors:#?}");
+    }
+}
+
+#[test]
+fn sarif_has_file_uris_plain_brackets_and_what_could_not_be_read() {
+    let scratch = Scratch::default();
+    let path = scratch.write("a b.ll", "@g = global [2 x i8] c\"abc\"");
+    let finished = scratch.irlsp(["--check", "--format", "sarif", path.to_str().unwrap(), "absent.ll"]);
+    let run = serde_json::from_str::<Value>(&finished.stdout).unwrap()["runs"][0].take();
+    assert_eq!(
+        run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        harness::file_uri(&path)
+    );
+    assert!(run["results"][0]["message"]["text"].as_str().unwrap().contains("`[2 x i8]`"), "{run}");
+    let invocation = &run["invocations"][0];
+    assert_eq!(invocation["executionSuccessful"], false);
+    assert!(invocation["toolExecutionNotifications"][0]["message"]["text"].as_str().unwrap().contains("absent.ll"));
+}
+
+#[test]
+fn utf16_gets_the_same_advice_everywhere() {
+    let utf16 = |text: &str| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let scratch = Scratch::default();
+    scratch.write("a.ll", utf16("@a=global i8 0"));
+    let finished = scratch.irlsp(["fmt", "--check", "a.ll"]);
+    assert!(finished.status == Some(1) && finished.stderr.contains("save it as UTF-8"), "{finished:?}");
+    scratch.write("irlsp.toml", utf16("llvm-version = 22"));
+    let finished = scratch.irlsp(["--check", "a.ll"]);
+    assert!(finished.status == Some(2) && finished.stderr.contains("save it as UTF-8"), "{finished:?}");
 }

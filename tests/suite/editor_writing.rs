@@ -143,3 +143,55 @@ fn a_range_is_formatted_alone() {
     editor.apply(&edits);
     assert_eq!(editor.text, "@a=global i8 0\n\n@b = global i8 0\n");
 }
+
+#[test]
+fn ret_tail_and_a_loops_phi_are_completed() {
+    assert_eq!(complete("ret|").1[0]["textEdit"]["newText"], "ret i32 ");
+    assert_eq!((labels("ret |"), labels("tail |")), (vec!["i32".to_owned()], vec!["call".to_owned()]));
+    let mut editor = Editor::with(
+        "define void @f() {\nentry:\n  br label %loop\nloop:\n  %i = phi i8 [ 0, %entry ], [ 1, %\nlatch:\n}\n",
+    );
+    let list = editor.ask_at("textDocument/completion", "[ 1, %|", json!({})).unwrap();
+    assert_eq!(
+        list["items"].as_array().unwrap().iter().map(|item| &item["label"]).collect::<Vec<_>>(),
+        ["%entry", "%loop", "%latch"]
+    );
+}
+
+#[test]
+fn a_c_function_is_completed_with_its_declaration_and_whole_type() {
+    let (mut editor, items) = complete("%x = call i32 @printf|(ptr @count, i32 %a)");
+    let item = items.iter().find(|item| item["label"] == "@printf").unwrap();
+    editor.apply(&json!([item["additionalTextEdits"][0], item["textEdit"], item["additionalTextEdits"][1]]));
+    assert!(
+        editor.text.contains("call i32 (ptr, ...) @printf(")
+            && editor.text.ends_with("declare i32 @printf(ptr, ...)\n")
+    );
+    assert!(editor.diagnostics().iter().all(|found| found["severity"] == 4), "{}", editor.text);
+}
+
+#[test]
+fn of_two_definitions_the_one_at_the_cursor_is_renamed() {
+    for (text, expected) in [
+        ("%x = add i8 1, 1\n%|x = mul i8 %x, 2\nret i8 %x", "%x = add i8 1, 1 %y = mul i8 %x, 2 ret i8 %y"),
+        ("%|x = add i8 1, 1\n%x = mul i8 %x, 2\nret i8 %x", "%y = add i8 1, 1 %x = mul i8 %y, 2 ret i8 %x"),
+        ("%1 = add i8 1, 1\n%|1 = mul i8 %1, 2\nret i8 %1", "%1 = add i8 1, 1 %y = mul i8 %1, 2 ret i8 %y"),
+    ] {
+        assert_eq!(
+            renamed(&format!("define i8 @f() {{\n{text}\n}}"), "y").unwrap(),
+            format!("define i8 @f() {{ {expected} }}")
+        );
+    }
+    let twice = "define void @f() {\nret void\n}\ndefine void @|f() {\ncall void @f()\nret void\n}\n@p = global ptr @f";
+    assert_eq!(
+        renamed(twice, "g").unwrap(),
+        "define void @f() { ret void } define void @g() { call void @g() ret void } @p = global ptr @f"
+    );
+}
+
+#[test]
+fn formatting_says_what_it_skipped() {
+    let mut editor = Editor::with("define i8 @f(i8 %a){\n%x=add i8 %a 1\nret i8 %x\n}\n");
+    editor.ask("textDocument/formatting", json!({ "options": { "tabSize": 2, "insertSpaces": true } })).unwrap();
+    assert!(editor.told().starts_with("Formatting skipped `@f`, because of line 2"));
+}

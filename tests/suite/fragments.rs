@@ -98,6 +98,7 @@ fn a_missing_layout_is_named_and_never_made_up() {
     let action = editor.action("@get", "Write out the declarations");
     editor.apply(&action["edit"]);
     assert!(editor.text.contains("declare void @touch(ptr)") && !editor.text.contains("= type"));
+    assert!(editor.text.contains("; Paste the definition of %struct.node here. Its uses suggest { ?, ?, i32, ... }\n"));
     assert_eq!(codes(&mut editor), ["fragment"]);
     let compiled = irlsp(["asm", "-", "--fragment"], NEEDS_LAYOUT);
     assert!(compiled.status == Some(1) && compiled.stderr.contains("`%struct.node`"), "{compiled:?}");
@@ -123,6 +124,8 @@ fn a_misspelt_name_in_a_whole_module_stays_an_error() {
         "declare void @puts()\ndefine void @f() #0 {\n  call void @putz() #1\n  ret void\n}\n".to_owned(),
         "define void @fib() {\n  call void @fbi()\n  ret void\n}\n".to_owned(),
         "define i32 @main() {\n  call void @a()\n  call void @b()\n  call void @c()\n  ret i32 0\n}\n".to_owned(),
+        "define void @walk() {\n  call void @wlak()\n  call void @wal()\n  call void @walks()\n  ret void\n}\n"
+            .to_owned(),
         format!("; RUN: opt %s\n{PASTED}"),
     ] {
         assert!(codes(&mut Editor::with(&module)).contains(&"undefined-global".to_owned()), "{module}");

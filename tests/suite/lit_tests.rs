@@ -239,7 +239,10 @@ fn a_failure_that_not_expects_passes_and_another_is_shown_on_its_line() {
 #[test]
 fn a_line_that_needs_more_is_left_to_lit() {
     for (line, why) in [
-        ("opt %s -o %t", "writes a file"),
+        ("opt %s -o %t/../../out", "writes a file"),
+        ("opt -S %s > %T.ll", "writes a file"),
+        ("rm -r %S", "runs `rm` with"),
+        ("split-file %s %S", "runs `split-file` with"),
         ("opt -S %s > out.ll", "writes a file"),
         ("llc %s", "writes a file"),
         ("opt -S %s -pass-remarks-output=remarks", "write a file"),
@@ -254,7 +257,8 @@ fn a_line_that_needs_more_is_left_to_lit() {
         ("opt @options %s", "takes its options"),
         ("opt -S %s | grep ret", "runs `grep`"),
         ("./opt -S %s", "runs `./opt`"),
-        ("opt -S %s && opt -S %s", "needs a shell"),
+        ("opt -S %s & opt -S %s", "needs a shell"),
+        ("%if shell %{ opt %s %}", "depends on `shell`"),
         ("opt %loadbye -S %s", "configuration"),
         ("opt -S %s \\\n;   | FileCheck %s", "no `RUN` line to continue it"),
     ] {
@@ -278,4 +282,143 @@ fn nothing_runs_without_trust_which_a_project_cannot_grant_itself() {
     let question = editor.wait_for(|message| message["method"] == "window/showMessageRequest");
     editor.send_body(&json!({ "jsonrpc": "2.0", "id": question["id"], "result": null }).to_string());
     assert!(editor.reply(id).unwrap_err()["message"].as_str().unwrap().contains("trust"));
+}
+
+fn verdict(text: &str, marked: &str) -> Value {
+    trusted(text).0.command_at("runLine", marked, json!({})).unwrap()["verdict"].take()
+}
+
+const FUNCTION: &str = "define i32 @f(i32 %x) {\n  %y = mul i32 %x, 2\n  ret i32 %y\n}\n";
+
+#[test]
+fn a_run_line_counts_wherever_lit_finds_it_until_the_end_marker() {
+    let script = "; RUN: opt -S %s | FileCheck %s\n; FIXME-RUN: opt -S %s | FileCheck %s --check-prefix=B\n\
+                  ; END.\n; RUN: opt -S %s\n; CHECK: ret\n; B-LABEL: @f(\n";
+    let mut editor = Editor::with(&format!("{script}{FUNCTION}"));
+    assert_eq!(editor.diagnostics(), [] as [Value; 0]);
+    let lenses = editor.ask("textDocument/codeLens", json!({})).unwrap();
+    let runs = lenses.as_array().unwrap().iter().filter(|lens| lens["command"]["title"] == "Run");
+    assert_eq!(runs.map(|lens| &lens["range"]["start"]["line"]).collect::<Vec<_>>(), [0, 1]);
+    let mut plain = Editor::with("@s = constant [6 x i8] c\"; RUN:\"\n");
+    assert_eq!(plain.ask("irlsp/documentKind", json!({})).unwrap()["kind"], "module");
+}
+
+#[test]
+fn substitutions_and_temporary_files_work_as_in_lit() {
+    let Some(_) = optional_tool("FileCheck-22") else { return };
+    for (script, expected) in [
+        ("RUN: opt -S %/s | FileCheck %/s", "passed"),
+        ("RUN: opt -S %s -o %t.ll\n; RUN: FileCheck --input-file=%t.ll %s", "passed"),
+        ("RUN: rm -rf %t && mkdir -p %t\n; RUN: opt -S < %s > %t/a; diff %t/a %t/a && FileCheck %s < %t/a", "passed"),
+        ("RUN: opt -S %s -passes=instcombine > %t\n; RUN: FileCheck %s < %t", "failed"),
+        ("RUN: opt -passes=nothing %s || echo mul | FileCheck %s", "passed"),
+        ("RUN: opt -passes=nothing %s && echo mul | FileCheck %s", "failed"),
+        (
+            "DEFINE: %{pass} = instcombine\n; DEFINE: %{opt} = opt -S -passes=%{pass}\n; REDEFINE: %{pass} = verify\n; RUN: %{opt} %s | FileCheck %s",
+            "passed",
+        ),
+        ("RUN: echo %(line+1) | FileCheck %s --check-prefix=AT\n; AT: {{^}}[[#@LINE]]{{$}}", "passed"),
+        ("RUN: echo %if system-plan9 %{ add %} %else %{ mul %} | FileCheck %s", "passed"),
+    ] {
+        let last = script.rsplit("RUN").next().and_then(|line| line.split('|').next()).unwrap();
+        assert_eq!(verdict(&format!("; {script}\n; CHECK: mul\n{FUNCTION}"), last), expected, "{script}");
+    }
+    let split =
+        format!("; RUN: split-file %s %t\n; RUN: opt -S %t/a.ll | FileCheck %s\n; CHECK: mul\n;--- a.ll\n{FUNCTION}");
+    assert_eq!(verdict(&split, "RUN: opt"), "passed");
+    let escaping = trusted(&split.replace("--- a.ll", "--- ../a.ll")).0.command_at("runLine", "RUN: opt", json!({}));
+    assert!(escaping.unwrap_err()["message"].as_str().unwrap().contains("out of its folder"));
+}
+
+#[test]
+fn conditions_skip_a_test_or_expect_its_failure() {
+    let Some(_) = optional_tool("FileCheck-22") else { return };
+    for (condition, check, expected) in [
+        ("REQUIRES: x86-registered-target, !system-plan9", "mul", "passed"),
+        ("REQUIRES: unheard-of && pdp11-registered-target", "add", "unsupported"),
+        ("REQUIRES: unheard-of", "add", "failed"),
+        ("UNSUPPORTED: target={{pdp11|.*}}", "add", "unsupported"),
+        ("XFAIL: *", "add", "expectedFailure"),
+        ("XFAIL: *", "mul", "unexpectedPass"),
+        ("XFAIL: system-plan9", "add", "failed"),
+    ] {
+        let text = format!("; {condition}\n; RUN: opt -S %s | FileCheck %s\n; CHECK: {check}\n{FUNCTION}");
+        assert_eq!(verdict(&text, "RUN"), expected, "{condition}");
+    }
+}
+
+#[test]
+fn a_failed_check_starts_with_the_line_that_was_probably_meant() {
+    let Some(_) = optional_tool("FileCheck-22") else { return };
+    let (mut editor, _scratch) =
+        trusted(&format!("; RUN: opt -S %s | FileCheck %s\n; CHECK: %y = mul i32 %x, 3\n{FUNCTION}"));
+    editor.command_at("runLine", "RUN", json!({})).unwrap();
+    let told = editor.told();
+    assert!(told.contains("possible intended match: %y = mul i32 %x, 2") && told.contains("FileCheck 2"), "{told}");
+}
+
+#[test]
+fn a_variable_is_renamed_with_all_that_filecheck_binds_to_it() {
+    let scoped = "FileCheck %s --enable-var-scope";
+    for (run, marked, expected) in [
+        ("FileCheck %s -DTY=i32", "CHECK: [[|TY]]", "-DNEW=i32\n; CHECK: [[NEW]]"),
+        ("FileCheck %s", "CHECK: [[#|N:]]\n; CHECK: [[#N:N+1]] [[#N]]", "[[#NEW:]]\n; CHECK: [[#N:NEW+1]] [[#N]]"),
+        (
+            "FileCheck %s --check-prefixes=C,A\n; RUN: FileCheck %s --check-prefixes=C,B",
+            "A: [[R:a]]\n; B: [[R:b]]\n; C: [[|R]]",
+            "A: [[NEW:a]]\n; B: [[NEW:b]]\n; C: [[NEW]]",
+        ),
+        (scoped, "CHECK: [[|R:a]]\n; CHECK-LABEL: b\n; CHECK: [[R]]", "[[NEW:a]]\n; CHECK-LABEL: b\n; CHECK: [[R]]"),
+        (
+            "FileCheck %s",
+            "CHECK-NOT: [[R]]\n; see CHECK: [[|R:a]]\n; COM: CHECK: [[R]]",
+            "[[NEW]]\n; see CHECK: [[NEW:a]]\n; COM: CHECK: [[R]]",
+        ),
+    ] {
+        let mut editor = Editor::with(&format!("; RUN: {run}\n; {}\n", marked.replace('|', "")));
+        editor.rename(marked, "NEW");
+        assert!(editor.text.contains(expected), "{}", editor.text);
+    }
+}
+
+#[test]
+fn a_word_of_the_language_is_not_taken_for_a_function() {
+    let function = "define i1 @oeq(float %x) {\n  %same = fcmp oeq float %x, %x\n  ret i1 %same\n}\n";
+    let checks = "; RUN: opt -S %s -filter-print-funcs=oeq | FileCheck %s\n; CHECK-LABEL: @oeq(\n; CHECK: [[S:%.*]] = fcmp oeq float\n";
+    let mut editor = Editor::with(&format!("{checks}{function}"));
+    editor.rename("i1 @|oeq", "same");
+    assert!(editor.text.contains("LABEL: @same(\n; CHECK: [[S:%.*]] = fcmp oeq float"), "{}", editor.text);
+    assert!(editor.told().contains("could not follow the name for certain on line 1."));
+}
+
+#[test]
+fn an_inlined_name_goes_with_the_callees_value() {
+    let text = "; RUN: opt -S -passes=inline %s | FileCheck %s\ndefine i32 @inner(i32 %a) {\n  %v = add i32 %a, 1\n  ret i32 %v\n}\n\
+                define i32 @outer(i32 %b) {\n; CHECK: %v = mul\n; CHECK: %v.i = add\n  %v = mul i32 %b, 2\n  \
+                %r = call i32 @inner(i32 %v)\n  ret i32 %r\n}\n";
+    for (marked, expected) in
+        [("%|v = add", "%v = mul\n; CHECK: %w.i = add"), ("  %|v = mul", "%w = mul\n; CHECK: %v.i = add")]
+    {
+        let mut editor = Editor::with(text);
+        editor.rename(marked, "w");
+        assert!(editor.text.contains(expected), "{}", editor.text);
+    }
+}
+
+#[test]
+fn a_check_line_that_cannot_match_gets_a_warning() {
+    for (lines, expected) in [
+        ("CHECK-LABEL: @dubble(", "check-pattern"),
+        ("CHECK: [[R:%.*]] = mul\n; CHECK: ret i32 [[RR]]", "check-pattern"),
+        ("CHECK: [[R:%.*] = mul", "check-pattern"),
+        ("CHECK: {{.* = mul", "check-pattern"),
+        ("CHECK ret i32 %y", "misspelt-directive"),
+        ("CHECK [[Y:%.*]] = mul", "misspelt-directive"),
+        ("CHECK-LABEL: @double.cold(\n; CHECK: [[#@LINE]] [[GIVEN]]\n; CHECK call is gone", ""),
+    ] {
+        let text =
+            format!("; RUN: opt -S %s | FileCheck %s -DGIVEN=1\n; {lines}\n{}", FUNCTION.replace("@f", "@double"));
+        let found = Editor::with(&text).diagnostics();
+        assert_eq!(found.iter().map(|one| one["code"].as_str().unwrap()).collect::<String>(), expected, "{lines}");
+    }
 }

@@ -184,3 +184,15 @@ fn the_lines_of_print_pass_numbers_are_no_ir() {
     let dump = " Running pass 1 APass on f\n; *** IR Dump After APass on f ***\ndefine void @f() {\n  ret void\n}\n";
     assert_eq!(Editor::with(&dump.repeat(2)).errors(), [] as [Value; 0]);
 }
+
+#[test]
+fn a_pass_that_only_removes_a_function_has_changed_something() {
+    let (head, function) =
+        ("; ModuleID = 'a'\nsource_filename = \"a\"\n", "define internal void @f() {\n  ret void\n}\n");
+    let mut editor = Editor::with(&format!(
+        "; *** IR Dump After First on [module] ***\n{head}{function}; *** IR Dump After Second on f ***\n{function}\
+         ; *** IR Dump After Third on [module] ***\n{head}"
+    ));
+    let last = editor.ask("irlsp/passLog", json!({})).unwrap()["steps"][2].take();
+    assert_eq!((&last["changed"], &last["functions"]), (&json!(true), &json!(["f"])));
+}

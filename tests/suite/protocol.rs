@@ -208,3 +208,24 @@ fn a_change_is_applied_or_the_user_is_told() {
     assert!(editor.expect("window/showMessage")["message"].as_str().unwrap().contains("open it again"));
     assert!(editor.ask("textDocument/documentSymbol", json!({})).is_err());
 }
+
+#[test]
+fn a_client_gets_only_what_it_declares_and_its_own_uris() {
+    let mut editor = Editor::start(json!({ "capabilities": {} }));
+    assert_eq!(
+        (&editor.capabilities["codeActionProvider"], &editor.capabilities["renameProvider"]),
+        (&json!(true), &json!(true))
+    );
+    editor.uri = "file:/no where/./a.ll".to_owned();
+    editor.open("define void @f() {\n  %x = add i8 1, 2\n  ret void\n}\n");
+    let unused = editor.diagnostics().remove(0);
+    assert!(unused["code"] == "unused-value" && unused.get("tags").is_none(), "{unused}");
+    let hover = editor.ask_at("textDocument/hover", "%|x", json!({})).unwrap()["contents"].take();
+    assert!(
+        hover["kind"] == "plaintext" && hover["value"].as_str().unwrap().starts_with("%x = add i8 1, 2\n"),
+        "{hover}"
+    );
+    editor.rename("%|x", "y");
+    assert!(editor.text.contains("%y = add"));
+    assert_eq!(editor.request("$/unheardOf", json!({})).unwrap_err()["code"], -32601);
+}

@@ -48,6 +48,14 @@ fn each_frame_of_the_inline_stack_links_to_its_remapped_line() {
 }
 
 #[test]
+fn a_functions_first_line_leads_to_its_first_line_in_the_source() {
+    let (scratch, [_, main]) = project();
+    let mut editor = Editor::with_file(&scratch.path("out/a.ll"), json!({}));
+    let frames = editor.ask_at("textDocument/declaration", "define", json!({})).unwrap();
+    assert_eq!((&frames[0]["uri"], &frames[0]["range"]["start"]["line"]), (&json!(main), &json!(1)));
+}
+
+#[test]
 fn a_file_that_is_not_here_is_named_and_not_linked() {
     let mut editor = Editor::with(MODULE);
     let hover = editor.ask_at("textDocument/hover", "!dbg !|8", json!({})).unwrap();
@@ -84,6 +92,7 @@ fn a_source_line_leads_to_its_code_in_open_and_in_closed_files() {
         assert_eq!(find(&header, 0), json!([[3, true]]));
         assert_eq!(find(&main, 2), json!([[3, false]]));
         assert_eq!(find(&main, 3), json!([[4, false]]));
+        assert_eq!(find(&main, 1), json!([[0, false]]), "the line that names the function");
         assert_eq!(find(&main, 0), json!([]));
     }
 }

@@ -6,6 +6,7 @@ mod arithmetic;
 mod calls;
 mod library;
 mod memory;
+mod poison;
 mod slots;
 mod strings;
 
@@ -98,6 +99,7 @@ impl<'m> Linter<'m> {
             }
         }
         self.check_slots(function, &cfg);
+        self.check_poison(function, &live);
     }
 
     /// What a pointer points into, and how many bytes in if that is a constant.

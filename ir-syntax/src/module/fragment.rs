@@ -11,7 +11,7 @@ use crate::{Code, Diagnostic, Severity, Span};
 
 /// So many undefined metadata nodes and attribute groups are no slip of the hand.
 const MANY_NUMBERS: usize = 4;
-/// Nor are so many undefined names, in a text that has only functions.
+/// Nor are so many undefined names, in a text that has only functions, unless they look like those.
 const MANY_NAMES: usize = 3;
 /// How many names of one kind the notice spells out.
 const LISTED: usize = 3;
@@ -47,7 +47,15 @@ impl Module {
         // LLVM accepts an undefined group, so people who trim a module leave them. Beside declarations they prove nothing.
         let excused = if nodes == 0 && defined > 0 { groups } else { 0 };
         lacks_end && (missing.len() - excused > defined.max(1) || groups + nodes - excused >= MANY_NUMBERS)
-            || defined == 0 && !is_program && missing.len() >= MANY_NAMES
+            || defined == 0
+                && !is_program
+                && missing.iter().filter(|key| !self.is_misspelling(**key)).nth(MANY_NAMES - 1).is_some()
+    }
+
+    fn is_misspelling(&self, key: Key) -> bool {
+        const COMPARED: usize = 200;
+        let names = self.functions().take(COMPARED).map(|function| self.context().show_name('@', function.name()));
+        matches!(key, Key::Global(Name::Text(_))) && crate::nearest(&key.display(self.context()), names).is_some()
     }
 
     fn undefined_keys<'m>(&self, items: impl Iterator<Item = &'m Item>) -> Vec<Key> {

@@ -105,6 +105,19 @@ fn resumes_body(state: &State, at: At) -> bool {
     token == Token::LocalDef || token.starts_statement() && state.starts_line(at) || closes_function(state, at)
 }
 
+/// Reports and skips attachments that lack the comma before them. Returns whether there are any.
+fn skip_loose_attachments(input: &mut Cursor<'_>) -> bool {
+    let (start, state) = (position(input), input.state());
+    if state.kind(start) != Token::MetadataName {
+        return false;
+    }
+    let message = format!("expected `,` before `{}`", state.quote(state.span(start)));
+    state.error(Code::Syntax, state.span(start), message);
+    let end = (start + 1..).find(|&at| state.kind(at).starts_entity() || resumes_body(state, at)).unwrap_or(start);
+    (start..end).for_each(|_| input.skip());
+    true
+}
+
 impl Driver {
     fn other_entity(&self, input: &mut Cursor<'_>) {
         let start = position(input);
@@ -191,7 +204,8 @@ impl Driver {
                     state.add_use_list_order(open, state.span_between(start, end));
                 }
                 _ => {
-                    let parsed = attempt(input, &self.statement, resumes_body);
+                    let parsed =
+                        attempt(input, &self.statement, resumes_body).filter(|_| !skip_loose_attachments(input));
                     let end = position(input);
                     let state = input.state();
                     match parsed {

@@ -6,7 +6,8 @@ use chumsky::util::MaybeRef;
 
 use super::input::{At, Input};
 use super::state::State;
-use crate::lex::Token;
+use crate::ir::Name;
+use crate::lex::{Identifier, Token};
 use crate::{Code, Diagnostic, Span};
 
 /// How deep types, constants and metadata may nest.
@@ -69,6 +70,9 @@ impl Failure {
             let (span, message) = stray_character(state, state.span(self.at + 1));
             return Diagnostic::error(Code::Syntax, span, message);
         }
+        if let Some(error) = self.as_missing_type(state, start) {
+            return error;
+        }
         let expected = match self.expected {
             Expected::Token(token) => describe(token),
             Expected::Word(word) => format!("`{word}`"),
@@ -95,6 +99,26 @@ impl Failure {
             Some(word) => error.with_fix(format!("Change to `{word}`"), [crate::TextEdit::replace(span, word)]),
             None => error,
         }
+    }
+
+    /// A value with no type before it is read as a type, and the failure comes at the token after it.
+    fn as_missing_type(self, state: &State, start: At) -> Option<Diagnostic> {
+        let name = self.at.checked_sub(1).filter(|&name| name > start && state.kind(name) == Token::Local)?;
+        let is_type = match Identifier::new(Token::Local, state.text(name)) {
+            Identifier::Text(text) => state.types.definition(state.context.name(text)).is_some(),
+            Identifier::Number(number) => {
+                number.is_some_and(|number| state.types.definition(Name::Number(number)).is_some())
+            }
+        };
+        if is_type || !matches!(self.expected, Expected::Thing("a value")) {
+            return None;
+        }
+        let starts_condition = state.kind(name - 1) == Token::Br && state.kind(self.at) == Token::Comma;
+        let is_target = state.kind(start) == Token::Br
+            || state.kind(start) == Token::Switch && state.kind(name - 1) == Token::Comma;
+        let wanted = if is_target && !starts_condition { "`label`" } else { "a type" };
+        let span = state.span(name);
+        Some(Diagnostic::error(Code::Syntax, span, format!("expected {wanted} before `{}`", state.quote(span))))
     }
 }
 

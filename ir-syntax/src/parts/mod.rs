@@ -9,8 +9,8 @@ use std::ops::Range;
 use memchr::memmem;
 
 pub use self::dumps::{Dump, DumpKind};
-pub use self::run_lines::RunLine;
 pub(crate) use self::run_lines::part_expects_failure;
+pub use self::run_lines::{LitKeyword, RunLine};
 use crate::lex::{Lexer, Token};
 use crate::{Code, Diagnostic, Reading, Span, TextEdit};
 

@@ -4,7 +4,32 @@ use memchr::memmem;
 
 use crate::Span;
 
-const MARK: &[u8] = b"RUN:";
+/// What starts a line of a test's script.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LitKeyword {
+    #[default]
+    Run,
+    Define,
+    Redefine,
+    Requires,
+    Unsupported,
+    ExpectedFailure,
+}
+
+/// A comment's sign is looked for so many bytes before a `RUN:`.
+const MAX_LEAD: usize = 200;
+
+/// `END.` has no keyword: nothing after it is read.
+const MARKS: [(&str, Option<LitKeyword>); 7] = [
+    ("RUN:", Some(LitKeyword::Run)),
+    ("DEFINE:", Some(LitKeyword::Define)),
+    ("REDEFINE:", Some(LitKeyword::Redefine)),
+    ("REQUIRES:", Some(LitKeyword::Requires)),
+    ("UNSUPPORTED:", Some(LitKeyword::Unsupported)),
+    ("XFAIL:", Some(LitKeyword::ExpectedFailure)),
+    ("END.", None),
+];
 
 /// One command of a test for LLVM's `lit`, with the lines that continue it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,27 +43,54 @@ pub struct RunLine {
     pub command: String,
     /// Its last line ends in `\`, and no `RUN` line follows.
     pub is_unfinished: bool,
+    /// Other than `RUN` only in [`Self::script_of`].
+    pub keyword: LitKeyword,
 }
 
 impl RunLine {
     /// Those of a text, in order.
     pub fn all_in(text: &[u8]) -> Vec<Self> {
-        let is_commented = |&at: &usize| matches!(text[..at].trim_ascii_end().last(), Some(b';' | b'#' | b'/'));
-        let mut runs = Vec::<Self>::new();
-        for at in memmem::find_iter(text, MARK).filter(is_commented) {
-            if runs.last().is_some_and(|last| at < last.span.end as usize) {
+        Self::script_of(text).into_iter().filter(|line| line.keyword == LitKeyword::Run).collect()
+    }
+
+    /// The lines of every keyword. As for `lit`, the first keyword on a line counts wherever it stands, but a text is
+    /// a test only if a comment has `RUN:`.
+    pub fn script_of(text: &[u8]) -> Vec<Self> {
+        let is_commented = |at: usize| {
+            let mut before = text[..at].iter().rev().take(MAX_LEAD).take_while(|byte| !matches!(byte, b'\n' | b'\r'));
+            before.clone().all(|&byte| byte != b'"') && before.any(|byte| b";#/".contains(byte))
+        };
+        let (mut script, mut done) = (Vec::<Self>::new(), 0);
+        if !memmem::find_iter(text, b"RUN:").any(is_commented) {
+            return script;
+        }
+        let marks = MARKS
+            .iter()
+            .flat_map(|&(mark, keyword)| memmem::find_iter(text, mark).map(move |at| (at..at + mark.len(), keyword)));
+        let mut marks: Vec<_> = marks.collect();
+        marks.sort_unstable_by_key(|(mark, _)| mark.start);
+        for (mark, keyword) in marks {
+            if mark.start < done {
                 continue;
             }
-            let (mark, start) = (Span::from(at..at + MARK.len()), at + MARK.len());
-            let line = text[start..].split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_end();
-            let mut run = runs.pop_if(|last| last.is_unfinished).unwrap_or(Self { span: mark, ..Self::default() });
-            run.span.end = (start + line.len()) as u32;
-            run.marks.push(mark);
-            run.command += &String::from_utf8_lossy(line.strip_suffix(b"\\").unwrap_or(line));
-            run.is_unfinished = line.ends_with(b"\\");
-            runs.push(run);
+            let rest = &text[mark.end..];
+            let value = rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())].trim_ascii_end();
+            done = mark.end + value.len();
+            let keyword = match keyword {
+                Some(keyword) => keyword,
+                None if value.is_empty() => break,
+                None => continue,
+            };
+            let mark = Span::from(mark);
+            let open = script.pop_if(|last| last.is_unfinished && last.keyword == keyword);
+            let mut line = open.unwrap_or(Self { span: mark, keyword, ..Self::default() });
+            line.span.end = done as u32;
+            line.marks.push(mark);
+            line.command += &String::from_utf8_lossy(value.strip_suffix(b"\\").unwrap_or(value));
+            line.is_unfinished = value.ends_with(b"\\");
+            script.push(line);
         }
-        runs
+        script
     }
 
     fn words(&self) -> impl Iterator<Item = &str> + Clone {

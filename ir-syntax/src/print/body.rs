@@ -70,7 +70,17 @@ impl Pieces {
                 if !orphans.is_empty()
                     && let Some(&heir) = heirs.get_or_init(|| heirs_in(new)).get(&old.span(inst))
                 {
-                    pieces.insts[heir].inherited = std::mem::take(&mut orphans);
+                    pieces.insts[heir].inherited.append(&mut orphans);
+                }
+            }
+            // The last comments of a block that lives on as a copy stay with the copy.
+            if !orphans.is_empty() && !new.has_block(block) {
+                let heir = |inst| heirs.get_or_init(|| heirs_in(new)).get(&old.span(inst)).copied();
+                let copy = old.insts_backwards(block).filter_map(heir).find(|&heir| new.origin(heir) == Origin::Copy);
+                if let Some(next) =
+                    copy.and_then(|copy| new.next_inst(copy)).filter(|&next| new.origin(next) != Origin::Source)
+                {
+                    pieces.insts[next].inherited.append(&mut orphans);
                 }
             }
             if new.has_block(block) && new.terminator(block).is_some_and(|last| new.origin(last) != Origin::Source) {
@@ -86,11 +96,11 @@ impl Pieces {
     }
 }
 
-/// For a statement, the first new instruction that stands in for it. A slot does not: it is far away, in the entry.
+/// For a statement, the first new instruction or copy that stands in for it. A slot does not: it is far away, in the entry.
 fn heirs_in(function: &Function) -> FxHashMap<Span, Inst> {
     let mut heirs = FxHashMap::default();
     let is_heir = |&inst: &Inst| {
-        function.origin(inst) == Origin::New && !matches!(function.op(inst), Op::Alloca { .. } | Op::Phi)
+        function.origin(inst) != Origin::Source && !matches!(function.op(inst), Op::Alloca { .. } | Op::Phi)
     };
     function.all_insts().filter(is_heir).for_each(|inst| _ = heirs.entry(function.span(inst)).or_insert(inst));
     heirs

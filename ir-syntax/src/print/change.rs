@@ -8,9 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::body::print_body;
 use super::comments::{ATTRIBUTES_LABEL, is_compiler_label, line_start, newline_of, rescue, trail_end};
 use super::instruction::BodyWriter;
-use super::numbering::Names;
+use super::numbering::{Names, Numbers};
 use super::writer::{Draft, NewNodes, Writer};
-use crate::dialect::Construct;
 use crate::edit::Change;
 use crate::ir::{Function, Global, MetadataKind, Name, Origin, Value};
 use crate::item::{Entity, EntityKind, Key};
@@ -34,7 +33,7 @@ struct ChangePrinter<'m> {
 
 pub(crate) fn edits(module: &Module, change: &Change) -> Vec<TextEdit> {
     let mut printer = ChangePrinter::new(module, change);
-    printer.name_locals();
+    printer.name_locals(Numbers::valid_in(module));
     printer.print_ahead();
     module.entities().for_each(|entity| printer.entity(entity));
     printer.drop_use_list_orders();
@@ -48,10 +47,19 @@ pub(crate) fn edits(module: &Module, change: &Change) -> Vec<TextEdit> {
 
 /// An edited function as a commit would print it, without what it adds elsewhere in the module. It is not verified.
 pub fn function(module: &Module, function: &Function) -> Vec<u8> {
+    alone(module, function, Numbers::valid_in(module))
+}
+
+/// Like [`function`], for reading beside remarks and earlier steps: a value keeps its number, even out of order.
+pub fn function_keeping_numbers(module: &Module, function: &Function) -> Vec<u8> {
+    alone(module, function, Numbers::Kept)
+}
+
+fn alone(module: &Module, function: &Function, numbers: Numbers) -> Vec<u8> {
     let mut change = Change::default();
     change.set_function(function.clone());
     let (mut printer, old) = (ChangePrinter::new(module, &change), module.function(function.name()));
-    printer.name_locals();
+    printer.name_locals(numbers);
     printer.function(function, old.map(|old| &**old.value), old.map_or(&[], |old| &old.item.text[..]));
     printer.writer.out
 }
@@ -79,11 +87,10 @@ impl<'m> ChangePrinter<'m> {
     }
 
     /// Comes first, because one function may hold the address of another's block.
-    fn name_locals(&mut self) {
-        let allow_gaps = self.module.accepts(Construct::NUMBER_GAP);
+    fn name_locals(&mut self, numbers: Numbers) {
         let functions: Vec<_> = self.change.functions().collect();
         let assign = |function: &&Arc<Function>| {
-            Names::assign(function, self.module.function(function.name()).map(|old| &**old.value), allow_gaps)
+            Names::assign(function, self.module.function(function.name()).map(|old| &**old.value), numbers)
         };
         let all: Vec<Names> = functions.par_iter().with_min_len(FUNCTIONS_A_THREAD).map(assign).collect();
         for (function, names) in functions.into_iter().zip(all) {
@@ -320,7 +327,7 @@ impl<'m> ChangePrinter<'m> {
     /// Inserts what has been written, as whole lines.
     fn append(&mut self, offset: u32) {
         let before = Span::new(offset.saturating_sub(1).max(self.module.span().start), offset);
-        let mid_line = self.module.chunks(before).flatten().any(|&byte| byte != b'\n');
+        let mid_line = self.module.chunks(before).flatten().any(|byte| !super::comments::is_line_end(byte));
         let text = [if mid_line { self.newline } else { b"" }, &std::mem::take(&mut self.writer.out)].concat();
         self.edits.push(TextEdit::insert(offset, text));
     }

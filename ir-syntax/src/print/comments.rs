@@ -5,11 +5,16 @@ use crate::lex::{Lexer, Token};
 
 pub(super) const ATTRIBUTES_LABEL: &[u8] = b"; Function Attrs:";
 
+pub(super) fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
 /// Whether the line that `text` starts with is what a compiler writes above a call or a function, which moves and
 /// goes with that. A person's comment may begin with the same word, but is indented or stands above something else.
 pub(super) fn is_compiler_label(text: &[u8]) -> bool {
     let labels_next_line = |opcode| {
-        let next = text.split(|&byte| byte == b'\n').nth(1).unwrap_or_default();
+        let rest = &text[trail_end(text, 0) as usize..];
+        let next = rest.split(is_line_end).next().unwrap_or_default();
         Lexer::new(next).take(4).any(|(token, _)| token == opcode)
     };
     text.starts_with(ATTRIBUTES_LABEL)
@@ -19,7 +24,7 @@ pub(super) fn is_compiler_label(text: &[u8]) -> bool {
 
 /// Whether a comment is LLVM's list and nothing more. With a person's note after it, it is that person's comment.
 pub(super) fn lists_predecessors(comment: &[u8]) -> bool {
-    let comment = comment.split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_end();
+    let comment = comment.split(is_line_end).next().unwrap_or_default().trim_ascii_end();
     let is_list = |list| Lexer::new(list).all(|(token, _)| matches!(token, Token::Local | Token::Comma));
     comment.strip_prefix(b"; preds =").is_some_and(is_list) || comment == b"; No predecessors!"
 }
@@ -37,12 +42,15 @@ pub(super) fn trail_end(text: &[u8], from: u32) -> u32 {
 }
 
 pub(super) fn line_start(text: &[u8], offset: u32) -> u32 {
-    memchr::memrchr(b'\n', &text[..offset as usize]).map_or(0, |end| end as u32 + 1)
+    memchr::memrchr2(b'\n', b'\r', &text[..offset as usize]).map_or(0, |end| end as u32 + 1)
 }
 
 /// The line end that the text uses.
 pub(super) fn newline_of(text: &[u8]) -> Option<&'static [u8]> {
-    memchr::memchr(b'\n', text).map(|end| if text[..end].ends_with(b"\r") { &b"\r\n"[..] } else { b"\n" })
+    match memchr::memchr(b'\n', text) {
+        Some(end) => Some(if text[..end].ends_with(b"\r") { b"\r\n" } else { b"\n" }),
+        None => text.contains(&b'\r').then_some(b"\r"),
+    }
 }
 
 /// Appends, each on its own line, the comments in `span` that must outlive the code there: all that people wrote.

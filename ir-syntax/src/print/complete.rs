@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::comments::{line_start, newline_of, trail_end};
+use super::comments::{is_line_end, line_start, newline_of, trail_end};
 use super::writer::Writer;
 use crate::ir::{Function, Inst, Name};
 use crate::item::{EntityKind, Key};
 use crate::lex::{Lexer, Token};
 use crate::{Located, Module, Options, Reading, Snapshot, Span, TextEdit};
 
-/// The edits that do it. No layout is made up, so a missing type stays missing, and a comment then keeps the text a
-/// fragment.
+/// The edits that do it. No layout is made up, so a missing type stays missing: one comment says what to paste, and
+/// another keeps the text a fragment.
 pub fn complete(module: &Module) -> Vec<TextEdit> {
     let missing: FxHashSet<Key> = module.missing_keys().iter().copied().collect();
     if missing.is_empty() {
@@ -23,10 +23,17 @@ pub fn complete(module: &Module) -> Vec<TextEdit> {
     let mut edits = dropped_references(module, &missing);
     let (mut above, mut below) = (Vec::new(), Vec::new());
     let opaque = only_pointed_at(module, &missing);
+    let text = module.chunks(module.span()).collect::<Vec<_>>().concat();
+    let stub = |name: &str| format!("; Paste the definition of {name} here");
+    let has_stub = |name: &str| memchr::memmem::find(&text, stub(name).as_bytes()).is_some();
     for &key in module.missing_keys() {
         let name = key.display(module.context());
         let (lines, line) = match key {
             Key::Type(_) if opaque.contains(&key) => (&mut above, format!("{name} = type opaque").into_bytes()),
+            Key::Type(ty) if !has_stub(&name) => {
+                let shape = super::fields::suggested(module, ty).map(|shape| format!(". Its uses suggest {shape}"));
+                (&mut above, format!("{}{}", stub(&name), shape.unwrap_or_default()).into_bytes())
+            }
             Key::Comdat(_) => (&mut above, format!("{name} = comdat any").into_bytes()),
             Key::Global(name) if let Some(global) = module.global(name) => {
                 let mut writer = Writer { types: Some(module.types()), ..Writer::new(module.context()) };
@@ -41,12 +48,11 @@ pub fn complete(module: &Module) -> Vec<TextEdit> {
     }
     above.sort_by_key(|&(number, _)| number);
     let join = |lines: &[(_, Vec<u8>)]| lines.iter().flat_map(|(_, line)| [line, newline]).collect::<Vec<_>>().concat();
-    let text = module.chunks(module.span()).collect::<Vec<_>>().concat();
     if !above.is_empty() {
         edits.push(TextEdit::insert(after_target(module), [&join(&above), newline].concat()));
     }
     if !below.is_empty() {
-        let line_end = if text.ends_with(b"\n") { b"" } else { newline };
+        let line_end = if text.last().is_some_and(is_line_end) { b"" } else { newline };
         edits.push(TextEdit::insert(module.span().end, [line_end, newline, &join(&below)].concat()));
     }
     edits.sort_by_key(|edit| edit.span);

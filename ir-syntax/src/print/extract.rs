@@ -28,7 +28,27 @@ struct Extractor<'m> {
 /// The function, and the types, variables, attributes and metadata that it leads to, keep their text and order.
 /// Other functions become declarations, unless a `blockaddress` needs their body.
 pub fn extract(module: &Module, function: Located<'_, Arc<Function>>) -> Vec<u8> {
-    let mut text = needed_text(module, function);
+    finish(module, needed_text(module, function))
+}
+
+/// Like [`extract`], but with a linkage that keeps an optimizer from removing the function for having no caller.
+pub fn extract_exported(module: &Module, function: Located<'_, Arc<Function>>) -> Vec<u8> {
+    let (mut text, own) = (needed_text(module, function), function.text(function.header().span));
+    let mut words = Lexer::new(own).filter(|(token, _)| !token.is_comment()).map(|(_, span)| span);
+    let kept = match function.header().linkage {
+        Linkage::Private | Linkage::Internal | Linkage::AvailableExternally => Some(""),
+        Linkage::LinkOnce => Some("weak "),
+        Linkage::LinkOnceOdr => Some("weak_odr "),
+        _ => None,
+    };
+    if let (Some(kept), Some(start), Some(linkage)) = (kept, memchr::memmem::find(&text, own), words.nth(1)) {
+        let end = linkage.end as usize + usize::from(own.get(linkage.end as usize) == Some(&b' '));
+        text.splice(start + linkage.start as usize..start + end, kept.bytes());
+    }
+    finish(module, text)
+}
+
+fn finish(module: &Module, mut text: Vec<u8>) -> Vec<u8> {
     if module.is_fragment() {
         let part = Snapshot::parse(&text[..], Options { reading: Reading::Fragment, ..Options::default() });
         text = TextEdit::apply(&text, 0, &super::complete(&part.modules()[0]));

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::PREDECESSORS_COLUMN;
-use super::comments::newline_of;
+use super::comments::{is_line_end, newline_of};
 use crate::ir::Op;
 use crate::item::{EntityKind, Item, Key};
 use crate::lex::Token;
@@ -108,7 +108,7 @@ impl<'a> Formatter<'a> {
             let is_frozen = self.frozen.last().is_some_and(|frozen| frozen.start <= gap.end && gap.start < frozen.end);
             wanted.clear();
             self.spacing(previous, current, self.text(gap), &mut wanted);
-            if current.0 == Token::End && ends_module && previous.is_some() && !wanted.contains(&b'\n') {
+            if current.0 == Token::End && ends_module && previous.is_some() && !wanted.iter().any(is_line_end) {
                 wanted.extend(self.newline);
             }
             if !is_frozen && wanted != self.text(gap) {
@@ -122,7 +122,6 @@ impl<'a> Formatter<'a> {
 
     /// Writes what should stand in the gap before `current`.
     fn spacing(&self, previous: Option<Lexeme>, current: Lexeme, gap: &[u8], out: &mut Vec<u8>) {
-        let is_line_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
         let start = self.starts.get(&current.1.start).copied();
         out.extend(gap.iter().copied().filter(is_line_end));
         let before = match previous {

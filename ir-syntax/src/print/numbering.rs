@@ -3,7 +3,25 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Module;
+use crate::dialect::Construct;
 use crate::ir::{Block, Function, Inst, Name, Origin, Value};
+
+/// What becomes of the numbers of locals when some have gone or moved.
+#[derive(Clone, Copy)]
+pub(super) enum Numbers {
+    /// They count from 0, as LLVM before 18 needs.
+    Counted,
+    Rising,
+    /// For reading only, since they may then be out of order.
+    Kept,
+}
+
+impl Numbers {
+    pub(super) fn valid_in(module: &Module) -> Self {
+        if module.accepts(Construct::NUMBER_GAP) { Self::Rising } else { Self::Counted }
+    }
+}
 
 pub(super) struct Names {
     pub(super) params: Vec<Name>,
@@ -14,8 +32,8 @@ pub(super) struct Names {
 }
 
 impl Names {
-    /// `old` is the function as it is in the text. Gaps in the numbers need LLVM 18.
-    pub(super) fn assign(function: &Function, old: Option<&Function>, allow_gaps: bool) -> Self {
+    /// `old` is the function as it is in the text.
+    pub(super) fn assign(function: &Function, old: Option<&Function>, numbers: Numbers) -> Self {
         let context = function.context();
         let locals: Vec<Value> = function.locals().collect();
         let own_name = |value: Value| {
@@ -45,7 +63,11 @@ impl Names {
         for value in locals {
             let name = match (own_name(value), function.value_name(value)) {
                 (Some(Name::Number(old)), _) => {
-                    let number = if allow_gaps { old.max(next) } else { next };
+                    let number = match numbers {
+                        Numbers::Counted => next,
+                        Numbers::Rising => old.max(next),
+                        Numbers::Kept => old,
+                    };
                     names.after_gap.extend((number != next).then_some(value));
                     next = number.saturating_add(1);
                     Name::Number(number)

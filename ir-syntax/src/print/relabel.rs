@@ -1,6 +1,5 @@
 //! Gives a function's locals new names and numbers by editing only the names, so it works on broken text.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::body::PREDECESSORS_COLUMN;
 use super::comments::{line_start, newline_of, trail_end};
 use crate::dialect::Construct;
-use crate::ir::{Function, Name, Op, Value};
+use crate::ir::{Function, Name, Op, Type, Value};
 use crate::{Code, Diagnostic, Key, Located, Module, Span, TextEdit};
 
 /// What to do about numbers that skip some.
@@ -31,6 +30,90 @@ pub fn relabel(
     function: Located<'_, Arc<Function>>,
     names: &FxHashMap<Value, Name>,
     gaps: Gaps,
+) -> Result<Vec<TextEdit>, Diagnostic> {
+    rewrite(module, function, names, gaps, false)
+}
+
+/// Like [`relabel`], but where a name is defined twice, each use goes with its [`definition_for`].
+///
+/// # Errors
+/// If a number is not defined, a statement that does not parse may take one, or two blocks share one.
+pub fn relabel_by_position(
+    module: &Module,
+    function: Located<'_, Arc<Function>>,
+    names: &FxHashMap<Value, Name>,
+    gaps: Gaps,
+) -> Result<Vec<TextEdit>, Diagnostic> {
+    rewrite(module, function, names, gaps, true)
+}
+
+/// The local that a name stands for at an offset in the document. Of several that have it, that is the nearest above,
+/// as for someone who has put a line in; or else the first.
+pub fn definition_for(function: Located<'_, Arc<Function>>, name: Name, offset: u32) -> Option<Value> {
+    let all: Vec<Value> = function.locals().filter(|&local| function.value_name(local) == Some(name)).collect();
+    let is_marked = |local: &&Value| {
+        function
+            .definition_span(**local)
+            .is_some_and(|span| !span.is_empty() && function.absolute(span).touches(offset))
+    };
+    all.iter().find(is_marked).copied().or_else(|| Uses::new(function).meaning(&all, offset).ok())
+}
+
+/// What the model knows about the uses of names, by their offsets in the document.
+struct Uses<'m> {
+    function: Located<'m, Arc<Function>>,
+    /// Whether it is of a block, and where in the function its value is needed.
+    operands: FxHashMap<u32, (bool, u32)>,
+}
+
+impl<'m> Uses<'m> {
+    fn new(function: Located<'m, Arc<Function>>) -> Self {
+        let mut operands = FxHashMap::default();
+        for inst in function.all_insts() {
+            for (index, &operand) in function.operands(inst).iter().enumerate() {
+                // A phi needs its value at the end of the block that the entry names.
+                let source = function
+                    .operands(inst)
+                    .get(index + 1)
+                    .and_then(|next| next.block())
+                    .filter(|_| function.op(inst) == Op::Phi);
+                let last = source.and_then(|source| function.last_inst(source));
+                let needed_at = last.map_or(function.span(inst).start, |last| function.span(last).end);
+                let start = function.absolute(function.operand_span(inst, index)).start;
+                operands.insert(start, (function.ty(operand) == Type::LABEL, needed_at));
+            }
+        }
+        Self { function, operands }
+    }
+
+    /// Which of the locals that share a name a use means. Of a number that is both written and implied, it is the
+    /// written one: the other was put in since. The error has two blocks, which branches reach from either side.
+    fn meaning(&self, locals: &[Value], offset: u32) -> Result<Value, Vec<Value>> {
+        let function = self.function;
+        let place = |local: Value| function.definition_span(local).unwrap_or_default();
+        let known = self.operands.get(&offset).copied();
+        let mut left = locals.to_vec();
+        let mut narrow = |keeps: &dyn Fn(Value) -> bool| {
+            if left.iter().any(|&local| keeps(local)) {
+                left.retain(|&local| keeps(local));
+            }
+        };
+        narrow(&|local| known.is_none_or(|(is_label, _)| is_label == local.block().is_some()));
+        narrow(&|local| !place(local).is_empty());
+        let needed_at = known.map_or(offset.wrapping_sub(function.base()), |(_, at)| at);
+        match left[..] {
+            [Value::Block(_), Value::Block(_), ..] | [] => Err(left),
+            [first, ..] => Ok(left.iter().copied().rfind(|&local| place(local).start < needed_at).unwrap_or(first)),
+        }
+    }
+}
+
+fn rewrite(
+    module: &Module,
+    function: Located<'_, Arc<Function>>,
+    names: &FxHashMap<Value, Name>,
+    gaps: Gaps,
+    by_position: bool,
 ) -> Result<Vec<TextEdit>, Diagnostic> {
     let (context, text) = (module.context(), &function.item.text[..]);
     let keep_gaps = gaps == Gaps::KeepIfAllowed && module.accepts(Construct::NUMBER_GAP);
@@ -56,7 +139,8 @@ pub fn relabel(
             let message = "a statement that does not parse may take a number, so correct that first";
             return Err(Diagnostic::error(Code::Numbering, function.absolute(function.header().name_span), message));
         }
-        renamed.add(old, new, function.absolute(span));
+        renamed.locals.entry(old).or_default().push(local);
+        renamed.names.insert(local, new);
         let spelled = context.show_name('%', new);
         match (local, span.is_empty()) {
             (_, true) if matches!(new, Name::Number(_)) => {}
@@ -70,21 +154,33 @@ pub fn relabel(
     }
     edits.extend(function.blocks().filter_map(|block| predecessors_comment(module, function, block, &renamed)));
     edits.iter_mut().for_each(|edit| edit.span = function.absolute(edit.span));
+    let uses = std::cell::LazyCell::new(|| Uses::new(function));
+    let place = |local: Value| function.absolute(function.definition_span(local).unwrap_or_default());
     for (old, found) in occurrences.into_iter().filter(|(_, found)| !found.is_definition) {
-        if let (Some(&[first, second]), Name::Number(number)) =
-            (renamed.ambiguous.get(&old).filter(|_| gaps != Gaps::Ignore), old)
-        {
-            let message =
-                format!("`%{number}` is defined twice, so it is not clear which this means: give one of them a name");
-            let error = Diagnostic::error(Code::Numbering, found.span, message);
-            return Err(error.with_related(first, "one definition").with_related(second, "the other"));
-        }
-        if matches!(old, Name::Number(_)) && gaps != Gaps::Ignore && !renamed.names.contains_key(&old) {
-            let message =
-                format!("`{}` is not defined, and renumbering could give it a meaning", context.show_name('%', old));
-            return Err(Diagnostic::error(Code::Numbering, found.span, message));
-        }
-        let new = renamed.names.get(&old).map(|&(new, _)| new).filter(|&new| new != old);
+        let must_be_sure = matches!(old, Name::Number(_)) && gaps != Gaps::Ignore;
+        let error = |message: &str| {
+            Diagnostic::error(Code::Numbering, found.span, format!("`{}` {message}", context.show_name('%', old)))
+        };
+        let meant = match renamed.locals.get(&old).map(|locals| &locals[..]) {
+            None if must_be_sure => return Err(error("is not defined, and renumbering could give it a meaning")),
+            None => continue,
+            Some(&[only]) => Ok(only),
+            Some(several) => {
+                let written: Vec<Value> = several.iter().copied().filter(|&local| !place(local).is_empty()).collect();
+                if by_position || written.len() < 2 { uses.meaning(several, found.span.start) } else { Err(written) }
+            }
+        };
+        let meant = match meant {
+            Ok(local) => local,
+            Err(locals) if must_be_sure => {
+                let error = error("is defined twice, so it is not clear which this means: give one of them a name");
+                return Err(error
+                    .with_related(place(locals[0]), "one definition")
+                    .with_related(place(locals[1]), "the other"));
+            }
+            Err(locals) => locals[0],
+        };
+        let new = Some(renamed.names[&meant]).filter(|&new| new != old);
         edits.extend(new.map(|new| TextEdit::replace(found.span, context.show_name('%', new))));
     }
     edits.sort_by_key(|edit| edit.span);
@@ -129,21 +225,10 @@ pub fn renumber_top_level(module: &Module, freed: Option<Key>) -> Vec<TextEdit> 
 
 #[derive(Default)]
 struct Renamed {
-    /// For each old name, the new one and where it is defined.
-    names: FxHashMap<Name, (Name, Span)>,
-    ambiguous: FxHashMap<Name, [Span; 2]>,
-}
-
-impl Renamed {
-    /// Of a number that is both written and implied, uses mean the written one: the other was put in since.
-    fn add(&mut self, old: Name, new: Name, span: Span) {
-        match self.names.entry(old) {
-            Entry::Vacant(entry) => _ = entry.insert((new, span)),
-            Entry::Occupied(mut first) if first.get().1.is_empty() => _ = first.insert((new, span)),
-            Entry::Occupied(first) if !span.is_empty() => _ = self.ambiguous.insert(old, [first.get().1, span]),
-            Entry::Occupied(_) => {}
-        }
-    }
+    /// Those that have each old name, in order.
+    locals: FxHashMap<Name, Vec<Value>>,
+    /// The new name of each.
+    names: FxHashMap<Value, Name>,
 }
 
 /// A label for a block whose first instruction is at `offset`.
@@ -167,14 +252,17 @@ fn predecessors_comment(
     let (context, text, label) = (module.context(), &function.item.text[..], function.label_span(block));
     let trail = text[label.end as usize..trail_end(text, label.end) as usize].trim_ascii_end();
     let list = trail.trim_ascii_start().strip_prefix(START).filter(|_| !label.is_empty())?;
-    let new_name = |old| renamed.names.get(&old).map(|&(new, _)| new).filter(|&new| new != old);
+    let new_name = |old| {
+        let block = renamed.locals.get(&old)?.iter().find(|local| local.block().is_some())?;
+        Some(renamed.names[block]).filter(|&new| new != old)
+    };
     let renames: Vec<TextEdit> = crate::lex::Lexer::new(list)
         .filter_map(|(token, span)| match module.key_of(token, &list[span.range()])? {
             Key::Type(old) => Some(TextEdit::replace(span, context.show_name('%', new_name(old)?))),
             _ => None,
         })
         .collect();
-    let own = new_name(function.block_name(block));
+    let own = renamed.names.get(&block.into()).copied().filter(|&new| new != function.block_name(block));
     let padding = match own {
         Some(name) => PREDECESSORS_COLUMN.saturating_sub(context.show_name('%', name).len()).max(1),
         None if renames.is_empty() => return None,

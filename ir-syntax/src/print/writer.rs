@@ -429,6 +429,11 @@ impl Context {
         self.shown(SHOWN_BYTES, |writer| _ = writer.ty(ty))
     }
 
+    /// A type as it is written, however long.
+    pub fn spell_type(&self, ty: Type) -> String {
+        self.shown(usize::MAX, |writer| _ = writer.ty(ty))
+    }
+
     /// For a message: without its type, and a long one is cut short.
     pub fn show_constant(&self, constant: Const) -> String {
         self.shown(SHOWN_BYTES, |writer| _ = writer.constant(constant))

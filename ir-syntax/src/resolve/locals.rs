@@ -105,11 +105,11 @@ impl Locals {
     }
 
     /// Fills in the operands. One that cannot be stands as `poison` of its written type, so nothing more is
-    /// said about it; and all the bad uses of one name make one error.
+    /// said about it; and all the uses of an undefined name make one error, as do those with the same wrong type.
     pub(crate) fn resolve(&self, function: &mut Function, uses: &[PendingUse], diagnostics: &mut Vec<Diagnostic>) {
         self.report_definitions(&function.context, diagnostics);
         function.graph_is_known &= self.excused.is_empty() && !self.names_distrusted && self.out_of_order.is_none();
-        let mut reported = FxHashMap::<Name, usize>::default();
+        let mut reported = FxHashMap::<(Name, Option<Type>), usize>::default();
         for pending in uses {
             let found = self.definitions.get(&pending.name).copied();
             let agrees = |ty: Type| ty == pending.ty || ty == Type::UNKNOWN || pending.ty == Type::UNKNOWN;
@@ -125,7 +125,7 @@ impl Locals {
             }
             let span = function.operand_spans[pending.slot as usize];
             let suggest = reported.len() < SUGGESTIONS;
-            match reported.entry(pending.name) {
+            match reported.entry((pending.name, found.map(|_| pending.ty))) {
                 Entry::Occupied(first) if diagnostics[*first.get()].related.len() >= RELATED_USES => {}
                 Entry::Occupied(first) => {
                     diagnostics[*first.get()].related.push(crate::Related { span, message: "also used here".into() });

@@ -37,7 +37,13 @@ impl Checker<'_> {
                         None if home == target => at_end_of.is_some() || definition < user,
                         None => dominators.dominates(home, target),
                     };
-                    if !available && !self.is_wrapped(function, user, index) && reported.insert(definition) {
+                    // An entry for a block that does not lead here has its own error.
+                    let is_stray = || at_end_of.is_some_and(|source| !cfg.predecessors(block).contains(&source));
+                    if !available
+                        && !is_stray()
+                        && !self.is_wrapped(function, user, index)
+                        && reported.insert(definition)
+                    {
                         let path =
                             (reported.len() <= PATHS).then(|| path_around(cfg, function, definition, target)).flatten();
                         self.report_dominance(function, (user, index), definition, path);

@@ -266,7 +266,7 @@ impl<'a> Manager<'a> {
             instance: self.name(turn),
             pass: self.pass(turn),
             function: function.name(),
-            text: print::function(self.module, function),
+            text: print::function_keeping_numbers(self.module, function),
             remarks: remarks.to_vec(),
         })
     }

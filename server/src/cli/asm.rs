@@ -7,7 +7,7 @@ use ir_syntax::{TextEdit, print};
 use optimizer::x86;
 
 use super::{Failure, Input, Outcome, complain, show_diagnostics};
-use crate::config::{Backend, Config, Llvm, Syntax};
+use crate::config::{Backend, Llvm, Syntax};
 use crate::host::files;
 use crate::native::Choice;
 use crate::symbols::find_function;
@@ -42,8 +42,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    // `preview.backend` is about reading code, and must not change what a build links.
-    let config = Config { backend: Backend::Builtin, ..arguments.input.config(&arguments.llvm)? };
+    let config = arguments.input.config(&arguments.llvm)?;
     let snapshot = arguments.input.load_valid(&config)?;
     let (module, only) = match &arguments.function {
         Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
@@ -55,7 +54,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         return Err(Failure::Input);
     }
     let choice = Choice { backend: arguments.backend, target: arguments.target.clone(), syntax: None };
-    match (choice.backend_for(&config, module), choice.foreign_target(module)) {
+    match choice.backend_for_linking(module) {
         (Backend::Llc, refusal) => {
             let text = match only {
                 Some(function) => print::extract(module, function),

@@ -40,7 +40,7 @@ pub(super) struct GraphArguments {
 pub(super) fn extract(Arguments { input, function, output }: &Arguments) -> Outcome {
     let snapshot = input.load_valid(&input.config(&Llvm::default())?)?;
     let (module, function) = find_function(&snapshot, function)?;
-    Ok(files::write(output.as_deref(), [&print::extract(module, function)[..]])?)
+    Ok(files::write(output.as_deref(), [&print::extract_exported(module, function)[..]])?)
 }
 
 pub(super) fn cfg(GraphArguments { common, backend, llvm }: &GraphArguments) -> Outcome {

@@ -1,17 +1,21 @@
 //! Diagnostics as text.
 
 use std::fmt::Write;
+use std::sync::atomic::AtomicBool;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use ir_syntax::{Diagnostic, Severity, Snapshot, Span};
 
 use super::formats::Finding;
 use crate::check::is_expected;
-use crate::ide::fixes::fixes;
+use crate::ide::fixes::Mender;
 use crate::lines::Lines;
 
-/// For so many of a file's diagnostics, the fixes that take a search are looked for.
+/// For so many of a file's diagnostics, fixes are looked for and tried.
 const SEARCHED_FIXES: usize = 50;
+
+/// A person at a terminal is shown the best.
+const SHOWN_FIXES: usize = 2;
 
 /// How much of a line is shown on each side of a mark. A line may be megabytes long.
 const CONTEXT_BYTES: usize = 300;
@@ -59,10 +63,12 @@ impl Report<'_> {
         }
         let text = snapshot.text(snapshot.span());
         let report = Report { path, lines: Lines::new(&text) };
+        let never = AtomicBool::new(false);
+        let mender = matches!(format, Format::Human | Format::Json).then(|| Mender::new(snapshot, &never));
         for (index, diagnostic) in diagnostics.iter().enumerate() {
             let (mut diagnostic, is_expected) = (diagnostic.clone(), is_expected(snapshot, diagnostic));
-            if index < SEARCHED_FIXES && matches!(format, Format::Human | Format::Json) {
-                diagnostic.fixes = fixes(snapshot, &diagnostic);
+            if let Some(mender) = mender.as_ref().filter(|_| index < SEARCHED_FIXES) {
+                diagnostic.fixes = mender.fixes(&diagnostic).into_iter().map(|mend| mend.fix).collect();
             }
             if is_expected && format != Format::Json {
                 diagnostic.message += " (expected by a RUN line)";
@@ -107,7 +113,7 @@ impl Report<'_> {
             let snippet = Snippet::source(text).line_start(line + 1).annotation(kind.span(marked).label(label));
             snippet.path(self.path)
         });
-        let helps = diagnostic.fixes.iter().map(|fix| Level::HELP.message(&fix.title));
+        let helps = diagnostic.fixes.iter().take(SHOWN_FIXES).map(|fix| Level::HELP.message(&fix.title));
         let group =
             level.primary_title(&diagnostic.message).id(diagnostic.code.as_str()).elements(snippets).elements(helps);
         Renderer::styled().render(&[group])

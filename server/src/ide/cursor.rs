@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use ir_syntax::ir::{Block, Function, Inst};
+use ir_syntax::graph::Dominators;
+use ir_syntax::ir::{Block, Function, Inst, Type, Value};
 use ir_syntax::{Located, Module, Snapshot, Span};
 
 /// How far to look for the ends of the cursor's line.
@@ -25,6 +26,16 @@ pub(crate) fn line_around(snapshot: &Snapshot, offset: u32) -> Span {
         offset - before.iter().rev().take_while(is_text).count() as u32,
         offset + after.iter().take_while(is_text).count() as u32,
     )
+}
+
+/// The line end that the document uses.
+pub(crate) fn newline(snapshot: &Snapshot) -> &'static str {
+    let mut bytes = snapshot.chunks(snapshot.span()).flatten();
+    match (bytes.find(|byte| matches!(byte, b'\n' | b'\r')), bytes.next()) {
+        (Some(b'\r'), Some(b'\n')) => "\r\n",
+        (Some(b'\r'), _) => "\r",
+        _ => "\n",
+    }
 }
 
 /// A span, grown to the ends of its first and last lines.
@@ -92,4 +103,15 @@ impl<'s> InFunction<'s> {
 pub(crate) fn block_span(function: &Function, block: Block) -> Span {
     let label = function.label_span(block);
     function.last_inst(block).map_or(label, |last| label.to(function.span(last)))
+}
+
+/// The values that are defined on every path to `offset` in `block`, nearest first.
+pub(crate) fn available(function: &Function, dominators: &Dominators, block: Block, offset: u32) -> Vec<Value> {
+    let own = function.insts_backwards(block).filter(|&inst| function.span(inst).end < offset);
+    let above = std::iter::successors(dominators.immediate(block), |&block| dominators.immediate(block));
+    let insts = own.chain(above.flat_map(|block| function.insts_backwards(block))).map(Value::Inst);
+    insts
+        .chain((0..function.params().len() as u32).map(Value::Param))
+        .filter(|&value| function.ty(value) != Type::VOID)
+        .collect()
 }

@@ -2,14 +2,14 @@
 
 use ir_syntax::{Diagnostic, EntityKind, Fix, Module, Reading, Snapshot, TextEdit, print};
 
-use super::cursor::line_around;
+use super::cursor::newline;
 
 /// Turns the fragment into a module, as far as can be done without making anything up.
 pub(crate) fn write_declarations(module: &Module) -> Option<Fix> {
     let edits = (!module.missing_keys().is_empty()).then(|| print::complete(module))?;
     let title = "Write out the declarations, and drop references to missing metadata and attributes".to_owned();
-    // A comment alone would bring nothing.
-    edits.iter().any(|edit| !edit.text.starts_with(b"; irlsp:")).then_some(Fix { title, edits })
+    // The mark of a fragment alone would bring nothing.
+    edits.iter().any(|edit| !edit.text.starts_with(b"; irlsp: fragment")).then_some(Fix { title, edits })
 }
 
 /// For the notice of a fragment, or an undefined name in what may be one: says that it is the other.
@@ -31,11 +31,7 @@ pub(crate) fn read_otherwise(snapshot: &Snapshot, diagnostic: &Diagnostic) -> Op
     let mut comments = module.tokens(module.span()).take_while(|(token, ..)| token.is_comment());
     let edit = match comments.find(|(_, _, text)| is_marker(text)) {
         Some((_, span, _)) => TextEdit::replace(span, format!("; irlsp: {word}")),
-        None => {
-            let end = line_around(snapshot, start).end;
-            let is_crlf = end < snapshot.len() && snapshot.text(ir_syntax::Span::new(end, end + 1))[0] == b'\r';
-            TextEdit::insert(start, format!("; irlsp: {word}{}", if is_crlf { "\r\n" } else { "\n" }))
-        }
+        None => TextEdit::insert(start, format!("; irlsp: {word}{}", newline(snapshot))),
     };
     (snapshot.options().reading != Reading::Strict).then(|| Fix { title: title.to_owned(), edits: vec![edit] })
 }

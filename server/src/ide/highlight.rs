@@ -139,7 +139,7 @@ pub(crate) fn highlights(snapshot: &Snapshot, range: Span) -> Vec<Highlight> {
 /// The directives, variables and regular expressions that overlap `range`, in text order.
 fn in_test(test: &Test, range: Span) -> Vec<Highlight> {
     let plain = |span, class| Highlight { span, class, is_definition: false };
-    let marks = test.runs.iter().flat_map(|run| &run.marks).map(|&mark| plain(mark, Class::Keyword));
+    let marks = test.script.marks.iter().map(|&mark| plain(mark, Class::Keyword));
     let parts = test.checks.iter().flat_map(|line| &line.parts).map(|&(kind, span)| match kind {
         PartKind::Regex => plain(span, Class::Regexp),
         _ => Highlight { span, class: Class::Variable, is_definition: kind == PartKind::Definition },

@@ -3,6 +3,7 @@
 pub(crate) mod calls;
 pub(crate) mod completion;
 pub(crate) mod cursor;
+mod declarations;
 mod describe;
 pub(crate) mod faded;
 pub(crate) mod fixes;

@@ -3,7 +3,7 @@
 use ir_syntax::dialect::Construct;
 use ir_syntax::ir::Name;
 use ir_syntax::lex::{Identifier, Lexer, Token};
-use ir_syntax::print::{Gaps, relabel, renumber_top_level};
+use ir_syntax::print::{self, Gaps, relabel_by_position, renumber_top_level};
 use ir_syntax::{Key, Module, Named, Snapshot, Span, TextEdit};
 
 use super::lit::Test;
@@ -54,28 +54,56 @@ fn read_name(module: &Module, sigil: char, typed: &str) -> Result<Name, String> 
     Ok(module.context().name(text))
 }
 
-pub(crate) fn rename(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Vec<TextEdit>, String> {
+pub(crate) struct Renamed {
+    pub(crate) edits: Vec<TextEdit>,
+    /// A sentence about what it could not follow.
+    pub(crate) note: Option<String>,
+}
+
+pub(crate) fn rename(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Renamed, String> {
     let test = Test::new(snapshot);
     if let Some(renamed) = test.as_ref().and_then(|test| test.rename_variable(offset, typed.trim())) {
-        return renamed;
+        return renamed.map(|edits| Renamed { edits, note: None });
     }
-    let mut edits = edits(snapshot, offset, typed)?;
+    let (mut edits, mut note) = (edits(snapshot, offset, typed)?, None);
     if let Some(test) = test {
         let (module, named, _) = target(snapshot, offset)?;
         let sigil = if matches!(named, Named::Top(Key::Global(_))) { '@' } else { '%' };
-        edits.extend(test.rename(module, named, read_name(module, sigil, typed)?));
+        let followed = test.rename(module, named, read_name(module, sigil, typed)?);
+        note = (!followed.doubts.is_empty()).then(|| {
+            const LISTED: usize = 8;
+            let lines: Vec<String> = followed.doubts.iter().take(LISTED).map(usize::to_string).collect();
+            let (noun, more) = (
+                if lines.len() == 1 { "line" } else { "lines" },
+                if followed.doubts.len() > LISTED { " and more" } else { "" },
+            );
+            format!(
+                "The rename could not follow the name for certain on {noun} {}{more}. Run the test.",
+                lines.join(", ")
+            )
+        });
+        edits.extend(followed.edits);
         edits.sort_by_key(|edit| edit.span);
         edits.dedup_by(|next, kept| next.span.start < kept.span.end);
     }
     let first_error = |snapshot: &Snapshot| snapshot.diagnostics().into_iter().find(ir_syntax::Diagnostic::is_error);
     match first_error(&snapshot.edit(&edits)).filter(|_| first_error(snapshot).is_none()) {
         Some(error) => Err(format!("this would make the file invalid: {}", error.message)),
-        None => Ok(edits),
+        None => Ok(Renamed { edits, note }),
     }
 }
 
+/// Where a top-level name is written. If it is defined twice, a later definition has only the uses inside itself.
+fn places(module: &Module, key: Key, marked: Span) -> Vec<Span> {
+    let definitions = module.entities().filter(|entity| entity.key == Some(key));
+    let later: Vec<Span> = definitions.skip(1).map(|entity| entity.absolute(entity.span)).collect();
+    let owner = |span: Span| later.iter().position(|definition| definition.covers(span));
+    let all = module.occurrences(Named::Top(key)).into_iter().map(|found| found.span);
+    all.filter(|&span| owner(span) == owner(marked)).collect()
+}
+
 fn edits(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Vec<TextEdit>, String> {
-    let (module, named, _) = target(snapshot, offset)?;
+    let (module, named, marked) = target(snapshot, offset)?;
     let context = module.context();
     let key = match named {
         Named::Top(key) => key,
@@ -84,9 +112,10 @@ fn edits(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Vec<TextEdit>,
             if new != old && module.local_occurrences(function).iter().any(|found| found.0 == new) {
                 return Err(format!("this function already has `{}`", context.show_name('%', new)));
             }
-            let names = function.local_named(old).map(|local| (local, new)).into_iter().collect();
+            let names =
+                print::definition_for(function, old, marked.start).map(|local| (local, new)).into_iter().collect();
             let gaps = if matches!(old, Name::Number(_)) { Gaps::KeepIfAllowed } else { Gaps::Ignore };
-            return relabel(module, function, &names, gaps).map_err(|error| error.message);
+            return relabel_by_position(module, function, &names, gaps).map_err(|error| error.message);
         }
     };
     let old = key.display(context);
@@ -106,7 +135,7 @@ fn edits(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Vec<TextEdit>,
     let is_bare = |span: Span| *snapshot.text(span) == *b"comdat";
     let renamed =
         |span| TextEdit::replace(span, if is_bare(span) { format!("comdat({spelled})") } else { spelled.clone() });
-    let mut edits: Vec<TextEdit> = module.occurrences(named).into_iter().map(|found| renamed(found.span)).collect();
+    let mut edits: Vec<TextEdit> = places(module, key, marked).into_iter().map(renamed).collect();
     match (key, module.definition(key)) {
         (Key::Global(Name::Text(name)), Some((_, whole))) if new != key => {
             let comdat = Key::Comdat(name);

@@ -5,7 +5,7 @@
 
 use ir_syntax::edit::Change;
 use ir_syntax::ir::{Function, Inst, Name, Op, Value};
-use ir_syntax::print::{Gaps, refine, relabel};
+use ir_syntax::print::{Gaps, refine, relabel_by_position};
 use ir_syntax::{Snapshot, TextEdit};
 use optimizer::passes;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,7 +70,7 @@ impl Rewrite {
                 return replace(snapshot, here, passes::inline_call(here.module, &here.function, call)?, "inlining");
             }
         };
-        relabel(here.module, here.function, &names, Gaps::Close).map_err(|error| error.message)
+        relabel_by_position(here.module, here.function, &names, Gaps::Close).map_err(|error| error.message)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::channel;
 
-use ir_syntax::{Module, Span, TextEdit};
+use ir_syntax::{Module, TextEdit};
 use optimizer::passes;
 use optimizer::pipeline::Level;
 use rustc_hash::FxHashSet;
@@ -17,6 +17,7 @@ use super::convert::{self, command_at};
 use super::deferred::{Deferred, Work};
 use super::document::View;
 use crate::ide::cursor::{InFunction, line_around, whole_lines};
+use crate::ide::fixes::{Mend, Mender};
 use crate::ide::fragment;
 use crate::ide::passes::{self as ide_passes, Prospect};
 use crate::ide::rewrites::Rewrite;
@@ -39,33 +40,41 @@ fn with_edits(action: CodeAction, view: &View, support: ClientSupport, edits: &[
     (action, Some(Work::Edits(edits.collect())))
 }
 
-fn quick_fixes(view: &View, support: ClientSupport, range: Span) -> Vec<Entry> {
-    let lines = whole_lines(&view.snapshot, range);
-    let near = crate::check::diagnostics(&view.snapshot, &view.config, Vec::new())
-        .into_iter()
-        .filter(|diagnostic| diagnostic.span.start <= lines.end && lines.start <= diagnostic.span.end);
-    let fixes_of = |diagnostic: ir_syntax::Diagnostic| {
-        let fixes = crate::ide::fixes::fixes(&view.snapshot, &diagnostic);
-        let is_only = fixes.len() == 1;
-        let last_resort = fragment::read_otherwise(&view.snapshot, &diagnostic).map(|fix| (fix, false));
-        fixes.into_iter().map(move |fix| (fix, is_only)).chain(last_resort).map(move |(fix, is_only)| {
-            with_edits(
-                CodeAction {
-                    diagnostics: Some(vec![convert::diagnostic(view, support, &diagnostic)]),
-                    is_preferred: support.preferred_actions.then_some(is_only),
+/// The fixes for the diagnostics on some lines, and then the other way to read a text that may be a fragment.
+fn for_diagnostics(
+    view: &View,
+    support: ClientSupport,
+    params: &CodeActionParams,
+    cancelled: &AtomicBool,
+) -> Vec<Entry> {
+    const MAX_DIAGNOSTICS: usize = 20;
+    let (snapshot, range) = (&view.snapshot, view.text.span(params.range));
+    let lines = whole_lines(snapshot, range);
+    let mut near = crate::check::diagnostics(snapshot, &view.config, Vec::new());
+    near.retain(|diagnostic| diagnostic.span.start <= lines.end && lines.start <= diagnostic.span.end);
+    near.sort_by_key(|diagnostic| !diagnostic.span.touches(range.start));
+    near.truncate(MAX_DIAGNOSTICS);
+    let mut entries = Vec::new();
+    if touches(params, "quickfix") && !near.is_empty() {
+        let (mender, mut seen) = (Mender::new(snapshot, cancelled), FxHashSet::default());
+        for diagnostic in &near {
+            for Mend { fix, is_preferred } in
+                mender.fixes(diagnostic).into_iter().filter(|mend| seen.insert(mend.fix.edits.clone()))
+            {
+                let action = CodeAction {
+                    diagnostics: Some(vec![convert::diagnostic(view, support, diagnostic)]),
+                    is_preferred: support.preferred_actions.then_some(is_preferred),
                     ..action(fix.title, "quickfix")
-                },
-                view,
-                support,
-                &fix.edits,
-            )
-        })
-    };
-    let mut titles = FxHashSet::default();
-    // Several undefined names on a line each bring the same way out.
-    near.flat_map(fixes_of)
-        .filter(|(fix, _)| !fix.title.starts_with("Read this") || titles.insert(fix.title.clone()))
-        .collect()
+                };
+                entries.push(with_edits(action, view, support, &fix.edits));
+            }
+        }
+    }
+    let otherwise = near.iter().find_map(|diagnostic| fragment::read_otherwise(snapshot, diagnostic));
+    entries.extend(
+        otherwise.map(|fix| with_edits(action(fix.title, "refactor.rewrite.reading"), view, support, &fix.edits)),
+    );
+    entries
 }
 
 /// Those of a pass log or a fragment.
@@ -207,8 +216,8 @@ pub(super) fn code_actions(
     let here = InFunction::at(snapshot, range.start);
     let mut entries: Vec<Entry> = Vec::new();
     if !view.is_read_only() {
-        let fixes = touches(params, "quickfix").then(|| quick_fixes(view, support, range)).into_iter().flatten();
-        entries.extend(fixes.chain(document_actions(view, support, params, range.start)));
+        entries.extend(for_diagnostics(view, support, params, cancelled));
+        entries.extend(document_actions(view, support, params, range.start));
     }
     if let Some(here) = &here {
         entries.extend(function_actions(view, support, here, touches(params, "refactor.rewrite.pass"), cancelled));

@@ -62,7 +62,7 @@ impl Server {
             }
             SHOW_EXTRACT => {
                 self.show_for_function(argument(first)?, "ll", |_, here, _| {
-                    Ok(print::extract(here.module, here.function))
+                    Ok(print::extract_exported(here.module, here.function))
                 })
                 .await?;
             }

@@ -47,7 +47,7 @@ pub(super) fn completions(view: &View, support: ClientSupport, offset: u32) -> C
         detail: item.detail,
         documentation: item.documentation.map(|text| convert::documentation(text, support.markdown_completion)),
         sort_text: Some(format!("{index:03}")),
-        additional_text_edits: item.also.map(|edit| convert::text_edits(view, &[edit])),
+        additional_text_edits: (!item.also.is_empty()).then(|| convert::text_edits(view, &item.also)),
         ..CompletionItem::default()
     };
     CompletionList { is_incomplete: found.is_cut, items: found.items.into_iter().enumerate().map(convert).collect() }
@@ -126,9 +126,9 @@ impl Server {
         let (support, place) = (self.support(), params.text_document_position);
         self.edit_with_note(&place.text_document.uri, move |view| {
             require_writable(view)?;
-            let edits =
+            let renamed =
                 rename::rename(&view.snapshot, view.text.offset(place.position), &params.new_name).map_err(failed)?;
-            Ok((convert::workspace_edit(view, support, &edits), None))
+            Ok((convert::workspace_edit(view, support, &renamed.edits), renamed.note))
         })
         .await
     }

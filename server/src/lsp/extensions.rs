@@ -7,7 +7,7 @@ use optimizer::passes::{self, Remark};
 use optimizer::pipeline::{self, Level};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tower_lsp::jsonrpc::Result;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::TextDocumentPositionParams;
 
 use super::document::View;
@@ -77,7 +77,11 @@ impl Server {
         work: impl FnOnce(&View, &InFunction<'_>, &AtomicBool) -> Result<Value> + Send + 'static,
     ) -> Result<Value> {
         let work = move |view: &View, cancelled: &_| {
-            let here = InFunction::checked(&view.snapshot, view.text.offset(place.position)).map_err(failed)?;
+            let offset = view.text.offset(place.position);
+            // A view may keep a function's last result while that function has an error, but no other's.
+            let data = || InFunction::at(&view.snapshot, offset).map(|here| json!({ "function": here.bare_name() }));
+            let here =
+                InFunction::checked(&view.snapshot, offset).map_err(|why| Error { data: data(), ..failed(why) })?;
             let mut result = work(view, &here, cancelled)?;
             (result["function"], result["range"]) = (json!(here.bare_name()), json!(view.text.range(here.span())));
             Ok(result)
@@ -144,7 +148,7 @@ impl Server {
             let opt = view.llvm().tool("opt", here.module, cancelled).ok();
             let theirs = opt.iter().flat_map(|opt| opt.function_passes().unwrap_or_default());
             let theirs: Value = theirs.map(|name| describe(&Job::Llvm(name), None, None)).collect();
-            Ok(json!({ "passes": own, "llvmPasses": theirs, "tool": opt.map(|opt| opt.title()) }))
+            Ok(json!({ "passes": own, "llvmPasses": theirs, "tool": opt.map(|opt| opt.title()), "readOnly": view.shows_diffs() }))
         })
         .await
     }
@@ -202,7 +206,7 @@ impl Server {
 
     pub(super) async fn extract(&self, place: TextDocumentPositionParams) -> Result<Value> {
         self.on_function(place, |_, here, _| {
-            Ok(json!({ "text": convert::text(&print::extract(here.module, here.function)) }))
+            Ok(json!({ "text": convert::text(&print::extract_exported(here.module, here.function)) }))
         })
         .await
     }

@@ -14,7 +14,8 @@ pub(super) fn code_lenses(view: &View) -> Vec<CodeLens> {
         let command = Some(command_at(view, position, title, command, []));
         CodeLens { range: Range::new(position, position), command, data: None }
     };
-    let runs = Test::new(&view.snapshot).filter(|_| !view.is_read_only()).map(|test| test.runs).unwrap_or_default();
+    let runs =
+        Test::new(&view.snapshot).filter(|_| !view.is_read_only()).map(|test| test.script.runs).unwrap_or_default();
     let on_runs =
         runs.iter().flat_map(|run| [lens(run.span, "Run", RUN_LINE), lens(run.span, "Show output", SHOW_OUTPUT)]);
     let entities = view.snapshot.modules().iter().flat_map(|module| module.entities());

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{
@@ -15,7 +15,8 @@ use super::server::Server;
 use crate::host::llvm::lit::{Ending, Subject};
 use crate::host::threads::lock;
 use crate::ide::cursor::InFunction;
-use crate::ide::lit::plan::{Command, plan};
+use crate::ide::lit::conditions::Standing;
+use crate::ide::lit::plan::Plan;
 use crate::ide::lit::{Test, output};
 
 const CONSENT: &str = "Run";
@@ -33,20 +34,70 @@ pub(super) struct Output {
     function: Option<String>,
 }
 
-/// The `RUN` line at a position, and its commands.
-fn commands_at(view: &View, position: Position) -> Result<(Range, Vec<Command>)> {
-    let test = Test::new(&view.snapshot).ok_or_else(|| failed("this file has no RUN line"))?;
-    let mut runs = test.runs.iter().map(|run| (run, view.text.range(run.span)));
-    let found = runs.find(|(_, range)| (range.start.line..=range.end.line).contains(&position.line));
-    let (run, range) = found.ok_or_else(|| failed("the cursor is on no RUN line"))?;
-    let commands = plan(run).map_err(|why| failed(format!("this line {why}, so irlsp leaves it to `lit`")))?;
-    Ok((range, commands))
+/// A `RUN` line, ready to run.
+struct Line {
+    range: Range,
+    plan: Plan,
+    standing: Standing,
+    is_only: bool,
 }
 
-fn run(view: &View, commands: &[Command], cancelled: &AtomicBool) -> Result<Ending> {
+fn line_at(view: &View, position: Position, cancelled: &AtomicBool) -> Result<Line> {
+    let script = Test::new(&view.snapshot).ok_or_else(|| failed("this file has no RUN line"))?.script;
+    let mut ranges = script.runs.iter().map(|run| view.text.range(run.span)).enumerate();
+    let found = ranges.find(|(_, range)| (range.start.line..=range.end.line).contains(&position.line));
+    let (index, range) = found.ok_or_else(|| failed("the cursor is on no RUN line that `lit` reads"))?;
+    let features = view.llvm().features(&view.snapshot.modules()[0], cancelled);
+    let plan = Plan::new(&script, index, &features)
+        .map_err(|why| failed(format!("this line {why}, so irlsp leaves it to `lit`")))?;
+    Ok(Line { range, plan, standing: script.conditions.judge(&features), is_only: script.runs.len() == 1 })
+}
+
+fn run(view: &View, plan: &Plan, cancelled: &AtomicBool) -> Result<Ending> {
     let (text, path) = (view.snapshot.text(view.snapshot.span()), view.uri.to_file_path().ok());
     let subject = Subject { text: &text, path: path.as_deref(), module: &view.snapshot.modules()[0] };
-    view.llvm().run_pipe(commands, &subject, cancelled).map_err(failed)
+    view.llvm().run_line(plan, &subject, cancelled).map_err(failed)
+}
+
+/// What a run comes to, in `lit`'s terms.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Verdict {
+    Passed,
+    Failed,
+    Unsupported,
+    ExpectedFailure,
+    UnexpectedPass,
+}
+
+/// Runs the line, notes its failures in the view, and gives a sentence about it.
+fn judge(view: &View, line: &Line, cancelled: &AtomicBool) -> Result<(Verdict, String)> {
+    let Standing { unsupported, is_expected_to_fail, undecided } = &line.standing;
+    if let Some(condition) = unsupported {
+        return Ok((Verdict::Unsupported, format!("`lit` would skip this test here, because of `{condition}`")));
+    }
+    let ending = run(view, &line.plan, cancelled)?;
+    let tools = if ending.tools.is_empty() { String::new() } else { format!(" (with {})", ending.tools.join(", ")) };
+    let mut found = failures(view, line.range, ending);
+    let first = found.first().map(|first| {
+        format!("line {}: {}", first.range.start.line + 1, first.message.lines().next().unwrap_or_default())
+    });
+    let (verdict, message) = match (first, is_expected_to_fail) {
+        (Some(first), false) => (Verdict::Failed, format!("The test fails at {first}")),
+        (Some(first), true) => (Verdict::ExpectedFailure, format!("The test fails as `XFAIL` expects, at {first}")),
+        (None, true) if line.is_only => {
+            (Verdict::UnexpectedPass, "The test passes, though `XFAIL` expects it to fail".to_owned())
+        }
+        (None, true) => (Verdict::Passed, "The RUN line passes; `XFAIL` expects another to fail".to_owned()),
+        (None, false) => (Verdict::Passed, "The RUN line passes".to_owned()),
+    };
+    if verdict == Verdict::ExpectedFailure {
+        found.iter_mut().for_each(|failure| failure.severity = Some(DiagnosticSeverity::INFORMATION));
+    }
+    lock(&view.failures).insert(line.range.start.line, found);
+    let doubt =
+        undecided.first().map(|condition| format!(". Only the test suite's configuration can decide `{condition}`"));
+    Ok((verdict, message + &tools + &doubt.unwrap_or_default()))
 }
 
 /// FileCheck's complaints on their lines, or else the failure on the `RUN` line.
@@ -64,8 +115,8 @@ fn failures(view: &View, line: Range, ending: Ending) -> Vec<Diagnostic> {
         error(view.text.range(view.text.span(whole)), "FileCheck", complaint.message)
     };
     let complaints: Vec<_> = output::complaints(&ending.errors, &ending.path).into_iter().map(on_its_line).collect();
-    if complaints.is_empty() || !failure.starts_with("FileCheck") {
-        vec![error(line, "RUN", failure)]
+    if complaints.is_empty() || failure.program != "FileCheck" {
+        vec![error(line, "RUN", failure.message)]
     } else {
         complaints
     }
@@ -97,53 +148,38 @@ impl Server {
         if is_trusted { Ok(()) } else { Err(failed("RUN lines are run only in a workspace that you trust")) }
     }
 
-    async fn with_commands<T: Send + 'static>(
+    async fn with_line<T: Send + 'static>(
         &self,
         place: TextDocumentPositionParams,
-        work: impl FnOnce(&View, Range, Vec<Command>, &AtomicBool) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&View, Line, &AtomicBool) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (uri, position) = (&place.text_document.uri, place.position);
         // Nobody is asked about a line that would be refused anyway.
-        self.with_view(uri, move |view, _| commands_at(view, position).map(drop)).await?;
+        self.with_view(uri, move |view, cancelled| line_at(view, position, cancelled).map(drop)).await?;
         self.require_trust(uri).await?;
         self.with_progress(uri, "Running the RUN line".to_owned(), move |view, cancelled, _| {
-            let (line, commands) = commands_at(view, position)?;
-            work(view, line, commands, cancelled)
+            work(view, line_at(view, position, cancelled)?, cancelled)
         })
         .await
     }
 
     pub(super) async fn run_line(&self, place: TextDocumentPositionParams) -> Result<Value> {
         let document = self.document(&place.text_document.uri)?;
-        let (first, tools) = self
-            .with_commands(place, |view, line, commands, cancelled| {
-                let ending = run(view, &commands, cancelled)?;
-                let (tools, found) = (ending.tools.join(", "), failures(view, line, ending));
-                let first = found.first().map(|first| {
-                    (first.range.start.line + 1, first.message.lines().next().unwrap_or_default().to_owned())
-                });
-                lock(&view.failures).insert(line.start.line, found);
-                Ok((first, tools))
-            })
-            .await?;
+        let (verdict, message) = self.with_line(place, |view, line, cancelled| judge(view, &line, cancelled)).await?;
         self.publish(document);
-        match &first {
-            Some((line, message)) => {
-                self.tell(MessageType::WARNING, format!("The test fails at line {line}: {message} (with {tools})"))
-            }
-            None => self.tell(MessageType::INFO, format!("The RUN line passes (with {tools})")),
-        }
-        Ok(json!({ "passed": first.is_none() }))
+        let is_bad = matches!(verdict, Verdict::Failed | Verdict::UnexpectedPass);
+        self.tell(if is_bad { MessageType::WARNING } else { MessageType::INFO }, message);
+        Ok(json!({ "passed": matches!(verdict, Verdict::Passed | Verdict::ExpectedFailure), "verdict": verdict }))
     }
 
     /// What FileCheck would be given, cut down to the function at the cursor.
     pub(super) async fn output_of(&self, OutputParams { place, cursor }: OutputParams) -> Result<Output> {
         let last_edit = self.document(&place.text_document.uri)?.viewed().into_iter().find(|span| span.is_empty());
-        self.with_commands(place, move |view, _, mut commands, cancelled| {
-            commands.truncate(commands.iter().take_while(|command| command.program != "FileCheck").count());
-            let ending = run(view, &commands, cancelled)?;
+        self.with_line(place, move |view, Line { mut plan, .. }, cancelled| {
+            plan.stop_at_check();
+            let ending = run(view, &plan, cancelled)?;
             if let Some(failure) = ending.failure {
-                return Err(failed(failure));
+                return Err(failed(failure.message));
             }
             if crate::host::files::is_bitcode(&ending.output) {
                 return Err(failed("this line's output is bitcode"));
@@ -158,7 +194,7 @@ impl Server {
                 .or(last_edit.map(|span| span.start.min(view.snapshot.len())));
             let name = cursor.and_then(|cursor| InFunction::at(&view.snapshot, cursor)).map(|here| here.bare_name());
             let part = name.as_ref().and_then(|name| output::function_in(&whole, name));
-            let language = match commands.last().map(|command| command.program) {
+            let language = match plan.last_tool() {
                 Some("llc") => "assembly",
                 _ if whole.lines().any(|line| line.starts_with("define ") || line.starts_with("; ModuleID")) => "llvm",
                 _ => "plain",

@@ -166,8 +166,9 @@ impl Server {
     pub(super) async fn pull_editor_settings(&self) {
         if self.support().configuration {
             let item = ConfigurationItem { scope_uri: None, section: Some("irlsp".to_owned()) };
+            let take_in = self.settings.expect_from_editor();
             let answers = self.ask(|client| async move { client.configuration(vec![item]).await }).await;
-            answers.into_iter().flatten().for_each(|settings| self.settings.set_from_editor(settings));
+            answers.into_iter().flatten().for_each(take_in);
         }
     }
 

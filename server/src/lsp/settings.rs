@@ -1,6 +1,7 @@
 //! The editor's settings, and how they meet `irlsp.toml`.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -17,6 +18,8 @@ const CLIENT_SECTIONS: [&str; 2] = ["server", "trace"];
 #[derive(Default)]
 pub(super) struct Settings {
     from_editor: Mutex<Value>,
+    /// How often the editor has sent or been asked for its settings.
+    updates: AtomicU64,
     /// What is wrong with each document's. A problem is said once, and again only if it has been away.
     reported: Mutex<FxHashMap<Url, Vec<String>>>,
 }
@@ -34,6 +37,16 @@ impl Settings {
         (config, problems)
     }
 
+    /// Gives what takes in the editor's answer, unless newer settings have overtaken that.
+    pub(super) fn expect_from_editor(&self) -> impl Fn(Value) {
+        let update = self.updates.fetch_add(1, Ordering::Relaxed) + 1;
+        move |settings| {
+            if self.updates.load(Ordering::Relaxed) == update {
+                self.set_from_editor(settings);
+            }
+        }
+    }
+
     /// They may stand under `irlsp`, or by themselves.
     pub(super) fn set_from_editor(&self, mut settings: Value) {
         if let Some(own) = settings.get_mut("irlsp") {
@@ -42,6 +55,7 @@ impl Settings {
         if let Some(sections) = settings.as_object_mut() {
             sections.retain(|key, _| !CLIENT_SECTIONS.contains(&&key[..]));
             *lock(&self.from_editor) = settings;
+            self.updates.fetch_add(1, Ordering::Relaxed);
         }
     }
 }

@@ -69,6 +69,7 @@ define i32 @main() {
 ;   %i.part1 = phi i8 [ 0, %entry ], [ %i.next.part1, %latch.part1 ]
 ;   %sum.part1 = phi i8 [ 1, %entry ], [ %sum.next.part1, %latch.part1 ]
 ;   %part1.left = phi i8 [ %part1.count, %entry ], [ %part1.left.next, %latch.part1 ]
+;   ; This comment is not lost.
 ;   %triple.part1 = mul i8 %sum.part1, 3
 ;   %sum.next.part1 = add i8 %sum.part1, %triple.part1
 ;   %full.part1 = icmp ugt i8 %sum.next.part1, 60
@@ -91,7 +92,6 @@ define i32 @main() {
 ; head:
 ;   %i = phi i8 [ %i.next, %latch ], [ %i.resume, %head.resume ]
 ;   %sum = phi i8 [ %sum.next, %latch ], [ %sum.resume, %head.resume ]
-;   ; This comment is not lost.
 ;   %sum.next = add i8 %sum, %i
 ;   %full = icmp ugt i8 %sum.next, 60
 ;   br i1 %full, label %break, label %latch

@@ -36,7 +36,11 @@ fn lines(text: &[u8]) -> Vec<Line<'_>> {
     for (token, span) in Lexer::new(text).filter(|(token, _)| !token.is_comment()) {
         let word = (token, &text[span.range()]);
         match all.last_mut() {
-            Some(line) if !text[line.code.end as usize..span.start as usize].contains(&b'\n') => {
+            Some(line)
+                if !text[line.code.end as usize..span.start as usize]
+                    .iter()
+                    .any(crate::print::comments::is_line_end) =>
+            {
                 line.code.end = span.end;
                 line.words.push(word);
             }

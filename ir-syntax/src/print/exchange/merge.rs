@@ -136,7 +136,7 @@ fn add(module: &Module, edits: &mut Vec<TextEdit>, types: Vec<u8>, globals: Vec<
         (end, rest),
     ] {
         let before = Span::new(offset.saturating_sub(1).max(module.span().start), offset);
-        let mid_line = module.chunks(before).flatten().any(|&byte| byte != b'\n');
+        let mid_line = module.chunks(before).flatten().any(|byte| !crate::print::comments::is_line_end(byte));
         // A removal may reach over the blank line before its entity.
         let offset = edits
             .iter()

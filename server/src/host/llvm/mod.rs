@@ -2,6 +2,7 @@
 //!
 //! Only a flag or the editor's own settings say where they are, never a file that came with a project.
 
+mod built_ins;
 mod find;
 pub(crate) mod lit;
 pub(crate) mod llc;

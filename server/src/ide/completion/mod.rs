@@ -34,13 +34,13 @@ pub(crate) struct Item {
     pub(crate) documentation: Option<String>,
     /// What to insert if not the label, in the protocol's snippet syntax.
     pub(crate) snippet: Option<String>,
-    /// The declaration of an intrinsic.
-    pub(crate) also: Option<TextEdit>,
+    /// A variadic callee's whole type, and the declaration of a function that has none.
+    pub(crate) also: Vec<TextEdit>,
 }
 
 impl Item {
     fn new(kind: ItemKind, label: impl Into<String>) -> Self {
-        Self { label: label.into(), kind, detail: None, documentation: None, snippet: None, also: None }
+        Self { label: label.into(), kind, detail: None, documentation: None, snippet: None, also: Vec::new() }
     }
 
     fn detail(self, detail: impl Into<String>) -> Self {
@@ -115,6 +115,8 @@ impl Completer<'_> {
             _ if self.typed.starts_with('!') => self.metadata_words(),
             _ if self.typed.starts_with('#') => self.attribute_groups(),
             (Some(Attributes), _) => self.attributes(Allowed::FUNCTION),
+            (_, Tail | MustTail | NoTail) => self.keywords(["call"]),
+            (_, Ret) if let Some(here) = self.here => self.result_type(here),
             (_, LabelType) => self.labels(false),
             (_, To) if opcode.is_some_and(|opcode| Token::CASTS.contains(&opcode)) => self.types(),
             (_, To) => self.keywords(["label"]),

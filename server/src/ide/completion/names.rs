@@ -1,28 +1,19 @@
 //! Completions that come from the module: values, labels, globals, types and groups.
 
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Function, Op, Type, Value};
+use ir_syntax::ir::{Block, Op, Type, Value};
 use ir_syntax::lex::Token;
+use ir_syntax::meaning::library::LibraryFunction;
 use ir_syntax::{Key, TextEdit};
 
 use super::{Completer, Item, ItemKind};
-use crate::ide::cursor::{InFunction, line_around};
+use crate::ide::cursor::{InFunction, available, line_around, newline};
+use crate::ide::declarations::declaration;
 use crate::ide::reference;
 
 /// Text that stays text inside a snippet.
 pub(super) fn literal(text: &str) -> String {
     text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}")
-}
-
-/// The values that are defined on every path to `offset` in `block`, nearest first.
-fn available(function: &Function, dominators: &Dominators, block: Block, offset: u32) -> Vec<Value> {
-    let own = function.insts_backwards(block).filter(|&inst| function.span(inst).end < offset);
-    let above = std::iter::successors(dominators.immediate(block), |&block| dominators.immediate(block));
-    let insts = own.chain(above.flat_map(|block| function.insts_backwards(block))).map(Value::Inst);
-    insts
-        .chain((0..function.params().len() as u32).map(Value::Param))
-        .filter(|&value| function.ty(value) != Type::VOID)
-        .collect()
 }
 
 impl Completer<'_> {
@@ -59,21 +50,21 @@ impl Completer<'_> {
         };
         own.iter().chain(&["poison", "undef"]).for_each(|&word| self.add(Item::new(ItemKind::Constant, word)));
         if ty.is_none_or(Type::is_ptr) {
-            self.globals(|_| true);
+            self.globals(|_| Some(Vec::new()));
         }
     }
 
-    fn globals(&mut self, suits: impl Fn(Type) -> bool) {
+    /// `edits_for` gives what else must change for a global of a type, if that suits at all.
+    fn globals(&mut self, edits_for: impl Fn(Type) -> Option<Vec<TextEdit>>) {
         let (module, context) = (self.statement.module, self.statement.module.context());
-        for global in module.globals().filter(|global| suits(global.value_type)) {
+        for (global, also) in module.globals().filter_map(|global| Some((global, edits_for(global.value_type)?))) {
             if self.is_full() {
                 return;
             }
             if self.matches(global.text(global.name_span)) {
                 let kind = if global.signature().is_some() { ItemKind::Function } else { ItemKind::Value };
-                self.add(
-                    Item::new(kind, context.show_name('@', global.name)).detail(context.show_type(global.value_type)),
-                );
+                let item = Item::new(kind, context.show_name('@', global.name));
+                self.add(Item { also, ..item.detail(context.show_type(global.value_type)) });
             }
         }
     }
@@ -81,21 +72,34 @@ impl Completer<'_> {
     /// What a call with this type, or this result type, could call.
     pub(super) fn callees(&mut self, written: Type) {
         let (module, context) = (self.statement.module, self.statement.module.context());
-        self.globals(|ty| ty == written || context.function_parts(ty).0 == written);
-        let newline = if self
-            .snapshot
-            .chunks(module.span())
-            .next()
-            .is_some_and(|text| memchr::memmem::find(text, b"\r\n").is_some())
-        {
-            "\r\n"
-        } else {
-            "\n"
+        let place = self.statement.operand_type_span();
+        // The call of a variadic function must give its whole type.
+        let retyping = |ty| match context.function_parts(ty) {
+            _ if ty == written => Some(Vec::new()),
+            (result, _, variadic) => (result == written).then(|| {
+                place
+                    .filter(|_| variadic)
+                    .map(|place| TextEdit::replace(place, context.spell_type(ty)))
+                    .into_iter()
+                    .collect()
+            }),
         };
+        self.globals(retyping);
+        let newline = newline(self.snapshot);
         let end = self.here.map_or(module.span().end, |here| line_around(self.snapshot, here.span().end).end);
+        for function in LibraryFunction::all()
+            .filter(|function| module.entity(Key::Global(context.name(function.name()))).is_none())
+        {
+            let (name, ty) = (format!("@{}", function.name()), function.function_type(context, module.c_types()));
+            let Some(mut also) = retyping(ty) else { continue };
+            let line = declaration(context, "", ty, &name);
+            also.push(TextEdit::insert(end, format!("{newline}{newline}{line}")));
+            let documentation = Some(function.description().to_owned());
+            self.add(Item { also, documentation, ..Item::new(ItemKind::Function, name).detail(line) });
+        }
         for (name, declaration, entry) in reference::intrinsics_returning(&context.show_type(written)) {
             if module.entity(Key::Global(context.name(&name))).is_none() {
-                let also = Some(TextEdit::insert(end, format!("{newline}{newline}{declaration}")));
+                let also = vec![TextEdit::insert(end, format!("{newline}{newline}{declaration}"))];
                 self.add(Item {
                     also,
                     documentation: Some(entry.markdown()),
@@ -108,18 +112,19 @@ impl Completer<'_> {
         }
     }
 
-    pub(super) fn labels(&mut self, predecessors_only: bool) {
+    /// For a phi the predecessors come first. All that may yet become one follow, since a loop's back edge is written after its phi.
+    pub(super) fn labels(&mut self, for_phi: bool) {
         let Some(here) = self.here else { return };
         let function = here.function.value;
-        let mut blocks: Vec<Block> = match Cfg::new(function).predecessors(here.block()) {
-            sources @ [_, ..] if predecessors_only => sources.to_vec(),
-            _ => function
-                .blocks()
-                .skip(usize::from(!predecessors_only))
-                .filter(|&block| !function.label_span(block).is_empty())
-                .collect(),
+        let cfg = Cfg::new(function);
+        let is_source = |block: &Block| for_phi && cfg.predecessors(here.block()).contains(block);
+        let mut blocks: Vec<Block> = function.blocks().skip(usize::from(!for_phi)).collect();
+        let leaves = |block| {
+            function.terminator(block).is_some_and(|last| matches!(function.op(last), Op::Ret | Op::Unreachable))
         };
-        blocks.dedup();
+        let is_useless = |block| function.label_span(block).is_empty() || for_phi && leaves(block);
+        blocks.retain(|&block| is_source(&block) || !is_useless(block));
+        blocks.sort_by_key(|block| !is_source(block));
         blocks.into_iter().for_each(|block| self.add(Item::new(ItemKind::Label, function.show_value(block))));
     }
 

@@ -112,15 +112,21 @@ impl<'s> Statement<'s> {
         })
     }
 
-    /// The first type written from the word at `index` on, and whether a value has come after it.
-    fn type_from(&self, index: usize) -> Option<(Type, bool)> {
+    /// The first type written from the word at `index` on.
+    fn written_type(&self, index: usize) -> Option<(Type, Span)> {
         let mut depth = 0i32;
         let start = self.words[index..].iter().find(|word| {
             depth += i32::from(word.token == Token::OpenParen) - i32::from(word.token == Token::CloseParen);
             depth == 0 && word.token.starts_type()
         })?;
         let (ty, len) = self.module.parse_type(&self.snapshot.text(Span::new(start.span.start, self.partial.start)))?;
-        let rest = || self.words.iter().filter(|word| word.span.start >= start.span.start + len);
+        Some((ty, Span::new(start.span.start, start.span.start + len)))
+    }
+
+    /// That type, and whether a value has come after it.
+    fn type_from(&self, index: usize) -> Option<(Type, bool)> {
+        let (ty, span) = self.written_type(index)?;
+        let rest = || self.words.iter().filter(|word| word.span.start >= span.end);
         let is_value = |word: &Word<'_>| {
             matches!(word.token, Token::Local | Token::Global | Token::Float) || Token::CONSTANTS.contains(&word.token)
         };
@@ -132,6 +138,11 @@ impl<'s> Statement<'s> {
     /// The type that begins the operand at the cursor, and whether its value is there too.
     pub(super) fn operand_type(&self) -> Option<(Type, bool)> {
         self.type_from(self.open.last().map_or(self.outer.0, |open| open.1))
+    }
+
+    /// Where the type before the cursor is written.
+    pub(super) fn operand_type_span(&self) -> Option<Span> {
+        Some(self.written_type(self.open.last().map_or(self.outer.0, |open| open.1))?.1)
     }
 
     /// The statement's first type, which a second operand or a phi's entry shares.

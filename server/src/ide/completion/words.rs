@@ -6,12 +6,13 @@ use ir_syntax::ir::{
 };
 use ir_syntax::lex::Token;
 
+use super::names::literal;
 use super::{Completer, Item, ItemKind};
+use crate::ide::cursor::InFunction;
 use crate::ide::reference;
 
 /// The operands of the instructions that have no result.
 const STATEMENTS: &[(&str, &str)] = &[
-    ("ret", "${1:void}"),
     ("br", "label %${1:next}"),
     ("br", "i1 %${1:condition}, label %${2:then}, label %${3:else}"),
     ("store", "${1:i32} ${2:0}, ptr %${3:slot}"),
@@ -93,11 +94,19 @@ impl Completer<'_> {
         if let Some(entries) = &entries {
             self.snippet(name, "phi", &format!("${{1:i32}} {entries}"));
         }
+        if let Some(here) = self.here.filter(|_| !name.is_empty()) {
+            let rest = match here.function.result_type() {
+                Type::VOID | Type::UNKNOWN => "void".to_owned(),
+                ty => format!("{} $1", literal(&here.module.context().spell_type(ty))),
+            };
+            self.snippet("", "ret", &rest);
+        }
         STATEMENTS.iter().filter(|_| !name.is_empty()).for_each(|(word, rest)| self.snippet("", word, rest));
         EXPRESSIONS
             .iter()
             .filter(|(word, _)| *word != "phi" || entries.is_none())
             .for_each(|(word, rest)| self.snippet(name, word, rest));
+        self.snippet(name, "tail", "call ${1:i32} @${2:function}($3)");
         for op in BinaryOp::ALL {
             self.snippet(
                 name,
@@ -120,6 +129,13 @@ impl Completer<'_> {
                 _ => ("i32", "i32"),
             };
             self.snippet(name, op.as_str(), &format!("${{1:{from}}} %${{2:value}} to ${{3:{to}}}"));
+        }
+    }
+
+    pub(super) fn result_type(&mut self, here: InFunction<'_>) {
+        match here.function.result_type() {
+            Type::UNKNOWN => self.types(),
+            ty => self.add(Item::new(ItemKind::Type, here.module.context().spell_type(ty))),
         }
     }
 

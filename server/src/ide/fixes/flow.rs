@@ -1,141 +1,133 @@
-//! Fixes to control flow: phi entries, a phi for a value that only some paths define, and a missing terminator.
+//! Fixes to control flow: a missing or misplaced terminator, a missing label, and a branch to the wrong block.
 
-use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Inst, Type, Value};
-use ir_syntax::{Fix, Span, TextEdit};
-use rustc_hash::FxHashMap;
+use ir_syntax::ir::{Block, Type, Value};
+use ir_syntax::{Code, TextEdit};
 
-use super::newline;
-use crate::ide::cursor::InFunction;
+use super::candidate::{Candidate, Kind};
+use super::site::Body;
+use crate::ide::cursor::line_around;
 
-/// Gives each phi of the block one entry for each edge: `poison` for a new predecessor, and none for a lost one.
-pub(super) fn match_phis(here: &InFunction<'_>) -> Option<Fix> {
-    let (function, block) = (here.function, here.block());
-    let cfg = Cfg::new(&function);
-    let (mut edits, mut adds, mut drops) = (Vec::new(), false, false);
-    for phi in function.phis(block).filter(|&phi| !function.operands(phi).is_empty()) {
-        let mut missing = FxHashMap::<Block, usize>::default();
-        cfg.predecessors(block).iter().for_each(|&source| *missing.entry(source).or_default() += 1);
-        let mut take = |source| missing.get_mut(&source).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
-        let value =
-            |index: usize| String::from_utf8_lossy(function.text(function.operand_span(phi, 2 * index))).into_owned();
-        let mut entries: Vec<(String, Block)> = function
-            .phi_entries(phi)
-            .enumerate()
-            .filter(|(_, entry)| take(entry.block))
-            .map(|(index, entry)| (value(index), entry.block))
-            .collect();
-        let (kept, written) = (entries.len(), function.operands(phi).len() / 2);
-        for &source in cfg.predecessors(block).iter().filter(|&&source| take(source)) {
-            entries.push((
-                entries.iter().find(|entry| entry.1 == source).map_or("poison".to_owned(), |entry| entry.0.clone()),
-                source,
+/// So many blocks are tried for one role.
+const BLOCKS: usize = 3;
+
+/// The blocks that a branch from `source` may be meant for: those with a phi entry for an edge that is not there, and
+/// then the nearest that nothing leads to.
+pub(super) fn waiting_for(body: &Body<'_>, source: Block) -> Vec<Block> {
+    let (function, cfg) = (body.function, &body.cfg);
+    let expects = |&block: &Block| {
+        let named = function
+            .phis(block)
+            .take(1)
+            .flat_map(|phi| function.phi_entries(phi))
+            .filter(|entry| entry.block == source);
+        named.count() > cfg.predecessors(block).iter().filter(|&&other| other == source).count()
+    };
+    let labelled = || function.blocks().skip(1).filter(|&block| !function.label_span(block).is_empty());
+    let mut orphans: Vec<Block> =
+        labelled().filter(|block| cfg.predecessors(*block).is_empty() && !expects(block)).collect();
+    orphans.sort_by_key(|&block| function.label_span(block).start.abs_diff(function.label_span(source).start));
+    labelled().filter(expects).chain(orphans).take(BLOCKS).collect()
+}
+
+/// Leads one edge near the error to a block that waits for it.
+pub(super) fn retarget(body: &Body<'_>) -> Vec<Candidate> {
+    const TARGETS: usize = 8;
+    let (function, predecessors) = (body.function, body.cfg.predecessors(body.block));
+    let named: Vec<Block> =
+        function.phis(body.block).take(1).flat_map(|phi| function.phi_entries(phi)).map(|entry| entry.block).collect();
+    let stale = named.iter().filter(|block| !predecessors.contains(block));
+    let unexpected = predecessors.iter().filter(|block| !named.contains(block));
+    let mut sources: Vec<Block> = stale.chain(unexpected).copied().take(BLOCKS).collect();
+    if body.diagnostic.code == Code::BranchToEntry {
+        sources = vec![body.block];
+    }
+    let mut guesses = Vec::new();
+    for (source, branch) in sources.into_iter().filter_map(|source| Some((source, function.terminator(source)?))) {
+        let edges = function.operands(branch).iter().enumerate().filter(|(_, operand)| operand.block().is_some());
+        let waiting = waiting_for(body, source);
+        for ((index, &old), &new) in edges.take(TARGETS).flat_map(|edge| waiting.iter().map(move |new| (edge, new))) {
+            let title =
+                format!("Branch from `{}` to `{}` in place of `{}`", body.name(source), body.name(new), body.name(old));
+            guesses.push(Candidate::new(
+                Kind::ControlFlow,
+                title,
+                [TextEdit::replace(body.operand_span(branch, index), body.name(new))],
             ));
         }
-        (adds, drops) = (adds || entries.len() > kept, drops || kept < written);
-        if entries.len() > kept || kept < written {
-            let text: Vec<String> =
-                entries.iter().map(|(value, source)| format!("{value}, {}", function.show_value(*source))).collect();
-            let span = function.operand_span(phi, 0).to(function.operand_span(phi, 2 * written - 1));
-            edits.push(TextEdit::replace(function.absolute(span), text.join(" ], [ ")));
-        }
     }
-    let title = match (adds, drops) {
-        _ if edits.is_empty() || cfg.predecessors(block).is_empty() => return None,
-        (true, false) => "Add the missing phi entries",
-        (false, true) => "Drop the extra phi entries",
-        _ => "Match the phi entries to the predecessors",
-    };
-    Some(Fix { title: title.to_owned(), edits })
+    guesses
 }
 
-/// Where paths with and without the value meet in one block, a phi there gives `poison` on those without.
-pub(super) fn insert_phi(here: &InFunction<'_>, used: Span) -> Option<Fix> {
-    let (function, user) = (here.function, here.inst()?);
-    let is_here = |&index: &usize| function.absolute(function.operand_span(user, index)) == used;
-    let value = function.operand(user, (0..function.operands(user).len()).find(is_here)?);
-    let (home, cfg) = (function.block_of(value.inst()?), Cfg::new(&function));
-    let dominators = Dominators::new(&cfg);
-    // A phi uses its value at the end of the block that the entry names.
-    let place = |inst: Inst, index: usize| {
-        function
-            .operands(inst)
-            .get(index + 1)
-            .and_then(|next| next.block())
-            .filter(|_| function.op(inst) == ir_syntax::ir::Op::Phi)
-            .unwrap_or(function.block_of(inst))
+/// A block with no label may be the rest of the one above, whose terminator has slipped up.
+pub(super) fn move_terminator(body: &Body<'_>) -> Vec<Candidate> {
+    let function = body.function;
+    let is_rest = |&block: &Block| function.label_span(block).is_empty() && function.terminator(block).is_none();
+    let guess = |rest: Block| {
+        let terminator = function.terminator(function.previous_block(rest)?)?;
+        let edits = body.move_below(body.statement(terminator), body.statement(function.last_inst(rest)?))?;
+        Some(Candidate::new(
+            Kind::Order,
+            format!("Move the `{}` above to the end of its block", function.op(terminator).name()),
+            edits,
+        ))
     };
-    let mut above =
-        std::iter::successors(Some(place(user, (0..function.operands(user).len()).find(is_here)?)), |&block| {
-            dominators.immediate(block)
-        });
-    let join = above.find(|&block| {
-        !dominators.dominates(home, block)
-            && cfg.predecessors(block).iter().any(|&source| dominators.dominates(home, source))
-    })?;
+    Some(body.block).filter(is_rest).and_then(guess).into_iter().collect()
+}
 
-    let context = function.context();
-    let mut names = (0..).map(|count| {
-        context.derived_name(
-            function.value_name(value),
-            &if count == 0 { "joined".to_owned() } else { format!("joined.{count}") },
-        )
-    });
-    let name = context.show_name('%', names.find(|&name| function.local_named(name).is_none())?);
-    let entry = |&source: &Block| {
-        let incoming = if dominators.dominates(home, source) {
-            function.show_value(value)
-        } else if dominators.dominates(join, source) {
-            name.clone()
-        } else {
-            "poison".to_owned()
+pub(super) fn add_terminator(body: &Body<'_>) -> Vec<Candidate> {
+    let (function, block) = (body.function, body.block);
+    let mut targets = waiting_for(body, block);
+    let mut terminators = Vec::new();
+    let condition = body.values_at(block, None, Type::I1).into_iter().next().filter(|&value| !body.is_used(value));
+    if let (Some(condition), &[one, other, ..]) = (condition, &targets[..]) {
+        let branch = |[yes, no]: [Block; 2]| {
+            format!("br i1 {}, label {}, label {}", body.name(condition), body.name(yes), body.name(no))
         };
-        format!("[ {incoming}, {} ]", function.show_value(source))
-    };
-    let entries: Vec<String> = cfg.predecessors(join).iter().map(entry).collect();
-    let phi =
-        format!("{name} = phi {} {}{}  ", context.show_type(function.ty(value)), entries.join(", "), newline(here));
-    let mut edits = vec![TextEdit::insert(function.absolute(function.span(function.first_inst(join)?)).start, phi)];
-    for inst in function.all_insts() {
-        let uses = function.operands(inst).iter().enumerate().filter(|&(index, &operand): &(usize, &Value)| {
-            operand == value
-                && dominators.dominates(join, place(inst, index))
-                && !dominators.dominates(home, place(inst, index))
-        });
-        edits.extend(
-            uses.map(|(index, _)| TextEdit::replace(function.absolute(function.operand_span(inst, index)), &name[..])),
-        );
+        terminators.extend([[one, other], [other, one]].map(|pair| (Kind::ControlFlow, branch(pair))));
     }
-    edits.sort_by_key(|edit| edit.span);
-    Some(Fix {
-        title: format!("Insert a phi in `{}`, with `poison` on the other paths", function.show_value(join)),
-        edits,
-    })
+    targets.extend(function.next_block(block));
+    targets.sort_by_key(|&target| Some(target) != function.next_block(block) && function.phis(target).next().is_none());
+    terminators
+        .extend(targets.into_iter().map(|target| (Kind::ControlFlow, format!("br label {}", body.name(target)))));
+    let ty = function.result_type();
+    let result = body
+        .values_at(block, None, ty)
+        .into_iter()
+        .next()
+        .map(|value: Value| format!("ret {} {}", body.spell(ty), body.name(value)));
+    let kind = if function.next_block(block).is_none() { Kind::ControlFlow } else { Kind::OtherName };
+    terminators.extend(if ty == Type::VOID { Some("ret void".to_owned()) } else { result }.map(|text| (kind, text)));
+    terminators.push((Kind::Placeholder, "unreachable".to_owned()));
+    let guess = |(kind, text): (Kind, String)| {
+        Candidate::new(kind, format!("Add `{text}`"), [body.insert_below(body.span, &text)])
+    };
+    terminators.into_iter().map(guess).collect()
 }
 
-/// A jump to the block that follows, or for the last block a return.
-pub(super) fn add_terminator(here: &InFunction<'_>, after: Span) -> Fix {
-    let function = here.function;
-    let terminator = match (function.next_block(here.block()), function.result_type()) {
-        (Some(next), _) => format!("br label {}", function.show_value(next)),
-        (None, Type::VOID) => "ret void".to_owned(),
-        (None, ty) => {
-            let last = function.last_inst(here.block()).filter(|&last| function.ty(last) == ty);
-            format!(
-                "ret {} {}",
-                function.context().show_type(ty),
-                last.map_or("poison".to_owned(), |last| function.show_value(last))
-            )
-        }
+/// Gives an undefined label to a block that has none.
+pub(super) fn missing_label(body: &Body<'_>) -> Vec<Candidate> {
+    let (function, name) = (body.function, body.text(body.span));
+    let Some(label) = name.strip_prefix('%') else { return Vec::new() };
+    let guess = |block| {
+        let first = body.statement(function.first_inst(block)?);
+        let (line, title) =
+            (line_around(body.snapshot, first.start), format!("Add the label `{label}:` to the block that has none"));
+        body.own_lines(first)?;
+        Some(Candidate::new(Kind::Label, title, [TextEdit::insert(line.start, format!("{label}:{}", body.newline))]))
     };
-    let closing = function.absolute(function.body_span()).end - 1;
-    let rest = function.text(Span::new(after.end.min(closing) - function.base(), closing - function.base()));
-    // Past a comment on the same line, but not past a label there.
-    let comment = if rest.trim_ascii_start().starts_with(b";") {
-        rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count()
-    } else {
-        0
-    };
-    let edit = TextEdit::insert(after.end.min(closing) + comment as u32, format!("{}  {terminator}", newline(here)));
-    Fix { title: format!("Add `{terminator}`"), edits: vec![edit] }
+    let mut unlabelled: Vec<Block> = function.blocks().filter(|&block| function.label_span(block).is_empty()).collect();
+    unlabelled.reverse();
+    unlabelled.into_iter().take(BLOCKS).filter_map(guess).collect()
+}
+
+pub(super) fn new_entry(body: &Body<'_>) -> Vec<Candidate> {
+    let (function, entry) = (body.function, body.function.entry());
+    let (name, label) = (body.fresh_name(entry.into(), "before"), function.absolute(function.label_span(entry)));
+    let block =
+        format!("{}:{newline}  br label {}{newline}{newline}", &name[1..], body.name(entry), newline = body.newline);
+    vec![Candidate::new(
+        Kind::ControlFlow,
+        format!("Add an entry block that leads to `{}`", body.name(entry)),
+        [TextEdit::insert(label.start, block)],
+    )]
 }

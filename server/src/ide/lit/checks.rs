@@ -4,6 +4,8 @@ use ir_syntax::Span;
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
+use super::script::Checker;
+
 /// What may follow a prefix and a dash, besides `COUNT-` and a number.
 pub(super) const SUFFIXES: [&str; 6] = ["NEXT", "SAME", "NOT", "DAG", "LABEL", "EMPTY"];
 
@@ -12,9 +14,12 @@ pub(crate) struct CheckLine {
     pub(crate) directive: Span,
     pub(super) prefix: String,
     pub(super) is_label: bool,
+    pub(super) is_negative: bool,
     pub(crate) pattern: Span,
-    /// What is no literal text, in order.
+    /// What is no literal text, in the order in which FileCheck takes it.
     pub(crate) parts: Vec<(PartKind, Span)>,
+    /// A `[[` or `{{` that is not closed.
+    pub(super) unclosed: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +36,8 @@ pub(super) struct Directive {
     pub(super) span: Span,
     /// Its colon, if only blanks come before that.
     pub(super) colon: Option<u32>,
+    /// The rest of its line.
+    pub(super) rest: Span,
 }
 
 /// The prefix of a word, without a suffix that FileCheck knows.
@@ -39,29 +46,50 @@ pub(super) fn without_suffix(word: &str) -> Option<&str> {
     if last.parse::<u32>().is_ok() { rest.strip_suffix("-COUNT") } else { SUFFIXES.contains(&last).then_some(rest) }
 }
 
-/// The check lines of these prefixes, and the first words of the other comments.
-pub(super) fn read(text: &[u8], prefixes: &FxHashSet<&str>) -> (Vec<CheckLine>, Vec<Directive>) {
+const LITERAL: &[u8] = b"{LITERAL}";
+
+/// The check lines that some FileCheck reads, and the first words of the other comments.
+pub(super) fn read(text: &[u8], checkers: &[Checker]) -> (Vec<CheckLine>, Vec<Directive>) {
+    let all = |list: fn(&Checker) -> &Vec<String>| {
+        checkers.iter().flat_map(list).map(String::as_str).collect::<FxHashSet<&str>>()
+    };
+    let (prefixes, comments) = (all(|checker| &checker.prefixes), all(|checker| &checker.comment_prefixes));
     let (mut checks, mut strays, mut start) = (Vec::new(), Vec::new(), 0);
     for line in text.split_inclusive(|&byte| byte == b'\n') {
-        let end = start + line.trim_ascii_end().len();
-        if let Some((directive, is_literal)) = directive(&text[..end], start) {
-            let is_prefix = |word: &&str| prefixes.contains(word);
-            let prefix =
-                Some(&directive.word[..]).filter(is_prefix).or(without_suffix(&directive.word).filter(is_prefix));
-            match (prefix, directive.colon.filter(|&colon| is_literal || colon == directive.span.end)) {
-                (Some(prefix), Some(colon)) => checks.push(CheckLine {
-                    directive: Span::new(directive.span.start, colon + 1),
+        let so_far = &text[..start + line.trim_ascii_end().len()];
+        // The first directive counts, wherever on the line it stands.
+        let mut words = memchr::memchr_iter(b':', line).map(|colon| word_before(so_far, start + colon));
+        match words.find(|(word, ..)| comments.contains(word) || prefix_of(word, &prefixes).is_some()) {
+            Some((word, directive, is_literal)) => checks.extend(prefix_of(word, &prefixes).map(|prefix| {
+                let (parts, unclosed) =
+                    if is_literal { Default::default() } else { parts(so_far, directive.end as usize) };
+                let (suffix, pattern) = (&word[prefix.len()..], Span::new(directive.end, so_far.len() as u32));
+                CheckLine {
+                    directive,
                     prefix: prefix.to_owned(),
-                    is_label: directive.word[prefix.len()..] == *"-LABEL",
-                    pattern: Span::new(colon + 1, end as u32),
-                    parts: if is_literal { Vec::new() } else { parts(&text[..end], colon as usize + 1) },
-                }),
-                _ => strays.push(directive),
-            }
+                    is_label: suffix == "-LABEL",
+                    is_negative: suffix == "-NOT",
+                    pattern,
+                    parts,
+                    unclosed,
+                }
+            })),
+            None => strays.extend(first_word(so_far, start)),
         }
         start += line.len();
     }
     (checks, strays)
+}
+
+fn prefix_of<'w>(word: &'w str, prefixes: &FxHashSet<&str>) -> Option<&'w str> {
+    [Some(word), without_suffix(word)].into_iter().flatten().find(|prefix| prefixes.contains(prefix))
+}
+
+/// The word that a colon ends, the span of both, and whether `{LITERAL}` stands between them.
+fn word_before(text: &[u8], colon: usize) -> (&str, Span, bool) {
+    let before = text[..colon].strip_suffix(LITERAL).unwrap_or(&text[..colon]);
+    let start = before.len() - before.iter().rev().take_while(|&&byte| is_name_byte(byte) || byte == b'-').count();
+    (str::from_utf8(&before[start..]).unwrap_or_default(), (start..colon + 1).into(), before.len() < colon)
 }
 
 fn skip(text: &[u8], from: usize, is_skipped: impl Fn(u8) -> bool) -> usize {
@@ -72,9 +100,8 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-/// The directive of the line that ends the text, and whether it has `{LITERAL}`.
-fn directive(text: &[u8], line: usize) -> Option<(Directive, bool)> {
-    const LITERAL: &[u8] = b"{LITERAL}";
+/// That of the comment on the line that ends the text.
+fn first_word(text: &[u8], line: usize) -> Option<Directive> {
     let comment = if text.get(line) == Some(&b'#') { line } else { line + memchr::memchr(b';', text.get(line..)?)? };
     let start = skip(text, comment, |byte| b";# \t".contains(&byte));
     let end = skip(text, start, |byte| is_name_byte(byte) || byte == b'-');
@@ -82,10 +109,10 @@ fn directive(text: &[u8], line: usize) -> Option<(Directive, bool)> {
     let next = skip(text, end + if is_literal { LITERAL.len() } else { 0 }, |byte| byte == b' ' || byte == b'\t');
     let colon = (text.get(next) == Some(&b':')).then_some(next as u32);
     let word = String::from_utf8_lossy(&text[start..end]).into_owned();
-    (start < end).then(|| (Directive { word, span: (start..end).into(), colon }, is_literal))
+    (start < end).then(|| Directive { word, span: (start..end).into(), colon, rest: (next..text.len()).into() })
 }
 
-fn parts(text: &[u8], mut at: usize) -> Vec<(PartKind, Span)> {
+fn parts(text: &[u8], mut at: usize) -> (Vec<(PartKind, Span)>, Option<Span>) {
     let mut parts = Vec::new();
     while at < text.len() {
         let end = match text[at..] {
@@ -93,7 +120,7 @@ fn parts(text: &[u8], mut at: usize) -> Vec<(PartKind, Span)> {
             [b'[', b'[', next, ..] if next != b'[' => closing_brackets(text, at + 2),
             _ => Some(at + 1),
         };
-        let Some(end) = end else { break };
+        let Some(end) = end else { return (parts, Some((at..at + 2).into())) };
         match text[at..end] {
             [b'{', _, ..] => parts.push((PartKind::Regex, (at..end).into())),
             [b'[', _, ..] => substitution(&text[..end - 2], at + 2, &mut parts),
@@ -101,7 +128,7 @@ fn parts(text: &[u8], mut at: usize) -> Vec<(PartKind, Span)> {
         }
         at = end;
     }
-    parts
+    (parts, None)
 }
 
 /// The offset after the `]]` that closes a substitution, whose regular expression may have brackets of its own.
@@ -123,7 +150,7 @@ fn closing_brackets(text: &[u8], mut at: usize) -> Option<usize> {
 /// `NAME`, `NAME:regex`, or `#%format,NAME:expression`, from `start` to the end of the text.
 fn substitution(text: &[u8], start: usize, parts: &mut Vec<(PartKind, Span)>) {
     let is_numeric = text.get(start) == Some(&b'#');
-    let mut at = start;
+    let (mut at, first) = (start, parts.len());
     while at < text.len() {
         let end = skip(text, at + 1, is_name_byte);
         let is_name = (text[at].is_ascii_alphabetic() || b"_$".contains(&text[at])) && text.get(end) != Some(&b'(');
@@ -142,4 +169,6 @@ fn substitution(text: &[u8], start: usize, parts: &mut Vec<(PartKind, Span)>) {
             _ => at + 1,
         };
     }
+    // In `[[#N:N+1]]`, the expression has the earlier value.
+    parts[first..].sort_by_key(|&(kind, _)| kind == PartKind::Definition);
 }

@@ -1,25 +1,27 @@
-//! A test for LLVM's `lit`: its `RUN` lines, and the check lines that FileCheck reads.
+//! A test for LLVM's `lit`: its script, and the check lines that FileCheck reads.
 
 mod checks;
+pub(crate) mod conditions;
 pub(crate) mod output;
+mod patterns;
 pub(crate) mod plan;
 mod rename;
 mod script;
+mod shell;
+pub(crate) mod substitutions;
 mod variables;
 mod warnings;
 mod words;
 
-use ir_syntax::{Snapshot, Span};
+use ir_syntax::{Diagnostic, Snapshot, Span};
 
 pub(crate) use self::checks::PartKind;
 use self::checks::{CheckLine, Directive};
-pub(crate) use self::script::RunLine;
+use self::script::Script;
 
 pub(crate) struct Test {
     text: Vec<u8>,
-    pub(crate) runs: Vec<RunLine>,
-    /// The prefixes of each run of FileCheck.
-    prefix_sets: Vec<Vec<String>>,
+    pub(crate) script: Script,
     pub(crate) checks: Vec<CheckLine>,
     /// Comments that start like a check line, and that FileCheck passes over.
     strays: Vec<Directive>,
@@ -29,14 +31,18 @@ impl Test {
     /// `None` for a document with no `RUN` line.
     pub(crate) fn new(snapshot: &Snapshot) -> Option<Self> {
         let text = snapshot.has_run_lines().then(|| snapshot.text(snapshot.span()).into_owned())?;
-        let runs = script::run_lines(&text);
-        let prefix_sets: Vec<Vec<String>> = runs.iter().flat_map(RunLine::prefix_sets).collect();
-        let (checks, strays) = checks::read(&text, &prefix_sets.iter().flatten().map(String::as_str).collect());
-        Some(Self { text, runs, prefix_sets, checks, strays })
+        let script = Script::new(&text);
+        let (checks, strays) = checks::read(&text, &script.checkers);
+        Some(Self { text, script, checks, strays })
     }
 
     fn text(&self, span: Span) -> &[u8] {
         &self.text[span.range()]
+    }
+
+    pub(crate) fn warnings(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
+        [self.passed_over(), self.undefined_variables(), self.unclosed_patterns(), self.misspelt_labels(snapshot)]
+            .concat()
     }
 
     /// Each run of check lines that stand together and have one prefix.

@@ -38,7 +38,8 @@ pub(crate) struct Complaint {
     pub(crate) message: String,
 }
 
-/// FileCheck's errors about the file at `path`, each with the lines of its input that the notes show.
+/// FileCheck's errors about the file at `path`, each with the lines of its input that the notes show. The
+/// line that was probably meant stands in the first line of the message, which is all that some editors show.
 pub(crate) fn complaints(errors: &str, path: &str) -> Vec<Complaint> {
     let mut found = Vec::<Complaint>::new();
     let mut lines = errors.lines().take_while(|line| !line.starts_with("Input file:"));
@@ -48,6 +49,10 @@ pub(crate) fn complaints(errors: &str, path: &str) -> Vec<Complaint> {
         match (own.zip(number), line.split_once(": note: "), found.last_mut()) {
             (Some(((_, message), number)), ..) => {
                 found.push(Complaint { line: number.saturating_sub(1), message: message.to_owned() })
+            }
+            (_, Some((_, note)), Some(last)) if note.starts_with("possible intended match") => {
+                let meant = format!("; possible intended match: {}", lines.next().unwrap_or_default().trim());
+                last.message.insert_str(last.message.find('\n').unwrap_or(last.message.len()), &meant);
             }
             (_, Some((_, note)), Some(last)) if note.starts_with("with ") => last.message += &format!("\n{note}"),
             (_, Some((_, note)), Some(last)) => {

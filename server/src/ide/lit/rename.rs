@@ -8,8 +8,9 @@ use ir_syntax::{Key, Module, Named, Span, TextEdit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Test;
-use super::checks::CheckLine;
+use super::checks::{CheckLine, PartKind};
 use super::words::{Owner, Word};
+use crate::ide::calls;
 
 const EDGE: &[u8] = b"_crit_edge";
 /// A longer word is no name that anyone checks for.
@@ -24,10 +25,36 @@ struct Renaming<'m> {
     names: FxHashSet<Vec<u8>>,
     is_assembly: bool,
     has_ir_output: bool,
+    /// For a local, the functions that its own may be inlined into.
+    callers: FxHashSet<Name>,
+}
+
+/// What a rename does to the check lines.
+#[derive(Default)]
+pub(crate) struct Followed {
+    pub(crate) edits: Vec<TextEdit>,
+    /// The lines, counted from 1, that may stand for the name in a way that it cannot follow.
+    pub(crate) doubts: Vec<usize>,
+}
+
+/// The functions that one reaches through calls, or with `upwards` those that reach it.
+fn linked(module: &Module, start: Name, upwards: bool) -> FxHashSet<Name> {
+    let (mut found, mut pending) = (FxHashSet::default(), vec![start]);
+    while let Some(name) = pending.pop() {
+        let links = if upwards { calls::callers(module, name) } else { calls::callees(module, name) };
+        pending.extend(links.iter().map(|link| link.function.name).filter(|&other| found.insert(other)));
+    }
+    found.remove(&start);
+    found
+}
+
+/// Whether what follows a name in a word is the inliner's mark: `.i`, `.i3`, `.i.i`.
+fn is_inlined(rest: &[u8]) -> bool {
+    rest.strip_prefix(b".i").is_some_and(|after| matches!(after, [] | [b'.' | b'0'..=b'9', ..]))
 }
 
 impl Test {
-    pub(crate) fn rename(&self, module: &Module, named: Named<'_>, new: Name) -> Vec<TextEdit> {
+    pub(crate) fn rename(&self, module: &Module, named: Named<'_>, new: Name) -> Followed {
         let context = module.context();
         let text = |name| context.name_text(name).into_owned();
         let (old, names) = match named {
@@ -36,32 +63,85 @@ impl Test {
             }
             Named::Top(Key::Global(old)) => (old, module.globals().map(|global| text(global.name)).collect()),
             Named::Top(Key::Type(old)) => (old, [text(old)].into_iter().collect()),
-            Named::Top(_) => return Vec::new(),
+            Named::Top(_) => return Followed::default(),
         };
         // The output has numbers of its own.
         if matches!(old, Name::Number(_)) {
-            return Vec::new();
+            return Followed::default();
         }
-        let is_assembly = self.runs.iter().any(|run| run.runs("llc"));
-        let has_ir_output = self.runs.iter().any(|run| run.runs("opt") && !run.runs("llc"));
-        let renaming = Renaming { module, named, old: text(old), new: text(new), names, is_assembly, has_ir_output };
+        let is_assembly = self.script.runs.iter().any(|run| run.runs("llc"));
+        let has_ir_output = self.script.runs.iter().any(|run| run.runs("opt") && !run.runs("llc"));
+        let callers = if let Named::Local(function, _) = named {
+            linked(module, function.name(), true)
+        } else {
+            FxHashSet::default()
+        };
+        let renaming =
+            Renaming { module, named, old: text(old), new: text(new), names, is_assembly, has_ir_output, callers };
         let [written, replacement] = [&renaming.old, &renaming.new].map(|name| renaming.spell(name));
-        let mut edits = Vec::new();
-        let mut concerned = FxHashMap::default();
+        let (mut edits, mut doubts, mut claims) = (Vec::new(), Vec::new(), FxHashMap::default());
         for (line, owner) in self.checks.iter().zip(self.owners(module)) {
-            if !*concerned.entry(owner.function).or_insert_with(|| renaming.concerns(&owner)) {
-                continue;
-            }
+            let Some(claim) = *claims.entry(owner.function).or_insert_with(|| renaming.claim(&owner)) else { continue };
             if written.starts_with('"') {
                 let found = memchr::memmem::find_iter(self.text(line.pattern), &written);
                 let spans = found.map(|at| Span::from(at..at + written.len()).offset_by(line.pattern.start));
                 edits.extend(spans.map(|span| TextEdit::replace(span, &replacement[..])));
-            } else {
-                edits.extend(self.words(line).iter().filter_map(|word| renaming.edit(line, owner, word)));
+                continue;
+            }
+            let is_code = !is_assembly && self.is_code(line);
+            for word in self
+                .words(line)
+                .iter()
+                .filter(|word| !is_code || word.sigil.is_some() || owner.named_at == Some(word.span))
+            {
+                let rest = renaming
+                    .leading_name(word.text)
+                    .filter(|&len| word.text[..len] == renaming.old)
+                    .map(|len| &word.text[len..]);
+                let is_own = match (claim, rest.is_some_and(is_inlined)) {
+                    (Claim::All, _) | (Claim::Plain, false) | (Claim::Inlined { .. }, true) => true,
+                    (Claim::Plain, true) | (Claim::Inlined { .. }, false) => false,
+                };
+                let is_shared = claim == Claim::Inlined { is_shared: true };
+                let edit = renaming.edit(line, owner, word).filter(|_| is_own && !is_shared);
+                // LLVM numbers the names that clash, and after the rename others may.
+                let is_numbered = rest.is_some_and(|rest| rest.last().is_some_and(u8::is_ascii_digit));
+                let is_in_regex =
+                    line.parts.iter().any(|&(kind, part)| kind == PartKind::Regex && part.covers(word.span));
+                let is_missed = rest.is_some() && edit.is_none() && is_own && (is_shared || is_in_regex);
+                doubts.extend(
+                    (is_numbered && word.sigil == Some(b'%') && !is_assembly || is_missed).then_some(word.span.start),
+                );
+                edits.extend(edit);
             }
         }
-        edits
+        if matches!(named, Named::Top(Key::Global(_))) {
+            let has_name = |span: &Span| {
+                self.text(*span)
+                    .split(|byte| !byte.is_ascii_alphanumeric() && !b"_.$-".contains(byte))
+                    .any(|word| word == renaming.old)
+            };
+            let script = self.script.runs.iter().map(|run| run.span).chain(self.script.definitions.iter().copied());
+            doubts.extend(script.filter(has_name).map(|span| span.start));
+        }
+        let lines = crate::lines::Lines::new(&self.text);
+        let mut doubts: Vec<usize> = doubts.into_iter().map(|offset| lines.line(offset) + 1).collect();
+        doubts.sort_unstable();
+        doubts.dedup();
+        Followed { edits, doubts }
     }
+}
+
+/// Which of the words with the old name, in the lines about one function, stand for what is renamed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Claim {
+    All,
+    /// All but those with the inliner's mark, which come from a callee's local of the same name.
+    Plain,
+    /// Only those with the mark. If several callees have the name, it is not clear whose they are.
+    Inlined {
+        is_shared: bool,
+    },
 }
 
 impl Renaming<'_> {
@@ -72,13 +152,18 @@ impl Renaming<'_> {
     }
 
     /// A local's name may reach a caller by inlining, but the caller's own local of that name stays.
-    fn concerns(&self, owner: &Owner) -> bool {
-        let Named::Local(function, name) = self.named else { return true };
-        let other = owner.function.filter(|&owner| owner != function.name());
-        other.and_then(|owner| self.module.function(owner)).is_none_or(|other| {
-            other.local_named(name).is_none()
-                && other.all_insts().any(|inst| other.callee(inst) == Some(function.name()))
-        })
+    fn claim(&self, owner: &Owner) -> Option<Claim> {
+        let Named::Local(function, name) = self.named else { return Some(Claim::All) };
+        let owner = owner.function.unwrap_or(function.name());
+        let has_name = |other: Name| self.module.function(other).is_some_and(|other| other.local_named(name).is_some());
+        let has_rival = || {
+            linked(self.module, owner, false).into_iter().any(|callee| callee != function.name() && has_name(callee))
+        };
+        match (owner == function.name(), self.callers.contains(&owner)) {
+            (true, _) => Some(if has_rival() { Claim::Plain } else { Claim::All }),
+            (_, true) if has_name(owner) || has_rival() => Some(Claim::Inlined { is_shared: has_rival() }),
+            (_, is_caller) => is_caller.then_some(Claim::All),
+        }
     }
 
     fn edit(&self, line: &CheckLine, owner: Owner, word: &Word<'_>) -> Option<TextEdit> {

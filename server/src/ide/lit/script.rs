@@ -1,102 +1,129 @@
-//! The words that `lit`'s shell makes of `RUN` lines.
+//! A test's script: its `RUN` lines, what they ask of FileCheck, and the conditions under which they count.
 
-use ir_syntax::Span;
+use ir_syntax::{LitKeyword, Span};
 
-/// The longer of two that start alike comes first.
-const OPERATORS: [&str; 13] = ["2>&1", "2>>", "2>", "&>", ">>", ">&", "&&", "||", "|", "<", ">", "&", ";"];
+use super::conditions::Conditions;
+use super::shell::{Word, words};
+use super::substitutions::{Definitions, is_known, with_line_numbers};
+
+pub(crate) struct Script {
+    pub(crate) runs: Vec<RunLine>,
+    pub(crate) conditions: Conditions,
+    /// Each keyword, with its colon.
+    pub(crate) marks: Vec<Span>,
+    /// The `DEFINE` and `REDEFINE` lines.
+    pub(super) definitions: Vec<Span>,
+    pub(super) checkers: Vec<Checker>,
+}
 
 /// One command, with the lines that continue it.
 pub(crate) struct RunLine {
     pub(crate) span: Span,
-    /// Each `RUN:` in it.
-    pub(crate) marks: Vec<Span>,
-    pub(super) words: Vec<Word>,
+    /// With the test's own definitions in place.
+    pub(super) command: String,
     pub(super) is_unfinished: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Word {
-    Text(String),
-    Operator(&'static str),
+/// One run of FileCheck.
+pub(super) struct Checker {
+    /// Its `RUN` line.
+    pub(super) span: Span,
+    pub(super) prefixes: Vec<String>,
+    pub(super) comment_prefixes: Vec<String>,
+    /// The variables that `-D` defines.
+    pub(super) variables: Vec<String>,
+    /// Whether a label ends the scope of each variable that has no `$`.
+    pub(super) has_scopes: bool,
+    /// It is expected to pass, on this file, and all its options are known.
+    pub(super) is_plain: bool,
 }
 
-pub(super) fn run_lines(text: &[u8]) -> Vec<RunLine> {
-    let runs = ir_syntax::RunLine::all_in(text).into_iter();
-    runs.map(|run| RunLine {
-        span: run.span,
-        words: words(&run.command),
-        marks: run.marks,
-        is_unfinished: run.is_unfinished,
-    })
-    .collect()
-}
-
-fn words(command: &str) -> Vec<Word> {
-    let (mut words, mut rest) = (Vec::new(), command.trim_start());
-    while !rest.is_empty() {
-        let (word, len) = match OPERATORS.into_iter().find(|operator| rest.starts_with(operator)) {
-            Some(operator) => (Word::Operator(operator), operator.len()),
-            None => first_word(rest),
-        };
-        words.push(word);
-        rest = rest[len..].trim_start();
-    }
-    words
-}
-
-/// With its quotes removed, and how many bytes it takes.
-fn first_word(text: &str) -> (Word, usize) {
-    let (mut word, mut quote, mut letters) = (String::new(), None, text.char_indices().peekable());
-    while let Some((at, letter)) = letters.next() {
-        match (quote, letter) {
-            (None, '"' | '\'') => quote = Some(letter),
-            (None, _) if letter.is_whitespace() || "|<>&;".contains(letter) => return (Word::Text(word), at),
-            (Some(open), _) if open == letter => quote = None,
-            (None | Some('"'), '\\') => {
-                let escaped = letters.next_if(|&(_, next)| quote.is_none() || matches!(next, '"' | '\\'));
-                word.push(escaped.map_or(letter, |(_, next)| next));
+impl Script {
+    pub(super) fn new(text: &[u8]) -> Self {
+        let (mut runs, mut conditions, mut marks, mut spans) =
+            (Vec::new(), Conditions::default(), Vec::new(), Vec::new());
+        let mut definitions = Definitions::default();
+        for line in ir_syntax::RunLine::script_of(text) {
+            let value = with_line_numbers(&line, text);
+            match line.keyword {
+                LitKeyword::Run => {
+                    runs.push(RunLine {
+                        span: line.span,
+                        command: definitions.expand(value),
+                        is_unfinished: line.is_unfinished,
+                    });
+                }
+                LitKeyword::Define | LitKeyword::Redefine => {
+                    definitions.define(&value);
+                    spans.push(line.span);
+                }
+                keyword => conditions.add(keyword, &value),
             }
-            _ => word.push(letter),
+            marks.extend(line.marks);
         }
+        let checkers = runs.iter().flat_map(RunLine::checkers).collect();
+        Self { runs, conditions, marks, definitions: spans, checkers }
     }
-    (Word::Text(word), text.len())
+
+    /// Whether some FileCheck reads the lines of both prefixes.
+    pub(super) fn run_together(&self, one: &String, other: &String) -> bool {
+        one == other
+            || self.checkers.iter().any(|checker| checker.prefixes.contains(one) && checker.prefixes.contains(other))
+    }
 }
 
-impl Word {
-    pub(super) fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
-    }
+/// Whether a word has a substitution that only the test suite's configuration explains.
+fn is_opaque(word: &str) -> bool {
+    word.replace("%%", "").split('%').skip(1).any(|rest| !is_known(rest))
 }
 
 impl RunLine {
-    fn commands(&self) -> impl Iterator<Item = Vec<&str>> {
-        let commands = self.words.split(|word| matches!(word, Word::Operator("|" | "&&" | "||" | ";")));
-        commands.map(|words| words.iter().filter_map(Word::text).collect())
+    fn commands(&self) -> Vec<Vec<String>> {
+        let words = words(&self.command);
+        let commands = words.split(|word| matches!(word, Word::Operator("|" | "&&" | "||" | ";")));
+        commands.map(|words| words.iter().filter_map(Word::text).map(str::to_owned).collect()).collect()
     }
 
-    pub(crate) fn runs(&self, program: &str) -> bool {
-        self.commands().any(|words| words.iter().take(3).any(|&word| word == program))
+    pub(super) fn runs(&self, program: &str) -> bool {
+        self.commands().iter().any(|words| words.iter().take(3).any(|word| word == program))
     }
 
-    /// The prefixes of each FileCheck in the line.
-    pub(super) fn prefix_sets(&self) -> impl Iterator<Item = Vec<String>> {
-        self.commands().filter(|words| words.contains(&"FileCheck")).map(|words| {
-            let lists = words.iter().zip(1..).filter_map(|(word, next)| {
-                let (name, value) =
-                    word.split_once('=').map_or((*word, words.get(next).copied()), |(name, value)| (name, Some(value)));
-                value.filter(|_| matches!(name.trim_start_matches('-'), "check-prefix" | "check-prefixes"))
-            });
-            let prefixes: Vec<String> = lists.flat_map(|list| list.split(',')).map(str::to_owned).collect();
-            if prefixes.is_empty() { vec!["CHECK".to_owned()] } else { prefixes }
-        })
+    fn checkers(&self) -> Vec<Checker> {
+        let checker = |words: &[String]| {
+            let arguments = &words[words.iter().position(|word| word == "FileCheck")?..];
+            let values = |names: &[&str]| -> Vec<String> {
+                let lists = arguments.iter().zip(1..).filter_map(|(word, next)| {
+                    let (name, value) =
+                        word.split_once('=').unwrap_or((word, arguments.get(next).map_or("", String::as_str)));
+                    names.contains(&name.trim_start_matches('-')).then_some(value)
+                });
+                lists.flat_map(|list| list.split(',')).map(str::to_owned).collect()
+            };
+            let or = |given: Vec<String>, usual: &[&str]| {
+                if given.is_empty() { usual.iter().map(|&word| word.to_owned()).collect() } else { given }
+            };
+            // `-DNAME=text`, or `-D#%x,NAME=number`
+            let variable =
+                |word: &String| Some(word.strip_prefix("-D")?.split_once('=')?.0.rsplit(['#', ',']).next()?.to_owned());
+            Some(Checker {
+                span: self.span,
+                prefixes: or(values(&["check-prefix", "check-prefixes"]), &["CHECK"]),
+                comment_prefixes: or(values(&["comment-prefixes"]), &["COM", "RUN"]),
+                variables: arguments.iter().filter_map(variable).collect(),
+                has_scopes: arguments.iter().any(|word| word.trim_start_matches('-') == "enable-var-scope"),
+                is_plain: words[0] == "FileCheck"
+                    && words.iter().any(|word| word == "%s" || word == "%/s")
+                    && !words.iter().any(|word| is_opaque(word)),
+            })
+        };
+        self.commands().iter().filter_map(|words| checker(words)).collect()
     }
 
-    /// Whether a substitution, which only the test suite's configuration explains, may bring more prefixes.
+    /// Whether a substitution may bring more prefixes.
     pub(super) fn may_hide_prefixes(&self) -> bool {
-        let is_unknown =
-            |word: &&str| word.contains('%') && !["%s", "%S", "%p", "%t"].iter().any(|known| word.contains(known));
-        self.commands().any(|words| {
-            words.first().is_some_and(is_unknown) || words.contains(&"FileCheck") && words.iter().any(is_unknown)
+        self.commands().iter().any(|words| {
+            let is_checker = words.iter().any(|word| word == "FileCheck");
+            words.iter().take(if is_checker { words.len() } else { 1 }).any(|word| is_opaque(word))
         })
     }
 }

@@ -1,5 +1,7 @@
 //! Comments that were meant as check lines, and that FileCheck passes over in silence.
 
+use ir_syntax::ir::Flags;
+use ir_syntax::lex::{Lexer, Token};
 use ir_syntax::{Code, Diagnostic, Span, TextEdit, nearest};
 use rustc_hash::FxHashSet;
 
@@ -9,14 +11,15 @@ use super::checks::{Directive, SUFFIXES, without_suffix};
 /// A prefix that holds one of these was switched off on purpose.
 const SWITCHED_OFF: [&str; 6] = ["FIXME", "TODO", "XXX", "COM-", "DISABLE", "NOTYET"];
 /// These are no slips, however near to a prefix.
-const OTHER_WORDS: [&str; 6] = ["NOTE", "RUN", "REQUIRES", "XFAIL", "UNSUPPORTED", "COM"];
+const OTHER_WORDS: [&str; 8] = ["NOTE", "RUN", "DEFINE", "REDEFINE", "REQUIRES", "XFAIL", "UNSUPPORTED", "COM"];
 
 impl Test {
-    pub(crate) fn warnings(&self) -> Vec<Diagnostic> {
-        let mut prefixes: Vec<&str> = self.prefix_sets.iter().flatten().map(String::as_str).collect();
+    pub(super) fn passed_over(&self) -> Vec<Diagnostic> {
+        let mut prefixes: Vec<&str> =
+            self.script.checkers.iter().flat_map(|checker| &checker.prefixes).map(String::as_str).collect();
         prefixes.sort_unstable_by_key(|prefix| (std::cmp::Reverse(prefix.len()), *prefix));
         prefixes.dedup();
-        let knows_all = !self.runs.iter().any(|run| run.may_hide_prefixes());
+        let knows_all = !self.script.runs.iter().any(|run| run.may_hide_prefixes());
         // A plain `WORD:` may be prose, unless the same word is also written with a suffix.
         let with_colon = self.strays.iter().filter(|stray| stray.colon.is_some());
         let mut unreported: FxHashSet<&str> = with_colon.filter_map(|stray| without_suffix(&stray.word)).collect();
@@ -24,7 +27,7 @@ impl Test {
         let strays = self.strays.iter().filter(|stray| !SWITCHED_OFF.iter().any(|word| stray.word.contains(word)));
         let judge = |stray: &Directive| {
             let prefix = without_suffix(&stray.word).unwrap_or(&stray.word);
-            misspelt(stray, &prefixes).or_else(|| {
+            misspelt(stray, self.text(stray.rest), &prefixes).or_else(|| {
                 let is_unknown = knows_all && stray.colon.is_some() && !prefixes.contains(&prefix);
                 (is_unknown && unreported.remove(prefix)).then(|| unknown_prefix(stray, prefix, &prefixes))
             })
@@ -37,12 +40,29 @@ fn is_directive(word: &str, prefixes: &[&str]) -> bool {
     prefixes.contains(&word) || without_suffix(word).is_some_and(|prefix| prefixes.contains(&prefix))
 }
 
-fn misspelt(stray: &Directive, prefixes: &[&str]) -> Option<Diagnostic> {
-    let Directive { word, span, colon } = stray;
+/// Whether a text starts as IR or a pattern does, and not as a sentence.
+fn is_pattern(text: &[u8]) -> bool {
+    let tokens: Vec<(Token, Span)> = Lexer::new(text).take(2).collect();
+    let is_operand =
+        |&(token, span): &(Token, Span)| token.starts_type() || Flags::from_text(&text[span.range()]).is_some();
+    match &tokens[..] {
+        _ if text.starts_with(b"[[") || text.starts_with(b"{{") => true,
+        [(Token::Local | Token::Global | Token::MetadataId, _), (Token::Equals | Token::OpenParen, _)] => true,
+        [(Token::Unreachable, _)] => true,
+        [(first, _), second] => {
+            (first.is_opcode() || matches!(first, Token::Define | Token::Declare))
+                && (is_operand(second) || second.0.is_opcode())
+        }
+        _ => false,
+    }
+}
+
+fn misspelt(stray: &Directive, rest: &[u8], prefixes: &[&str]) -> Option<Diagnostic> {
+    let Directive { word, span, colon, .. } = stray;
     let has_suffix = word.contains(['-', '_']);
     let meant = match colon {
         // Prose may start with the word CHECK.
-        None if is_directive(word, prefixes) && !prefixes.contains(&&word[..]) => word.clone(),
+        None if is_directive(word, prefixes) && (!prefixes.contains(&&word[..]) || is_pattern(rest)) => word.clone(),
         None => return None,
         Some(_) if is_directive(word, prefixes) => word.clone(),
         Some(_) if OTHER_WORDS.contains(&&word[..]) => return None,

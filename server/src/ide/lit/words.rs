@@ -1,6 +1,6 @@
 //! The words of a check line's pattern, and the function whose output the line describes.
 
-use ir_syntax::ir::Name;
+use ir_syntax::ir::{AttributeKind, Flags, FloatPredicate, IntPredicate, Name};
 use ir_syntax::lex::{Lexer, Token};
 use ir_syntax::{Module, Span};
 
@@ -28,7 +28,12 @@ pub(super) struct Word<'t> {
 impl Word<'_> {
     /// Whether it may be a name in a sentence, and not a key such as `cost=`.
     pub(super) fn is_prose(&self) -> bool {
-        !self.is_label && !self.is_keyword() && !self.after.starts_with(b"=")
+        let is_vocabulary = self.is_keyword()
+            || AttributeKind::from_text(self.text).is_some()
+            || Flags::from_text(self.text).is_some()
+            || IntPredicate::from_text(self.text).is_some()
+            || FloatPredicate::from_text(self.text).is_some();
+        !self.is_label && !self.after.starts_with(b"=") && (!is_vocabulary || self.after.starts_with(b"'"))
     }
 
     pub(super) fn is_keyword(&self) -> bool {
@@ -70,6 +75,18 @@ impl Test {
         words
     }
 
+    /// Whether a pattern spells out IR, in which a word with no sigil is never a global.
+    pub(super) fn is_code(&self, line: &CheckLine) -> bool {
+        let pattern = self.text(line.pattern);
+        let code = memchr::memmem::find(pattern, b"= ").map_or(pattern, |at| &pattern[at + 1..]);
+        let starts_statement = |text| {
+            Lexer::new(text).next().is_some_and(|(token, _)| {
+                token.is_opcode() || matches!(token, Token::Define | Token::Declare | Token::Attributes)
+            })
+        };
+        starts_statement(pattern) || starts_statement(code)
+    }
+
     /// One for each check line: the function that it stands in, or else the one that its prefix last named, or else the
     /// next one. If the test keeps its checks below its functions, the one before takes the place of the next.
     pub(super) fn owners(&self, module: &Module) -> Vec<Owner> {
@@ -88,7 +105,7 @@ impl Test {
             }
             let next = functions.partition_point(|(span, _)| span.end <= line.directive.start);
             let around = functions.get(next).filter(|(span, _)| span.covers(line.directive));
-            let said = latest.iter().rfind(|(prefix, ..)| self.run_together(prefix, &line.prefix));
+            let said = latest.iter().rfind(|(prefix, ..)| self.script.run_together(prefix, &line.prefix));
             let said = said.filter(|&&(.., at)| around.is_none_or(|(span, _)| span.covers(at)));
             let near = around.or(functions.get(next.saturating_sub(usize::from(are_below))));
             let function = said.map(|&(_, function, _)| function).or(near.map(|&(_, function)| function));

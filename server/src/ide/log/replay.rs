@@ -112,11 +112,13 @@ impl<V: FnMut(Sighting<'_>)> Replay<'_, V> {
             }
         }
         if is_whole {
-            let previous = self.last_module.replace(index);
+            self.last_module = Some(index);
             let is_gone = |unit: &Unit, state: &mut State| !unit.is_machine_code && state.last_dump != index;
             for (unit, state) in self.units.extract_if(.., is_gone).collect::<Vec<_>>() {
-                // If it was seen since the last module, the inliner may have removed it, which no dump shows.
-                let cause = self.cause(&state, index, &[]).filter(|_| previous == Some(state.last_dump));
+                // A pass on the call graph, such as the inliner, may have removed it since, which no dump shows.
+                let since = &self.snapshot.dumps()[state.last_dump + 1..index];
+                let cause =
+                    self.cause(&state, index, &[]).filter(|_| !since.iter().any(|dump| dump.subject.starts_with('(')));
                 let (change, causes) = (Some((state.pieces, Vec::new())), cause.into_iter().collect());
                 (self.visit)(Sighting {
                     unit: &unit,
