@@ -20,11 +20,19 @@ local function detect(_, buffer)
   return 'llvm'
 end
 
+--- In a file of these extensions, a compiler's warnings may come before the first dump.
+local OUTPUTS = { '', 'log', 'txt', 'out', 'err' }
+
+---@param path string
 ---@param buffer integer?
 ---@return string?
-local function detect_log(_, buffer)
-  local head = buffer and table.concat(vim.api.nvim_buf_get_lines(buffer, 0, 3, false), '\n') or ''
-  return head:find('^%s*[;#]? ?%*%*%* IR Dump ') and 'llvm' or nil
+local function detect_log(path, buffer)
+  local reach = vim.list_contains(OUTPUTS, vim.fn.fnamemodify(path, ':e')) and 1000 or 3
+  for _, line in ipairs(buffer and vim.api.nvim_buf_get_lines(buffer, 0, reach, false) or {}) do
+    if line:find('^[;#]? ?%*%*%* IR Dump ') then
+      return 'llvm'
+    end
+  end
 end
 
 -- A pass log may have any name. Patterns are tried before extensions, and one that finds nothing gives way.

@@ -16,6 +16,12 @@ return {
   cmd = { 'irlsp', '--stdio' },
   filetypes = { 'llvm' },
   root_markers = { 'irlsp.toml', '.git' },
+  handlers = {
+    ['workspace/inlayHint/refresh'] = function(_, _, context)
+      require('irlsp.hints').redraw(assert(vim.lsp.get_client_by_id(context.client_id)))
+      return vim.NIL
+    end,
+  },
   commands = {
     ['irlsp.server.showPreview'] = opening('irlsp.preview'),
     ['irlsp.server.showExtract'] = opening('irlsp.extract'),

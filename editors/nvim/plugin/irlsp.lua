@@ -35,6 +35,18 @@ vim.api.nvim_create_autocmd('LspAttach', {
   end,
 })
 
+-- Neovim watches no files on Linux, and none above a project anywhere.
+vim.api.nvim_create_autocmd('BufWritePost', {
+  group = group,
+  pattern = 'irlsp.toml',
+  callback = function(event)
+    local change = { uri = vim.uri_from_bufnr(event.buf), type = vim.lsp.protocol.FileChangeType.Changed }
+    for _, client in ipairs(vim.lsp.get_clients({ name = 'irlsp' })) do
+      client:notify('workspace/didChangeWatchedFiles', { changes = { change } })
+    end
+  end,
+})
+
 vim.api.nvim_create_autocmd('BufReadCmd', {
   group = group,
   pattern = 'irlsp-excerpt:/*',

@@ -20,12 +20,14 @@ local function open_test(editor, line)
 end
 
 function tests.a_pasted_function_is_a_fragment(editor)
-  editor:lua('vim.fn.setreg("a", vim.fn.readfile("fragment.ll"))')
+  editor:lua(
+    'vim.fn.setreg("a", vim.tbl_map(function(line) return "    " .. line end, vim.fn.readfile("fragment.ll")))'
+  )
   editor:type('"aP')
   editor:until_true('vim.tbl_get(vim.diagnostic.get(0), 1, "code") == "fragment"')
   editor:until_true(ERRORS .. ' == 0')
   editor:sees('falls through')
-  editor:lua('require("irlsp.server").configure(vim.lsp.get_clients()[1], { fragments = "never" })')
+  editor:configure({ fragments = 'never' })
   editor:until_true(ERRORS .. ' > 0')
   editor:type(':saveas kept.ll<CR>')
   editor:until_true('vim.fn.filereadable("kept.ll") == 1 and not vim.bo.modified')
@@ -35,10 +37,11 @@ function tests.a_log_is_known_by_its_heading(editor)
   for name, case in pairs({
     ['a.txt'] = { 'llvm', '*** IR Dump At Start ***' },
     ['b'] = { 'llvm', '; *** IR Dump Before SROAPass on f ***' },
+    ['e.log'] = { 'llvm', ('a.c:1:1: warning: unused\n'):rep(50) .. '; *** IR Dump At Start ***' },
     ['c.txt'] = { 'text', 'Notes' },
     ['d.lua'] = { 'lua', 'return' },
   }) do
-    vim.fn.writefile({ case[2] }, editor.folder .. '/' .. name)
+    editor:write(name, case[2])
     assert(editor:lua('vim.cmd.edit(...) return vim.bo.filetype', name) == case[1], name)
   end
   editor:open('passes.log', 1)
@@ -143,6 +146,14 @@ function tests.a_function_is_opened_from_a_file(editor)
   editor:sees('twice:')
   editor:type(':edit<CR>')
   editor:sees('entry: #1')
+end
+
+function tests.an_excerpt_follows_its_file(editor)
+  editor:will_pick('answer')
+  editor:type(':Irlsp open scale.ll<CR>')
+  editor:sees('ret i32 4242')
+  editor:write('scale.ll', 'define i32 @answer() {\n  ret i32 777\n}')
+  editor:sees('ret i32 777')
 end
 
 function tests.a_huge_file_gets_a_notice(editor)

@@ -18,8 +18,9 @@ function Editor.start(plugin)
   if plugin then
     assert(vim.uv.fs_symlink(plugin, folder .. '/pack/test/start/irlsp'))
   end
-  for name in vim.fs.dir('../fixtures') do
-    assert(vim.uv.fs_copyfile('../fixtures/' .. name, folder .. '/' .. name))
+  for name, kind in vim.fs.dir('../fixtures', { depth = 2 }) do
+    local copy = folder .. '/' .. name
+    assert(kind == 'directory' and vim.fn.mkdir(copy) or vim.uv.fs_copyfile('../fixtures/' .. name, copy), name)
   end
   local options = ('set packpath^=%s columns=200 lines=60 cmdheight=4 noswapfile'):format(folder)
   local channel = vim.fn.jobstart({ vim.v.progpath, '--clean', '--embed', '--headless', '--cmd', options }, {
@@ -113,6 +114,17 @@ end
 function Editor:open(file, line)
   self:lua('vim.cmd(...)', ('edit +%d %s'):format(line, file))
   self:until_true('#vim.lsp.get_clients({ bufnr = 0 }) > 0')
+end
+
+---@param file string
+---@param text string
+function Editor:write(file, text)
+  vim.fn.writefile(vim.split(text, '\n'), self.folder .. '/' .. file)
+end
+
+---@param settings table
+function Editor:configure(settings)
+  self:lua('require("irlsp.server").configure(vim.lsp.get_clients()[1], ...)', settings)
 end
 
 --- Runs the one code action whose title has this text.

@@ -71,9 +71,28 @@ end
 function tests.a_quick_fix_mends_an_error(editor)
   editor:open('broken.ll', 11)
   editor:until_true('#vim.diagnostic.get(0, { lnum = 10 }) == 1')
+  editor:will_pick('')
   editor:lua('vim.lsp.buf.code_action({ apply = true, context = { only = { "quickfix" } } })')
   editor:sees('= phi i32')
-  editor:until_true('#vim.diagnostic.get(0, { severity = 1 }) == 0')
+  editor:until_true('#vim.diagnostic.get(0) == 0')
+end
+
+function tests.an_inserted_line_is_renumbered_and_a_refusal_is_shown(editor)
+  editor:open('slips.ll', 3)
+  editor:will_pick('Renumber')
+  editor:act('Renumber')
+  editor:sees('%3 = mul i32 %2, 7 ; a new line')
+  editor:sees('ret i32 %3')
+  editor:type('9G')
+  editor:act('Renumber')
+  editor:is_told('`%9` is not defined')
+end
+
+function tests.formatting_names_what_it_skips(editor)
+  editor:write('comma.ll', 'define i32 @comma(i32 %a) {\n%x=add i32 %a 1\nret i32 %x\n}')
+  editor:open('comma.ll', 1)
+  editor:lua('vim.lsp.buf.format({ async = true })')
+  editor:is_told('@comma')
 end
 
 function tests.llc_makes_the_preview_and_opt_applies_a_pass(editor)

@@ -2,7 +2,12 @@
 local Editor = dofile('test/editor.lua')
 
 local plugin = vim.uv.cwd()
-local suites = { { file = 'plugin', plugin = plugin }, { file = 'documents', plugin = plugin }, { file = 'no_plugin' } }
+local suites = {
+  { file = 'plugin', plugin = plugin },
+  { file = 'documents', plugin = plugin },
+  { file = 'views', plugin = plugin },
+  { file = 'no_plugin' },
+}
 
 local failures = 0
 for _, suite in ipairs(suites) do

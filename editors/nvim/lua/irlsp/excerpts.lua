@@ -6,6 +6,7 @@ local M = {}
 
 --- The server may have to read the file first.
 local READ_TIMEOUT_MS = 60000
+local POLL_MS = 1000
 local HUGE_BYTES = 20 * 2 ^ 20
 local HUGE_LINES = 300000
 
@@ -15,6 +16,34 @@ local HUGE_LINES = 300000
 local function file_of(name)
   local path = name:match('^irlsp%-excerpt:(.*)/[^/]*/[^/]*$')
   return path and vim.uri_to_fname('file://' .. path)
+end
+
+--- A compiler may write the file again. The watch ends when the buffer is unloaded, as it also is to be read anew.
+---@param buffer integer
+---@param client vim.lsp.Client
+local function follow_file(buffer, client)
+  local uri, poll = vim.api.nvim_buf_get_name(buffer), assert(vim.uv.new_fs_poll())
+  local function show(text)
+    if vim.api.nvim_buf_is_loaded(buffer) then
+      scratch.fill(buffer, scratch.lines(text))
+      vim.bo[buffer].modified = false
+    end
+  end
+  local function reload()
+    server.request(client, 'irlsp/excerpt', { uri = uri }, function(answer)
+      show(answer.text)
+    end, function(message)
+      show('; ' .. scratch.one_line(message))
+    end)
+  end
+  poll:start(assert(file_of(uri)), POLL_MS, vim.schedule_wrap(reload))
+  vim.api.nvim_create_autocmd('BufUnload', {
+    buffer = buffer,
+    once = true,
+    callback = function()
+      poll:close()
+    end,
+  })
 end
 
 --- Fills the buffer of an excerpt. Whoever loads a buffer expects its text at once, so this waits.
@@ -33,6 +62,7 @@ function M.read(buffer)
   scratch.fill(buffer, scratch.lines(response.result.text))
   options.modified, options.filetype = false, 'llvm'
   vim.lsp.buf_attach_client(buffer, client.id)
+  follow_file(buffer, client)
 end
 
 ---@param path string

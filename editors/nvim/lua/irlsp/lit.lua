@@ -47,6 +47,7 @@ function M.show_output(buffer, position)
     local name = server.optional(output['function'])
     local title = ('Output of line %d%s'):format(position.line + 1, name and ' for @' .. scratch.one_line(name) or '')
     vim.wo[window][0].winbar = title:gsub('%%', '%%%%')
+    scratch.mark_when_stale(window, buffer)
   end)
 end
 

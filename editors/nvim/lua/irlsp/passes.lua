@@ -11,36 +11,35 @@ local M = {}
 ---@field changes? boolean nil if the pass has not been tried
 ---@field reason? string
 
+--- Cancels the pass that is running.
+local withdraw = function() end
+
 ---@param buffer integer
 ---@param position lsp.Position
 ---@param name string
 ---@param only_shows? boolean
 local function run_at(buffer, position, name, only_shows)
   local tick = vim.b[buffer].changedtick
-  server.ask_about(buffer, 'runPass', { position = position, pass = name }, function(answer, client)
+  withdraw()
+  scratch.close('irlsp://diff')
+  withdraw = server.ask_about(buffer, 'runPass', { position = position, pass = name }, function(answer, client)
     local reason = server.optional(answer.pass.reason)
+    local subject = ('@%s%s'):format(answer['function'], server.optional(answer.tool) and ', by ' .. answer.tool or '')
     local shows = only_shows or answer.readOnly
     if shows and answer.before ~= answer.after then
-      local heading = scratch.one_line(('# %s on @%s. The file is not changed'):format(name, answer['function']))
-      scratch.fill(
-        scratch.open('irlsp://diff', 'diff'),
-        vim.list_extend({ heading }, scratch.diff(answer.before, answer.after))
-      )
+      local heading = scratch.one_line(('# %s on %s. The file is not changed'):format(name, subject))
+      local diff, window = scratch.open('irlsp://diff', 'diff')
+      scratch.fill(diff, vim.list_extend({ heading }, scratch.diff(answer.before, answer.after)))
+      scratch.mark_when_stale(window, buffer)
     elseif shows or not server.optional(answer.edit) then
       server.warn(('%s found nothing to change%s'):format(name, reason and ': ' .. reason or ''))
     elseif not vim.api.nvim_buf_is_loaded(buffer) or vim.b[buffer].changedtick ~= tick then
       server.warn(('the text has changed, so %s was not applied'):format(name))
     else
       vim.lsp.util.apply_workspace_edit(answer.edit, client.offset_encoding)
-      vim.notify(('irlsp: applied %s to @%s'):format(name, answer['function']))
+      vim.notify(('irlsp: applied %s to %s'):format(name, subject))
     end
   end)
-end
-
----@param window integer
----@param name string
-local function run(window, name)
-  run_at(vim.api.nvim_win_get_buf(window), server.cursor(window), name)
 end
 
 ---@param buffer integer
@@ -50,9 +49,9 @@ function M.show(buffer, position, name)
   run_at(buffer, position, name, true)
 end
 
----@param window integer
 ---@param passes irlsp.Pass[]
-local function choose(window, passes)
+---@param run fun(name: string)
+local function choose(passes, run)
   local useful = vim.tbl_filter(function(pass)
     return pass.changes ~= false
   end, passes)
@@ -65,27 +64,33 @@ local function choose(window, passes)
       return pass.title .. (server.optional(pass.llvmName) and (' (LLVM: %s)'):format(pass.llvmName) or '')
     end,
   }, function(pass)
-    if pass and vim.api.nvim_win_is_valid(window) then
-      run(window, pass.name)
+    if pass then
+      run(pass.name)
     end
   end)
 end
 
 ---@param name? string irlsp's name for the pass, or LLVM's. With none, the user picks one.
 function M.apply(name)
-  local window = vim.api.nvim_get_current_win()
-  server.ask(window, 'passes', {}, function(answer)
-    if not vim.api.nvim_win_is_valid(window) then
-      return
-    elseif not name then
-      return choose(window, vim.list_extend(answer.passes, answer.llvmPasses))
+  local buffer, position, tick = vim.api.nvim_get_current_buf(), server.cursor(0), vim.b.changedtick
+  -- The list is about this place and this text, wherever the cursor goes meanwhile.
+  local function run(chosen)
+    if vim.api.nvim_buf_is_loaded(buffer) and vim.b[buffer].changedtick == tick then
+      run_at(buffer, position, chosen)
+    else
+      server.warn(('the text has changed, so %s was not applied'):format(chosen))
+    end
+  end
+  server.ask_about(buffer, 'passes', { position = position }, function(answer)
+    if not name then
+      return choose(vim.list_extend(answer.passes, answer.llvmPasses), run)
     end
     local function called(key)
       return vim.iter(answer.passes):find(function(pass)
         return pass[key] == name
       end)
     end
-    run(window, (called('name') or called('llvmName') or { name = name }).name)
+    run((called('name') or called('llvmName') or { name = name }).name)
   end)
 end
 

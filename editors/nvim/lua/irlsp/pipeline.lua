@@ -33,16 +33,23 @@ local function report(pipeline, level)
   return lines
 end
 
+--- Cancels the run that is under way.
+local withdraw = function() end
+
 ---@param source integer a window
 ---@param level? string
 local function open_for_function(source, level)
   level = level and level:gsub('^%-', '') or M.LEVELS[1]
-  server.ask(source, 'pipeline', { level = level }, function(pipeline)
+  local ir = vim.api.nvim_win_get_buf(source)
+  withdraw()
+  scratch.close('irlsp://pipeline')
+  withdraw = server.ask(source, 'pipeline', { level = level }, function(pipeline)
     local buffer, window = scratch.open('irlsp://pipeline', 'diff')
     scratch.fill(buffer, report(pipeline, level))
     vim.wo[window].foldexpr = "getline(v:lnum) =~# '^===' ? '>1' : v:lnum > 2"
     vim.wo[window].foldmethod = 'expr'
     vim.wo[window].foldlevel = 1
+    scratch.mark_when_stale(window, ir)
     vim.api.nvim_set_current_win(window)
   end)
 end

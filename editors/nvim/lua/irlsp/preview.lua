@@ -6,6 +6,8 @@ local M = {}
 
 --- Long enough to ask once for a burst of keystrokes.
 local DELAY_MS = 60
+--- How long old code may stand for code that is still being made.
+local PATIENCE_MS = 400
 local namespace = vim.api.nvim_create_namespace('irlsp.preview')
 
 ---@class irlsp.NativeCode: irlsp.Answer
@@ -17,6 +19,7 @@ local namespace = vim.api.nvim_create_namespace('irlsp.preview')
 ---@field timer uv.uv_timer_t
 ---@field withdraw? fun()
 ---@field shown? {code: irlsp.NativeCode, buffer: integer, tick: integer} nil while out of date
+---@field last? {code: irlsp.NativeCode, buffer: integer} whose code is in the buffer, even so
 local Preview = {}
 Preview.__index = Preview
 
@@ -63,13 +66,14 @@ function Preview:match(ir_line)
   return first
 end
 
---- The refusal takes the place of the heading, so that no line moves while a statement is half typed.
+--- The message takes the place of the heading, so that no line moves while a statement is half typed.
 ---@param message string
-function Preview:show_refusal(message)
+---@param is_own boolean whether the code on show is an earlier state of the same function, and may stay
+function Preview:show_notice(message, is_own)
   self:clear_marks()
-  self.shown = nil
-  local lines = vim.api.nvim_buf_get_lines(self.buffer, 0, -1, false)
-  lines[1] = '# ' .. message:gsub('%c', ' ')
+  self.shown, self.last = nil, is_own and self.last or nil
+  local lines = is_own and vim.api.nvim_buf_get_lines(self.buffer, 0, -1, false) or {}
+  lines[1] = '# ' .. scratch.one_line(message)
   scratch.fill(self.buffer, lines)
   vim.api.nvim_buf_set_extmark(self.buffer, namespace, 0, 0, { end_row = #lines, hl_group = 'IrlspStale' })
   reveal(self.buffer, 0)
@@ -115,14 +119,29 @@ function Preview:ask(window)
   self:cancel()
   local buffer = vim.api.nvim_win_get_buf(window)
   local tick = vim.b[buffer].changedtick
-  self.withdraw = server.ask(window, 'nativePreview', {}, function(code)
+  local last, line = self.last, vim.api.nvim_win_get_cursor(window)[1] - 1
+  local code = last and last.buffer == buffer and last.code or nil
+  local is_waiting = true
+  local withdraw = server.ask(window, 'nativePreview', {}, function(answer)
+    is_waiting = false
     self:clear_marks()
-    self.shown = { code = code, buffer = buffer, tick = tick }
-    scratch.fill(self.buffer, scratch.lines(code.text))
+    self.shown = { code = answer, buffer = buffer, tick = tick }
+    self.last = self.shown
+    scratch.fill(self.buffer, scratch.lines(answer.text))
     self:follow()
-  end, function(message)
-    self:show_refusal(message)
+  end, function(message, broken)
+    is_waiting = false
+    self:show_notice(message, code ~= nil and broken == code['function'])
   end)
+  self.withdraw = function()
+    is_waiting = false
+    withdraw()
+  end
+  vim.defer_fn(function()
+    if is_waiting then
+      self:show_notice('Working…', code ~= nil and code.range.start.line <= line and line <= code.range['end'].line)
+    end
+  end, PATIENCE_MS)
 end
 
 function Preview:cancel()
@@ -137,18 +156,17 @@ M.BACKENDS = { 'builtin', 'llc' }
 --- Chooses whose code the preview and the emit-order hints show.
 ---@param name? string with none, the other one
 function M.choose_backend(name)
-  local client = server.client(0)
-  if not client then
-    return server.warn('the server is not attached to this buffer')
-  elseif name and not vim.list_contains(M.BACKENDS, name) then
+  if name and not vim.list_contains(M.BACKENDS, name) then
     return server.warn('the back ends are builtin and llc')
   end
-  name = name or (vim.tbl_get(client.settings, 'irlsp', 'preview', 'backend') == 'llc' and 'builtin' or 'llc')
-  server.configure(client, { preview = { backend = name } })
-  vim.notify('irlsp: the preview and the hints now come from ' .. name)
-  if vim.fn.bufwinid('irlsp://preview') ~= -1 then
-    M.open()
-  end
+  server.switch('preview', 'backend', function(current)
+    return name or (current == 'llc' and 'builtin' or 'llc')
+  end, function(chosen)
+    vim.notify('irlsp: the preview and the hints now come from ' .. chosen)
+    if vim.fn.bufwinid('irlsp://preview') ~= -1 then
+      M.open()
+    end
+  end)
 end
 
 function M.open()

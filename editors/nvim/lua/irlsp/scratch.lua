@@ -35,17 +35,41 @@ function M.fill(buffer, lines)
   vim.bo[buffer].modifiable = false
 end
 
+---@param name string
+function M.close(name)
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_get_name(buffer) == name then
+      vim.api.nvim_buf_delete(buffer, { force = true })
+    end
+  end
+end
+
+--- Says in a side buffer's window bar when the text that it was made from changes.
+---@param window integer
+---@param source integer a buffer
+function M.mark_when_stale(window, source)
+  local buffer, tick = vim.api.nvim_win_get_buf(window), vim.b[source].changedtick
+  vim.api.nvim_create_autocmd({ 'TextChanged', 'TextChangedI' }, {
+    buffer = source,
+    callback = function()
+      local is_open = vim.api.nvim_win_is_valid(window) and vim.api.nvim_win_get_buf(window) == buffer
+      local is_stale = vim.b[source].changedtick ~= tick
+      if is_open and is_stale then
+        vim.wo[window][0].winbar = '%#WarningMsg#Out of date: the IR has changed'
+      end
+      -- That ends the autocommand.
+      return is_stale or not is_open
+    end,
+  })
+end
+
 --- Opens a split on the right, in place of any of the same name. `q` closes it.
 ---@param name string
 ---@param filetype string
 ---@param placement? vim.api.keyset.win_config somewhere other than on the right
 ---@return integer buffer, integer window
 function M.open(name, filetype, placement)
-  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    if vim.api.nvim_buf_get_name(buffer) == name then
-      vim.api.nvim_buf_delete(buffer, { force = true })
-    end
-  end
+  M.close(name)
   local buffer = vim.api.nvim_create_buf(false, true)
   vim.api.nvim_buf_set_name(buffer, name)
   vim.bo[buffer].bufhidden = 'wipe'

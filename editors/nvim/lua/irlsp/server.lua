@@ -15,6 +15,9 @@ local START_TIMEOUT_MS = 30000
 ---@field message string
 ---@field range lsp.Range
 
+--- `broken` is the function's name, if the refusal is due to an error in it.
+---@alias irlsp.OnRefusal fun(message: string, broken?: string)
+
 ---@param message string
 function M.warn(message)
   vim.notify('irlsp: ' .. message, vim.log.levels.WARN)
@@ -68,7 +71,7 @@ end
 ---@param method string
 ---@param params table
 ---@param on_answer fun(answer: any, client: vim.lsp.Client)
----@param on_refusal? fun(message: string) by default, a warning
+---@param on_refusal? irlsp.OnRefusal by default, a warning
 ---@param buffer? integer whose edits must reach the server first
 ---@return fun()
 function M.request(client, method, params, on_answer, on_refusal, buffer)
@@ -86,7 +89,7 @@ function M.request(client, method, params, on_answer, on_refusal, buffer)
         elseif failure.code == CONTENT_MODIFIED and attempt < ATTEMPTS then
           send(attempt + 1)
         else
-          refuse(failure.message)
+          refuse(failure.message, type(failure.data) == 'table' and failure.data['function'] or nil)
         end
       end, buffer)
     )
@@ -105,7 +108,7 @@ end
 ---@param method string one of LSP's, or one of irlsp's without `irlsp/`
 ---@param options table
 ---@param on_answer fun(answer: any, client: vim.lsp.Client)
----@param on_refusal? fun(message: string) by default, a warning
+---@param on_refusal? irlsp.OnRefusal by default, a warning
 ---@return fun() withdraw
 function M.ask_about(buffer, method, options, on_answer, on_refusal)
   local client, refuse = M.client(buffer), on_refusal or M.warn
@@ -129,7 +132,7 @@ end
 ---@param method string
 ---@param options table
 ---@param on_answer fun(answer: any, client: vim.lsp.Client)
----@param on_refusal? fun(message: string)
+---@param on_refusal? irlsp.OnRefusal
 ---@return fun() withdraw
 function M.ask(window, method, options, on_answer, on_refusal)
   options = vim.tbl_extend('keep', options, { position = M.cursor(window) })
@@ -162,6 +165,21 @@ function M.execute(buffer, command, argument, on_result)
   argument.textDocument = vim.lsp.util.make_text_document_params(buffer)
   local params = { command = 'irlsp.server.' .. command, arguments = { argument } }
   M.ask_about(buffer, 'workspace/executeCommand', params, on_result or function() end)
+end
+
+--- Changes one setting, given the value in effect for the current buffer, which `irlsp.toml` may have set.
+---@param section string
+---@param key string
+---@param change fun(value: any): any
+---@param on_done? fun(value: any)
+function M.switch(section, key, change, on_done)
+  M.ask_about(vim.api.nvim_get_current_buf(), 'settings', {}, function(in_effect, client)
+    local value = change(in_effect[section][key])
+    M.configure(client, { [section] = { [key] = value } })
+    if on_done then
+      on_done(value)
+    end
+  end)
 end
 
 ---@param client vim.lsp.Client

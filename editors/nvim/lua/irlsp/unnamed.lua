@@ -3,7 +3,7 @@ local M = {}
 
 local SIGNS =
   { '^[;#]? ?%*%*%* IR Dump ', '^; ModuleID = ', '^source_filename = "', '^target %l+ = "', '^de[fc]%l+ .*@.+%(' }
-local HEAD_LINES = 40
+local HEAD_LINES = 200
 
 ---@param buffer integer
 ---@return boolean
@@ -15,7 +15,7 @@ end
 function M.detect(buffer)
   for _, line in ipairs(is_unnamed(buffer) and vim.api.nvim_buf_get_lines(buffer, 0, HEAD_LINES, false) or {}) do
     for _, sign in ipairs(SIGNS) do
-      if line:find(sign) then
+      if vim.trim(line):find(sign) then
         vim.bo[buffer].filetype = 'llvm'
         return
       end
