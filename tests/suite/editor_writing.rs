@@ -64,16 +64,22 @@ fn llvm_accepts_every_offered_declaration() {
     let Some(mut assembler) = optional_tool("llvm-as-22") else { return };
     let mut module = String::new();
     for result in ["void", "i1", "i32", "double", "ptr", "{ i64, i1 }"] {
-        for item in complete(&format!("call {result} @llvm.|"))
-            .1
-            .iter()
-            .filter(|item| !item["label"].as_str().unwrap().ends_with("bswap.i1"))
-        {
+        for item in complete(&format!("call {result} @llvm.|")).1 {
             module += &format!("{}\n", item["detail"].as_str().unwrap());
         }
     }
     assert!(module.contains("@llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)"));
     run(assembler.arg("-disable-output"), module).success();
+}
+
+#[test]
+fn a_targets_intrinsics_come_with_its_prefix() {
+    let is_wanted = |item: &Value| item["label"] == "@llvm.x86.sse2.pmovmskb.128";
+    assert!(!complete("call i32 @llvm.|").1.iter().any(is_wanted));
+    let item = complete("call i32 @llvm.x86.sse2|").1.into_iter().find(is_wanted).unwrap();
+    assert_eq!(item["detail"], "declare i32 @llvm.x86.sse2.pmovmskb.128(<16 x i8>)");
+    let documentation = item["documentation"].to_string();
+    assert!(documentation.contains("the target `x86`") && documentation.contains("memory(none)"), "{documentation}");
 }
 
 #[test]

@@ -184,3 +184,20 @@ fn the_comment_that_lists_a_functions_attributes_follows_them() {
     let comment = result.lines().next().unwrap();
     assert!(comment.ends_with(" cold") && comment.contains("nounwind") && !comment.contains("key"), "{result}");
 }
+
+/// Not among the cases, since LLVM 22 does not know the attribute.
+#[test]
+fn no_pass_looks_into_a_noipa_function_for_its_caller() {
+    let text = "define internal i8 @odd(i8 %x) noipa {
+  %odd = or i8 %x, 1
+  ret i8 %odd
+}
+
+define i8 @three() {
+  %unused = call i8 @odd(i8 2)
+  %three = call i8 @odd(i8 2)
+  ret i8 %three
+}
+";
+    assert_eq!(irlsp(["opt", "-", "-O2", "--llvm-version", "23"], text).success(), text);
+}

@@ -41,7 +41,7 @@ impl Module {
         let read = |is_fragment: bool| {
             let empty = Self {
                 options: Options { reading: part.reading, ..options },
-                types: Arc::new(type_table(context, is_fragment, std::iter::empty())),
+                types: Arc::new(type_table(context, is_fragment, options.llvm_version, std::iter::empty())),
                 items: Vec::new(),
                 starts: vec![part.span.start],
                 index: Arc::default(),
@@ -147,8 +147,8 @@ impl Module {
         // Parsing may turn up types in the middle of another item, or a layout that gives a type a new meaning.
         for _ in 0..3 {
             if scope_changed {
-                let table =
-                    type_table(types.context(), types.is_partial, slots.iter().flat_map(|slot| &slot.item.entities));
+                let entities = slots.iter().flat_map(|slot| &slot.item.entities);
+                let table = type_table(types.context(), types.is_partial, self.options.llvm_version, entities);
                 let mut changed = Changed::default();
                 changed.add_types(&types, &table);
                 let new_layout = table.data_layout() != types.data_layout();

@@ -65,6 +65,24 @@ impl Change {
         changed.or_else(|| Some(module.global(name)?.value)).filter(|_| !self.is_removed(name))
     }
 
+    /// Every global as it is with this change: those of the text in its order, then the new ones.
+    pub fn all_globals<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = &'a Global> {
+        let added = self.order.iter().copied().filter(|&name| module.global(name).is_none());
+        module.globals().map(|written| written.name).chain(added).filter_map(|name| self.global(module, name))
+    }
+
+    /// Likewise, every function that has a body.
+    pub fn all_functions<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = &'a Arc<Function>> {
+        self.all_globals(module).filter_map(|global| self.function(module, global.name))
+    }
+
+    /// A name for a new global: the wish, with a number after it if that is or was taken.
+    pub fn free_name(&self, module: &Module, wish: Name) -> Name {
+        let numbered = (1u32..).map(|number| module.context().derived_name(Some(wish), &number.to_string()));
+        let mut names = [wish].into_iter().chain(numbered);
+        names.find(|&name| module.global(name).is_none() && !self.touches(name)).expect("there are numbers without end")
+    }
+
     /// The functions that were set, in that order.
     pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> {
         self.order.iter().filter(|&&name| !self.is_removed(name)).filter_map(|name| self.functions.get(name))

@@ -49,12 +49,12 @@ impl Editor {
         Some(value)
     }
 
-    /// For one edge from `from` to `to` that is gone. A phi that has no entry left becomes `poison`.
+    /// For one edge from `from` to `to` that is gone. A phi that has no entry left is erased.
     fn forget_edge(&mut self, from: Block, to: Block) {
         for phi in self.phis(to).collect::<Vec<_>>() {
             self.remove_phi_entry(phi, from);
             if self.operands(phi).is_empty() {
-                self.remove(phi);
+                self.erase(phi);
             }
         }
     }
@@ -81,8 +81,7 @@ impl Editor {
         let mut surplus = FxHashMap::<Block, usize>::default();
         old.iter().for_each(|&target| *surplus.entry(target).or_default() += 1);
         if self.ty(terminator) != Type::VOID && op.call().is_none() {
-            self.replace_uses(terminator, self.context().poison(self.ty(terminator)));
-            (self.function.insts[terminator].ty, self.function.insts[terminator].name) = (Type::VOID, None);
+            self.change_result(terminator, Type::VOID);
         }
         self.rewrite(terminator, op, operands);
         self.set_flags(terminator, Flags::empty());
@@ -163,7 +162,7 @@ impl Editor {
             self.replace(phi, self.operand(phi, 0));
         }
         if let Some(jump) = self.terminator(into) {
-            self.remove(jump);
+            self.erase(jump);
         }
         self.move_tail(self.first_inst(block), block, into);
         self.drop_block(block);
@@ -178,7 +177,7 @@ impl Editor {
         }
         let insts: Vec<Inst> = blocks.iter().flat_map(|&block| self.insts(block)).collect();
         insts.iter().for_each(|&inst| self.truncate_operands(inst, 0));
-        insts.iter().for_each(|&inst| self.remove(inst));
+        insts.iter().for_each(|&inst| self.erase(inst));
         blocks.iter().for_each(|&block| self.drop_block(block));
     }
 

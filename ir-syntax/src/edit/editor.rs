@@ -6,12 +6,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use cranelift_entity::SecondaryMap;
 
+use super::left_use::{LeftUse, Orphan, find_left_use};
 use super::uses::{Kind, Use, UseLists};
 use crate::Span;
 use crate::ir::{
-    Attachment, Block, BlockData, Flags, Function, Global, Inst, InstData, Metadata, Name, Op, Origin, Slots, Symbol,
-    Type, Value,
+    Attachment, Block, BlockData, ConstantKind, Flags, Function, Global, Inst, InstData, Metadata, Name, Op, Origin,
+    Slots, Symbol, Type, TypeTable, Value,
 };
+use crate::meaning::{Broken, Intrinsic};
 
 /// A place for an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +72,8 @@ pub struct Editor {
     pub(super) uses: UseLists,
     /// How many operands fit where an instruction's are, if more than it has.
     room: SecondaryMap<Inst, u32>,
+    /// The uses that removals have left since the last check.
+    orphans: Vec<Orphan>,
     revision: u64,
     graph_revision: u64,
     /// The highest graph revision of this editor and its clones.
@@ -92,15 +96,33 @@ impl Editor {
             function: function.clone(),
             uses,
             room,
+            orphans: Vec::new(),
             revision: 0,
             graph_revision: 0,
             last_graph_revision: Arc::default(),
         }
     }
 
-    /// The function as edited.
+    /// The function as edited, if it passes [`Self::check`].
+    ///
+    /// # Errors
+    /// The first use that a removal left.
+    pub fn into_function(mut self) -> Result<Function, LeftUse> {
+        self.check().map(|()| self.function)
+    }
+
+    /// The function as edited, with `poison` for any use that a removal left.
+    #[deprecated(note = "use `into_function`, which reports such a use")]
     pub fn finish(self) -> Function {
         self.function
+    }
+
+    /// Whether every use that a removal has left since the last check is gone, or is in code that cannot run.
+    ///
+    /// # Errors
+    /// The first that is not.
+    pub fn check(&mut self) -> Result<(), LeftUse> {
+        find_left_use(&self.function, &std::mem::take(&mut self.orphans)).map_or(Ok(()), Err)
     }
 
     /// Starts at 0 and rises with every change.
@@ -225,10 +247,18 @@ impl Editor {
         self.touch(false);
     }
 
-    /// The function's attributes, personality and so on. Its name and type must stay.
+    /// The function's attributes, linkage and so on. Its name must stay, and its type changes with its parameters.
     pub fn header_mut(&mut self) -> &mut Global {
         self.touch(false);
         &mut self.function.header
+    }
+
+    /// The callee for a call of an intrinsic with this type. It is declared on commit, unless it already is.
+    pub fn want_intrinsic(&mut self, types: &TypeTable, intrinsic: Intrinsic, function_type: Type) -> Option<Value> {
+        let declaration = intrinsic.entry()?.declare(types, function_type)?;
+        let callee = self.context().constant(declaration.pointer_type(), ConstantKind::Global(declaration.name));
+        self.want_global(declaration);
+        Some(callee.into())
     }
 
     /// Asks for a declaration or a variable. It is added on commit, unless the module has a global of that name.
@@ -258,18 +288,42 @@ impl Editor {
     /// Replaces an instruction's uses and removes it.
     pub fn replace(&mut self, inst: Inst, value: impl Into<Value>) {
         self.replace_uses(inst, value);
-        self.remove(inst);
+        self.erase(inst);
+    }
+
+    /// Removes an instruction. A debug record that names it gets `poison`. So does any other use, but that is a mistake
+    /// unless it is gone or unreachable by the next [`Self::check`]. If it is a terminator, no phi is repaired.
+    pub fn erase(&mut self, inst: Inst) {
+        self.truncate_operands(inst, 0);
+        self.orphan_uses(inst.into());
+        self.function.unlink_inst(inst);
+        self.touch(self.op(inst).is_terminator());
     }
 
     /// Removes an instruction. Any use that is left, as in a debug record or dead code, becomes `poison`.
     /// If it is a terminator, no phi is repaired.
+    #[deprecated(note = "use `erase`, or `replace` with `poison` where that is meant")]
     pub fn remove(&mut self, inst: Inst) {
-        self.truncate_operands(inst, 0);
-        if self.use_count(inst) + self.uses.count(inst.into(), Kind::Side) > 0 {
-            self.replace_uses(inst, self.context().poison(self.ty(inst)));
+        self.replace(inst, self.context().poison(self.ty(inst)));
+    }
+
+    pub(super) fn orphan_uses(&mut self, value: Value) {
+        if self.use_count(value) + self.uses.count(value, Kind::Side) > 0 {
+            let uses = self.uses.iter(&self.function, value, Kind::Main);
+            self.orphans.extend(uses.map(|at| Orphan::new(&self.function, at.inst, at.index)));
+            self.replace_uses(value, self.context().poison(self.ty(value)));
         }
-        self.function.unlink_inst(inst);
-        self.touch(self.op(inst).is_terminator());
+    }
+
+    /// The old result counts as erased, with what was said about it.
+    pub(super) fn change_result(&mut self, inst: Inst, ty: Type) {
+        self.orphan_uses(inst.into());
+        self.set_flags(inst, Flags::empty());
+        let context = self.context();
+        let stays = |attachment: &Attachment| context.attachment_row(attachment.kind).broken == Broken::Nothing;
+        self.set_attachments(inst, &self.attachments(inst).iter().copied().filter(stays).collect::<Vec<_>>());
+        let data = &mut self.function.insts[inst];
+        (data.ty, data.name) = (ty, data.name.filter(|_| ty != Type::VOID));
     }
 
     /// The block, and the instruction to go before.
@@ -328,7 +382,7 @@ impl Editor {
 
     /// An empty block after another in the text, or a new entry block. The name is a wish.
     pub fn add_block(&mut self, name: Name, after: Option<Block>) -> Block {
-        let near = self.label_span(after.unwrap_or(self.entry()));
+        let near = after.or(self.blocks().next()).map_or_else(Span::default, |near| self.label_span(near));
         let block = self.function.blocks.push(BlockData::new(name, near, Origin::New));
         self.function.link_block(block, after);
         self.touch(true);

@@ -3,8 +3,11 @@
 mod change;
 mod edges;
 mod editor;
+mod left_use;
+mod signature;
 mod uses;
 
 pub use change::Change;
 pub use editor::{Editor, NewInst, Position};
+pub use left_use::LeftUse;
 pub use uses::Use;

@@ -66,6 +66,10 @@ impl UseLists {
         lists
     }
 
+    pub(super) fn add_param(&mut self) {
+        self.params.push(Default::default());
+    }
+
     fn list(&self, value: Value, kind: Kind) -> List {
         match value {
             Value::Inst(inst) => self.insts[inst][kind as usize],

@@ -35,7 +35,7 @@ pub enum Payload {
     Memory(MemoryEffects),
     /// The lower and the excluded upper bound of `range`.
     Range(Const, Const),
-    /// The text between the parentheses, as written.
+    /// The text between the parentheses, as written. `Context::detail` gives its typed value.
     Words(Symbol),
 }
 
@@ -76,6 +76,11 @@ impl ModRef {
     /// Whether it allows reading.
     pub fn reads(self) -> bool {
         matches!(self, Self::Read | Self::ReadWrite)
+    }
+
+    /// What both allow.
+    pub fn intersection(self, other: Self) -> Self {
+        Self::ALL[self as usize & other as usize]
     }
 
     /// Whether it allows writing.

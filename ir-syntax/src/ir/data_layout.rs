@@ -49,6 +49,8 @@ pub struct DataLayout {
     /// The file does not state its layout, so no size, offset or byte order that rests on this one may
     /// be written into it.
     pub assumed: bool,
+    /// It is written in the file, and not implied by its triple.
+    pub(crate) is_stated: bool,
     pub big_endian: bool,
     pub(crate) program_address_space: u32,
     pub alloca_address_space: u32,
@@ -57,6 +59,10 @@ pub struct DataLayout {
     pub(crate) native_int_bits: Vec<u32>,
     /// Address spaces whose pointers have no stable integer value.
     pub(crate) non_integral: Vec<u32>,
+    /// Whether some pointers have state outside their bits, which an integer cannot carry.
+    has_capabilities: bool,
+    /// The other layouts that some version of LLVM would use for the file.
+    rivals: Vec<Self>,
     pub(super) aggregate_align: Align,
     space_names: Vec<(String, u32)>,
     pointers: Vec<PointerSpec>,
@@ -67,15 +73,6 @@ pub struct DataLayout {
 
 const X86_64: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
 
-/// The layouts of the architectures whose triple alone settles it, on every operating system that we know.
-const BY_ARCHITECTURE: &[(&[&str], &str)] = &[
-    (&["x86_64", "x86_64h", "amd64"], X86_64),
-    (&["aarch64", "arm64", "arm64e"], "e-i64:64-i128:128-n32:64-S128"),
-    (&["riscv64", "loongarch64", "wasm64"], "e-i64:64-i128:128-n32:64-S128"),
-    (&["riscv32"], "e-p:32:32-i64:64-n32-S128"),
-    (&["wasm32"], "e-p:32:32-p10:8:8-p20:8:8-i64:64-i128:128-n32:64-S128-ni:10:20"),
-];
-
 impl Default for DataLayout {
     /// x86-64 Linux, assumed.
     fn default() -> Self {
@@ -84,18 +81,13 @@ impl Default for DataLayout {
 }
 
 impl DataLayout {
-    /// The layout that a target triple implies, where we know it.
-    pub(crate) fn for_triple(triple: &str) -> Option<Self> {
-        let architecture = triple.split('-').next()?;
-        let (_, layout) = BY_ARCHITECTURE.iter().find(|(names, _)| names.contains(&architecture))?;
-        let narrow_pointers = triple.ends_with("x32") || triple.ends_with("ilp32");
-        Self::parse(layout).ok().filter(|_| !narrow_pointers)
-    }
-
     /// Reads a `target datalayout` string. The error names the part that is wrong.
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut layout = Self {
             assumed: false,
+            is_stated: false,
+            has_capabilities: false,
+            rivals: Vec::new(),
             big_endian: false,
             program_address_space: 0,
             alloca_address_space: 0,
@@ -163,7 +155,9 @@ impl DataLayout {
 
     fn read_pointer(&mut self, space: &str, bits: &str, abi: &str, rest: &[&str]) -> Result<(), &'static str> {
         let number = space.trim_start_matches(['u', 'e', 'z', 'o']);
-        let unstable = space[..space.len() - number.len()].contains(['u', 'e']);
+        let properties = &space[..space.len() - number.len()];
+        let unstable = properties.contains(['u', 'e']);
+        self.has_capabilities |= properties.contains('e');
         let (number, name) = number.split_once('(').unwrap_or((number, ""));
         let address_space = if number.is_empty() { 0 } else { address_space(number)? };
         let (bits, align) = (size(bits)?, alignments(abi, rest.first(), false)?);
@@ -175,6 +169,26 @@ impl DataLayout {
         self.non_integral.extend(unstable.then_some(address_space));
         self.pointers.push(PointerSpec { address_space, bits, index_bits, align });
         Ok(())
+    }
+
+    pub(crate) fn with_rivals(self, candidates: [Self; 2], is_stated: bool) -> Self {
+        let rivals = candidates.into_iter().filter(|other| *other != self).collect();
+        Self { rivals, is_stated, ..self }
+    }
+
+    /// Whether another version of LLVM would give another answer.
+    pub(super) fn is_disputed<T: PartialEq>(&self, question: impl Fn(&Self) -> T) -> bool {
+        self.rivals.iter().any(|rival| question(rival) != question(self))
+    }
+
+    /// Whether a pointer into this address space is no more than a fixed number.
+    pub fn is_integral(&self, address_space: u32) -> bool {
+        !self.non_integral.contains(&address_space)
+    }
+
+    /// Whether memory may hold pointers that a copy through integers would spoil, as on CHERI.
+    pub fn has_capabilities(&self) -> bool {
+        self.has_capabilities
     }
 
     /// The number that `addrspace("A")` stands for.

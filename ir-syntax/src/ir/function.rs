@@ -521,18 +521,6 @@ impl Function {
         }
     }
 
-    /// What follows `llvm.` in the name of the intrinsic that a call names: `memcpy.p0.p0.i64`.
-    pub fn intrinsic(&self, inst: Inst) -> Option<&str> {
-        let Name::Text(name) = self.callee(inst)? else { return None };
-        str::from_utf8(self.context[name].strip_prefix(b"llvm.")?).ok()
-    }
-
-    /// Whether a call names the intrinsic `llvm.<base>`, for any types.
-    pub fn is_intrinsic(&self, inst: Inst, base: &str) -> bool {
-        let rest = self.intrinsic(inst).and_then(|name| name.strip_prefix(base));
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.') && is_type_suffix(&rest[1..]))
-    }
-
     pub(crate) fn link_block(&mut self, block: Block, after: Option<Block>) {
         let next = after.map_or(self.first_block, |after| self.blocks[after].next);
         (self.blocks[block].previous, self.blocks[block].next) = (after.into(), next);
@@ -562,12 +550,6 @@ impl Function {
         *previous.expand().map_or(&mut ends.first, |previous| &mut self.insts[previous].next) = next;
         *next.expand().map_or(&mut ends.last, |next| &mut self.insts[next].previous) = previous;
     }
-}
-
-/// Whether the rest of an intrinsic's name starts with a mangled type (`i32`, `p0`, `v4f32`), not a word.
-pub(crate) fn is_type_suffix(rest: &str) -> bool {
-    let first = rest.split('.').next().unwrap_or_default();
-    first.contains(|letter: char| letter.is_ascii_digit()) || first.starts_with("s_") || first.starts_with("sl_")
 }
 
 impl InstData {

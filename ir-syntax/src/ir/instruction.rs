@@ -134,6 +134,16 @@ impl Op {
         }
     }
 
+    /// The same kind of call with other data. Any other operation stays as it is.
+    pub fn with_call(self, call: Call) -> Self {
+        match self {
+            Self::Call(_) => Self::Call(call),
+            Self::Invoke(_) => Self::Invoke(call),
+            Self::CallBr(_) => Self::CallBr(call),
+            _ => self,
+        }
+    }
+
     /// For an operation on memory, its alignment and atomicity.
     pub fn access(self) -> Option<Access> {
         use Op::{AtomicRmw, CmpXchg, Fence, Load, Store};

@@ -28,7 +28,7 @@ pub use flags::Flags;
 pub use float::FloatKind;
 pub(crate) use float::with_float_format;
 pub use function::{Block, Function, Inst, Origin, Param, PhiEntry, Value};
-pub(crate) use function::{BlockData, InstData, Slots, is_type_suffix};
+pub(crate) use function::{BlockData, InstData, Slots};
 pub use global::{
     Comdat, ComdatKind, DllStorage, Global, GlobalKind, Linkage, Signature, ThreadLocal, UnnamedAddr, Variable,
     Visibility,

@@ -21,6 +21,7 @@ struct Summary {
     layout: Option<StructLayout>,
     sized: bool,
     scalable: bool,
+    disputed: bool,
 }
 
 /// A module's named types, with its data layout.
@@ -44,6 +45,7 @@ impl TypeTable {
                 layout: table.struct_layout(body),
                 sized: table.is_sized(body),
                 scalable: table.is_scalable(body),
+                disputed: table.is_disputed(body),
             });
             table.summaries.insert(name, summary);
         }
@@ -237,6 +239,22 @@ impl TypeTable {
             TypeKind::Struct { fields, .. } => self.context[fields].iter().any(|&field| self.is_scalable(field)),
             TypeKind::Named(name) => self.summaries.get(&name).is_some_and(|known| known.scalable),
             TypeKind::Target { name, .. } => matches!(&self.context[name], b"aarch64.svcount" | b"riscv.vector.tuple"),
+            _ => false,
+        }
+    }
+
+    /// Whether the versions of LLVM, or its tools, lay the type out in different ways. They upgrade an old layout.
+    pub fn is_disputed(&self, ty: Type) -> bool {
+        match self.context.kind(ty) {
+            TypeKind::Int(bits) | TypeKind::Byte(bits) => self.layout.is_disputed(|layout| layout.int_align(bits)),
+            TypeKind::Float(kind) => self.layout.is_disputed(|layout| layout.float_align(kind.bits())),
+            TypeKind::Ptr(space) => {
+                self.layout.is_disputed(|layout| (layout.pointer_bits(space), layout.pointer_align(space)))
+            }
+            TypeKind::Vector { element, .. } => element.is_ptr() && self.is_disputed(element),
+            TypeKind::Array { element, .. } => self.is_disputed(element),
+            TypeKind::Struct { fields, .. } => self.context[fields].iter().any(|&field| self.is_disputed(field)),
+            TypeKind::Named(name) => self.summaries.get(&name).is_some_and(|known| known.disputed),
             _ => false,
         }
     }

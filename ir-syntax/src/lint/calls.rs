@@ -8,17 +8,17 @@ impl Linter<'_> {
     pub(super) fn check_call(&mut self, function: &Function, inst: Inst) {
         let (Some(name), Some(info)) = (function.callee(inst), function.call_info(inst)) else { return };
         let (span, callee) = (function.operand_span(inst, 0), self.module.global(name).map(|callee| callee.value));
-        if let Some(intrinsic) = function.intrinsic(inst) {
-            if let Some(near) = crate::verify::misspelt_intrinsic(intrinsic) {
+        if self.context.is_reserved(name) {
+            if let Some(near) = self.context.misspelt_intrinsic(name) {
                 let warning = Diagnostic::warning(
                     Code::UnknownIntrinsic,
                     span,
-                    format!("there is no such intrinsic, so this will not link; `llvm.{near}` is near"),
+                    format!("there is no such intrinsic, so this will not link; `{near}` is near"),
                 );
-                let fix = callee.is_none().then(|| TextEdit::replace(span, format!("@llvm.{near}")));
+                let fix = callee.is_none().then(|| TextEdit::replace(span, format!("@{near}")));
                 self.warnings.push(
                     fix.into_iter()
-                        .fold(warning, |warning, fix| warning.with_fix(format!("Change to `@llvm.{near}`"), [fix])),
+                        .fold(warning, |warning, fix| warning.with_fix(format!("Change to `@{near}`"), [fix])),
                 );
             }
             return;

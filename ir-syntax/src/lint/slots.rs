@@ -8,6 +8,7 @@ use super::Linter;
 use crate::Code;
 use crate::graph::{Cfg, Dominators};
 use crate::ir::{Block, Function, Inst, Op};
+use crate::meaning::Intrinsic;
 
 /// How many blocks the searches in one function may visit, which keeps the time linear.
 const BUDGET: usize = 200_000;
@@ -42,7 +43,7 @@ impl Linter<'_> {
                     (Op::Store(_), 1) => slots[slot].stores.push(user),
                     _ => {
                         slots[slot].escapes |=
-                            !function.intrinsic(user).is_some_and(|name| name.starts_with("lifetime."))
+                            !function.called_intrinsic(user).is_some_and(Intrinsic::is_lifetime_marker)
                     }
                 }
             }
@@ -69,7 +70,7 @@ impl Linter<'_> {
     fn check_slots_in_loops(&mut self, function: &Function, cfg: &Cfg, allocas: &[Inst]) {
         let late: Vec<Inst> =
             allocas.iter().copied().filter(|&alloca| function.block_of(alloca) != function.entry()).collect();
-        if late.is_empty() || function.parsed_insts().any(|inst| function.is_intrinsic(inst, "stackrestore")) {
+        if late.is_empty() || function.parsed_insts().any(|inst| function.calls(inst, Intrinsic::StackRestore)) {
             return;
         }
         // Every block from which a back edge can be reached without passing its header is in a loop.

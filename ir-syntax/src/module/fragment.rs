@@ -40,7 +40,7 @@ impl Module {
         let has_groups = || self.entities().rev().any(|entity| matches!(entity.kind, EntityKind::AttributeGroup(_)));
         let lacks_end = nodes > 0 && self.index.next_node == 0 || groups > 0 && !has_groups();
         // A pass may have added an intrinsic's declaration.
-        let is_intrinsic = |global: &Global| self.context().name_text(global.name).starts_with(b"llvm.");
+        let is_intrinsic = |global: &Global| self.context().is_reserved(global.name);
         let others = self.entities().filter(|entity| entity.function().is_none());
         let defined = others.filter(|entity| !entity.global().is_some_and(is_intrinsic)).take(missing.len()).count();
         let is_program = self.function(self.context().name("main")).is_some();
@@ -65,8 +65,7 @@ impl Module {
             item.mentions.iter().map(|mention| mention.key).chain(nodes)
         });
         // LLVM declares an intrinsic by itself.
-        let is_intrinsic =
-            |key| matches!(key, Key::Global(name) if self.context().name_text(name).starts_with(b"llvm."));
+        let is_intrinsic = |key| matches!(key, Key::Global(name) if self.context().is_reserved(name));
         used.filter(|&key| self.index.get(key).is_none() && seen.insert(key) && !is_intrinsic(key)).collect()
     }
 

@@ -8,6 +8,7 @@ use crate::ir::{
     Op, Signature, ThreadLocal, Type, TypeKind, Variable,
 };
 use crate::item::Key;
+use crate::meaning::Intrinsic;
 
 /// A call and its callee must agree on these. Other attributes may hold for one call only.
 const PART_OF_CONVENTION: [AttributeKind; 5] = {
@@ -66,7 +67,7 @@ fn note_uses<'m>(function: &'m Function, inst: Inst, all: &mut FxHashMap<Name, U
             (Op::Load(_), 0) => uses.accesses.push(function.ty(inst)),
             (Op::Store(_), 1) => uses.accesses.push(function.ty(function.operand(inst, 0))),
             (_, 0) => uses.first_call = uses.first_call.or(function.call_info(inst)),
-            _ => uses.is_thread_local |= function.is_intrinsic(inst, "threadlocal.address"),
+            _ => uses.is_thread_local |= function.calls(inst, Intrinsic::ThreadLocalAddress),
         }
     }
 }

@@ -80,7 +80,7 @@ fn local_uses(function: &Function) -> FxHashMap<Name, Uses> {
             let Some(name) = function.value_name(operand) else { continue };
             let uses = uses.entry(name).or_default();
             // A phi's labels and a value inside metadata are no uses, and a `blockaddress` is one.
-            let is_exact = !matches!(operand, Value::Block(_)) && function.intrinsic(inst).is_none();
+            let is_exact = !matches!(operand, Value::Block(_)) && function.called_intrinsic(inst).is_none();
             uses.least += usize::from(is_exact);
             uses.most += if is_exact { 1 } else { 2 };
         }

@@ -14,6 +14,7 @@ use super::types::address_space;
 use crate::dialect::Construct;
 use crate::ir::{Bundle, CallInfo, DebugKind, DebugRecord, Flags, Metadata, Op, TailKind, Type, TypeKind, Value};
 use crate::lex::Token;
+use crate::meaning::Intrinsic;
 use crate::{Code, Span};
 
 /// What the three kinds of call share: from the flags to the bundles.
@@ -135,11 +136,8 @@ impl State {
 
     fn debug_intrinsic(&self) -> Option<DebugKind> {
         let callee = self.context[self.body.current_operands().first()?.constant()?].named_global()?;
-        match self.context.name_text(callee).strip_prefix(b"llvm.dbg.")? {
-            b"value" => Some(DebugKind::Value),
-            b"declare" => Some(DebugKind::Declare),
-            b"assign" => Some(DebugKind::Assign),
-            b"label" => Some(DebugKind::Label),
+        match self.context.intrinsic(callee)? {
+            Intrinsic::Debug(kind) => kind,
             _ => None,
         }
     }

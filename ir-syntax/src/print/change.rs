@@ -13,6 +13,7 @@ use super::writer::{Draft, NewNodes, Writer};
 use crate::edit::Change;
 use crate::ir::{Function, Global, MetadataKind, Name, Origin, Value};
 use crate::item::{Entity, EntityKind, Key};
+use crate::lex::Lexer;
 use crate::{Located, Module, Span, TextEdit};
 
 /// Fewer functions than this are not worth another thread.
@@ -137,7 +138,6 @@ impl<'m> ChangePrinter<'m> {
         if let Some(function) = self.change.function(self.module, name) {
             self.function(function, entity.function().map(Arc::as_ref), text);
         } else if let Some(global) = self.change.global(self.module, name) {
-            rescue(text, entity.span, self.newline, &mut self.writer.out);
             self.header(global, entity.global().filter(|_| entity.function().is_none()), text, entity.span, &[]);
         } else {
             return self.remove(entity);
@@ -186,7 +186,7 @@ impl<'m> ChangePrinter<'m> {
         let indent = indent
             .filter(|indent| indent.trim_ascii().is_empty() && !old.is_some_and(starts_with_record))
             .unwrap_or(b"  ");
-        let same_uses = old.is_some_and(|old| has_same_uses(old, function, names));
+        let same_uses = same_params && old.is_some_and(|old| has_same_uses(old, function, names));
         self.uses_changed |= !same_uses;
         let newline = newline_of(text).unwrap_or(self.newline);
         let taken_addresses = self.module.function(function.name()).map_or(&[][..], |old| &old.item.taken_addresses);
@@ -198,25 +198,38 @@ impl<'m> ChangePrinter<'m> {
         );
     }
 
-    /// Writes a global whose old text is at `span`, and says whether that text could be kept or patched.
+    /// Writes a global whose old text is at `span`, and says whether that text could be kept or patched. The comments
+    /// in what is written anew go before it.
     fn header(&mut self, global: &Global, old: Option<&Global>, text: &[u8], span: Span, params: &[Name]) -> bool {
         let same_but_attributes = old.filter(|old| **old == Global { attributes: old.attributes, ..global.clone() });
         match same_but_attributes.map(|old| (old.attributes == global.attributes, old.signature())) {
             Some((true, _)) => _ = self.writer.put(&text[span.range()]),
-            Some((false, Some(signature))) => {
-                let list = signature.attributes_span;
-                let has_align = crate::lex::Lexer::new(&text[list.range()])
-                    .any(|(_, word)| &text[word.offset_by(list.start).range()] == b"align");
-                self.writer.put(text[span.start as usize..list.start as usize].trim_ascii_end());
-                self.writer.attributes(global.attributes).align(global.align.filter(|_| has_align), " ");
-                self.writer.put(&text[list.end as usize..span.end as usize]);
-            }
+            Some((false, Some(signature))) => self.with_new_attributes(global, text, span, signature.attributes_span),
             _ => {
+                rescue(text, span, self.newline, &mut self.writer.out);
                 self.writer.global(global, params);
                 return false;
             }
         }
         true
+    }
+
+    /// Keeps the rest of a function's header, where pointee types may stand, which the model does not have.
+    fn with_new_attributes(&mut self, global: &Global, text: &[u8], header: Span, list: Span) {
+        rescue(text, list, self.newline, &mut self.writer.out);
+        let is_align = |(_, word): (_, Span)| &text[word.offset_by(list.start).range()] == b"align";
+        let align = global.align.filter(|_| Lexer::new(&text[list.range()]).any(is_align));
+        let words = self.writer.capture(|writer| _ = writer.attributes(global.attributes).align(align, " "));
+        let (before, after) =
+            (&text[header.start as usize..list.start as usize], &text[list.end as usize..header.end as usize]);
+        // A line that ends there may end in a comment.
+        if memchr::memchr2(b'\n', b'\r', &before[before.trim_ascii_end().len()..]).is_some() {
+            self.writer.put(before).put(words.trim_ascii_start());
+        } else {
+            self.writer.put(before.trim_ascii_end()).put(words);
+        }
+        let is_joined = !after.first().is_some_and(u8::is_ascii_whitespace) && list.is_empty();
+        self.writer.put(if is_joined { " " } else { "" }).put(after);
     }
 
     /// Removes an entity with its line, its compiler's label and one blank line, and keeps its other comments.

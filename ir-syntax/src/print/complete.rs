@@ -10,6 +10,7 @@ use super::writer::Writer;
 use crate::ir::{Function, Inst, Name};
 use crate::item::{EntityKind, Key};
 use crate::lex::{Lexer, Token};
+use crate::meaning::Intrinsic;
 use crate::{Located, Module, Options, Reading, Snapshot, Span, TextEdit};
 
 /// The edits that do it. No layout is made up, so a missing type stays missing: one comment says what to paste, and
@@ -93,8 +94,7 @@ pub(super) fn is_dropped(module: &Module, function: Located<'_, Arc<Function>>, 
         token == Token::MetadataId
             && module.key_of(token, &text[span.range()]).is_some_and(|key| module.index.get(key).is_none())
     };
-    (function.op(inst).is_debug() || function.is_intrinsic(inst, "experimental.noalias.scope.decl"))
-        && Lexer::new(text).any(is_missing)
+    (function.op(inst).is_debug() || function.calls(inst, Intrinsic::DeclareScope)) && Lexer::new(text).any(is_missing)
 }
 
 fn dropped_references(module: &Module, missing: &FxHashSet<Key>) -> Vec<TextEdit> {

@@ -3,9 +3,9 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Module;
 use crate::dialect::Construct;
 use crate::ir::{Block, Function, Inst, Name, Origin, Value};
+use crate::{Module, Span};
 
 /// What becomes of the numbers of locals when some have gone or moved.
 #[derive(Clone, Copy)]
@@ -36,15 +36,19 @@ impl Names {
     pub(super) fn assign(function: &Function, old: Option<&Function>, numbers: Numbers) -> Self {
         let context = function.context();
         let locals: Vec<Value> = function.locals().collect();
+        let old_params: FxHashSet<Name> = old.iter().flat_map(|old| old.params()).map(|param| param.name).collect();
         let own_name = |value: Value| {
+            let name = function.value_name(value)?;
             let is_source = match value {
                 Value::Inst(inst) => function.origin(inst) == Origin::Source,
                 Value::Block(block) => function.block_origin(block) == Origin::Source,
-                _ => true,
+                // It may have moved in the list, and a new one has no place in the text.
+                _ => {
+                    let is_written = function.definition_span(value) != Some(Span::default());
+                    return Some(name).filter(|name| is_written && (old.is_none() || old_params.contains(name)));
+                }
             };
-            function
-                .value_name(value)
-                .filter(|&name| is_source && old.is_none_or(|old| old.value_name(value) == Some(name)))
+            Some(name).filter(|_| is_source && old.is_none_or(|old| old.value_name(value) == Some(name)))
         };
 
         let mut taken: FxHashSet<Name> = FxHashSet::default();

@@ -39,7 +39,7 @@ impl BodyWriter<'_, '_> {
             _ => return None,
         };
         let same_shape =
-            before.len() == now.len() && before.iter().zip(now).all(|(&a, &b)| a == b || old.ty(a) == function.ty(b));
+            before.len() == now.len() && before.iter().zip(now).all(|(&a, &b)| old.ty(a) == function.ty(b));
         let is_phi = op == Op::Phi && !before.is_empty() && !now.is_empty();
         if old.flags(inst) != function.flags(inst) || old.ty(inst) != function.ty(inst) || !same_shape && !is_phi {
             return None;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Context, DataLayout, Name, Type, TypeKind, TypeList, TypeTable};
+use crate::ir::{Context, Name, Type, TypeKind, TypeList, TypeTable};
 use crate::item::{Entity, EntityKind, Key};
+use crate::meaning::target::data_layout;
 
 /// An alias is written out wherever it is used, so a chain of them could hide a type of any size and depth.
 const MAX_ALIAS_PARTS: usize = 1000;
@@ -13,15 +14,16 @@ const MAX_ALIAS_PARTS: usize = 1000;
 pub(crate) fn type_table<'a>(
     context: &Arc<Context>,
     is_partial: bool,
+    version: Option<u8>,
     entities: impl Iterator<Item = &'a Entity>,
 ) -> TypeTable {
-    let (mut stated, mut implied) = (None, None);
+    let (mut stated, mut triple) = (None, None);
     let (mut definitions, mut aliases) = (FxHashMap::default(), FxHashMap::default());
     for entity in entities {
         let text = |symbol| String::from_utf8_lossy(&context[symbol]);
         match (&entity.kind, entity.key) {
-            (&EntityKind::DataLayout(layout), _) => stated = DataLayout::parse(&text(layout)).ok(),
-            (&EntityKind::Triple(triple), _) => implied = DataLayout::for_triple(&text(triple)),
+            (&EntityKind::DataLayout(layout), _) => stated = Some(text(layout)),
+            (&EntityKind::Triple(name), _) => triple = Some(text(name)),
             (&EntityKind::Type(body), Some(Key::Type(name))) if !definitions.contains_key(&name) => {
                 let mut body = body.map(|body| if aliases.is_empty() { body } else { expand(context, &aliases, body) });
                 if let Some(ty) = body.as_mut().filter(|ty| !matches!(context.kind(**ty), TypeKind::Struct { .. })) {
@@ -35,7 +37,8 @@ pub(crate) fn type_table<'a>(
             _ => {}
         }
     }
-    let mut table = TypeTable::new(context.clone(), stated.or(implied).unwrap_or_default(), definitions);
+    let layout = data_layout(stated.as_deref(), triple.as_deref(), version);
+    let mut table = TypeTable::new(context.clone(), layout, definitions);
     table.is_partial = is_partial;
     table
 }

@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::Checker;
-use super::attribute_values::{numbers, payload_problem, text_problem};
+use super::attribute_values::text_problem;
 use crate::ir::AttributeKind::{self, *};
 use crate::ir::{Allowed, Attribute, Attributes, Payload, Type, TypeKind};
 use crate::lex::Lexer;
-use crate::{Code, Diagnostic, Span};
+use crate::{Code, Diagnostic, Span, meaning};
 
 /// Of each set, a list may have only one.
 const EXCLUSIVE: &[&[AttributeKind]] = &[
@@ -123,12 +123,11 @@ impl Checker<'_> {
             return Ok(());
         }
         let all = || self.module.attributes(site.function);
-        if let Some(Payload::Words(words)) = self.module.attribute(site.function, AllocSize) {
-            let is_integer = |index| {
-                usize::try_from(index)
-                    .is_ok_and(|index| index < site.fixed && site.types.get(index).is_some_and(|ty| ty.is_int()))
+        if let Some(positions) = all().find_map(|attribute| self.context.detail::<meaning::AllocSize>(attribute)) {
+            let is_integer = |index: u32| {
+                site.types[..site.fixed.min(site.types.len())].get(index as usize).is_some_and(|ty| ty.is_int())
             };
-            if !numbers(&self.context[words]).is_some_and(|positions| positions.into_iter().all(is_integer)) {
+            if !is_integer(positions.size) || !positions.count.is_none_or(is_integer) {
                 return problem(AllocSize, "takes the positions of integer parameters, counted from 0");
             }
         }
@@ -140,9 +139,7 @@ impl Checker<'_> {
                 Attribute::Known(kind, _) if !kind.allowed().contains(Allowed::FUNCTION) => {
                     return problem(kind, "cannot stand on a function");
                 }
-                Attribute::Known(kind, payload) => {
-                    payload_problem(self.context, kind, payload).map_or(Ok(()), |why| problem(kind, why))?
-                }
+                Attribute::Known(kind, payload) => self.payload_rule(kind, payload)?,
                 Attribute::Text(key, value) => {
                     // Of several values for one key, one overrides the rest.
                     let is_rival =
@@ -202,7 +199,7 @@ impl Checker<'_> {
                 {
                     return problem(kind, "needs a type smaller than 4 GiB");
                 }
-                _ => payload_problem(self.context, kind, payload).map_or(Ok(()), |why| problem(kind, why))?,
+                _ => self.payload_rule(kind, payload)?,
             }
             kinds.push(kind);
         }
@@ -212,6 +209,15 @@ impl Checker<'_> {
             return problem(ImmArg, format!("cannot stand with `{other}`"));
         }
         exclusive(&kinds, EXCLUSIVE).and(exclusive(&kinds, &[&[ReadNone, ReadOnly, WriteOnly]]))
+    }
+
+    fn payload_rule(&self, kind: AttributeKind, payload: Payload) -> Result<(), Problem> {
+        match payload {
+            Payload::Range(lower, upper) if lower == upper && !self.context.is_zero(lower) => {
+                problem(kind, "needs bounds that differ")
+            }
+            _ => self.context.broken_detail(Attribute::Known(kind, payload)).map_or(Ok(()), |rule| problem(kind, rule)),
+        }
     }
 
     /// What the attribute needs, if `ty` is not that.

@@ -2,6 +2,7 @@
 
 use super::{Checker, made_by, require};
 use crate::ir::{AttributeKind, CallInfo, Function, Inst, Op, Type, Value};
+use crate::meaning::Intrinsic::{self, ConvergenceAnchor, ConvergenceEntry, ConvergenceLoop};
 
 /// A call may have only one bundle with each of these tags.
 const SINGLE: &str = "deopt gc-transition funclet cfguardtarget ptrauth kcfi preallocated gc-live \
@@ -49,8 +50,8 @@ impl Checker<'_> {
 
     fn bundle(&self, function: &Function, call: Inst, tag: &[u8], operands: &[Value]) -> Result<(), String> {
         let is_key = |&value: &Value| function.ty(value) == Type::I32 && value.constant().is_some();
-        let is_from = |&token: &Value, start: &str| {
-            token.inst().and_then(|source| function.intrinsic(source)).is_some_and(|name| name.starts_with(start))
+        let is_from = |&token: &Value, makers: &[Intrinsic]| {
+            token.inst().and_then(|source| function.called_intrinsic(source)).is_some_and(|it| makers.contains(&it))
                 || made_by(function, token, |_| false)
         };
         match tag {
@@ -74,11 +75,11 @@ impl Checker<'_> {
                 )
             }
             b"preallocated" => require(
-                matches!(operands, [token] if is_from(token, "call.preallocated.setup")),
+                matches!(operands, [token] if is_from(token, &[Intrinsic::PreallocatedSetup])),
                 "holds the token of `llvm.call.preallocated.setup`",
             ),
             b"convergencectrl" => require(
-                matches!(operands, [token] if is_from(token, "experimental.convergence.")),
+                matches!(operands, [token] if is_from(token, &[ConvergenceEntry, ConvergenceAnchor, ConvergenceLoop])),
                 "holds the token of one `llvm.experimental.convergence` intrinsic",
             ),
             b"clang.arc.attachedcall" => {

@@ -7,6 +7,7 @@ use super::attributes::Site;
 use crate::ir::{
     AttributeKind, CallInfo, CastOp, ConstantKind, Flags, Function, InlineAsm, Inst, Op, TailKind, Type, Value,
 };
+use crate::meaning::Intrinsic;
 use crate::{Code, Diagnostic, Span, TextEdit};
 
 /// Functions of these conventions are started by hardware or a driver.
@@ -43,7 +44,7 @@ fn is_well_formed(constraint: &str) -> bool {
 
 /// LLVM makes a record of every such call, whatever its form.
 fn is_debug_call(function: &Function, inst: Inst) -> bool {
-    function.intrinsic(inst).is_some_and(|name| name.starts_with("dbg."))
+    matches!(function.called_intrinsic(inst), Some(Intrinsic::Debug(_)))
 }
 
 impl Checker<'_> {
@@ -55,23 +56,27 @@ impl Checker<'_> {
         let types: SmallVec<[Type; 8]> =
             function.call_args(inst).iter().map(|&argument| function.ty(argument)).collect();
         let (span, fixed) = (function.span(inst), self.context.function_parts(info.function_type).1.len());
+        let intrinsic = function.callee(inst).filter(|&name| self.context.is_reserved(name));
+        // LLVM puts other code in place of such a call, with no attributes.
+        if intrinsic.is_some_and(|name| self.context.is_target_intrinsic(name) && function.called_entry(inst).is_none())
+        {
+            return;
+        }
         self.check_attributes(&Site {
             span,
-            forwards_arguments: function
-                .intrinsic(inst)
-                .is_some_and(|name| name.starts_with("experimental.gc.statepoint")),
+            forwards_arguments: function.calls(inst, Intrinsic::Statepoint),
             function: info.attributes,
             result: (info.result_attributes, function.ty(inst)),
             params: &info.arg_attributes,
             types: &types,
             fixed,
         });
-        let (code, verdict) =
-            match (function.constant(function.operand(inst, 0)).map(|callee| &callee.kind), function.intrinsic(inst)) {
-                (Some(ConstantKind::Asm(asm)), _) => (Code::InlineAssembly, self.inline_asm(function, inst, info, asm)),
-                (_, Some(name)) => (Code::InvalidIntrinsic, self.intrinsic_call(function, inst, info, name)),
-                _ => (Code::InvalidCall, self.ordinary_call(function, inst, info, &types)),
-            };
+        let (code, verdict) = match (function.constant(function.operand(inst, 0)).map(|callee| &callee.kind), intrinsic)
+        {
+            (Some(ConstantKind::Asm(asm)), _) => (Code::InlineAssembly, self.inline_asm(function, inst, info, asm)),
+            (_, Some(name)) => (Code::InvalidIntrinsic, self.intrinsic_call(function, inst, info, name)),
+            _ => (Code::InvalidCall, self.ordinary_call(function, inst, info, &types)),
+        };
         let (code, verdict) = if verdict.is_ok() {
             (Code::InvalidCall, self.any_call(function, inst, info, &types))
         } else {
@@ -138,11 +143,12 @@ impl Checker<'_> {
             return Err("a call has no `align`; its arguments and its result may".to_owned());
         }
         if self.module.has_attribute(info.attributes, AttributeKind::Preallocated)
-            && !function.is_intrinsic(inst, "call.preallocated.arg")
+            && !function.calls(inst, Intrinsic::PreallocatedArgument)
         {
             return Err("only a call of `llvm.call.preallocated.arg` can be `preallocated`".to_owned());
         }
-        if self.module.has_attribute(info.attributes, AttributeKind::Speculatable) && function.intrinsic(inst).is_none()
+        if self.module.has_attribute(info.attributes, AttributeKind::Speculatable)
+            && function.called_intrinsic(inst).is_none()
         {
             let callee = function.callee(inst).and_then(|name| self.consult_global(name));
             if !callee.is_some_and(|callee| self.module.has_attribute(callee.attributes, AttributeKind::Speculatable)) {
@@ -230,7 +236,7 @@ impl Checker<'_> {
                 .map_or(Ok(()), |kind| {
                     Err(format!("a `musttail` call that is `{}` allows no `{kind}`", info.convention))
                 });
-        } else if function.intrinsic(call).is_some() {
+        } else if function.called_intrinsic(call).is_some() {
             return Ok(());
         } else if own.1 != called.1 {
             "parameter types"

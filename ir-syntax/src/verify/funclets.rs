@@ -42,7 +42,7 @@ fn check_edge(function: &Function, inst: Inst, exits: &mut FxHashMap<Inst, Optio
     };
     let target =
         unwind_target(function, inst).and_then(|block| function.insts(block).find(|&inst| function.op(inst).is_pad()));
-    if target.is_some_and(|target| function.op(target) == Op::LandingPad) || function.intrinsic(inst).is_some() {
+    if target.is_some_and(|target| function.op(target) == Op::LandingPad) || function.called_intrinsic(inst).is_some() {
         return Ok(());
     }
     let outer = target.and_then(|target| parent(function, target));

@@ -97,7 +97,7 @@ impl Checker<'_> {
         }
         let Some(value) = variable.initializer else { return Ok(()) };
         require(types.is_sized(ty) || !self.has_recent_rules(), "a variable with a value needs a type with a size")?;
-        let intrinsic = self.base_global(value).filter(|&name| self.context.name_text(name).starts_with(b"llvm."));
+        let intrinsic = self.base_global(value).filter(|&name| self.context.is_reserved(name));
         let intrinsic = intrinsic.and_then(|name| self.consult_global(name)).and_then(Global::signature);
         require(intrinsic.is_none(), "an intrinsic has no address, and can only be called")?;
         // LLVM folds an expression first, perhaps to zero.
@@ -179,9 +179,9 @@ impl Checker<'_> {
 
     fn header(&mut self, global: &Global, signature: &Signature) -> Verdict {
         let (result, params, variadic) = self.context.function_parts(global.value_type);
-        let name = self.context.name_text(global.name);
         let span = Span::new(global.span.start, signature.attributes_span.end);
-        if !super::intrinsics::has_fixed_attributes(&name) {
+        // LLVM replaces the attributes of an intrinsic that it knows.
+        if !self.context.may_be_intrinsic(global.name) {
             let (function, fixed) = (global.attributes, params.len());
             self.check_attributes(&Site {
                 span,
@@ -216,7 +216,7 @@ impl Checker<'_> {
         )?;
         require(signature.defined || signature.personality.is_none(), "a declaration cannot have a personality")?;
         require(!params.contains(&Type::LABEL), "a parameter cannot have type `label`")?;
-        if name.starts_with(b"llvm.") {
+        if self.context.is_reserved(global.name) {
             return require(
                 !signature.defined,
                 "a name that starts with `llvm.` is an intrinsic's, which cannot have a body",

@@ -24,7 +24,6 @@ mod names;
 mod operands;
 mod special_values;
 
-pub(crate) use self::intrinsics::misspelt_intrinsic;
 use crate::graph::Cfg;
 use rustc_hash::FxHashSet;
 
@@ -129,11 +128,16 @@ impl<'m> Checker<'m> {
         self.module.options().llvm_version.is_none_or(|version| version >= 22)
     }
 
-    /// Whether to apply a rule that only LLVM 22 is known to have: not if another version is asked for or wrote the file.
-    fn is_for_default_version(&mut self) -> bool {
+    /// The version that wrote the file, which may only ever excuse something.
+    fn producer(&mut self) -> Option<u8> {
         let idents = self.module.named_metadata("llvm.ident").filter_map(Metadata::number).map(Key::Metadata);
         self.consulted.extend(idents.chain([Key::NamedMetadata(self.context.symbol("llvm.ident"))]));
-        let version = self.module.options().llvm_version.or_else(|| self.module.producer_version());
+        self.module.producer_version()
+    }
+
+    /// Whether to apply a rule that only LLVM 22 is known to have: not if another version is asked for or wrote the file.
+    fn is_for_default_version(&mut self) -> bool {
+        let version = self.module.options().llvm_version.or_else(|| self.producer());
         version.is_none_or(|version| version == crate::dialect::Versions::DEFAULT)
     }
 

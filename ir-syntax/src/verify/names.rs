@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
-use super::intrinsics::may_be_intrinsic;
+
 use crate::dialect::Construct;
 use crate::ir::{Name, Type};
 use crate::item::{Key, Mention};
@@ -45,7 +45,7 @@ impl Checker<'_> {
     fn is_declared_by_call(&self, name: Name, span: Span) -> bool {
         let mut tokens = Lexer::new(&self.item.text[span.end as usize..]).map(|(token, _)| token);
         let version = self.module.options().llvm_version;
-        String::from_utf8_lossy(&self.context.name_text(name)).strip_prefix("llvm.").is_some_and(may_be_intrinsic)
+        self.context.may_be_intrinsic(name)
             && version.is_none_or(|version| Construct::UNDECLARED_INTRINSIC.versions.contains(version))
             && tokens.find(|token| !token.is_comment()) == Some(Token::OpenParen)
     }
@@ -58,7 +58,10 @@ impl Checker<'_> {
             Key::Metadata(_) => (Code::UndefinedMetadata, format!("the metadata node `{name}` is not defined")),
             _ => (Code::UndefinedGlobal, format!("`{name}` is neither defined nor declared in this module")),
         };
-        let near = name.strip_prefix("@llvm.").and_then(super::misspelt_intrinsic).map(|near| format!("@llvm.{near}"));
+        let near = match key {
+            Key::Global(name) => self.context.misspelt_intrinsic(name).map(|near| format!("@{near}")),
+            _ => None,
+        };
         self.report(Diagnostic::error(code, span, message).with_spelling(near.as_deref()));
     }
 

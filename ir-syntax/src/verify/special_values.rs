@@ -3,6 +3,7 @@
 use super::Checker;
 use crate::ir::{AttributeKind, ConstantKind, Flags, Function, Inst, Op, Value};
 use crate::item::Key;
+use crate::meaning::Intrinsic;
 use crate::{Code, Diagnostic};
 
 impl Checker<'_> {
@@ -11,8 +12,7 @@ impl Checker<'_> {
         let has_swift_error = |list| self.context.find_attribute(list, AttributeKind::SwiftError).is_some();
         let is_naked =
             self.has_recent_rules() && self.module.has_attribute(function.header().attributes, AttributeKind::Naked);
-        let names_intrinsic =
-            |key| matches!(key, Key::Global(name) if self.context.name_text(name).starts_with(b"llvm."));
+        let names_intrinsic = |key| matches!(key, Key::Global(name) if self.context.is_reserved(name));
         let has_intrinsics = self.item.mentions.iter().any(|mention| names_intrinsic(mention.key));
         let is_error_slot = |value| match value {
             Value::Param(index) => lists.get(index as usize).copied().is_some_and(has_swift_error),
@@ -58,8 +58,8 @@ impl Checker<'_> {
                     operands.find_map(|(index, &value)| Some((index, misuse(inst, index, value)?)))?;
                 // LLVM rewrites these calls as it reads them.
                 let is_rewritten = function
-                    .intrinsic(inst)
-                    .is_some_and(|name| name.starts_with("dbg.") || name.starts_with("lifetime."));
+                    .called_intrinsic(inst)
+                    .is_some_and(|it| matches!(it, Intrinsic::Debug(_)) || it.is_lifetime_marker());
                 (!is_rewritten)
                     .then(|| Diagnostic::error(Code::InvalidOperand, function.operand_span(inst, index), message))
             })

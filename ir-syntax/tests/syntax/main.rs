@@ -1,6 +1,7 @@
 //! Tests of the crate through its public interface.
 
 mod diagnostics;
+mod editing;
 mod incremental;
 mod names;
 mod printing;

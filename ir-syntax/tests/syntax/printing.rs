@@ -13,7 +13,7 @@ pub(crate) fn edited(text: &str, edit: impl Fn(&mut Editor)) -> String {
     for function in module.functions() {
         let mut editor = Editor::new(&function);
         edit(&mut editor);
-        change.set_function(editor.finish());
+        change.set_function(editor.into_function().unwrap());
     }
     let committed =
         snapshot.commit(module, &change).unwrap_or_else(|(errors, broken)| panic!("{errors:#?}\n{}", text_of(&broken)));
@@ -25,11 +25,11 @@ fn local(editor: &Editor, name: &str) -> Value {
     editor.locals().find(|&local| editor.show_value(local) == name).unwrap()
 }
 
-fn inst(editor: &Editor, name: &str) -> Inst {
+pub(crate) fn inst(editor: &Editor, name: &str) -> Inst {
     local(editor, name).inst().unwrap()
 }
 
-fn block(editor: &Editor, name: &str) -> Block {
+pub(crate) fn block(editor: &Editor, name: &str) -> Block {
     local(editor, name).block().unwrap()
 }
 
@@ -72,7 +72,7 @@ fn every_global_is_spelled_as_llvm_spells_it() {
 fn comments_outlive_their_instruction_but_a_compilers_label_does_not() {
     let text = "define void @f() {\r\nentry:\r\n  ; call it once\r\n; call g\r\n  %x = call i8 @f() ; beside\r\n\tret void ; stays\r\n}\r\n";
     assert_eq!(
-        edited(text, |editor| editor.remove(inst(editor, "%x"))),
+        edited(text, |editor| editor.erase(inst(editor, "%x"))),
         "define void @f() {\r\nentry:\r\n  ; call it once\r\n  ; beside\r\n\tret void ; stays\r\n}\r\n"
     );
 }
@@ -118,7 +118,7 @@ fn an_outdated_use_list_order_is_dropped() {
     let text =
         "define i32 @f(i32 %a) {\n  %x = add i32 %a, 1\n  ret i32 %a\n  ; note\n  uselistorder i32 %a, { 1, 0 }\n}\n";
     assert_eq!(
-        edited(text, |editor| editor.remove(inst(editor, "%x"))),
+        edited(text, |editor| editor.erase(inst(editor, "%x"))),
         "define i32 @f(i32 %a) {\n  ret i32 %a\n  ; note\n}\n"
     );
 }
@@ -128,8 +128,8 @@ fn a_faulty_change_is_refused() {
     let snapshot = parse("define void @f() {\n  ret void\n}\n");
     let (module, mut change) = (&snapshot.modules()[0], Change::default());
     let mut editor = Editor::new(&module.functions().next().unwrap());
-    editor.remove(editor.terminator(editor.entry()).unwrap());
-    change.set_function(editor.finish());
+    editor.erase(editor.terminator(editor.entry()).unwrap());
+    change.set_function(editor.into_function().unwrap());
     assert_eq!(snapshot.commit(module, &change).err().unwrap().0[0].code, ir_syntax::Code::MissingTerminator);
 }
 

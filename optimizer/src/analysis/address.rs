@@ -12,7 +12,7 @@ pub(crate) struct Address {
     pub(crate) offset: i64,
     /// Each index, to be read as signed, with its scale in bytes.
     pub(crate) indices: SmallVec<[(Value, i64); 2]>,
-    /// If the offsets rest on a layout that is only assumed, the outermost type that they step through.
+    /// If the offsets rest on a layout that is only assumed, or disputed, the outermost type that they step through.
     pub(crate) assumed_in: Option<Type>,
 }
 
@@ -145,10 +145,10 @@ fn split_index(function: &Function, mut index: Value, index_bits: u32) -> (Optio
     (Some(index), 0)
 }
 
-/// Whether the size of a type and its offsets may be written into the text: the module has a layout, or the type is
-/// numbers of one size, which every target lays out alike.
+/// Whether the size of a type and its offsets may be written into the text: the module has a layout that every LLVM
+/// reads alike, or the type is numbers of one size, which every target lays out alike.
 pub(crate) fn has_known_layout(types: &TypeTable, ty: Type) -> bool {
-    !types.data_layout().assumed || only_number(types, ty, 4).is_some()
+    !types.data_layout().assumed && (!types.is_disputed(ty) || ty == Type::I128) || only_number(types, ty, 4).is_some()
 }
 
 /// The width that all of a type's numbers have.

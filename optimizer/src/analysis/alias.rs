@@ -8,17 +8,17 @@ use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Editor;
-use ir_syntax::ir::{
-    AttributeKind, Flags, Function, Inst, MemoryEffects, MemoryLocation, Metadata, ModRef, Op, Symbol, Value,
-};
+use ir_syntax::ir::{Flags, Function, Inst, MemoryEffects, MemoryLocation, Metadata, ModRef, Op, Symbol, Value};
+use ir_syntax::meaning::Transfer;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::address::Address;
 use super::objects::{Object, escapes, may_resume};
 use super::type_based::TypeBased;
-use crate::semantics::effects::{CallEffects, Effects, is_volatile_transfer};
-use crate::semantics::intrinsic::Intrinsic;
+use crate::semantics::calls::PlainTransfer;
+use crate::semantics::effects::{CallEffects, Effects};
+
 use crate::semantics::program::Program;
 
 /// Some bytes of memory.
@@ -74,21 +74,20 @@ impl Footprint {
     fn of(program: Program<'_>, function: &Function, inst: Inst) -> Self {
         let only = |parts| Self { parts, ..Self::default() };
         let at = |pointer, size| Location::new(program, function, pointer, size);
-        let length = |value| function.unsigned_constant(value)?.try_into().ok();
-        match (function.op(inst), Intrinsic::of(function, inst), function.call_args(inst)) {
-            (Op::Load(access), ..) if access.ordering.is_none() => {
+        match (function.op(inst), PlainTransfer::of(function, inst)) {
+            (Op::Load(access), _) if access.ordering.is_none() => {
                 only(smallvec![(Location::of(program, function, inst), ModRef::Read)])
             }
-            (Op::Store(access), ..) if access.ordering.is_none() => {
+            (Op::Store(access), _) if access.ordering.is_none() => {
                 only(smallvec![(Location::of(program, function, inst), ModRef::Write)])
             }
-            (_, Some(Intrinsic::Copy), &[to, from, size, _]) if !is_volatile_transfer(function, inst) => {
-                only(smallvec![(at(to, length(size)), ModRef::Write), (at(from, length(size)), ModRef::Read)])
+            (_, Some(PlainTransfer { kind: Transfer::Fill, to, length, .. })) => {
+                only(smallvec![(at(to, length), ModRef::Write)])
             }
-            (_, Some(Intrinsic::Fill), &[to, _, size, _]) if !is_volatile_transfer(function, inst) => {
-                only(smallvec![(at(to, length(size)), ModRef::Write)])
+            (_, Some(PlainTransfer { to, from, length, .. })) => {
+                only(smallvec![(at(to, length), ModRef::Write), (at(from, length), ModRef::Read)])
             }
-            (op, ..) if op.call().is_some() => {
+            (op, _) if op.call().is_some() => {
                 Self::of_operands(program, function, inst, CallEffects::of(program, function, inst).memory)
             }
             _ if Effects::of(program, function, inst).intersects(Effects::READS | Effects::WRITES) => {
@@ -113,10 +112,8 @@ impl Footprint {
             if elsewhere == ModRef::ReadWrite && !may_be_hidden() {
                 continue;
             }
-            let has = |kind| program.argument_attribute(function, inst, argument, kind).is_some();
-            let only_reads = has(AttributeKind::ReadOnly) || has(AttributeKind::ByVal);
-            let location = Location::new(program, function, pointer, None);
-            parts.push((location, if only_reads { ModRef::Read } else { through_arguments }));
+            let access = through_arguments.intersection(program.argument_access(function, inst, argument));
+            parts.push((Location::new(program, function, pointer, None), access));
         }
         Self { parts, reads_escaped: elsewhere.reads(), writes_escaped: elsewhere.writes(), synchronizes: !is_call }
     }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::semantics::program::Program;
 
 pub(crate) struct CallGraph {
-    /// Every global that is left, in text order.
+    /// Every global that is left, in text order, then the new ones.
     pub(crate) nodes: Vec<Node>,
     by_name: FxHashMap<Name, usize>,
     /// The globals that top-level metadata names.
@@ -30,7 +30,7 @@ pub(crate) struct Node {
 
 impl CallGraph {
     pub(crate) fn new(program: Program<'_>) -> Self {
-        let globals: Vec<&Global> = program.module.globals().filter_map(|global| program.global(global.name)).collect();
+        let globals: Vec<&Global> = program.earlier.all_globals(program.module).collect();
         let mut nodes: Vec<Node> = globals.into_par_iter().map(|global| Node::new(program, global)).collect();
         let by_name: FxHashMap<Name, usize> = nodes.iter().map(|node| node.name).zip(0..).collect();
         let in_metadata: Vec<Name> = program.module.globals_in_metadata().collect();

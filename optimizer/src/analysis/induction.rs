@@ -220,7 +220,8 @@ impl<'a> Induction<'a> {
                 Some((base, amount, for_amount(amount)))
             }
             (Op::GetElementPtr(ty), &[base, index]) => {
-                let bytes = number(index)?.checked_mul(self.types.size(ty)?.into()).filter(|&n| range.holds(n))?;
+                let size = self.types.size(ty).filter(|_| !self.types.is_disputed(ty))?;
+                let bytes = number(index)?.checked_mul(size.into()).filter(|&n| range.holds(n))?;
                 let written = function.flags(inst);
                 let exact = written.contains(Flags::NUSW) || written.contains(Flags::NUW) && bytes > 0;
                 Some((base, bytes, if exact { Flags::NUW } else { Flags::empty() }))

@@ -9,14 +9,16 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Editor;
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Function, Inst, Op, Type, Value};
+use ir_syntax::ir::{Block, Function, Inst, Type, Value};
+use ir_syntax::meaning::Transfer;
 use rustc_hash::FxHashSet;
 
 use super::address::Address;
 use super::alias::{Alias, Location, is_simple_access};
 use super::side_table;
-use crate::semantics::effects::{Effects, is_volatile_transfer};
-use crate::semantics::intrinsic::Intrinsic;
+use crate::semantics::calls::PlainTransfer;
+use crate::semantics::effects::Effects;
+
 use crate::semantics::program::Program;
 
 /// How many writes and edges one query looks at.
@@ -168,8 +170,7 @@ impl<'a> Memory<'a> {
             let is_exact = editor.ty(value) == ty && target.address.offset == location.address.offset;
             return is_exact.then_some(value);
         }
-        let is_fill = Intrinsic::of(editor, write) == Some(Intrinsic::Fill) && !is_volatile_transfer(editor, write);
-        let clears = is_fill && editor.unsigned_constant(editor.call_args(write)[1]) == Some(0);
-        (clears && is_plain && matches!(editor.op(write), Op::Call(_))).then(|| editor.context().zero(ty).into())
+        let fill = PlainTransfer::of(editor, write).filter(|transfer| transfer.kind == Transfer::Fill)?;
+        (is_plain && editor.unsigned_constant(fill.from) == Some(0)).then(|| editor.context().zero(ty).into())
     }
 }

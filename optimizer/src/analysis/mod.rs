@@ -6,6 +6,7 @@ pub(crate) mod cache;
 pub(crate) mod call_graph;
 pub(crate) mod constant_memory;
 pub(crate) mod facts;
+pub(crate) mod frees;
 pub(crate) mod frontier;
 pub(crate) mod induction;
 pub(crate) mod known_bits;

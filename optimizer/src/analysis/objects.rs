@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::address::{Address, has_known_layout};
-use crate::semantics::intrinsic::Intrinsic;
+
 use crate::semantics::program::Program;
 
 /// How many phis, selects and address computations are followed to find one object.
@@ -71,12 +71,8 @@ impl Object {
             }
             Value::Inst(inst) => match function.op(inst) {
                 Op::Alloca { .. } => Self::Private(pointer),
-                Op::Call(call) | Op::Invoke(call)
-                    if has(function.context()[call].result_attributes, AttributeKind::NoAlias) =>
-                {
-                    Self::Private(pointer)
-                }
-                Op::Call(_) if function.intrinsic(inst).is_some() => Self::Unknown,
+                Op::Call(_) | Op::Invoke(_) if program.gives_new_memory(function, inst) => Self::Private(pointer),
+                Op::Call(_) if function.called_intrinsic(inst).is_some() => Self::Unknown,
                 Op::Load(_) | Op::Call(_) | Op::Invoke(_) | Op::Cast(CastOp::IntToPtr) => Self::Escaped,
                 _ => Self::Unknown,
             },
@@ -120,7 +116,7 @@ pub(crate) fn escapes(program: Program<'_>, editor: &Editor, pointer: Value) -> 
                     work.extend(seen.insert(inst).then_some(Value::Inst(inst)));
                     editor.ty(inst).is_ptr()
                 }
-                Op::Call(_) | Op::Invoke(_) => index > 0 && !captures(program, editor, inst, index - 1),
+                Op::Call(_) | Op::Invoke(_) => index > 0 && !program.captures(editor, inst, index - 1),
                 _ => false,
             };
             if !is_kept_in {
@@ -131,24 +127,9 @@ pub(crate) fn escapes(program: Program<'_>, editor: &Editor, pointer: Value) -> 
     false
 }
 
-/// Whether a callee may keep or return the pointer that it gets as this argument.
-fn captures(program: Program<'_>, function: &Function, call: Inst, argument: usize) -> bool {
-    use Intrinsic::{Copy, Fill, LifetimeEnd, LifetimeStart, ObjectSize};
-    let attribute = |kind| program.argument_attribute(function, call, argument, kind);
-    let is_none =
-        |payload| matches!(payload, Payload::Words(words) if function.context()[words].trim_ascii() == b"none");
-    !(matches!(Intrinsic::of(function, call), Some(Copy | Fill | LifetimeStart | LifetimeEnd | ObjectSize))
-        || attribute(AttributeKind::Captures).is_some_and(is_none)
-        || attribute(AttributeKind::NoCapture).is_some()
-        || attribute(AttributeKind::ByVal).is_some())
-}
-
 /// Whether the function calls something like `setjmp`, and so has edges that its graph does not show.
 pub(crate) fn may_resume(program: Program<'_>, function: &Function) -> bool {
-    function.all_insts().filter(|&inst| function.op(inst).call().is_some()).any(|call| {
-        program.call_attributes(function, call).any(|attribute| attribute.kind() == Some(AttributeKind::ReturnsTwice))
-            || function.is_intrinsic(call, "eh.sjlj.setjmp")
-    })
+    function.all_insts().any(|inst| program.returns_twice(function, inst))
 }
 
 /// The type and alignment of the whole object that starts at `base`, if it is there all through the function.
@@ -175,8 +156,14 @@ pub(crate) fn is_fixed_slot(function: &Function, inst: Inst) -> bool {
         && function.operands(inst).iter().all(|&count| function.unsigned_constant(count) == Some(1))
 }
 
-/// Whether a load cannot trap, wherever in the function it runs.
-pub(crate) fn is_safe_load(program: Program<'_>, function: &Function, load: Inst) -> bool {
+/// Whether a load cannot trap at some other place in the function. A parameter is `dereferenceable` only until its
+/// memory may have been freed, in the newest LLVM.
+pub(crate) fn is_safe_load(
+    program: Program<'_>,
+    function: &Function,
+    load: Inst,
+    may_have_freed: impl FnOnce() -> bool,
+) -> bool {
     let types = program.types();
     let check = || {
         let address = Address::of(types, function, function.operand(load, 0));
@@ -188,12 +175,16 @@ pub(crate) fn is_safe_load(program: Program<'_>, function: &Function, load: Inst
                     _ => None,
                 };
                 let align = number(AttributeKind::Align).and_then(Align::new).unwrap_or(Align::ONE);
-                (number(AttributeKind::Dereferenceable).filter(|_| address.assumed_in.is_none())?, align)
+                let size = number(AttributeKind::Dereferenceable).filter(|_| address.assumed_in.is_none())?;
+                let has = |kind| function.context().find_attribute(list, kind).is_some();
+                // Freeing counts as a write.
+                let is_unchanged = has(AttributeKind::NoAlias) && has(AttributeKind::ReadOnly);
+                (Some(size).filter(|_| is_unchanged || !may_have_freed())?, align)
             }
             base => {
                 let (ty, align) = whole_object(program, function, base)?;
                 let is_certain = address.assumed_in.is_none_or(|outer| outer == ty);
-                (types.size(ty).filter(|_| is_certain)?, align)
+                (types.size(ty).filter(|_| is_certain && !types.is_disputed(ty))?, align)
             }
         };
         let offset = u64::try_from(address.offset).ok().filter(|_| address.indices.is_empty())?;

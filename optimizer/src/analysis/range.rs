@@ -195,7 +195,7 @@ mod tests {
     use ir_syntax::ir::{Context, Op, Type};
 
     use super::*;
-    use crate::semantics::fold::integer;
+    use crate::semantics::fold::integers;
 
     const BITS: u32 = 3;
 
@@ -212,8 +212,7 @@ mod tests {
     fn no_result_is_left_out() {
         let context = Context::default();
         let table = |op: Op| -> Vec<Option<i128>> {
-            let fold =
-                |a, b| integer::fold(&context, op, Type::int(BITS), &[a, b].map(|n| context.int(Type::int(BITS), n)));
+            let fold = |a, b| integers(&context, op, Type::int(BITS), &[a, b].map(|n| context.int(Type::int(BITS), n)));
             (0..64).map(|pair| context[fold(pair / 8, pair % 8)?].as_signed()).collect()
         };
         let arithmetic = BinaryOp::ALL.iter().filter(|op| !op.is_float()).map(|&op| Op::Binary(op));

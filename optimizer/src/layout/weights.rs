@@ -2,6 +2,7 @@
 
 use ir_syntax::Module;
 use ir_syntax::ir::{BinaryOp, Const, ConstantKind, Function, Inst, IntPredicate, Metadata, Node, Op, Symbol, Value};
+use ir_syntax::meaning::Intrinsic;
 
 /// How far a condition is followed back to an `llvm.expect`, through compares and negations.
 const EXPECT_DEPTH: usize = 4;
@@ -60,8 +61,8 @@ fn expectation(function: &Function, value: Value, depth: usize) -> Option<(Const
         (Op::Binary(BinaryOp::Xor), &[inner, constant], _) if function.ty(inst).int_bits() == Some(1) => {
             differs(inner, constant, true)
         }
-        (_, _, &[_, expected]) if function.is_intrinsic(inst, "expect") => Some((integer(expected)?, true)),
-        (_, _, &[_, expected, chance]) if function.is_intrinsic(inst, "expect.with.probability") => {
+        (_, _, &[_, expected]) if function.calls(inst, Intrinsic::Expect) => Some((integer(expected)?, true)),
+        (_, _, &[_, expected, chance]) if function.calls(inst, Intrinsic::ExpectWithProbability) => {
             let ConstantKind::Float(bits) = function.constant(chance)?.kind else { return None };
             Some((integer(expected)?, f64::from_bits(bits as u64) >= 0.5))
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ir_syntax::edit::{Change, Editor};
+use ir_syntax::edit::{Change, Editor, LeftUse};
 use ir_syntax::graph::{Cfg, Dominators};
 use ir_syntax::ir::{Block, Function, Name, Value};
 use ir_syntax::{Module, Span};
@@ -155,6 +155,8 @@ pub(crate) struct ModuleContext<'a> {
     pub(crate) may_change: &'a dyn Fn(&Function) -> bool,
     pub(crate) pass: &'static Pass,
     pub(crate) remarks: &'a mut Vec<Remark>,
+    /// The pass's first mistake, and the function that it is in.
+    pub(crate) left_use: Option<(Name, LeftUse)>,
 }
 
 impl ModuleContext<'_> {
@@ -166,15 +168,19 @@ impl ModuleContext<'_> {
         self.change.function(self.module, name)
     }
 
-    /// The functions that are left, as they now are, in text order.
+    /// The functions that are left, as they now are, in text order, then the new ones.
     pub(crate) fn functions(&self) -> Vec<Arc<Function>> {
-        self.module.functions().filter_map(|written| self.function(written.name()).cloned()).collect()
+        self.change.all_functions(self.module).cloned().collect()
     }
 
     /// Takes an edited function into the change.
     pub(crate) fn keep(&mut self, editor: Editor) {
         if editor.revision() > 0 {
-            self.change.set_function(editor.finish());
+            let name = editor.name();
+            match editor.into_function() {
+                Ok(function) => self.change.set_function(function),
+                Err(left) => _ = self.left_use.get_or_insert((name, left)),
+            }
         }
     }
 

@@ -19,6 +19,11 @@ impl<'a> FunctionContext<'a> {
         self.module.has_attribute(self.editor.header().attributes, kind)
     }
 
+    /// Whether the function has the attribute `"key"="true"`.
+    pub(crate) fn switches_on(&self, key: &str) -> bool {
+        self.module.attributes(self.editor.header().attributes).any(|it| it.switches_on(self.module.context(), key))
+    }
+
     /// Whether an access through a null pointer is sure to be undefined here.
     pub(crate) fn is_null_invalid(&self) -> bool {
         !self.has_attribute(AttributeKind::NullPointerIsValid)

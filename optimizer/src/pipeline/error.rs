@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::fmt;
 
+use ir_syntax::edit::LeftUse;
 use ir_syntax::{Diagnostic, Snapshot};
 
 /// Why a run gave no outcome.
@@ -10,7 +11,7 @@ use ir_syntax::{Diagnostic, Snapshot};
 #[non_exhaustive]
 pub enum PassError {
     Cancelled,
-    /// A fault in irlsp: the pass panicked, or its result does not verify.
+    /// A fault in irlsp: the pass panicked, removed a value that is still used, or its result does not verify.
     Fault {
         /// "the pass `ccp2`"
         culprit: String,
@@ -25,6 +26,10 @@ impl PassError {
         let message = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
         let what = format!("it crashed: {}", message.unwrap_or("no message"));
         Self::Fault { culprit: culprit.to_owned(), function, what }
+    }
+
+    pub(super) fn left_use(culprit: &str, function: String, left: &LeftUse) -> Self {
+        Self::Fault { culprit: culprit.to_owned(), function: Some(function), what: left.to_string() }
     }
 
     pub(super) fn invalid(culprit: &str, (errors, broken): (Vec<Diagnostic>, Box<Snapshot>)) -> Self {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use ir_syntax::edit::Change;
+use ir_syntax::edit::{Change, LeftUse};
 use ir_syntax::ir::{AttributeKind, Function, Name};
 use ir_syntax::{Module, Snapshot, print};
 use rustc_hash::FxHashSet;
@@ -157,7 +157,9 @@ impl<'a> Manager<'a> {
             let (mut cx, mut journey) = (FunctionContext::new(shared, function), Journey::default());
             cx.focus = self.settings.focus;
             self.run_on_function(nodes, &mut cx, &mut journey)?;
-            journey.result = (cx.editor.revision() > 0).then(|| cx.editor.finish());
+            if cx.editor.revision() > 0 {
+                journey.result = Some(cx.editor.into_function().expect("each turn was checked"));
+            }
             Ok(journey)
         };
         let functions: Vec<_> =
@@ -202,6 +204,7 @@ impl<'a> Manager<'a> {
 
     fn take_turn(&self, turn: Turn, cx: &mut FunctionContext<'_>, journey: &mut Journey) -> Result<(), PassError> {
         let (changed, time) = self.guarded(turn, Some(cx.editor.name()), || cx.run(self.pass(turn)))?;
+        cx.editor.check().map_err(|left| self.left_use(turn, cx.editor.name(), &left))?;
         let remarks = cx.take_remarks();
         if changed {
             journey.steps.extend(self.step(turn, &cx.editor, &remarks));
@@ -225,10 +228,16 @@ impl<'a> Manager<'a> {
         let chosen: FxHashSet<Name> = self.chosen.iter().copied().collect();
         let may_change = &|function: &Function| chosen.contains(&function.name());
         let (mut change, mut remarks) = (self.outcome.change.clone(), Vec::new());
-        let mut cx = ModuleContext { module, change: &mut change, may_change, pass, remarks: &mut remarks };
+        let mut cx =
+            ModuleContext { module, change: &mut change, may_change, pass, remarks: &mut remarks, left_use: None };
         let ((), time) = self.guarded(turn, None, || code(&mut cx))?;
+        if let Some((function, left)) = cx.left_use {
+            return Err(self.left_use(turn, function, &left));
+        }
         self.verify(turn, &change)?;
         for function in change.functions() {
+            let is_new = self.outcome.change.global(module, function.name()).is_none();
+            self.chosen.extend(is_new.then(|| function.name()));
             if self.outcome.change.function(module, function.name()).is_none_or(|old| !Arc::ptr_eq(old, function)) {
                 self.outcome.steps.extend(self.step(turn, function, &[]));
             }
@@ -254,6 +263,10 @@ impl<'a> Manager<'a> {
             PassError::panic(&self.culprit(turn), function, &*payload)
         })?;
         go_on().map(|()| (result, start.elapsed()))
+    }
+
+    fn left_use(&self, turn: Turn, function: Name, left: &LeftUse) -> PassError {
+        PassError::left_use(&self.culprit(turn), self.module.context().show_name('@', function), left)
     }
 
     fn verify(&self, turn: Turn, change: &Change) -> Result<(), PassError> {

@@ -55,6 +55,24 @@ fn an_invalid_result_is_blamed_on_the_pass_that_made_it() {
 }
 
 #[test]
+fn a_use_that_is_left_is_blamed_on_the_pass_that_removed_its_value() {
+    static CARELESS: Pass = pass("careless", Scope::Function(|cx| cx.editor.erase_param(0)));
+    static WIDE: Pass = pass(
+        "wide",
+        Scope::Module(|cx| {
+            let mut editor = ir_syntax::edit::Editor::new(&cx.functions()[0]);
+            editor.erase_param(0);
+            cx.keep(editor);
+        }),
+    );
+    for pass in [&CARELESS, &WIDE] {
+        let message = run(&[pass]).err().unwrap().to_string();
+        assert!(message.starts_with(&format!("the pass `{}` failed on `@first`", pass.name)), "{message}");
+        assert!(message.contains("it removed `%x` and left a use of it, in `ret`"), "{message}");
+    }
+}
+
+#[test]
 fn a_module_pass_sees_what_came_before_and_is_seen_after() {
     fn drop_second(cx: &mut ModuleContext<'_>) {
         assert_eq!(cx.change.functions().map(|function| function.blocks().count()).collect::<Vec<_>>(), [1]);

@@ -2,14 +2,15 @@
 
 use ir_syntax::ir::{
     Attribute, AttributeKind, BinaryOp, ConstantKind, Flags, Function, Inst, MemoryEffects, MemoryLocation, ModRef, Op,
-    Ordering, Payload, TailKind, Type,
+    Ordering, Type,
 };
+use ir_syntax::meaning::{Broken, Intrinsic, Traits};
 
-use super::intrinsic::Intrinsic;
+use super::calls::{PlainTransfer, is_must_tail};
 use super::program::Program;
 
 bitflags::bitflags! {
-    /// An instruction with none may be removed, or run where it was not.
+    /// An instruction with none may be removed, or run where it was not once `motion::speculate` has dropped its promises.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct Effects: u8 {
         const READS = 1;
@@ -23,13 +24,12 @@ bitflags::bitflags! {
         const PLACED = 1 << 5;
         /// The function's form needs it: a terminator, a pad, a debug record, a token.
         const STRUCTURAL = 1 << 6;
+        /// It may free memory, or let another thread do so.
+        const FREES = 1 << 7;
     }
 }
 
-const NO_MEMORY: MemoryEffects = MemoryEffects::everywhere(ModRef::None);
 const ANY_MEMORY: MemoryEffects = MemoryEffects::everywhere(ModRef::ReadWrite);
-const ARGUMENT_MEMORY: MemoryEffects = NO_MEMORY.with(MemoryLocation::Argument, ModRef::ReadWrite);
-const HIDDEN_MEMORY: MemoryEffects = NO_MEMORY.with(MemoryLocation::Inaccessible, ModRef::ReadWrite);
 
 impl Effects {
     pub(crate) fn of(program: Program<'_>, function: &Function, inst: Inst) -> Self {
@@ -53,7 +53,7 @@ impl Effects {
             Op::Load(access) if is_plain(access.ordering) => Self::READS | Self::MAY_TRAP,
             Op::Store(access) if is_plain(access.ordering) => Self::WRITES | Self::MAY_TRAP,
             Op::Load(_) | Op::Store(_) | Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::VaArg => {
-                Self::READS | Self::WRITES | Self::MAY_TRAP | Self::MAY_NOT_RETURN
+                Self::READS | Self::WRITES | Self::MAY_TRAP | Self::MAY_NOT_RETURN | Self::FREES
             }
             Op::Call(_) => CallEffects::of(program, function, inst).effects,
             Op::Invoke(_) | Op::CallBr(_) => CallEffects::of(program, function, inst).effects | Self::STRUCTURAL,
@@ -78,99 +78,82 @@ pub(crate) struct CallEffects {
 }
 
 impl CallEffects {
-    const UNKNOWN: Self = Self { effects: Effects::all(), memory: ANY_MEMORY };
-
     pub(crate) fn of(program: Program<'_>, function: &Function, call: Inst) -> Self {
-        let Some(info) = function.call_info(call) else { return Self::UNKNOWN };
-        let callee = function.constant(function.operand(call, 0)).map(|callee| &callee.kind);
-        let intrinsic = Intrinsic::of(function, call);
-        if !info.bundles.is_empty() && intrinsic != Some(Intrinsic::Assume)
-            || info.tail == Some(TailKind::MustTail)
-            || function.ty(call) == Type::TOKEN
-            || matches!(callee, Some(ConstantKind::Asm(asm)) if asm.side_effect)
-        {
-            return Self::UNKNOWN;
+        let mut this = Self::by_attributes(program, function, call);
+        let (intrinsic, callee) = (function.called_intrinsic(call), function.constant(function.operand(call, 0)));
+        let assembly =
+            callee.and_then(|callee| if let ConstantKind::Asm(asm) = callee.kind { Some(asm) } else { None });
+        if assembly.is_some_and(|assembly| !assembly.unwind) {
+            this.effects -= Effects::UNWINDS;
         }
-        let mut this = match intrinsic {
-            Some(intrinsic) => Self::of_intrinsic(function, call, intrinsic),
-            None => Self::by_attributes(program, function, call),
-        };
-        this.effects.set(Effects::READS, this.memory.overall().reads());
-        this.effects.set(Effects::WRITES, this.memory.overall().writes());
+        let has_bundle = function.call_info(call).is_some_and(|info| !info.bundles.is_empty());
+        if has_bundle && intrinsic != Some(Intrinsic::Assume)
+            || is_must_tail(function, call)
+            || function.ty(call) == Type::TOKEN
+            || assembly.is_some_and(|assembly| assembly.side_effect)
+            || matches!(intrinsic, Some(Intrinsic::Debug(_)))
+        {
+            return Self { effects: this.effects | (Effects::all() - Effects::UNWINDS), memory: ANY_MEMORY };
+        }
+        if matches!(intrinsic, Some(Intrinsic::Transfer { .. })) && PlainTransfer::of(function, call).is_none() {
+            (this.effects, this.memory) = (this.effects | Effects::MAY_NOT_RETURN, ANY_MEMORY);
+        }
+
+        let arguments = || 0..function.call_args(call).len();
+        // The copy of a `byval` argument is made by the call, whatever the callee does.
+        let is_copied = |argument| program.argument_attribute(function, call, argument, AttributeKind::ByVal).is_some();
+        if !this.memory.at(MemoryLocation::Argument).reads() && arguments().any(is_copied) {
+            this.memory = this.memory.union(MemoryEffects::only(MemoryLocation::Argument, ModRef::Read));
+            this.effects |= Effects::MAY_TRAP;
+        }
+        // What a call gives may depend on the thread, and a coroutine may change threads at any call that writes.
+        if this.memory.overall() == ModRef::None && program.function_has(function, Traits::SUSPENDS) {
+            this.memory = MemoryEffects::only(MemoryLocation::Inaccessible, ModRef::Read);
+        }
+        if !this.effects.contains(Effects::MAY_TRAP) && makes_demands(program, function, call) {
+            this.effects |= Effects::MAY_TRAP;
+        }
+        let access = this.memory.overall();
+        this.effects.set(Effects::READS, access.reads());
+        this.effects.set(Effects::WRITES, access.writes());
+        if !access.writes() && !this.effects.contains(Effects::PLACED) {
+            this.effects -= Effects::FREES;
+        }
         this
     }
 
-    fn of_intrinsic(function: &Function, call: Inst, intrinsic: Intrinsic) -> Self {
-        let (effects, memory) = match intrinsic {
-            Intrinsic::Debug => return Self::UNKNOWN,
-            Intrinsic::Copy | Intrinsic::Fill if is_volatile_transfer(function, call) => {
-                (Effects::MAY_TRAP | Effects::MAY_NOT_RETURN, ANY_MEMORY)
-            }
-            Intrinsic::Copy => (Effects::MAY_TRAP, ARGUMENT_MEMORY),
-            Intrinsic::Fill | Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {
-                (Effects::MAY_TRAP, NO_MEMORY.with(MemoryLocation::Argument, ModRef::Write))
-            }
-            // The write that they are said to make keeps them in their place.
-            Intrinsic::Assume | Intrinsic::DeclareScope => (Effects::MAY_TRAP, HIDDEN_MEMORY),
-            _ => {
-                // `noundef` on an argument or the result would make poison undefined behaviour.
-                let info = function.call_info(call).into_iter();
-                let mut lists = info.flat_map(|info| info.arg_attributes.iter().chain([&info.result_attributes]));
-                let is_strict =
-                    lists.any(|&list| function.context().find_attribute(list, AttributeKind::NoUndef).is_some());
-                (if is_strict { Effects::MAY_TRAP } else { Effects::empty() }, NO_MEMORY)
-            }
-        };
-        Self { effects, memory }
-    }
-
     fn by_attributes(program: Program<'_>, function: &Function, call: Inst) -> Self {
-        let (mut effects, mut memory) = (Effects::UNWINDS | Effects::MAY_NOT_RETURN | Effects::MAY_TRAP, ANY_MEMORY);
+        let mut effects = Effects::UNWINDS | Effects::MAY_NOT_RETURN | Effects::MAY_TRAP;
+        let (mut memory, mut frees, mut synchronizes) = (ANY_MEMORY, true, true);
         for attribute in program.call_attributes(function, call) {
-            memory = memory.intersection(memory_allowed_by(attribute));
-            match attribute.kind() {
-                Some(AttributeKind::NoUnwind) => effects -= Effects::UNWINDS,
-                Some(AttributeKind::WillReturn) => effects -= Effects::MAY_NOT_RETURN,
-                Some(AttributeKind::Convergent | AttributeKind::NoMerge | AttributeKind::NoDuplicate) => {
-                    effects |= Effects::PLACED;
+            match attribute {
+                Attribute::Text(..) => {}
+                Attribute::Group(_) => effects |= Effects::PLACED,
+                Attribute::Known(AttributeKind::NoUnwind, _) => effects -= Effects::UNWINDS,
+                Attribute::Known(AttributeKind::WillReturn, _) => effects -= Effects::MAY_NOT_RETURN,
+                Attribute::Known(AttributeKind::Speculatable, _) => effects -= Effects::MAY_TRAP,
+                Attribute::Known(AttributeKind::NoFree, _) => frees = false,
+                Attribute::Known(AttributeKind::NoSync, _) => synchronizes = false,
+                Attribute::Known(AttributeKind::ReturnsTwice, _) => {
+                    return Self { effects: Effects::all(), memory: ANY_MEMORY };
                 }
-                Some(AttributeKind::ReturnsTwice) => return Self::UNKNOWN,
-                _ => {}
+                Attribute::Known(kind, _) if kind.row().traits.contains(Traits::PLACES_CALL) => {
+                    effects |= Effects::PLACED
+                }
+                _ => memory = memory.intersection(attribute.memory_limit().unwrap_or(ANY_MEMORY)),
             }
         }
-        if function.call_info(call).is_some_and(|info| program.module.has_unknown_attributes(info.attributes)) {
-            effects |= Effects::PLACED;
-        }
-        // The copy of a `byval` argument is made by the call, whatever the callee does.
-        let is_copied = |argument| program.argument_attribute(function, call, argument, AttributeKind::ByVal).is_some();
-        if !memory.at(MemoryLocation::Argument).reads() && (0..function.call_args(call).len()).any(is_copied) {
-            memory = memory.union(NO_MEMORY.with(MemoryLocation::Argument, ModRef::Read));
-        }
+        effects.set(Effects::FREES, frees || synchronizes);
         Self { effects, memory }
     }
 }
 
-/// The memory that a function with this attribute may still access, in today's spelling or an older one.
-pub(crate) fn memory_allowed_by(attribute: Attribute) -> MemoryEffects {
-    match attribute {
-        Attribute::Known(AttributeKind::Memory, Payload::Memory(memory)) => memory,
-        Attribute::Known(AttributeKind::ReadNone, _) => NO_MEMORY,
-        Attribute::Known(AttributeKind::ReadOnly, _) => MemoryEffects::everywhere(ModRef::Read),
-        Attribute::Known(AttributeKind::WriteOnly, _) => MemoryEffects::everywhere(ModRef::Write),
-        Attribute::Known(AttributeKind::ArgMemOnly, _) => ARGUMENT_MEMORY,
-        Attribute::Known(AttributeKind::InaccessibleMemOnly, _) => HIDDEN_MEMORY,
-        Attribute::Known(AttributeKind::InaccessibleMemOrArgMemOnly, _) => HIDDEN_MEMORY.union(ARGUMENT_MEMORY),
-        _ => ANY_MEMORY,
+/// Whether the callee itself makes some argument or result undefined behaviour. A call cannot drop that.
+fn makes_demands(program: Program<'_>, function: &Function, call: Inst) -> bool {
+    if let Some(entry) = function.called_entry(call) {
+        return entry.forms().iter().flat_map(|form| form.params()).any(|param| param.is_noundef);
     }
-}
-
-/// For a call of `llvm.memcpy`, `llvm.memmove` or `llvm.memset`.
-pub(crate) fn is_volatile_transfer(function: &Function, call: Inst) -> bool {
-    !matches!(function.call_args(call), &[_, _, _, volatile] if function.unsigned_constant(volatile) == Some(0))
-}
-
-/// Whether it is a call of `llvm.lifetime.start` or `llvm.lifetime.end`. Its last argument is then the object.
-pub(crate) fn is_lifetime_marker(function: &Function, inst: Inst) -> bool {
-    matches!(function.op(inst), Op::Call(_))
-        && matches!(Intrinsic::of(function, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+    let (context, signature) = (function.context(), program.callee(function, call).and_then(|it| it.signature()));
+    let lists = signature.into_iter().flat_map(|it| it.param_attributes.iter().chain([&it.result_attributes]));
+    lists.flat_map(|&list| &context[list]).any(|attribute| attribute.row(context).broken == Broken::Undefined)
 }

@@ -1,6 +1,10 @@
-//! What instructions mean, for every pass: their effects, and their results on constants.
+//! What instructions mean, for every pass and the back end: what each computes, and what else it does.
+//!
+//! The tables of intrinsics, attributes and library functions that this rests on are in `ir_syntax::meaning`.
 
+pub(crate) mod calls;
+mod domain;
 pub(crate) mod effects;
 pub(crate) mod fold;
-pub(crate) mod intrinsic;
+mod operations;
 pub(crate) mod program;

@@ -1,8 +1,9 @@
-//! The module as a pass must see it: with what earlier passes have found out about its functions.
+//! The module as a pass must see it: with what earlier passes have done, and only what linking cannot undo.
 
 use ir_syntax::Module;
 use ir_syntax::edit::Change;
-use ir_syntax::ir::{Attribute, AttributeKind, Function, Global, Inst, Name, Payload, TypeTable, Visibility};
+use ir_syntax::ir::{Attribute, Attributes, Function, Global, Linkage, Name, TypeTable, Visibility};
+use ir_syntax::meaning::Traits;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Program<'a> {
@@ -19,12 +20,44 @@ impl<'a> Program<'a> {
         self.earlier.global(self.module, name)
     }
 
-    /// Whether the static or the dynamic linker may put a definition with another meaning in this one's place.
+    /// The list with its groups spelled out. A group that a fragment lacks stays, and may hold anything.
+    pub(crate) fn attributes(self, list: Attributes) -> impl Iterator<Item = Attribute> + use<'a> {
+        self.module.attributes(list).chain(self.module.has_unknown_attributes(list).then_some(Attribute::Group(0)))
+    }
+
+    /// The first attribute in the list that has one of these traits.
+    pub(crate) fn attribute_with(self, list: Attributes, traits: Traits) -> Option<Attribute> {
+        self.attributes(list).find(|attribute| attribute.row(self.module.context()).traits.intersects(traits))
+    }
+
+    pub(crate) fn function_has(self, function: &Function, traits: Traits) -> bool {
+        self.attribute_with(function.header().attributes, traits).is_some()
+    }
+
+    /// Whether the parameter is no plain copy of its argument.
+    pub(crate) fn has_own_storage(self, function: &Function, param: usize) -> bool {
+        self.attribute_with(function.signature().param_attributes[param], Traits::OWN_STORAGE).is_some()
+    }
+
+    /// Whether the static or the dynamic linker may give the name a definition with another meaning.
     pub(crate) fn is_interposable(self, global: &Global) -> bool {
         let is_bound_here = global.dso_local || global.linkage.is_local() || global.visibility != Visibility::Default;
         global.linkage.is_interposable()
+            || global.linkage == Linkage::Appending
             || self.module.is_inferred(global.name)
             || !is_bound_here && self.has_module_flag("SemanticInterposition")
+    }
+
+    /// Whether the body that runs is this very one. Another module's copy of an `_odr` function has the same source, but
+    /// may have been optimized otherwise, so what is true of this body need not be true of that one.
+    pub(crate) fn has_exact_body(self, function: &Global) -> bool {
+        matches!(function.linkage, Linkage::External | Linkage::Internal | Linkage::Private)
+            && !self.is_interposable(function)
+    }
+
+    /// Whether the body shows what every call of the function does.
+    pub(crate) fn may_trust_body(self, function: &Function) -> bool {
+        self.has_exact_body(function.header()) && !self.function_has(function, Traits::HIDES_BODY)
     }
 
     fn has_module_flag(self, name: &str) -> bool {
@@ -35,31 +68,5 @@ impl<'a> Program<'a> {
             Some(is_named && context.metadata_number(flag.element(2)?)? != 0)
         };
         self.module.named_metadata("llvm.module.flags").any(|flag| is_set(flag) == Some(true))
-    }
-
-    /// The header of the function that a call names, if the call has that function's type.
-    pub(crate) fn callee(self, function: &Function, call: Inst) -> Option<&'a Global> {
-        let (header, info) = (self.global(function.callee(call)?)?, function.call_info(call)?);
-        (header.signature().is_some() && header.value_type == info.function_type).then_some(header)
-    }
-
-    /// The function attributes of a call, then those of its callee.
-    pub(crate) fn call_attributes(self, function: &Function, call: Inst) -> impl Iterator<Item = Attribute> + use<'a> {
-        let lists =
-            [function.call_info(call).map(|info| info.attributes), self.callee(function, call).map(|it| it.attributes)];
-        lists.into_iter().flatten().flat_map(move |list| self.module.attributes(list))
-    }
-
-    /// An attribute of one of a call's arguments, or of the parameter that receives it.
-    pub(crate) fn argument_attribute(
-        self,
-        function: &Function,
-        call: Inst,
-        argument: usize,
-        kind: AttributeKind,
-    ) -> Option<Payload> {
-        let find = |&list| self.module.context().find_attribute(list, kind);
-        let declared = || find(self.callee(function, call)?.signature()?.param_attributes.get(argument)?);
-        find(function.call_info(call)?.arg_attributes.get(argument)?).or_else(declared)
     }
 }

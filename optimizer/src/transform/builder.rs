@@ -6,7 +6,7 @@ use ir_syntax::ir::{
     Value,
 };
 
-use crate::semantics::fold::integer;
+use crate::semantics::fold;
 
 pub(crate) struct Builder<'a> {
     pub(crate) editor: &'a mut Editor,
@@ -60,7 +60,7 @@ pub(super) fn simplify(function: &Function, op: Op, ty: Type, operands: &[Value]
         (Op::Binary(_) | Op::ICmp(_), Some(_), Some(_))
         | (Op::Cast(CastOp::Trunc | CastOp::SExt | CastOp::ZExt), Some(_), _) => {
             let constants: Vec<_> = operands.iter().filter_map(|operand| operand.constant()).collect();
-            return integer::fold(function.context(), op, ty, &constants).map(Value::from);
+            return fold::integers(function.context(), op, ty, &constants).map(Value::from);
         }
         (Op::Binary(Add | Sub), _, Some(0)) | (Op::Binary(Mul | UDiv), _, Some(1)) => 0,
         (Op::Binary(Add), Some(0), _) => 1,

@@ -2,50 +2,43 @@
 
 use ir_syntax::Module;
 use ir_syntax::edit::{Editor, Position};
-use ir_syntax::ir::{AttributeKind, Block, Function, Inst, Metadata, MetadataKind, Op, Symbol, Type, Value};
+use ir_syntax::ir::{Attachment, Attribute, Block, Function, Inst, Metadata, MetadataKind, Op, Type, Value};
+use ir_syntax::meaning::{Copying, Intrinsic, Traits};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::name_after;
+use crate::semantics::program::Program;
 
 /// Why the blocks must not be copied, if so.
-pub(crate) fn obstacle(module: &Module, function: &Function, blocks: &[Block]) -> Option<String> {
-    if let Some(&block) = blocks.iter().find(|&&block| module.is_address_taken(function, block)) {
+pub(crate) fn obstacle(program: Program<'_>, function: &Function, blocks: &[Block]) -> Option<String> {
+    if let Some(&block) = blocks.iter().find(|&&block| program.module.is_address_taken(function, block)) {
         return Some(format!("the address of `{}` is taken", function.show_value(block)));
     }
     blocks.iter().flat_map(|&block| function.insts(block)).find_map(|inst| {
         let op = function.op(inst);
-        if matches!(op, Op::IndirectBr | Op::CallBr(_)) {
+        // Some uses of a slot must name it directly, where a copy would need a phi.
+        if matches!(op, Op::IndirectBr | Op::CallBr(_) | Op::Alloca { .. }) {
             return Some(format!("it has `{}`, which cannot be copied", op.name()));
         }
         let is_token = |value: &Value| value.is_local() && function.ty(*value) == Type::TOKEN;
         if let Some(token) = [inst.into()].iter().chain(function.operands(inst)).copied().find(is_token) {
             return Some(format!("`{}` is a token, which no phi can merge", function.show_value(token)));
         }
-        let is_unknown = function.call_info(inst).is_some_and(|info| module.has_unknown_attributes(info.attributes));
-        if is_unknown
-            && !function.callee(inst).is_some_and(|name| is_plain_intrinsic(&module.context().name_text(name)))
-        {
-            let callee = function.show_value(function.operand(inst, 0));
-            return Some(format!(
-                "this fragment lacks the attributes of its call of `{callee}`, which may forbid a copy"
-            ));
-        }
-        let kinds = [AttributeKind::NoDuplicate, AttributeKind::Convergent, AttributeKind::ReturnsTwice];
-        let kind = op.call().and(kinds.into_iter().find(|&kind| module.call_has_attribute(function, inst, kind)))?;
-        Some(format!("its call of `{}` is `{}`", function.show_value(function.operand(inst, 0)), kind.as_str()))
+        let attribute = program.call_attribute_with(function, inst, Traits::SINGLE_CALL)?;
+        let callee = function.show_value(function.operand(inst, 0));
+        Some(match attribute {
+            Attribute::Group(_) => {
+                format!("this fragment lacks the attributes of its call of `{callee}`, which may forbid a copy")
+            }
+            _ => format!("its call of `{callee}` is `{}`", function.context().show_attribute(attribute)),
+        })
     })
-}
-
-/// One that compilers call with attributes all the time, and that is never `convergent`.
-fn is_plain_intrinsic(name: &[u8]) -> bool {
-    ["llvm.lifetime.", "llvm.mem", "llvm.dbg."].iter().any(|start| name.starts_with(start.as_bytes()))
 }
 
 /// The list of alias scopes that the instruction opens anew each time it runs.
 pub(crate) fn declared_scopes(function: &Function, inst: Inst) -> Option<Metadata> {
-    function
-        .is_intrinsic(inst, "experimental.noalias.scope.decl")
-        .then(|| function.call_args(inst).first()?.metadata())?
+    function.calls(inst, Intrinsic::DeclareScope).then(|| function.call_args(inst).first()?.metadata())?
 }
 
 /// What each block and instruction of a region became. The default is that of a region that stands for itself.
@@ -128,19 +121,16 @@ fn renew_metadata(editor: &mut Editor, module: &Module, insts: &[Inst]) {
     };
     let mut loop_ids = FxHashMap::default();
     for &inst in insts {
-        if let Some(id) = editor.attachment(inst, Symbol::LOOP) {
-            editor.set_attachment(inst, Symbol::LOOP, Some(*loop_ids.entry(id).or_insert_with(|| twin(module, id))));
-        }
-        if scopes.is_empty() {
-            continue;
-        }
         if let Some(list) = declared_scopes(editor, inst).and_then(renewed) {
             editor.set_operand(inst, 1, list);
         }
-        for kind in [Symbol::ALIAS_SCOPE, Symbol::NOALIAS] {
-            if let Some(list) = editor.attachment(inst, kind).and_then(renewed) {
-                editor.set_attachment(inst, kind, Some(list));
-            }
+        for Attachment { kind, node, .. } in SmallVec::<[_; 4]>::from_slice(editor.attachments(inst)) {
+            let own = match context.attachment_row(kind).copying {
+                Copying::LoopId => Some(*loop_ids.entry(node).or_insert_with(|| twin(module, node))),
+                Copying::Scopes if !scopes.is_empty() => renewed(node),
+                _ => None,
+            };
+            editor.set_attachment(inst, kind, own.or(Some(node)));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Rewrites that several passes share.
 
+pub(crate) mod attributes;
 pub(crate) mod builder;
 pub(crate) mod clone;
 pub(crate) mod locations;

@@ -115,5 +115,5 @@ pub(crate) fn remove_dead(editor: &mut Editor, candidates: &[Inst]) {
             live.extend(editor.operands(inst).iter().filter_map(|operand| operand.inst()));
         }
     }
-    candidates.iter().rev().filter(|inst| dead.remove(inst)).for_each(|&inst| editor.remove(inst));
+    candidates.iter().rev().filter(|inst| dead.remove(inst)).for_each(|&inst| editor.erase(inst));
 }

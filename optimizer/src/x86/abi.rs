@@ -2,6 +2,7 @@
 //! so each scalar simply takes the next register of its class.
 
 use ir_syntax::ir::{AttributeKind, Attributes, CallingConvention, Payload, Type, TypeTable};
+use ir_syntax::meaning::Traits;
 use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
 
@@ -135,7 +136,9 @@ impl Passing {
                 (StructRet, _) => passing.struct_return = true,
                 (ByVal, Payload::Type(ty)) => copied = copied.or(Some(ty)),
                 (Align, Payload::Int(bytes)) => stated_align = stated_align.or(Some(bytes)),
-                (InAlloca | Preallocated | Nest | SwiftSelf | SwiftError | SwiftAsync | AlignStack, _) => {
+                // These change nothing in this convention.
+                (InReg | NoExt | ByRef, _) => {}
+                _ if kind.row().traits.contains(Traits::ABI) => {
                     return unsupported(format!("a `{kind}` argument"));
                 }
                 _ => {}

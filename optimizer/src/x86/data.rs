@@ -48,7 +48,7 @@ impl Data<'_> {
         match &*self.module.context().name_text(global.name) {
             b"llvm.global_ctors" => return initializer.map_or(Ok(()), |list| self.constructors("init_array", list)),
             b"llvm.global_dtors" => return initializer.map_or(Ok(()), |list| self.constructors("fini_array", list)),
-            name if name.starts_with(b"llvm.") => return Ok(()),
+            _ if self.module.context().is_reserved(global.name) => return Ok(()),
             _ if !is_emitted(global)
                 && global.linkage != Linkage::ExternWeak
                 && global.visibility == Visibility::Default =>

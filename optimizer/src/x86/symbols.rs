@@ -30,7 +30,7 @@ pub(super) fn quoted(text: &[u8]) -> Result<String> {
 
 pub(super) fn symbol(module: &Module, name: Name) -> Result<String> {
     let text = module.context().name_text(name);
-    if text.starts_with(b"llvm.") {
+    if module.context().is_reserved(name) {
         return unsupported(format!("the address of `{}`", module.context().show_name('@', name)));
     }
     // Labels that the back end makes up start with `.L` and a letter, so none can equal a private symbol.

@@ -151,9 +151,7 @@ fn top_level(snapshot: &Snapshot, module: &Module, key: Key, links: Links<'_>) -
                     .and_then(|variable| size(module, variable.value_type)),
             );
             parts.extend(
-                reference::function(&bare)
-                    .filter(|_| global.is_none_or(|global| global.is_declaration()))
-                    .map(|entry| entry.markdown()),
+                reference::function(module, name).filter(|_| global.is_none_or(|global| global.is_declaration())),
             );
         }
         Key::Type(name) => parts.extend(layout(

@@ -29,7 +29,7 @@ pub(crate) struct External {
 pub(crate) fn external(module: &Module, named: Named<'_>) -> Option<External> {
     let Named::Top(Key::Global(name @ Name::Text(text))) = named else { return None };
     let (global, text) = (module.global(name), &module.context()[text]);
-    let is_shared = global.is_none_or(|global| !global.linkage.is_local()) && !text.starts_with(b"llvm.");
+    let is_shared = global.is_none_or(|global| !global.linkage.is_local()) && !module.context().is_reserved(name);
     is_shared.then(|| External {
         name: text.to_vec(),
         is_defined_here: global.is_some_and(|global| !global.is_declaration()),

@@ -16,7 +16,7 @@ fn target(snapshot: &Snapshot, offset: u32) -> Result<(&Module, Named<'_>, Span)
         Named::Top(Key::Metadata(_) | Key::AttributeGroup(_) | Key::NamedMetadata(_)) => {
             Err("metadata and attribute groups cannot be renamed".to_owned())
         }
-        Named::Top(Key::Global(name)) if module.context().name_text(name).starts_with(b"llvm.") => {
+        Named::Top(Key::Global(name)) if module.context().is_reserved(name) => {
             Err("a name that starts with `llvm.` has a fixed meaning".to_owned())
         }
         Named::Top(key) if module.missing_keys().contains(&key) => Ok((module, named, span)),
@@ -120,7 +120,7 @@ fn edits(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Vec<TextEdit>,
     };
     let old = key.display(context);
     let new = match (key, read_name(module, old.chars().next().unwrap_or('@'), typed)?) {
-        (Key::Global(_), name) if context.name_text(name).starts_with(b"llvm.") => {
+        (Key::Global(_), name) if context.is_reserved(name) => {
             return Err("names that start with `llvm.` are reserved".to_owned());
         }
         (Key::Global(_), name) => Key::Global(name),

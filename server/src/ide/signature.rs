@@ -38,6 +38,6 @@ pub(crate) fn signature(snapshot: &Snapshot, offset: u32) -> Option<Signature> {
         label += &param;
     }
     let active = if variadic { active.min(types.len()) } else { active };
-    let documentation = reference::function(&crate::symbols::bare_name(module, name)).map(|entry| entry.markdown());
+    let documentation = reference::function(module, name);
     Some(Signature { label: label + ")", params, active, documentation })
 }

@@ -7,8 +7,6 @@ declare void @use(...)
 define void @f() {
   %by.zero = udiv i32 1, 0
   %overflow = sdiv i8 -128, -1
-  %too.far = shl i32 1, 32
-  %too.big = fptosi double 3.0e9 to i32
   %nan = fdiv double 0.0, 0.0
   %any = freeze <2 x i32> <i32 1, i32 undef>
   %byte.order = bitcast <2 x i16> <i16 1, i16 2> to i32

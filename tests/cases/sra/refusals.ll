@@ -25,10 +25,10 @@ define i64 @f(i64 %i, ptr %p) {
 
 ; ---- expected ----
 ; 7:3: done[sra]: split `%fields` into 1 value
-; 8:3: missed[sra]: `%copied` stays in memory: its offsets depend on the data layout, and the module has none
-; 9:3: missed[sra]: `%halves` stays in memory: its offsets depend on the data layout, and the module has none
+; 8:3: missed[sra]: `%copied` stays in memory: its offsets depend on the data layout, and the module has none that every LLVM reads alike
+; 9:3: missed[sra]: `%halves` stays in memory: its offsets depend on the data layout, and the module has none that every LLVM reads alike
 ; 10:3: missed[sra]: `%indexed` stays in memory: it is accessed at an offset that is not constant
-; 11:3: missed[sra]: `%passed` stays in memory: its address is used for more than loads, stores and copies
+; 11:3: missed[sra]: `%passed` stays in memory: its address is used for more than plain loads, stores and copies
 ; 12:3: missed[sra]: `%watched` stays in memory: it has a volatile or atomic access
 ;
 ; define i64 @f(i64 %i, ptr %p) {

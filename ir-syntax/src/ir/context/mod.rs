@@ -2,10 +2,12 @@
 
 mod constants;
 mod lists;
+mod memo;
 mod metadata;
 mod names;
 mod types;
 
+use std::any::{Any, TypeId};
 use std::ops::Index;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -27,6 +29,7 @@ pub struct Context {
     calls: Interner<CallInfo>,
     indices: Interner<Box<[u32]>>,
     metadata: Interner<MetadataKind>,
+    memos: Interner<memo::Memo>,
     serial: AtomicU32,
 }
 
@@ -41,6 +44,7 @@ impl Default for Context {
             calls: Interner::default(),
             indices: Interner::default(),
             metadata: Interner::default(),
+            memos: Interner::default(),
             serial: AtomicU32::new(0),
         };
         // The handles that are constants in the code take the first indices.
@@ -60,6 +64,13 @@ impl Context {
     /// A number that no other call gives.
     fn next_serial(&self) -> u32 {
         self.serial.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// What a text means, as a `T`. It is worked out the first time that it is asked for.
+    pub(crate) fn remembered<T: Any + Send + Sync>(&self, text: Symbol, work_out: impl FnOnce() -> T) -> &T {
+        let key = (text, TypeId::of::<T>());
+        let index = self.memos.intern_with(&key, || memo::Memo { key, value: Box::new(work_out()) });
+        self.memos.get(index).value.downcast_ref().expect("the key has the value's type")
     }
 
     /// How many values are interned, to judge when a long-lived context is mostly garbage.

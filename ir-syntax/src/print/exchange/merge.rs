@@ -9,6 +9,7 @@ use crate::edit::Change;
 use crate::ir::{Align, AttributeKind, Function, Global, Name, Op, Type, TypeKind, TypeTable};
 use crate::item::{Entity, Key};
 use crate::lex::{Lexer, Token};
+use crate::meaning::Intrinsic;
 use crate::print::comments::{newline_of, trail_end};
 use crate::{Located, Module, Options, Snapshot, Span, TextEdit};
 
@@ -40,7 +41,8 @@ fn merge(exchange: &Exchange<'_>, result: &Module) -> Result<Vec<TextEdit>, Stri
     let module = exchange.module;
     let newline = module.items.iter().find_map(|item| newline_of(&item.text)).unwrap_or(b"\n");
     let mut own = named(module).collect::<FxHashMap<_, _>>();
-    let spells_debug_calls = own.keys().any(|name| name.starts_with(b"@llvm.dbg."));
+    let spells_debug_calls =
+        module.globals().any(|global| matches!(module.context().intrinsic(global.name), Some(Intrinsic::Debug(_))));
     let numbers = Numbers::new(exchange, result, newline);
     let mut merger = Merger { exchange, result, numbers, newline, spells_debug_calls, debug_intrinsics: Vec::new() };
     merger.rename_newcomers(&own);
@@ -77,7 +79,7 @@ fn named(module: &Module) -> impl Iterator<Item = (Vec<u8>, Located<'_, Entity>)
 }
 
 fn is_intrinsic(module: &Module, global: &Global) -> bool {
-    global.signature().is_some() && module.context().name_text(global.name).starts_with(b"llvm.")
+    global.signature().is_some() && module.context().is_reserved(global.name)
 }
 
 /// For each instruction that states an alignment, whether LLVM would give it that one anyway. Any other is a pass's

@@ -1,106 +1,92 @@
 //! Where a call of an intrinsic may stand, and what its arguments must be.
 
-use super::Use;
+use super::call::{Use, is_slot};
+use crate::dialect::Construct;
 use crate::ir::{AttributeKind, ConstantKind, FloatPredicate, Global, IntPredicate, Op, Payload, Type, Value};
+use crate::meaning::{Intrinsic, Plain};
 use crate::verify::bundles::bundles;
 use crate::verify::{Checker, made_by, require};
 
 const ROUNDING_MODES: &str = "dynamic tonearest tonearestaway downward upward towardzero";
 const EXCEPTION_BEHAVIOURS: &str = "ignore maytrap strict";
-const INVOKABLE: &str = "donothing seh. coro.resume coro.destroy coro.await. experimental.patchpoint \
-    experimental.gc.statepoint wasm.throw wasm.rethrow";
 
 impl<'m> Checker<'m> {
     pub(super) fn argument_rules(&mut self, call: Use<'_>) -> Result<(), String> {
-        let Use { function, inst, arguments, .. } = call;
-        let is_constant_tile =
-            |&argument: &Value| function.ty(argument) == Type::X86_AMX && argument.constant().is_some();
-        require(!arguments.iter().any(is_constant_tile), "cannot take a constant `x86_amx`")?;
-        require(
-            !matches!(function.op(inst), Op::Invoke(_))
-                || INVOKABLE.split(' ').any(|start| call.name.starts_with(start))
-                || super::look_up(call.name).is_none(),
-            "cannot be invoked",
-        )?;
-        let words: Vec<&str> = call.name.splitn(4, '.').collect();
-        match words[..] {
-            ["va_start"] if self.has_recent_rules() => require(
+        use Intrinsic::*;
+        let Use { function, inst, arguments, version, .. } = call;
+        let is_made_by = |value, is_wanted| made_by(function, value, is_wanted);
+        match call.kind() {
+            VaStart if version >= 21 => require(
                 self.context.function_parts(function.header().value_type).2,
                 "can be called only in a variadic function",
             ),
-            ["lifetime", _] if self.has_recent_rules() && arguments.len() == 1 => {
-                require(made_by(call.function, arguments[0], is_slot), "takes an `alloca` itself")
+            LifetimeStart | LifetimeEnd if version >= 22 && arguments.len() == 1 => {
+                require(is_made_by(arguments[0], is_slot), "takes an `alloca` itself")
             }
-            ["assume"] => self.assumptions(call),
-            ["aarch64", "ldxr" | "ldaxr", ..]
-            | ["arm", "ldrex" | "ldaex", ..]
-            | ["preserve", "array" | "struct", ..] => self.require_element_type(call, 0),
-            ["aarch64", "stxr" | "stlxr", ..] | ["arm", "strex" | "stlex", ..] => self.require_element_type(call, 1),
-            [_, "element", "unordered", "atomic"] => {
+            Assume => self.assumptions(call),
+            TypedAccess => self.require_element_type(call, 0),
+            TypedStore => self.require_element_type(call, 1),
+            AtomicTransfer => {
                 let is_aligned = |index: usize| {
                     let align = self.context.find_attribute(call.info.arg_attributes[index], AttributeKind::Align);
                     matches!(align, Some(Payload::Int(bytes)) if Some(bytes.into()) >= call.number(3))
                 };
-                require(
-                    (0..2).filter(|&index| call.ty(index).is_ptr()).all(is_aligned),
-                    "needs each pointer aligned to an element",
-                )
+                let mut pointers = (0..2).filter(|&index| call.ty(index).is_ptr());
+                require(pointers.all(is_aligned), "needs each pointer aligned to an element")
             }
-            ["stackprotector"] => {
-                require(made_by(call.function, without_casts(call, 1), is_slot), "takes an `alloca` second")
-            }
-            ["init", "trampoline"] => {
+            StackProtector => require(is_made_by(call.without_casts(1), is_slot), "takes an `alloca` second"),
+            InitTrampoline => {
                 require(self.names(call, 1, |global| global.signature().is_some()), "takes a function second")
             }
-            ["threadlocal", "address"] => require(
-                !self.has_recent_rules() || self.names(call, 0, |global| global.thread_local.is_some()),
-                "takes a `thread_local` global",
-            ),
-            ["localescape"] => {
-                require(function.block_of(inst) == function.entry(), "belongs in the entry block")?;
-                let is_repeated = function.insts_after(inst).any(|next| function.is_intrinsic(next, "localescape"));
-                require(!is_repeated, "can be called only once in a function")?;
-                let is_slot_or_null = |index| {
-                    let argument = without_casts(call, index);
-                    argument.constant().is_some() || made_by(call.function, argument, is_slot)
-                };
-                require((0..arguments.len()).all(is_slot_or_null), "takes only `alloca`s")
+            ThreadLocalAddress if version >= 19 => {
+                require(self.names(call, 0, |global| global.thread_local.is_some()), "takes a `thread_local` global")
             }
-            ["localrecover"] => require(
+            LocalEscape => {
+                require(function.block_of(inst) == function.entry(), "belongs in the entry block")?;
+                let is_repeated = function.insts_after(inst).any(|next| function.calls(next, LocalEscape));
+                require(!is_repeated, "can be called only once in a function")?;
+                let mut slots = (0..arguments.len()).map(|index| call.without_casts(index));
+                require(
+                    slots.all(|slot| slot.constant().is_some() || is_made_by(slot, is_slot)),
+                    "takes only `alloca`s",
+                )
+            }
+            LocalRecover => require(
                 self.names(call, 0, |global| global.signature().is_some_and(|signature| signature.defined)),
                 "takes a function that this module defines",
             ),
-            ["eh", "exceptioncode" | "exceptionpointer"] => {
-                require(made_by(call.function, arguments[0], |op| op == Op::CatchPad), "takes a `catchpad`")
-            }
-            ["experimental", "guard" | "deoptimize"] => self.deoptimization(call),
-            ["experimental", "convergence", kind] => {
-                let has_token = bundles(function, inst).any(|(tag, _)| tag == b"convergencectrl");
-                require(has_token == (kind == "loop"), "has a \"convergencectrl\" bundle exactly when it is `loop`")?;
-                require(kind != "entry" || function.block_of(inst) == function.entry(), "belongs in the entry block")?;
-                let is_convergent = self.module.has_attribute(function.header().attributes, AttributeKind::Convergent);
-                require(kind != "entry" || is_convergent, "needs its function to be `convergent`")
-            }
-            ["experimental", "noalias", "scope", "decl"] => {
+            CaughtException => require(is_made_by(arguments[0], |op| op == Op::CatchPad), "takes a `catchpad`"),
+            Guard | Deoptimize => self.deoptimization(call),
+            ConvergenceEntry | ConvergenceAnchor | ConvergenceLoop => self.convergence(call),
+            DeclareScope => {
                 let list =
                     arguments[0].metadata().filter(|&list| self.is_node(list)).ok_or("takes a list of one scope")?;
                 require(self.consult_node(list).is_none_or(|list| list.fields.len() == 1), "takes a list of one scope")
             }
-            ["coro", "id"] => require(
-                call.function.constant(without_casts(call, 3)).is_some(),
-                "takes `null` or a constant global last",
-            ),
-            ["callbr", "landingpad"] => require(
-                made_by(function, arguments[0], |op| matches!(op, Op::CallBr(_))),
-                "takes the result of a `callbr`",
-            ),
-            ["call", "preallocated", kind @ ("arg" | "teardown")] => self.preallocation(call, kind),
-            ["experimental", "constrained", _] | ["fptrunc", "round"] | ["vp", "fcmp" | "icmp"] => self.settings(call),
-            ["reloc", "none"] => {
-                require(self.text_argument(arguments[0]).is_some(), "takes a symbol's name as a string")
+            CoroutineId => {
+                require(call.without_casts(3).constant().is_some(), "takes `null` or a constant global last")
             }
+            CallBranchPad => {
+                require(is_made_by(arguments[0], |op| matches!(op, Op::CallBr(_))), "takes the result of a `callbr`")
+            }
+            PreallocatedArgument | PreallocatedTeardown => self.preallocation(call),
+            Constrained | Predicated | TruncateRounding => self.settings(call),
+            RelocationOnly => require(self.text_argument(arguments[0]).is_some(), "takes a symbol's name as a string"),
             _ => Ok(()),
         }
+    }
+
+    fn convergence(&self, call: Use<'_>) -> Result<(), String> {
+        let Use { function, inst, .. } = call;
+        let has_token = bundles(function, inst).any(|(tag, _)| tag == b"convergencectrl");
+        let is_loop = call.kind() == Intrinsic::ConvergenceLoop;
+        require(has_token == is_loop, "has a \"convergencectrl\" bundle exactly when it is `loop`")?;
+        if call.kind() != Intrinsic::ConvergenceEntry {
+            return Ok(());
+        }
+        require(function.block_of(inst) == function.entry(), "belongs in the entry block")?;
+        let is_convergent = self.module.has_attribute(function.header().attributes, AttributeKind::Convergent);
+        require(is_convergent, "needs its function to be `convergent`")
     }
 
     fn text_argument(&self, argument: Value) -> Option<&'m str> {
@@ -109,7 +95,7 @@ impl<'m> Checker<'m> {
 
     /// Whether an argument is a global of the wanted kind, or a name whose own error is reported elsewhere.
     fn names(&mut self, call: Use<'_>, index: usize, is_wanted: fn(&Global) -> bool) -> bool {
-        match call.function.constant(without_casts(call, index)).map(|constant| &constant.kind) {
+        match call.function.constant(call.without_casts(index)).map(|constant| &constant.kind) {
             Some(&ConstantKind::Global(name)) => self.consult_global(name).is_none_or(is_wanted),
             kind => matches!(kind, Some(ConstantKind::Expr(_) | ConstantKind::Poison)),
         }
@@ -123,7 +109,7 @@ impl<'m> Checker<'m> {
                     .module
                     .argument_attribute(call.function, call.inst, index, AttributeKind::ElementType)
                     .is_some()
-                || self.item.text[call.function.span(call.inst).range()].contains(&b'*'),
+                || self.item.constructs.iter().any(|(construct, _)| *construct == Construct::TYPED_POINTER),
             format_args!("needs `elementtype` on argument {}", index + 1),
         )
     }
@@ -137,15 +123,16 @@ impl<'m> Checker<'m> {
             let is_among = |prefix, known: &str| {
                 text.strip_prefix(prefix).is_some_and(|word| known.split(' ').any(|known| known == word))
             };
-            let (is_known, wanted) = if call.name.starts_with("experimental") && index + 1 == call.arguments.len() {
+            let (is_known, wanted) = if call.kind() == Intrinsic::Constrained && index + 1 == call.arguments.len() {
                 (is_among("fpexcept.", EXCEPTION_BEHAVIOURS), "fpexcept.strict")
-            } else if call.name.ends_with("icmp") {
+            } else if call.entry.plain() == Some(Plain::IntCompare) {
                 (IntPredicate::from_text(text.as_bytes()).is_some(), "slt")
-            } else if call.name.contains("fcmp") {
+            } else if call.entry.plain() == Some(Plain::FloatCompare) {
                 (FloatPredicate::from_text(text.as_bytes()).is_some() && !["true", "false"].contains(&text), "olt")
             } else {
                 (
-                    is_among("round.", ROUNDING_MODES) && (call.name, text) != ("fptrunc.round", "round.dynamic"),
+                    is_among("round.", ROUNDING_MODES)
+                        && (call.kind(), text) != (Intrinsic::TruncateRounding, "round.dynamic"),
                     "round.upward",
                 )
             };
@@ -182,14 +169,14 @@ impl<'m> Checker<'m> {
             require(fits, format_args!("needs its bundle \"{}\" to hold {wanted}", tag.escape_ascii()))?;
         }
         let is_true = call.number(0) == Some(1) || call.info.bundles.is_empty();
-        require(is_true || !self.is_for_default_version(), "with a bundle has the condition `true`")
+        require(is_true || call.version < 22, "with a bundle has the condition `true`")
     }
 
     fn deoptimization(&self, call: Use<'_>) -> Result<(), String> {
         let Use { function, inst, .. } = call;
         require(bundles(function, inst).any(|(tag, _)| tag == b"deopt"), "needs a \"deopt\" bundle")?;
         let next = function.insts_after(inst).find(|&next| !function.op(next).is_debug());
-        let Some(next) = next.filter(|_| call.name.ends_with("deoptimize")) else { return Ok(()) };
+        let Some(next) = next.filter(|_| call.kind() == Intrinsic::Deoptimize) else { return Ok(()) };
         let returns_it =
             function.op(next) == Op::Ret && function.operands(next).iter().all(|&value| value == inst.into());
         require(
@@ -199,9 +186,9 @@ impl<'m> Checker<'m> {
         )
     }
 
-    fn preallocation(&self, call: Use<'_>, kind: &str) -> Result<(), String> {
+    fn preallocation(&self, call: Use<'_>) -> Result<(), String> {
         let function = call.function;
-        let setup = call.arguments[0].inst().filter(|&setup| function.is_intrinsic(setup, "call.preallocated.setup"));
+        let setup = call.arguments[0].inst().filter(|&setup| function.calls(setup, Intrinsic::PreallocatedSetup));
         let Some(setup) = setup else {
             return require(
                 made_by(call.function, call.arguments[0], |_| false),
@@ -210,28 +197,10 @@ impl<'m> Checker<'m> {
         };
         let count = function.call_args(setup).first().and_then(|&count| function.unsigned_constant(count));
         require(
-            kind != "arg"
+            call.kind() != Intrinsic::PreallocatedArgument
                 || call.number(1).is_some_and(|index| count.is_none_or(|count| index < count))
                     && self.module.has_attribute(call.info.attributes, AttributeKind::Preallocated),
             "needs `preallocated`, and a literal index below its setup's count",
         )
     }
-}
-
-pub(super) fn is_slot(op: Op) -> bool {
-    matches!(op, Op::Alloca { .. })
-}
-
-/// An argument, before any pointer casts and offsets of zero.
-pub(super) fn without_casts(call: Use<'_>, index: usize) -> Value {
-    const STEPS: usize = 100;
-    let function = call.function;
-    let before = |&value: &Value| match function.definition(value)? {
-        (Op::Cast(_), &[source]) if function.ty(source).is_ptr() => Some(source),
-        (Op::GetElementPtr(_), [base, indices @ ..]) => {
-            indices.iter().all(|&index| function.unsigned_constant(index) == Some(0)).then_some(*base)
-        }
-        _ => None,
-    };
-    std::iter::successors(Some(call.arguments[index]), before).take(STEPS).last().unwrap_or(call.arguments[index])
 }

@@ -1,8 +1,8 @@
 //! The intrinsics for garbage collection: roots, and statepoints with what is taken from them.
 
-use super::Use;
-use super::arguments::{is_slot, without_casts};
+use super::call::{Use, is_slot};
 use crate::ir::{AttributeKind, Function, Inst, Op, Payload, Type, TypeKind};
+use crate::meaning::Intrinsic;
 use crate::verify::bundles::bundles;
 use crate::verify::{Checker, made_by, require};
 
@@ -11,21 +11,17 @@ const OWN_ARGUMENTS: usize = 5;
 
 impl Checker<'_> {
     pub(super) fn collector_rules(&self, call: Use<'_>) -> Result<(), String> {
-        let Use { function, name, .. } = call;
-        if !name.starts_with("gc") && !name.starts_with("experimental.gc.") || super::look_up(name).is_none() {
-            return Ok(());
+        use Intrinsic::{CollectorBarrier, CollectorRoot, Relocate, Statepoint, StatepointResult};
+        if matches!(call.kind(), CollectorRoot | CollectorBarrier | Statepoint | StatepointResult) {
+            require(call.function.signature().gc.is_some(), "can be called only in a function that has `gc`")?;
         }
-        require(
-            function.signature().gc.is_some() || name.contains("relocate") || name.contains("pointer"),
-            "can be called only in a function that has `gc`",
-        )?;
-        match name {
-            "gcroot" => require(
-                made_by(function, without_casts(call, 0), is_slot) && call.arguments[1].constant().is_some(),
+        match call.kind() {
+            CollectorRoot => require(
+                made_by(call.function, call.without_casts(0), is_slot) && call.arguments[1].constant().is_some(),
                 "takes an `alloca` and a constant",
             ),
-            "experimental.gc.statepoint" => self.statepoint(call),
-            "experimental.gc.result" | "experimental.gc.relocate" => self.projection(call),
+            Statepoint => self.statepoint(call),
+            StatepointResult | Relocate => self.projection(call),
             _ => Ok(()),
         }
     }
@@ -67,11 +63,11 @@ impl Checker<'_> {
         {
             return Ok(());
         }
-        let is_statepoint = |&source: &Inst| function.is_intrinsic(source, "experimental.gc.statepoint");
+        let is_statepoint = |&source: &Inst| function.calls(source, Intrinsic::Statepoint);
         let statepoint =
             token.inst().filter(is_statepoint).ok_or("needs the token of a statepoint or of its landing pad")?;
         let result = function.ty(call.inst);
-        if call.name.ends_with("result") {
+        if call.kind() == Intrinsic::StatepointResult {
             let wrapped = self.wrapped_type(function, statepoint).map(|ty| self.context.function_parts(ty).0);
             return require(wrapped.is_none_or(|ty| ty == result), "has the result type of its statepoint's callee");
         }

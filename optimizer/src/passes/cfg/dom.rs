@@ -207,10 +207,8 @@ fn obstacle(cx: &FunctionContext<'_>, block: Block) -> Option<String> {
     {
         return Some(format!("it has more than {limit} instructions"));
     }
-    let is_bound =
-        |inst| matches!(editor.op(inst), Op::Alloca { .. }) || clone::declared_scopes(editor, inst).is_some();
-    if editor.insts(block).any(is_bound) {
-        return Some("it has an `alloca`, or opens an alias scope".into());
+    if editor.insts(block).any(|inst| clone::declared_scopes(editor, inst).is_some()) {
+        return Some("it opens an alias scope".into());
     }
-    clone::obstacle(cx.module, editor, &[block])
+    clone::obstacle(cx.program(), editor, &[block])
 }

@@ -22,9 +22,9 @@ pub fn invert_branch(module: &Module, function: &Function, branch: Inst) -> Opti
     }
     let is_unused = |&old: &Inst| editor.use_count(old) == 0 && editor.debug_uses(old).next().is_none();
     if let Some(negation) = condition.inst().filter(is_unused) {
-        editor.remove(negation);
+        editor.erase(negation);
     }
-    Some(editor.finish())
+    editor.into_function().ok()
 }
 
 fn negate(editor: &mut Editor, condition: Value, branch: Inst) -> Value {

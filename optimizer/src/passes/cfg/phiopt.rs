@@ -5,9 +5,9 @@
 
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{
-    BinaryOp, Block, CallInfo, ConstantKind, Flags, Function, Global, GlobalKind, Inst, IntPredicate, Op, Signature,
-    Symbol, Type, Value,
+    BinaryOp, Block, CallInfo, ConstantKind, Flags, Function, Inst, IntPredicate, Op, Symbol, Type, TypeTable, Value,
 };
+use ir_syntax::meaning::{Extreme, Intrinsic, Order, Sign};
 
 use super::speculation::{hoist, speculation_cost};
 use crate::layout::weights;
@@ -110,7 +110,7 @@ impl Diamond {
         for phi in editor.phis(self.join).collect::<Vec<_>>() {
             let [yes, no] = self.choices(editor, phi);
             leftovers.extend([yes, no]);
-            chosen.push((phi, if yes == no { yes } else { self.choose(editor, phi, yes, no).into() }));
+            chosen.push((phi, if yes == no { yes } else { self.choose(program.types(), editor, phi, yes, no).into() }));
         }
         editor.jump_instead(self.head, self.join);
         for &(phi, value) in &chosen {
@@ -131,18 +131,14 @@ impl Diamond {
         sweep(program, editor, &leftovers);
     }
 
-    fn choose(&self, editor: &mut Editor, phi: Inst, yes: Value, no: Value) -> Inst {
+    fn choose(&self, types: &TypeTable, editor: &mut Editor, phi: Inst, yes: Value, no: Value) -> Inst {
         let (condition, ty, context) = (editor.operand(self.branch, 0), editor.ty(phi), editor.context().clone());
-        let (op, operands) = match idiom(editor, condition, yes, no) {
-            Some((intrinsic, arguments)) => {
-                let name = context.name(format!("llvm.{intrinsic}.{}", context.show_type(ty)));
-                let signature = context.function_type(ty, &arguments.map(|argument| editor.ty(argument)), false);
-                editor.want_global(Global::new(name, signature, GlobalKind::Function(Signature::plain(2).into())));
-                let callee = context.constant(Type::PTR, ConstantKind::Global(name));
-                (Op::Call(context.call(&CallInfo::plain(signature, 2))), [callee.into(), arguments[0], arguments[1]])
-            }
-            None => (Op::Select, [condition, yes, no]),
-        };
+        let call = idiom(editor, condition, yes, no).and_then(|(intrinsic, arguments)| {
+            let signature = context.function_type(ty, &arguments.map(|argument| editor.ty(argument)), false);
+            let callee = editor.want_intrinsic(types, intrinsic, signature)?;
+            Some((Op::Call(context.call(&CallInfo::plain(signature, 2))), [callee, arguments[0], arguments[1]]))
+        });
+        let (op, operands) = call.unwrap_or((Op::Select, [condition, yes, no]));
         let name = name_after(editor, phi, "chosen");
         let choice =
             editor.insert(Position::End(self.head), NewInst::new(op, ty, &operands).named(name).like(self.branch));
@@ -156,7 +152,7 @@ impl Diamond {
 }
 
 /// The intrinsic that makes the same choice, with its arguments.
-fn idiom(function: &Function, condition: Value, yes: Value, no: Value) -> Option<(&'static str, [Value; 2])> {
+fn idiom(function: &Function, condition: Value, yes: Value, no: Value) -> Option<(Intrinsic, [Value; 2])> {
     use IntPredicate::*;
     function
         .ty(yes)
@@ -169,18 +165,17 @@ fn idiom(function: &Function, condition: Value, yes: Value, no: Value) -> Option
         matches!((function.op(inst), function.operands(inst)), (Op::Binary(BinaryOp::Sub), &[zero, value])
             if value == left && function.signed_constant(zero) == Some(0))
     });
-    let intrinsic = match (test, function.signed_constant(right), negation) {
+    let order = Order::Integer(if test.is_signed() { Sign::Signed } else { Sign::Unsigned });
+    let extreme = match (test, function.signed_constant(right), negation) {
         (Sge, Some(0 | 1), Some(negation)) | (Sgt, Some(-1 | 0), Some(negation)) => {
             return Some((
-                "abs",
+                Intrinsic::Abs,
                 [left, function.context().bool(function.flags(negation).contains(Flags::NSW)).into()],
             ));
         }
-        (Slt | Sle, ..) => "smin",
-        (Sgt | Sge, ..) => "smax",
-        (Ult | Ule, ..) => "umin",
-        (Ugt | Uge, ..) => "umax",
+        (Slt | Sle | Ult | Ule, ..) => Extreme::Min(order),
+        (Sgt | Sge | Ugt | Uge, ..) => Extreme::Max(order),
         (Eq | Ne, ..) => return None,
     };
-    (other == right).then_some((intrinsic, [left, right]))
+    (other == right).then_some((Intrinsic::Extreme(extreme), [left, right]))
 }

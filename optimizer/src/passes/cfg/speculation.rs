@@ -1,10 +1,10 @@
 //! Running a block's instructions before the branch that led to it.
 
 use ir_syntax::edit::{Editor, Position};
-use ir_syntax::ir::{BinaryOp, Block, Function, Inst, Op, Symbol};
+use ir_syntax::ir::{BinaryOp, Block, Function, Inst, Op};
 
 use crate::passes::FunctionContext;
-use crate::transform::motion::keep_attachments;
+use crate::transform::motion::speculate;
 
 fn work(function: &Function, block: Block) -> impl Iterator<Item = Inst> + '_ {
     function.insts(block).filter(|&inst| !function.op(inst).is_debug() && !function.op(inst).is_terminator())
@@ -24,6 +24,6 @@ pub(super) fn speculation_cost(cx: &FunctionContext<'_>, block: Block, limit: us
 pub(super) fn hoist(editor: &mut Editor, block: Block, above: Block) {
     for inst in work(editor, block).collect::<Vec<_>>() {
         editor.move_inst(inst, Position::End(above));
-        keep_attachments(editor, inst, &[Symbol::DBG]);
+        speculate(editor, inst);
     }
 }

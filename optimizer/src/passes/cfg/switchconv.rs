@@ -10,8 +10,8 @@
 
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{
-    Access, Attribute, BinaryOp, Block, CastOp, Const, ConstantKind, Function, Global, GlobalKind, Inst, IntPredicate,
-    Linkage, Op, Type, TypeKind, UnnamedAddr, Value, Variable,
+    Access, BinaryOp, Block, CastOp, Const, ConstantKind, Function, Global, GlobalKind, Inst, IntPredicate, Linkage,
+    Op, Type, TypeKind, UnnamedAddr, Value, Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -46,9 +46,7 @@ struct Table {
 fn run(cx: &mut FunctionContext<'_>) {
     let lasts = cx.editor.blocks().filter_map(|block| cx.editor.terminator(block));
     let switches: Vec<Inst> = lasts.filter(|&last| cx.editor.op(last) == Op::Switch).collect();
-    let context = cx.module.context();
-    let forbids = |attribute| matches!(attribute, Attribute::Text(key, Some(value)) if (&context[key], &context[value]) == (b"no-jump-tables", b"true"));
-    if switches.is_empty() || cx.module.attributes(cx.editor.header().attributes).any(forbids) {
+    if switches.is_empty() || cx.switches_on("no-jump-tables") {
         return;
     }
     for switch in switches {

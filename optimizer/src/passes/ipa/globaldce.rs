@@ -5,6 +5,7 @@
 
 use ir_syntax::dialect::Construct;
 use ir_syntax::ir::{Global, Linkage, Name, Symbol};
+use ir_syntax::meaning::Intrinsic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::call_graph::CallGraph;
@@ -28,12 +29,12 @@ fn run(cx: &mut ModuleContext<'_>) {
         global.comdat.inspect(|&comdat| comdats.entry(comdat).or_default().push(global.name));
     }
     let may_skip_numbers =
-        cx.module.accepts(Construct::NUMBER_GAP) && globals().all(|global| !global.name_span.is_empty());
+        cx.module.accepts(Construct::NUMBER_GAP) && cx.module.globals().all(|global| !global.name_span.is_empty());
     let is_root = |global: &&Global| {
         // Debug records stand for calls of `llvm.dbg` intrinsics, but do not name them.
         !is_discardable(global)
             || matches!(global.name, Name::Number(_)) && !may_skip_numbers
-            || context.name_text(global.name).starts_with(b"llvm.dbg.")
+            || matches!(context.intrinsic(global.name), Some(Intrinsic::Debug(_)))
             || cx.function(global.name).is_some_and(|function| !(cx.may_change)(function))
     };
     let mut work: Vec<Name> =

@@ -2,20 +2,24 @@
 //!
 //! A function's *shape* is its header and instructions, with locals numbered in order and debug information left out.
 //! Calls of a *twin*, a function of the survivor's shape, go to the survivor. A twin that nothing else names is removed.
-//! Any other must keep an address of its own, so its body becomes a call of the survivor.
+//! Any other must keep an address of its own, so its body becomes a call of the survivor. The survivor's own body must
+//! be the one that runs: another module's copy of an `_odr` function may do what no twin ever did.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{
-    Attribute, AttributeKind, Attributes, Block, CallInfo, ConstantKind, Flags, Function, Inst, Linkage, Metadata,
-    Name, NodeKind, Op, Symbol, Type, Value,
+    Attribute, AttributeKind, Attributes, Block, CallInfo, CallingConvention, ConstantKind, Flags, Function, Inst,
+    Linkage, Metadata, Name, NodeKind, Op, Symbol, Type, Value,
 };
+use ir_syntax::meaning::{Copying, Intrinsic, Traits};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::call_graph::CallGraph;
 use crate::passes::{ModuleContext, Pass, Scope};
+use crate::semantics::calls::is_bound_to_frame;
 use crate::semantics::program::Program;
 use crate::transform::locations::unknown_line;
 
@@ -56,10 +60,15 @@ fn run(cx: &mut ModuleContext<'_>) {
         let redirected = |call| Some((call, *survivors.get(&program.callee(function, call)?.name)?));
         let calls: Vec<_> = function.all_insts().filter_map(redirected).collect();
         let mut editor = (!calls.is_empty()).then(|| Editor::new(function))?;
+        let callees: Vec<Name> = calls.iter().filter_map(|&(call, _)| function.callee(call)).collect();
         calls.into_iter().for_each(|(call, survivor)| editor.set_operand(call, 0, address_of(function, survivor)));
-        Some(editor)
+        Some((editor, callees))
     };
-    functions.par_iter().filter_map(redirect).collect::<Vec<_>>().into_iter().for_each(|editor| cx.keep(editor));
+    let mut bypassed = FxHashSet::default();
+    for (editor, callees) in functions.par_iter().filter_map(redirect).collect::<Vec<_>>() {
+        bypassed.extend(callees);
+        cx.keep(editor);
+    }
     let graph = CallGraph::new(cx.program());
     for (twin, survivor) in twins {
         let (name, show) = (twin.name(), |name| module.context().show_name('@', name));
@@ -71,19 +80,17 @@ fn run(cx: &mut ModuleContext<'_>) {
         } else if let Some(thunk) = thunk(twin, survivor) {
             cx.keep(thunk);
             "it now calls that"
-        } else {
+        } else if bypassed.contains(&name) {
             "its calls go there"
+        } else {
+            continue;
         };
         cx.done(name, format_args!("`{}` has the code of `{}`, so {outcome}", show(name), show(survivor)));
     }
 }
 
 fn find_twins<'f>(program: Program<'_>, mut functions: Vec<&'f Arc<Function>>) -> Vec<(&'f Arc<Function>, Name)> {
-    // Every module must choose alike among `_odr` functions, or the linker may keep two that call each other.
-    functions.sort_by_cached_key(|function| {
-        (!super::has_exact_body(program, function.header()))
-            .then(|| program.module.context().name_text(function.name()))
-    });
+    functions.sort_by_key(|function| !program.has_exact_body(function.header()));
     // Most functions, and nearly all large ones, are alone in their type and size.
     let outline = |function: &&Arc<Function>| (function.header().value_type, code_of(function).count());
     let outlines: Vec<(Type, usize)> = functions.par_iter().map(outline).collect();
@@ -93,7 +100,10 @@ fn find_twins<'f>(program: Program<'_>, mut functions: Vec<&'f Arc<Function>>) -
     let shapes: Vec<_> = functions.par_iter().zip(&outlines).map(shape).collect();
     let mut survivors = FxHashMap::default();
     let twin = |(function, shape): (&'f Arc<Function>, Option<Vec<Part>>)| {
-        let survivor = *survivors.entry(shape?).or_insert(function.name());
+        let survivor = match survivors.entry(shape?) {
+            Entry::Vacant(_) if !program.has_exact_body(function.header()) => return None,
+            entry => *entry.or_insert(function.name()),
+        };
         (survivor != function.name()).then_some((function, survivor))
     };
     functions.into_iter().zip(shapes).filter_map(twin).collect()
@@ -106,8 +116,8 @@ fn shape(program: Program<'_>, function: &Function) -> Option<Vec<Part>> {
         || header.linkage == Linkage::AvailableExternally
         || header.linkage.is_local() && header.comdat.is_some()
         || signature.prefix.or(signature.prologue).is_some()
-        || module.has_attribute(header.attributes, AttributeKind::Naked)
-        || function.insts(function.entry()).any(|inst| function.is_intrinsic(inst, "localescape"))
+        || program.function_has(function, Traits::HIDES_BODY)
+        || function.insts(function.entry()).any(|inst| function.calls(inst, Intrinsic::LocalEscape))
         || function.blocks().any(|block| module.is_address_taken(function, block))
     {
         return None;
@@ -117,6 +127,7 @@ fn shape(program: Program<'_>, function: &Function) -> Option<Vec<Part>> {
     let mut parts = vec![
         Part::Inst(Op::Ret, Flags::empty(), header.value_type),
         Part::Word(header.section),
+        Part::Word(header.partition),
         Part::Word(signature.gc),
     ];
     let has_debug_info = header.attachment(Symbol::DBG).is_some();
@@ -135,15 +146,15 @@ fn shape(program: Program<'_>, function: &Function) -> Option<Vec<Part>> {
             Some(&number) => Part::Number(number),
             None => Part::Value(*operand),
         }));
-        for attachment in
-            function.attachments(inst).iter().filter(|it| ![Symbol::DBG, Symbol::ASSIGN_ID].contains(&it.kind))
-        {
+        for attachment in function.attachments(inst) {
+            let row = module.context().attachment_row(attachment.kind);
+            if row.is_origin {
+                continue;
+            }
             parts.push(Part::Word(Some(attachment.kind)));
             // A loop's id is its own, and holds locations. What counts is its options.
-            let options = module
-                .node(attachment.node)
-                .filter(|_| attachment.kind == Symbol::LOOP)
-                .map(|id| id.elements().skip(1));
+            let options =
+                module.node(attachment.node).filter(|_| row.copying == Copying::LoopId).map(|id| id.elements().skip(1));
             let is_option = |&element: &Metadata| module.node_kind(element) != Some(NodeKind::Location);
             match options {
                 Some(options) => parts.extend(options.filter(is_option).map(|option| Part::Value(option.into()))),
@@ -171,10 +182,14 @@ fn thunk(twin: &Function, survivor: Name) -> Option<Editor> {
             .any(|&kind| context.find_attribute(list, kind).is_some())
     };
     code_of(twin).nth(SHORT_BODY)?;
-    // Functions of the later conventions, such as a GPU's kernels, may not be callable.
+    // Some conventions promise that a tail call takes no stack, and the later ones, such as a GPU's kernels, may not
+    // be callable.
+    let is_ordinary =
+        [CallingConvention::C, CallingConvention::FAST, CallingConvention::COLD].contains(&signature.convention);
     if context.function_parts(header.value_type).2
         || signature.param_attributes.iter().any(is_in_place)
-        || signature.convention.0 >= 64
+        || !is_ordinary
+        || twin.all_insts().any(|inst| is_bound_to_frame(twin, inst))
     {
         return None;
     }

@@ -10,15 +10,17 @@ use std::sync::Arc;
 
 use ir_syntax::Module;
 use ir_syntax::edit::Editor;
-use ir_syntax::ir::{AttributeKind, Attributes, Const, Function, Inst, MemoryEffects, MemoryLocation, Name, Op, Value};
+use ir_syntax::ir::{
+    Attribute, AttributeKind, Attributes, Const, Function, Inst, MemoryEffects, MemoryLocation, Name, Op, Value,
+};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{MEMORY_KINDS, edit_attributes, has_exact_body, is_must_tail};
 use crate::analysis::call_graph::CallGraph;
 use crate::passes::{ModuleContext, Pass, Scope};
-use crate::semantics::effects::memory_allowed_by;
+use crate::semantics::calls::is_must_tail;
 use crate::semantics::program::Program;
+use crate::transform::attributes::{edit_attributes, limits_memory};
 
 pub(crate) static PASS: Pass = Pass {
     name: "ipa-cp",
@@ -50,7 +52,7 @@ impl State {
 
 fn run(cx: &mut ModuleContext<'_>) {
     let (program, functions) = (cx.program(), cx.functions());
-    let params = constant_params(program, &functions);
+    let params = constant_params(program, &functions, cx.may_change);
     let results: FxHashMap<Name, Const> = functions
         .par_iter()
         .filter_map(|function| Some((function.name(), constant_result(program, function)?)))
@@ -72,7 +74,7 @@ fn run(cx: &mut ModuleContext<'_>) {
         for &(value, constant) in &known {
             editor.replace_uses(value, constant);
             if is_pointer(function, value) && favours_arguments(program.module, editor.header().attributes) {
-                edit_attributes(&mut editor, program.module, MEMORY_KINDS, &[]);
+                edit_attributes(&mut editor, program.module, limits_memory, &[]);
             }
         }
         Some((editor, known))
@@ -93,7 +95,7 @@ fn is_pointer(function: &Function, value: Value) -> bool {
 
 /// Whether the attributes allow an access through an argument that they do not allow to a global.
 fn favours_arguments(module: &Module, attributes: Attributes) -> bool {
-    let allowed = module.attributes(attributes).map(memory_allowed_by).reduce(MemoryEffects::intersection);
+    let allowed = module.attributes(attributes).filter_map(Attribute::memory_limit).reduce(MemoryEffects::intersection);
     allowed.is_some_and(|allowed| {
         let [argument, global] = [MemoryLocation::Argument, MemoryLocation::Other].map(|place| allowed.at(place));
         argument.reads() && !global.reads() || argument.writes() && !global.writes()
@@ -101,16 +103,23 @@ fn favours_arguments(module: &Module, attributes: Attributes) -> bool {
 }
 
 /// A parameter that is not listed varies.
-fn constant_params(program: Program<'_>, functions: &[Arc<Function>]) -> FxHashMap<Param, State> {
+fn constant_params(
+    program: Program<'_>,
+    functions: &[Arc<Function>],
+    may_change: &dyn Fn(&Function) -> bool,
+) -> FxHashMap<Param, State> {
     let graph = CallGraph::new(program);
     let mut states = FxHashMap::default();
-    for function in functions.iter().filter(|function| graph.has_only_known_calls(function.header())) {
-        // With these, the parameter is not the argument, or must stay a slot.
-        use AttributeKind::{ByVal, InAlloca, Preallocated, SwiftError};
-        for (index, &list) in (0..).zip(&function.signature().param_attributes) {
-            let has = |kind| function.context().find_attribute(list, kind).is_some();
-            if ![ByVal, InAlloca, Preallocated, SwiftError].into_iter().any(has) {
-                states.insert((function.name(), index), State::Unseen);
+    // One that stays as it is would hand on a constant that its attributes, such as `noalias`, know nothing of.
+    let is_open = |function: &&Arc<Function>| {
+        graph.has_only_known_calls(function.header()) && program.may_trust_body(function) && may_change(function)
+    };
+    for function in functions.iter().filter(is_open) {
+        for (index, &list) in function.signature().param_attributes.iter().enumerate() {
+            // Only writes through the parameter itself keep that promise.
+            let initializes = function.context().find_attribute(list, AttributeKind::Initializes).is_some();
+            if !initializes && !program.has_own_storage(function, index) {
+                states.insert((function.name(), index as u32), State::Unseen);
             }
         }
     }
@@ -143,10 +152,9 @@ fn constant_params(program: Program<'_>, functions: &[Arc<Function>]) -> FxHashM
 }
 
 fn constant_result(program: Program<'_>, function: &Function) -> Option<Const> {
-    let is_naked = program.module.has_attribute(function.header().attributes, AttributeKind::Naked);
     let returns =
         function.blocks().filter_map(|block| function.terminator(block)).filter(|&last| function.op(last) == Op::Ret);
     let mut results = returns.map(|ret| function.operands(ret).first()?.constant());
-    let first = results.next().filter(|_| has_exact_body(program, function.header()) && !is_naked)??;
+    let first = results.next().filter(|_| program.may_trust_body(function))??;
     results.all(|other| other == Some(first)).then_some(first)
 }

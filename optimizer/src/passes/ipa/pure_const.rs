@@ -10,13 +10,14 @@ use ir_syntax::ir::{
     Attribute, AttributeKind, ConstantKind, Function, Inst, Linkage, MemoryEffects, MemoryLocation, ModRef, Op,
     Payload, Value,
 };
+use ir_syntax::meaning::Traits;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::{MEMORY_KINDS, edit_attributes, has_exact_body};
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::effects::{CallEffects, Effects, memory_allowed_by};
+use crate::semantics::effects::{CallEffects, Effects};
 use crate::semantics::program::Program;
+use crate::transform::attributes::{edit_attributes, limits_memory};
 
 pub(crate) static PASS: Pass = Pass {
     name: "pure-const",
@@ -43,7 +44,7 @@ struct Summary {
 fn run(cx: &mut FunctionContext<'_>) {
     let (module, header, entry) = (cx.module, cx.editor.header(), cx.editor.entry());
     let has = |kind| module.has_attribute(header.attributes, kind);
-    if !has_exact_body(cx.program(), header) {
+    if !cx.program().has_exact_body(header) {
         let why = if header.linkage == Linkage::External {
             "not `dso_local`".to_owned()
         } else {
@@ -51,8 +52,13 @@ fn run(cx: &mut FunctionContext<'_>) {
         };
         return cx.missed(entry, format_args!("it is {why}, so the linker may choose another body"));
     }
-    if has(AttributeKind::Naked) || has(AttributeKind::PresplitCoroutine) {
-        return cx.missed(entry, "the body of a `naked` function or a coroutine does not show all that it does");
+    match cx.program().attribute_with(header.attributes, Traits::HIDES_BODY) {
+        Some(Attribute::Group(_)) => return cx.missed(entry, "this fragment lacks its attributes"),
+        Some(attribute) => {
+            let attribute = module.context().show_attribute(attribute);
+            return cx.missed(entry, format_args!("it is `{attribute}`, so its body may not show all that it does"));
+        }
+        None => {}
     }
     let summary = summarize(cx);
     let flags = [
@@ -63,7 +69,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     let mut added: Vec<Attribute> =
         flags.into_iter().filter(|&(kind, holds)| holds && !has(kind)).map(|(kind, _)| Attribute::flag(kind)).collect();
     let allowed = |list: &mut dyn Iterator<Item = Attribute>| {
-        list.map(memory_allowed_by).fold(ANYTHING, MemoryEffects::intersection)
+        list.filter_map(Attribute::memory_limit).fold(ANYTHING, MemoryEffects::intersection)
     };
     let known = allowed(&mut module.attributes(header.attributes));
     let spelled =
@@ -74,7 +80,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     if !added.is_empty() {
         let words: Vec<String> = added.iter().map(|&attribute| module.context().show_attribute(attribute)).collect();
         cx.done(entry, format_args!("found that it is `{}`", words.join(" ")));
-        edit_attributes(&mut cx.editor, module, if is_narrower { MEMORY_KINDS } else { &[] }, &added);
+        edit_attributes(&mut cx.editor, module, |attribute| is_narrower && limits_memory(attribute), &added);
     }
 }
 

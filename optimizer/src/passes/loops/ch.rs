@@ -80,7 +80,7 @@ fn edge_into_body(cx: &FunctionContext<'_>, loops: &Loops, id: Loop) -> Result<U
     let obstacle = cx
         .size_obstacle()
         .or_else(|| loop_forms::header_obstacle(editor, header))
-        .or_else(|| clone::obstacle(cx.module, editor, &[header]));
+        .or_else(|| clone::obstacle(cx.program(), editor, &[header]));
     obstacle.map_or(Ok(edge), Err)
 }
 

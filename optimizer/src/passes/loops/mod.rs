@@ -31,7 +31,7 @@ fn copy_obstacle(cx: &FunctionContext<'_>, loops: &Loops, id: Loop, max_size: us
         return Some(format!("it has more than {max_size} instructions"));
     }
     loop_forms::header_obstacle(&cx.editor, loops.header(id))
-        .or_else(|| clone::obstacle(cx.module, &cx.editor, loops.blocks(id)))
+        .or_else(|| clone::obstacle(cx.program(), &cx.editor, loops.blocks(id)))
 }
 
 /// Closes the innermost loops with these headers, and gives the blocks of each and the phis that this made.

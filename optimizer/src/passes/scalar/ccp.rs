@@ -2,19 +2,19 @@
 //!
 //! It assumes that no edge is taken and no value varies until it sees otherwise. So it finds constants that hold around
 //! a loop, and ones that hold only because some branch always goes one way. What is known of a value, its [`Fact`], only
-//! ever weakens, and does so at most three times.
+//! ever weakens, and does so at most four times.
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Use;
-use ir_syntax::ir::{Block, Const, Inst, Op, Type, Value};
+use ir_syntax::ir::{Block, Const, ConstantKind, Inst, Op, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use smallvec::SmallVec;
+use std::fmt::{self, Display};
 
 use crate::analysis::constant_memory;
 use crate::analysis::side_table;
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::fold::Folder;
+use crate::semantics::fold::{Folded, Folder};
 
 pub(crate) static PASS: Pass = Pass {
     name: "ccp",
@@ -30,7 +30,8 @@ pub(crate) static PASS: Pass = Pass {
 enum Fact {
     #[default]
     Unreached,
-    /// `undef` or poison, which a phi or a `select` may take to be whatever its other values are.
+    /// A phi or a `select` may take these two to be whatever its other values are.
+    Poison,
     Undefined,
     Constant(Const),
     Varies,
@@ -39,9 +40,9 @@ enum Fact {
 impl Fact {
     fn meet(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Unreached, fact) | (fact, Self::Unreached) | (Self::Undefined, fact) | (fact, Self::Undefined) => {
-                fact
-            }
+            (Self::Unreached, fact) | (fact, Self::Unreached) => fact,
+            (Self::Poison, fact) | (fact, Self::Poison) => fact,
+            (Self::Undefined, fact) | (fact, Self::Undefined) => fact,
             _ if self == other => self,
             _ => Self::Varies,
         }
@@ -49,13 +50,16 @@ impl Fact {
 }
 
 fn run(cx: &mut FunctionContext<'_>) {
-    let facts = Solver::solve(cx);
-    for inst in cx.editor.all_insts().collect::<Vec<_>>() {
-        if let Fact::Constant(constant) = facts[inst] {
-            cx.done(inst, format_args!("`{}` is always `{}`", cx.show(inst), cx.show(constant)));
-            cx.editor.replace(inst, constant);
+    let solver = Solver::solve(cx);
+    let mut found = Vec::new();
+    for inst in cx.editor.all_insts() {
+        if let Some(constant) = solver.constant(inst.into()) {
+            let reason = fmt::from_fn(|f| solver.fold(inst).map_or(Ok(()), |folded| folded.reason().fmt(f)));
+            cx.done(inst, format_args!("`{}` is always `{}`{reason}", cx.show(inst), cx.show(constant)));
+            found.push((inst, constant));
         }
     }
+    found.into_iter().for_each(|(inst, constant)| cx.editor.replace(inst, constant));
     jump::fold_branches(cx);
 }
 
@@ -71,12 +75,12 @@ struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     /// An instruction that is found constant has no effect.
-    fn solve(cx: &'a FunctionContext<'a>) -> SecondaryMap<Inst, Fact> {
+    fn solve(cx: &'a FunctionContext<'a>) -> Self {
         let (facts, visited) = (side_table(cx.editor.inst_capacity()), side_table(cx.editor.block_capacity()));
         let taken = FxHashSet::with_capacity_and_hasher(cx.editor.block_capacity(), FxBuildHasher);
         let (new_edges, weakened) = Default::default();
         let mut solver =
-            Self { cx, folder: Folder::new(cx.module, &cx.editor), facts, taken, visited, new_edges, weakened };
+            Self { cx, folder: Folder::new(cx.program(), &cx.editor), facts, taken, visited, new_edges, weakened };
         solver.visit_block(cx.editor.entry());
         loop {
             if let Some(inst) = solver.weakened.pop() {
@@ -87,7 +91,7 @@ impl<'a> Solver<'a> {
                 }
                 solver.visit_block(to);
             } else {
-                return solver.facts;
+                return solver;
             }
         }
     }
@@ -140,33 +144,37 @@ impl<'a> Solver<'a> {
     fn fact(&self, value: Value) -> Fact {
         match value {
             Value::Inst(inst) => self.facts[inst],
-            Value::Const(constant) if self.cx.module.context()[constant].is_undef_or_poison() => Fact::Undefined,
-            Value::Const(constant) => Fact::Constant(constant),
+            Value::Const(constant) => match self.cx.module.context()[constant].kind {
+                ConstantKind::Poison => Fact::Poison,
+                ConstantKind::Undef => Fact::Undefined,
+                _ => Fact::Constant(constant),
+            },
             _ => Fact::Varies,
         }
     }
 
     fn constant(&self, value: Value) -> Option<Const> {
-        if let Fact::Constant(constant) = self.fact(value) { Some(constant) } else { value.constant() }
+        match self.fact(value) {
+            Fact::Constant(constant) => Some(constant),
+            Fact::Poison => Some(self.cx.module.context().poison(self.cx.editor.ty(value))),
+            _ => value.constant(),
+        }
+    }
+
+    fn fold(&self, inst: Inst) -> Option<Folded> {
+        self.folder.fold(&self.cx.editor, inst, |index| self.constant(self.cx.editor.operand(inst, index)))
     }
 
     fn evaluate(&self, inst: Inst) -> Fact {
         let (module, function) = (self.cx.module, &self.cx.editor);
         let (op, operands) = (function.op(inst), function.operands(inst));
-        let folded = || {
-            let constants =
-                operands.iter().map(|&operand| self.constant(operand)).collect::<Option<SmallVec<[_; 4]>>>()?;
-            self.folder.fold(function, inst, &constants)
-        };
+        let folded = || self.fold(inst).map(|folded| folded.value);
         let result = match (op, operands) {
             (Op::Select, &[condition, yes, no]) => {
                 return match self.constant(condition).and_then(|bit| module.context()[bit].as_unsigned()) {
                     Some(bit) => self.fact(if bit == 0 { no } else { yes }),
-                    None => folded().map_or(self.fact(yes).meet(self.fact(no)), Fact::Constant),
+                    None => folded().map_or(self.fact(yes).meet(self.fact(no)), |it| self.fact(it.into())),
                 };
-            }
-            (Op::Binary(op), _) => {
-                folded().or_else(|| operands.iter().find_map(|&one| self.folder.absorbing(op, self.constant(one)?)))
             }
             (Op::Load(_), &[address]) => self
                 .constant(address)

@@ -4,10 +4,12 @@
 //! loop are dead. Neither a debug record nor a lifetime marker keeps anything alive.
 
 use ir_syntax::ir::{Function, Inst, Op};
+use ir_syntax::meaning::Intrinsic;
 
 use crate::analysis::side_table;
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::effects::{Effects, is_lifetime_marker};
+use crate::semantics::calls::is_lifetime_marker;
+use crate::semantics::effects::Effects;
 use crate::semantics::program::Program;
 
 pub(crate) static PASS: Pass = Pass {
@@ -27,7 +29,7 @@ pub(super) fn run(cx: &mut FunctionContext<'_>) {
             None => cx.done(inst, "removed this call, which has no effect"),
         }
     }
-    dead.into_iter().rev().for_each(|inst| cx.editor.remove(inst));
+    dead.into_iter().rev().for_each(|inst| cx.editor.erase(inst));
 }
 
 fn find_dead(program: Program<'_>, function: &Function) -> Vec<Inst> {
@@ -58,5 +60,5 @@ fn marked_slot(function: &Function, inst: Inst) -> Option<Inst> {
 
 fn assumes_truth(function: &Function, inst: Inst) -> bool {
     matches!((function.op(inst), function.operands(inst)), (Op::Call(_), &[_, fact]) if function.unsigned_constant(fact) == Some(1))
-        && function.is_intrinsic(inst, "assume")
+        && function.calls(inst, Intrinsic::Assume)
 }

@@ -8,12 +8,14 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::{Editor, Use};
 use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{Block, Function, Inst, Op, Value};
+use ir_syntax::meaning::Intrinsic;
 
 use crate::analysis::alias::{Alias, Location, is_simple_access};
 use crate::analysis::objects::{Object, may_resume};
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::effects::{Effects, is_lifetime_marker, is_volatile_transfer};
-use crate::semantics::intrinsic::Intrinsic;
+use crate::semantics::calls::{PlainTransfer, is_lifetime_marker};
+use crate::semantics::effects::Effects;
+
 use crate::transform::motion::remove_and_sweep;
 
 pub(crate) static PASS: Pass = Pass {
@@ -65,11 +67,7 @@ fn run(cx: &mut FunctionContext<'_>) {
 fn is_plain_write(function: &Function, inst: Inst) -> bool {
     match function.op(inst) {
         Op::Store(_) => is_simple_access(function, inst),
-        Op::Call(_) => {
-            matches!(Intrinsic::of(function, inst), Some(Intrinsic::Copy | Intrinsic::Fill))
-                && !is_volatile_transfer(function, inst)
-        }
-        _ => false,
+        _ => PlainTransfer::of(function, inst).is_some(),
     }
 }
 
@@ -161,7 +159,7 @@ fn ends(function: &Function, inst: Inst, object: Object) -> bool {
         (&[size], Some((Op::Alloca { .. }, _))) => function.signed_constant(size) == Some(-1),
         _ => false,
     };
-    Intrinsic::of(function, inst) == Some(Intrinsic::LifetimeEnd)
+    function.calls(inst, Intrinsic::LifetimeEnd)
         && function
             .call_args(inst)
             .split_last()

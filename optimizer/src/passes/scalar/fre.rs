@@ -7,7 +7,7 @@
 use std::collections::hash_map::Entry;
 
 use ir_syntax::graph::Dominators;
-use ir_syntax::ir::{AttributeKind, Function, Inst, Op, Type, Value};
+use ir_syntax::ir::{Function, Inst, Op, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -16,7 +16,7 @@ use crate::analysis::alias::{Location, is_simple_access};
 use crate::analysis::memory::{Contents, MAX_STEPS, Memory, Version};
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::effects::Effects;
-use crate::transform::motion::keep_common_promises;
+use crate::transform::motion::{call_identity, keep_common_promises};
 
 pub(crate) static PASS: Pass = Pass {
     name: "fre",
@@ -96,19 +96,19 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn computation(&mut self, cx: &mut FunctionContext<'_>, inst: Inst) {
         let (function, effects): (&Function, _) = (&cx.editor, cx.effects(inst));
-        let is_fresh = |list| function.context().find_attribute(list, AttributeKind::NoAlias).is_some();
         let version = match function.op(inst) {
             Op::Phi => Version::Merge(function.block_of(inst)),
             _ if effects.intersects(Effects::WRITES | Effects::PLACED | Effects::STRUCTURAL) => return,
-            _ if function.call_info(inst).is_some_and(|info| is_fresh(info.result_attributes)) => return,
-            // What a call gives may depend on the thread, and a coroutine may change threads at any other call.
-            Op::Call(_) if effects.contains(Effects::READS) || is_coroutine(cx) => self.memory.before(inst),
+            _ if cx.program().gives_new_memory(function, inst) => return,
+
+            Op::Call(_) if effects.contains(Effects::READS) => self.memory.before(inst),
             _ => Version::Entry,
         };
-        match self.computed.entry(Expression {
-            version,
-            ..Expression::new(function, inst, SmallVec::from_slice(function.operands(inst)))
-        }) {
+        let mut expression = Expression { version, ..Expression::new(function, inst, function.operands(inst).into()) };
+        if let Some(info) = function.call_info(inst) {
+            expression.op = Op::Call(function.context().call(&call_identity(cx.program(), info)));
+        }
+        match self.computed.entry(expression) {
             Entry::Occupied(first)
                 if self.dominators.dominates(function.block_of(*first.get()), function.block_of(inst)) =>
             {
@@ -159,13 +159,9 @@ impl Walk<'_> {
         };
         if is_held {
             cx.done(store, "removed this store: the memory already holds its value");
-            cx.editor.remove(store);
+            cx.editor.erase(store);
         }
     }
-}
-
-fn is_coroutine(cx: &FunctionContext<'_>) -> bool {
-    cx.has_attribute(AttributeKind::PresplitCoroutine)
 }
 
 fn reuse(cx: &mut FunctionContext<'_>, inst: Inst, first: Inst, why: &str) {

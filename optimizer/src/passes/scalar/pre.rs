@@ -16,7 +16,7 @@ use crate::analysis::alias::{Location, is_simple_access};
 use crate::analysis::memory::{Contents, Memory};
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::effects::Effects;
-use crate::transform::motion::{keep_attachments, keep_common_promises, replace_and_sweep};
+use crate::transform::motion::{drop_poison_promises, keep_common_promises, replace_and_sweep, speculate};
 use crate::transform::name_after;
 
 pub(crate) static PASS: Pass = Pass {
@@ -154,8 +154,11 @@ impl Walk<'_> {
         }
         self.pays(editor, &found, join, is_certain && block == join).then_some(())?;
         // Metadata such as `!range` could make poison of a value that this load would have given.
-        reused.into_iter().for_each(|first| keep_attachments(&mut cx.editor, first, &[Symbol::DBG, Symbol::TBAA]));
-        keep_attachments(&mut cx.editor, load, &[Symbol::DBG, Symbol::TBAA]);
+        reused.into_iter().for_each(|first| drop_poison_promises(&mut cx.editor, first));
+        // A copy is as sure to run as the load, but may stand above the start of one of its alias scopes.
+        let tag = cx.editor.attachment(load, Symbol::TBAA);
+        speculate(&mut cx.editor, load);
+        cx.editor.set_attachment(load, Symbol::TBAA, tag);
         let phi = self.merge(cx, load, join, &found);
         self.heirs.insert(load, phi);
         Some(())

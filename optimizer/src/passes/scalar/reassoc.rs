@@ -9,7 +9,7 @@ use ir_syntax::ir::{BinaryOp, Const, Flags, Function, Inst, Op, Value};
 
 use crate::analysis::loops::Loops;
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::fold::integer;
+use crate::semantics::fold;
 use crate::transform::motion::{replace_and_sweep, sweep};
 use crate::transform::name_after;
 
@@ -106,7 +106,7 @@ impl Tree {
         if let Some(number) = leaf
             .value
             .constant()
-            .and_then(|it| integer::fold(context, op, ty, &[self.constant.unwrap_or(identity), it]))
+            .and_then(|it| fold::integers(context, op, ty, &[self.constant.unwrap_or(identity), it]))
         {
             self.constant = Some(number).filter(|&number| number != identity);
             return;

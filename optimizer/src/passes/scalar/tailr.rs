@@ -4,12 +4,13 @@
 //! product so far in an *accumulator*, which each `ret` applies.
 
 use ir_syntax::edit::{Editor, NewInst, Position};
-use ir_syntax::ir::{AttributeKind, BinaryOp, Block, Function, Inst, Op, TailKind, Value};
+use ir_syntax::ir::{BinaryOp, Block, Function, Inst, Op, TailKind, Value};
+use ir_syntax::meaning::Traits;
 
 use crate::analysis::objects::{Object, escapes, is_fixed_slot, may_resume};
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::effects::is_lifetime_marker;
+use crate::semantics::calls::{is_bound_to_frame, is_lifetime_marker};
 use crate::transform::name_after;
 use crate::transform::tidy::remove_trivial_phis;
 
@@ -54,27 +55,22 @@ fn run(cx: &mut FunctionContext<'_>) {
 }
 
 fn obstacle(cx: &FunctionContext<'_>) -> Option<&'static str> {
-    use AttributeKind::{ByVal, InAlloca, Preallocated, SwiftError};
-    let (editor, context) = (&cx.editor, cx.module.context());
-    let is_special = |&list| {
-        [ByVal, InAlloca, Preallocated, SwiftError].iter().any(|&kind| context.find_attribute(list, kind).is_some())
-    };
-    let is_shared = |slot: Inst| !is_fixed_slot(editor, slot) || escapes(cx.program(), editor, slot.into());
-    let needs_its_ret = |inst| {
-        let is_forced = editor.call_info(inst).is_some_and(|info| info.tail == Some(TailKind::MustTail));
-        is_forced || editor.is_intrinsic(inst, "experimental.deoptimize")
-    };
+    let (program, editor, context) = (cx.program(), &cx.editor, cx.module.context());
+    let is_shared = |slot: Inst| !is_fixed_slot(editor, slot) || escapes(program, editor, slot.into());
     if context.function_parts(editor.header().value_type).2
-        || editor.signature().param_attributes.iter().any(is_special)
+        || (0..editor.params().len()).any(|param| program.has_own_storage(editor, param))
     {
         Some("a parameter is passed in memory, or the function is variadic")
-    } else if cx.program().is_interposable(editor.header()) || cx.has_attribute(AttributeKind::PresplitCoroutine) {
-        Some("the callee may be another definition, or is a coroutine")
+    } else if cx.switches_on("disable-tail-calls") {
+        Some("the function has \"disable-tail-calls\"")
+    } else if program.is_interposable(editor.header()) || program.function_has(editor, Traits::HIDES_BODY) {
+        Some("the callee may be another definition, or do more than its body shows")
     } else if editor.all_insts().any(|inst| matches!(editor.op(inst), Op::Alloca { .. }) && is_shared(inst)) {
         Some("each call may need stack slots of its own")
+    } else if may_resume(program, editor) || editor.all_insts().any(|inst| is_bound_to_frame(editor, inst)) {
+        Some("the function needs its frame for another call")
     } else {
-        (may_resume(cx.program(), editor) || editor.all_insts().any(needs_its_ret))
-            .then_some("the function needs its frame for another call")
+        None
     }
 }
 
@@ -181,7 +177,7 @@ fn make_loop(editor: &mut Editor, sites: &[Site], accumulation: Option<Op>) {
             let next = other.and_then(|other| accumulate(editor, call, other));
             editor.add_phi_entry(phi, next.unwrap_or(phi).into(), block);
         }
-        step.into_iter().chain([call]).for_each(|inst| editor.remove(inst));
+        step.into_iter().chain([call]).for_each(|inst| editor.erase(inst));
     }
     for ret in editor.all_insts().filter(|&inst| editor.op(inst) == Op::Ret).collect::<Vec<_>>() {
         if let Some(total) = editor.operands(ret).first().copied().and_then(|value| accumulate(editor, ret, value)) {

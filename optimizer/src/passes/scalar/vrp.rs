@@ -9,6 +9,7 @@ use ir_syntax::dialect::Construct;
 use ir_syntax::edit::Editor;
 use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{BinaryOp, Block, CastOp, Flags, Function, Inst, IntPredicate, Op, Symbol, Type, Value};
+use ir_syntax::meaning::{Extreme, Intrinsic, Order};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::alias::is_simple_access;
@@ -17,7 +18,6 @@ use crate::analysis::induction::IntRange;
 use crate::analysis::range::Range;
 use crate::passes::cfg::{jump, switch};
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::intrinsic::Intrinsic;
 
 pub(crate) static PASS: Pass = Pass {
     name: "vrp",
@@ -83,7 +83,7 @@ impl Walk {
         let function: &Function = &cx.editor;
         match (function.op(inst), function.operands(inst)) {
             (Op::Load(_), &[pointer]) | (Op::Store(_), &[_, pointer]) => self.accessed(function, inst, pointer),
-            (Op::Call(_), &[_, fact]) if Intrinsic::of(function, inst) == Some(Intrinsic::Assume) => {
+            (Op::Call(_), &[_, fact]) if function.calls(inst, Intrinsic::Assume) => {
                 return self.facts.assume(function, fact, true);
             }
             (Op::Select | Op::Br | Op::Switch, &[chooser, _, ..]) => self.choose(cx, inst, chooser),
@@ -163,12 +163,17 @@ impl Walk {
                 let (low, span) = (end(0)?, IntRange { bits, signed: false }.wrap(end(1)? - end(0)? - 1));
                 Some(Range::between(bits, low, low + span))
             }
-            Op::Call(_) => match Intrinsic::of(function, inst)? {
-                Intrinsic::CountBits => Some(Range::between(bits, 0, bits.into())),
-                Intrinsic::SMax => Some(operand(1)?.join(operand(2)?).given(IntPredicate::Sge, operand(2)?)),
-                Intrinsic::SMin => Some(operand(1)?.join(operand(2)?).given(IntPredicate::Sle, operand(2)?)),
-                Intrinsic::UMax => Some(operand(1)?.join(operand(2)?).given(IntPredicate::Uge, operand(2)?)),
-                Intrinsic::UMin => Some(operand(1)?.join(operand(2)?).given(IntPredicate::Ule, operand(2)?)),
+            Op::Call(_) => match function.called_intrinsic(inst)? {
+                Intrinsic::CountOnes | Intrinsic::LeadingZeros | Intrinsic::TrailingZeros => {
+                    Some(Range::between(bits, 0, bits.into()))
+                }
+                Intrinsic::Extreme(
+                    extreme @ (Extreme::Min(Order::Integer(sign)) | Extreme::Max(Order::Integer(sign))),
+                ) => {
+                    let at_most = if sign.is_signed() { IntPredicate::Sle } else { IntPredicate::Ule };
+                    let test = if matches!(extreme, Extreme::Min(_)) { at_most } else { at_most.swapped() };
+                    Some(operand(1)?.join(operand(2)?).given(test, operand(2)?))
+                }
                 _ => None,
             },
             _ => None,

@@ -1,144 +1,172 @@
-//! The result of an instruction on constants.
+//! The result of an instruction on constants: `operations` in the domain of `constants`.
 //!
-//! A fold refines: where a broken flag would give poison, it gives the result without the flag. It refuses what has no
-//! one answer: undefined behaviour, an oversized shift, `undef` operands, a NaN's bits. No answer rests on the data layout.
+//! It refuses what has no one answer: undefined behaviour, arithmetic on `undef`, a NaN's bits. No answer rests on a
+//! data layout that is only assumed.
 
-mod float;
-pub(crate) mod integer;
+mod constants;
+mod number;
+mod soft_float;
 
-use ir_syntax::Module;
+use std::fmt;
+
 use ir_syntax::ir::{
-    Attribute, AttributeKind, BinaryOp, CastOp, Const, ConstantKind, Context, Function, Inst, Op, Type, TypeTable,
+    AttributeKind, CastOp, Const, ConstantKind, Context, Flags, Function, Inst, Op, Type, TypeKind, TypeTable,
 };
+use smallvec::SmallVec;
 
-/// The longest vector or aggregate that is spelled out element by element.
-const MAX_ELEMENTS: u64 = 256;
+use self::constants::{Constants, Floats, MAX_WIDTH, Poison};
+use super::domain::{Cause, Domain, Lane, Lanes};
+use super::operations::{Evaluation, Operand, Operation, Step, scalar_types};
+use super::program::Program;
+
+const MAX_LANES: usize = Constants::MAX_LANES;
 
 /// Folds in one function, whose attributes say how its floats behave.
 pub(crate) struct Folder<'a> {
-    context: &'a Context,
     types: &'a TypeTable,
-    /// Rounding and exceptions may not be the default ones.
-    is_strict: bool,
-    may_flush_denormals: bool,
+    floats: Floats,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Folded {
+    pub(crate) value: Const,
+    /// Why the instruction itself makes poison, in some lane.
+    cause: Option<Cause>,
+}
+
+impl Folded {
+    /// What ends a remark on the value: nothing, or `, because` and the cause of its poison.
+    pub(crate) fn reason(self) -> impl fmt::Display {
+        fmt::from_fn(move |f| self.cause.map_or(Ok(()), |cause| write!(f, ", because {cause}")))
+    }
 }
 
 impl<'a> Folder<'a> {
-    pub(crate) fn new(module: &'a Module, function: &Function) -> Self {
-        let (context, attributes) = (&**module.context(), function.header().attributes);
-        let may_flush_denormals = module.has_unknown_attributes(attributes)
-            || module.attributes(attributes).any(|attribute| match attribute {
-                Attribute::Text(key, Some(mode)) if context[key].starts_with(b"denormal-fp-math") => {
-                    context[mode].split(|&byte| byte == b',').any(|part| part != b"ieee")
-                }
-                _ => attribute.kind() == Some(AttributeKind::DenormalFpEnv),
-            });
-        let is_strict = module.has_attribute(attributes, AttributeKind::StrictFp);
-        Self { context, types: module.types(), is_strict, may_flush_denormals }
-    }
-
-    /// What `inst` gives if its operands are these.
-    pub(crate) fn fold(&self, function: &Function, inst: Inst, operands: &[Const]) -> Option<Const> {
-        let (op, ty) = (function.op(inst), function.ty(inst));
-        let index = |index: Const| usize::try_from(self.context[index].as_unsigned()?).ok();
-        match (op, operands) {
-            (Op::Freeze, &[value]) => self.is_definite(value).then_some(value),
-            (Op::ExtractElement, &[vector, at]) => self.elements(vector)?.get(index(at)?).copied(),
-            (Op::InsertElement, &[vector, element, at]) => self.insert(vector, &[index(at)?.try_into().ok()?], element),
-            (Op::ExtractValue(path), &[whole]) => {
-                self.context[path].iter().try_fold(whole, |outer, &at| self.elements(outer)?.get(at as usize).copied())
-            }
-            (Op::InsertValue(path), &[whole, element]) => self.insert(whole, &self.context[path], element),
-            (Op::ShuffleVector, &[left, right, mask]) => {
-                let both = [self.elements(left)?, self.elements(right)?].concat();
-                let picked = self.elements(mask)?.into_iter().map(|at| both.get(index(at)?).copied());
-                Some(self.aggregate(ty, picked.collect::<Option<_>>()?))
-            }
-            (Op::Call(_), [_, arguments @ ..]) => integer::intrinsic(self, function, inst, arguments),
-            _ if self.context.vector_shape(ty).is_some() => self.by_lane(op, ty, operands),
-            _ => self.scalar(op, ty, operands),
-        }
-    }
-
-    /// What a binary operation gives whatever its other operand is, if this one decides that.
-    pub(crate) fn absorbing(&self, op: BinaryOp, operand: Const) -> Option<Const> {
-        let absorbs = match op {
-            BinaryOp::And | BinaryOp::Mul => self.context.is_zero(operand),
-            BinaryOp::Or => self.context[operand].as_big().is_some_and(|value| value == (-1).into()),
-            _ => false,
+    pub(crate) fn new(program: Program<'a>, function: &Function) -> Self {
+        let attributes = || program.attributes(function.header().attributes);
+        let floats = if attributes().any(|attribute| attribute.kind() == Some(AttributeKind::StrictFp)) {
+            Floats::Strict
+        } else if attributes().any(|attribute| attribute.may_flush_denormals(function.context())) {
+            Floats::MayFlushDenormals
+        } else {
+            Floats::Standard
         };
-        absorbs.then_some(operand)
+        Self { types: program.types(), floats }
     }
 
-    fn scalar(&self, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
-        let context = self.context;
-        let is_null = |value: Const| context[value].ty == Type::PTR && context.is_zero(value);
-        match (op, operands) {
-            (Op::Select, &[condition, yes, no]) => Some(if context[condition].as_unsigned()? == 0 { no } else { yes }),
-            (Op::ICmp(_), &[left, right]) if is_null(left) && is_null(right) => {
-                integer::fold(context, op, ty, &[context.bool(false); 2])
+    /// What `inst` gives, if that follows from what `known` says of its operands, by their index.
+    pub(crate) fn fold(
+        &self,
+        function: &Function,
+        inst: Inst,
+        known: impl Fn(usize) -> Option<Const>,
+    ) -> Option<Folded> {
+        let (op, ty, all) = (function.op(inst), function.ty(inst), function.operands(inst));
+        let (operation, indices) = match op {
+            Op::Call(_) => {
+                (Operation::Intrinsic(function.called_intrinsic(inst)?), 1..1 + function.call_args(inst).len())
             }
-            (Op::Cast(CastOp::PtrToInt), &[value]) => is_null(value).then(|| context.zero(ty)),
-            (Op::Cast(CastOp::IntToPtr), &[value]) => {
-                (ty == Type::PTR && context.is_zero(value)).then(|| context.zero(ty))
-            }
-            _ if ty.is_float() || context[*operands.first()?].ty.is_float() => float::fold(self, op, ty, operands),
-            _ => integer::fold(context, op, ty, operands),
-        }
-    }
-
-    fn by_lane(&self, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
-        let shape = self.context.vector_shape(ty);
-        if operands.iter().any(|&operand| self.context.vector_shape(self.context[operand].ty) != shape) {
+            _ => (Operation::Instruction(op), 0..all.len()),
+        };
+        if !self.is_worth_trying(op, ty, function.ty(*all.first()?), indices.clone().map(&known)) {
             return None;
         }
-        let lanes = operands.iter().map(|&operand| self.elements(operand)).collect::<Option<Vec<_>>>()?;
-        let results = (0..lanes.first()?.len()).map(|lane| {
-            let operands: Vec<Const> = lanes.iter().map(|elements| elements[lane]).collect();
-            self.scalar(op, self.context.scalar_type(ty), &operands)
-        });
-        Some(self.aggregate(ty, results.collect::<Option<_>>()?))
-    }
-
-    /// The elements of a struct, an array or a fixed vector.
-    fn elements(&self, whole: Const) -> Option<Vec<Const>> {
-        let (context, constant) = (self.context, &self.context[whole]);
-        let count = self.types.element_count(constant.ty).filter(|&count| count <= MAX_ELEMENTS)?;
-        let element = |index: u64| {
-            let ty = self.types.element_type(constant.ty, index)?;
-            match &constant.kind {
-                ConstantKind::Aggregate(parts) => parts.get(index as usize).copied(),
-                ConstantKind::Bytes(bytes) => Some(context.int(ty, (*context[*bytes].get(index as usize)?).into())),
-                ConstantKind::Splat(element) => Some(*element),
-                ConstantKind::Zero => Some(context.zero(ty)),
-                ConstantKind::Undef | ConstantKind::Poison => Some(context.constant(ty, constant.kind.clone())),
-                _ => None,
-            }
+        let mut domain = Constants { context: self.types.context(), floats: self.floats, is_undefined: false };
+        let operand = |index: usize| {
+            let ty = function.ty(all[index]);
+            Some(Operand { ty, lanes: self.lanes(&domain, ty, known(index))? })
         };
-        (0..count).map(element).collect()
+        let operands: SmallVec<[_; 3]> = indices.map(operand).collect::<Option<_>>()?;
+        let evaluation =
+            Evaluation { types: self.types, operation, flags: function.flags(inst), ty, operands: &operands };
+        let lanes = evaluation.run(&mut domain).filter(|_| !domain.is_undefined)?;
+        let cause =
+            lanes.iter().find_map(|lane| if let Poison::Made(cause) = lane.poison { Some(cause) } else { None });
+        Some(Folded { value: self.constant(&domain, ty, &mut lanes.iter(), 0)?, cause })
     }
 
-    fn aggregate(&self, ty: Type, elements: Vec<Const>) -> Const {
-        if elements.iter().all(|&element| self.context.is_zero(element)) {
-            return self.context.zero(ty);
+    /// One operand alone seldom decides, and a `bitcast` to other lanes needs the byte order.
+    fn is_worth_trying(&self, op: Op, ty: Type, first: Type, mut known: impl Iterator<Item = Option<Const>>) -> bool {
+        use ir_syntax::ir::BinaryOp::{And, Mul, Or};
+        let context = self.types.context();
+        let is_recut = op == Op::Cast(CastOp::Bitcast) && context.vector_shape(ty) != context.vector_shape(first);
+        let width = if is_recut { self.types.bits(ty) } else { context.scalar_type(ty).int_bits().map(u64::from) };
+        if width > Some(MAX_WIDTH.into()) || is_recut && self.types.data_layout().assumed {
+            return false;
         }
-        self.context.constant(ty, ConstantKind::Aggregate(elements.into()))
+        if matches!(op, Op::Binary(And | Or | Mul)) {
+            known.any(|it| it.is_some())
+        } else {
+            known.all(|it| it.is_some())
+        }
     }
 
-    /// Only one level deep: a chain of nested insertions could build a constant of exponential size.
-    fn insert(&self, whole: Const, path: &[u32], element: Const) -> Option<Const> {
-        let (&[at], true) = (path, self.context[element].parts().is_empty()) else { return None };
-        let mut elements = self.elements(whole)?;
-        *elements.get_mut(at as usize)? = element;
-        Some(self.aggregate(self.context[whole].ty, elements))
+    fn lanes(&self, domain: &Constants<'a>, ty: Type, constant: Option<Const>) -> Option<Lanes<Constants<'a>>> {
+        let scalars = scalar_types(self.types, ty, MAX_LANES)?;
+        let Some(whole) = constant else { return scalars.into_iter().map(|ty| domain.lane(ty, None)).collect() };
+        let (mut lanes, mut work) = (Lanes::new(), SmallVec::<[Const; 8]>::from_slice(&[whole]));
+        while let Some(part) = work.pop() {
+            let ty = self.types.context()[part].ty;
+            match self.types.element_count(ty) {
+                Some(count) => {
+                    (0..count).rev().try_for_each(|index| self.element(part, index).map(|it| work.push(it)))?
+                }
+                None => lanes.push(domain.lane(ty, Some(part))?),
+            }
+        }
+        Some(lanes)
     }
 
-    /// Whether no part of it is, or may be, `undef` or poison.
-    fn is_definite(&self, constant: Const) -> bool {
-        let mut is_definite = true;
-        self.context.walk_constant(constant, &mut |part| {
-            is_definite &= !part.is_undef_or_poison() && !matches!(part.kind, ConstantKind::Expr(_));
-        });
-        is_definite
+    fn element(&self, whole: Const, index: u64) -> Option<Const> {
+        let context = self.types.context();
+        let ty = self.types.element_type(context[whole].ty, index)?;
+        match &context[whole].kind {
+            ConstantKind::Aggregate(parts) => parts.get(index as usize).copied(),
+            ConstantKind::Bytes(bytes) => Some(context.int(ty, (*context[*bytes].get(index as usize)?).into())),
+            ConstantKind::Splat(element) => Some(*element),
+            ConstantKind::Zero => Some(context.zero(ty)),
+            kind @ (ConstantKind::Undef | ConstantKind::Poison) => Some(context.constant(ty, kind.clone())),
+            _ => None,
+        }
     }
+
+    /// Takes as many lanes as the type has.
+    fn constant(
+        &self,
+        domain: &Constants<'a>,
+        ty: Type,
+        lanes: &mut std::slice::Iter<'_, Lane<Constants<'a>>>,
+        depth: u32,
+    ) -> Option<Const> {
+        const MAX_DEPTH: u32 = 8;
+        let context = self.types.context();
+        if !matches!(self.types.resolve(ty), TypeKind::Struct { .. } | TypeKind::Array { .. } | TypeKind::Vector { .. })
+        {
+            return domain.constant(ty, lanes.next()?);
+        }
+        let indices = 0..self.types.element_count(ty).filter(|_| depth < MAX_DEPTH)?;
+        let parts = indices.map(|index| self.constant(domain, self.types.element_type(ty, index)?, lanes, depth + 1));
+        let parts: Box<[Const]> = parts.collect::<Option<_>>()?;
+        let all_are = |kind: ConstantKind| parts.iter().all(|&part| context[part].kind == kind);
+        Some(match () {
+            () if parts.iter().all(|&part| context.is_zero(part)) => context.zero(ty),
+            () if all_are(ConstantKind::Poison) => context.poison(ty),
+            () if all_are(ConstantKind::Undef) => context.undef(ty),
+            () => context.constant(ty, ConstantKind::Aggregate(parts)),
+        })
+    }
+}
+
+/// An operation with no flags on scalar integers, unless it is poison or undefined.
+pub(crate) fn integers(context: &Context, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
+    let mut domain = Constants { context, floats: Floats::Strict, is_undefined: false };
+    let lane =
+        |&operand: &Const| context[operand].as_big().and_then(|_| domain.lane(context[operand].ty, Some(operand)));
+    let lanes: SmallVec<[_; 3]> = operands.iter().map(lane).collect::<Option<_>>()?;
+    let (from, to) =
+        (context[*operands.first()?].ty, Some(ty).filter(|ty| ty.int_bits().is_some_and(|it| it <= MAX_WIDTH))?);
+    let operands: SmallVec<[_; 3]> = lanes.iter().collect();
+    let result = Step { operation: Operation::Instruction(op), flags: Flags::empty(), from, to, operands: &operands }
+        .run(&mut domain)?;
+    domain.constant(ty, &result).filter(|_| result.poison == Poison::NotKnown && !domain.is_undefined)
 }

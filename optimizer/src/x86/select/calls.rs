@@ -54,8 +54,8 @@ impl MadeCall {
 
 impl Selector<'_> {
     pub(super) fn call(&mut self, inst: Inst) -> Result<Registers> {
-        if let Some(name) = self.function.intrinsic(inst) {
-            return self.intrinsic(name, self.function.ty(inst), self.function.call_args(inst));
+        if self.function.called_intrinsic(inst).is_some() {
+            return self.intrinsic_call(inst);
         }
         if let Some(assembly) = self.inline_assembly(inst) {
             return self.assembly_statement(inst, assembly);
@@ -286,7 +286,7 @@ impl Selector<'_> {
         else {
             return Ok(false);
         };
-        if function.intrinsic(inst).is_some() || self.inline_assembly(inst).is_some() {
+        if function.called_intrinsic(inst).is_some() || self.inline_assembly(inst).is_some() {
             return Ok(false);
         }
         if self.must_be_tail_call(inst) {

@@ -5,6 +5,7 @@
 //! takes like any value.
 
 use ir_syntax::ir::{BinaryOp, CastOp, ConstantKind, FloatPredicate, IntPredicate, Op, Type, Value};
+use ir_syntax::meaning::Intrinsic;
 use num_bigint::BigInt;
 
 use super::values::Place;
@@ -25,9 +26,14 @@ impl Selector<'_> {
         self.operation(op, ty, operands).map(|registers| self.temporary(ty, registers))
     }
 
-    /// `name` needs no type suffix.
-    pub(super) fn apply_intrinsic(&mut self, name: &str, ty: Type, arguments: &[Value]) -> Result<Value> {
-        self.intrinsic(name, ty, arguments).map(|registers| self.temporary(ty, registers))
+    pub(super) fn apply_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Result<Value> {
+        match self.intrinsic(intrinsic, ty, arguments)? {
+            Some(registers) => Ok(self.temporary(ty, registers)),
+            None => {
+                let name = intrinsic.entry().map(|entry| format!(" `{entry}`")).unwrap_or_default();
+                unsupported(format!("the intrinsic{name} on `{}`", self.context.show_type(ty)))
+            }
+        }
     }
 
     /// In every lane, if the type is a vector.

@@ -15,7 +15,9 @@ impl Selector<'_> {
         let &[.., Value::Block(normal), Value::Block(unwind)] = function.operands(inst) else {
             return unsupported("this `invoke`");
         };
-        if function.intrinsic(inst).is_some() || self.inline_assembly(inst).is_some_and(|assembly| !assembly.unwind) {
+        if function.called_intrinsic(inst).is_some()
+            || self.inline_assembly(inst).is_some_and(|assembly| !assembly.unwind)
+        {
             return self.invoke_of_no_function(inst, normal, unwind);
         }
         let (action, call) = (self.action(unwind)?, self.prepare_call(inst)?);

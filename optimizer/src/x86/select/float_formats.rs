@@ -5,6 +5,7 @@
 
 use ir_syntax::ir::BinaryOp::{Add, And, LShr, Or, Shl, Sub};
 use ir_syntax::ir::{BinaryOp, CastOp, FloatKind, FloatPredicate, IntPredicate, Op, Type, Value};
+use ir_syntax::meaning::{Intrinsic, Math};
 use regalloc2::VReg;
 
 use super::derived::power_of_two;
@@ -216,7 +217,7 @@ impl Selector<'_> {
         let (top, sticky) = (self.resized(top, 128, false)?, self.resized(is_inexact, 128, false)?);
         let top = self.binary(Or, top, sticky).and_then(|top| self.converted(CastOp::UiToFp, top, ty))?;
         let exponent = self.resized(excess, 32, false)?;
-        let scaled = self.apply_intrinsic("ldexp", ty, &[top, exponent])?;
+        let scaled = self.apply_intrinsic(Intrinsic::Math(Math::Ldexp), ty, &[top, exponent])?;
         if !signed {
             return Ok(scaled);
         }

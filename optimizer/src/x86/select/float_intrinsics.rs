@@ -2,6 +2,7 @@
 
 use ir_syntax::ir::BinaryOp::{And, FAdd, LShr, Or, Sub};
 use ir_syntax::ir::{CastOp, ConstantKind, FloatKind, FloatPredicate, IntPredicate, Type, Value};
+use ir_syntax::meaning::Intrinsic;
 
 use super::derived::power_of_two;
 use super::float_formats::mode;
@@ -111,18 +112,23 @@ impl Selector<'_> {
     }
 
     /// `llvm.ldexp` or `llvm.powi`. The library's exponent is an `int`.
-    pub(super) fn with_exponent(&mut self, name: &str, value: Value, mut exponent: Value) -> Result<Registers> {
+    pub(super) fn with_exponent(
+        &mut self,
+        intrinsic: Intrinsic,
+        value: Value,
+        mut exponent: Value,
+    ) -> Result<Registers> {
         let (ty, wide) = (self.ty(value), self.ty(exponent));
         if self.width(exponent) > 32 {
-            if name == "powi" {
+            if intrinsic == Intrinsic::IntegerPower {
                 return unsupported("`llvm.powi` with an exponent of more than 32 bits");
             }
             exponent = self.pick(IntPredicate::Slt, exponent, self.int(wide, i32::MAX.into()))?;
             exponent = self.pick(IntPredicate::Sgt, exponent, self.int(wide, i32::MIN.into()))?;
         }
         let arguments = [value, self.resized(exponent, 32, true)?];
-        if name == "ldexp" {
-            return self.math_call(name, ty, &arguments);
+        if let Intrinsic::Math(function) = intrinsic {
+            return self.math_call(function.as_str(), ty, &arguments);
         }
         self.in_single_precision(ty, &arguments, |selector, ty, wider| {
             selector.library_call(&format!("__powi{}2", mode(ty)), ty, wider)

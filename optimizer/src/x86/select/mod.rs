@@ -32,10 +32,9 @@ mod wide;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::Module;
+use ir_syntax::edit::Change;
 use ir_syntax::graph::Cfg;
-use ir_syntax::ir::{
-    Attribute, AttributeKind, BinaryOp, Block, Context, Flags, Function, Inst, Op, Type, TypeTable, Value,
-};
+use ir_syntax::ir::{Attribute, BinaryOp, Block, Context, Flags, Function, Inst, Op, Type, TypeTable, Value};
 use regalloc2::VReg;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -47,7 +46,9 @@ use self::values::Place;
 use super::machine::{Address, Base, MachineBlock, MachineFunction};
 use super::scalar::{Scalar, leaves};
 use super::{Result, Unsupported, unsupported};
+use crate::analysis::objects::may_resume;
 use crate::layout::EmitPlan;
+use crate::semantics::program::Program;
 
 /// The registers of a value: those of each scalar in it.
 type Registers = SmallVec<[VReg; 2]>;
@@ -141,9 +142,7 @@ pub(super) fn select(
         params: Vec::new(),
         frame: Frame::default(),
         phi_inputs: FxHashMap::default(),
-        returns_twice: function
-            .all_insts()
-            .any(|inst| module.call_has_attribute(function, inst, AttributeKind::ReturnsTwice)),
+        returns_twice: may_resume(Program { module, earlier: &Change::default() }, function),
         uses: count_uses(function),
         memory_version: 0,
         known_lanes: FxHashMap::default(),

@@ -1,6 +1,7 @@
 //! A function's own side of the convention: its parameters, its variable arguments and its result.
 
 use ir_syntax::ir::{AttributeKind, Type, Value};
+use ir_syntax::meaning::Intrinsic;
 use regalloc2::{PReg, RegClass, VReg};
 
 use super::values::Place;
@@ -78,7 +79,7 @@ impl Selector<'_> {
             }
             arrivals.push(Ok(parts));
         }
-        let starts_list = self.function.all_insts().any(|inst| self.function.is_intrinsic(inst, "va_start"));
+        let starts_list = self.function.all_insts().any(|inst| self.function.calls(inst, Intrinsic::VaStart));
         let forwards = self.context.function_parts(header.value_type).2
             && self.function.all_insts().any(|inst| self.must_be_tail_call(inst));
         let ints = (0..).zip(INT_ARGUMENTS).skip(named.ints).map(|(index, register)| (8 * index, register));

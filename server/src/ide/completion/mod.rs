@@ -65,6 +65,8 @@ struct Completer<'s> {
     /// The word so far, in lower case.
     typed: String,
     items: Vec<Item>,
+    /// More letters may bring items that are left out until then.
+    may_grow: bool,
 }
 
 pub(crate) fn completions(snapshot: &Snapshot, offset: u32) -> Completions {
@@ -73,9 +75,9 @@ pub(crate) fn completions(snapshot: &Snapshot, offset: u32) -> Completions {
     let here = here
         .filter(|here| here.function.absolute(here.function.body_span()).start < offset && offset <= here.span().end);
     let typed = String::from_utf8_lossy(&snapshot.text(replaced)).to_lowercase();
-    let mut completer = Completer { snapshot, statement, here, typed, items: Vec::new() };
+    let mut completer = Completer { snapshot, statement, here, typed, items: Vec::new(), may_grow: false };
     completer.fill();
-    let is_cut = completer.is_full();
+    let is_cut = completer.is_full() || completer.may_grow;
     Completions { replaced, items: completer.items, is_cut }
 }
 

@@ -3,13 +3,14 @@
 use ir_syntax::graph::{Cfg, Dominators};
 use ir_syntax::ir::{Block, Op, Type, Value};
 use ir_syntax::lex::Token;
+use ir_syntax::meaning::Entry;
 use ir_syntax::meaning::library::LibraryFunction;
 use ir_syntax::{Key, TextEdit};
 
 use super::{Completer, Item, ItemKind};
 use crate::ide::cursor::{InFunction, available, line_around, newline};
 use crate::ide::declarations::declaration;
-use crate::ide::reference;
+use crate::ide::reference::intrinsics::{self, Offer};
 
 /// Text that stays text inside a snippet.
 pub(super) fn literal(text: &str) -> String {
@@ -97,12 +98,13 @@ impl Completer<'_> {
             let documentation = Some(function.description().to_owned());
             self.add(Item { also, documentation, ..Item::new(ItemKind::Function, name).detail(line) });
         }
-        for (name, declaration, entry) in reference::intrinsics_returning(&context.show_type(written)) {
+        self.may_grow = Entry::targets().iter().any(|target| format!("@llvm.{target}").starts_with(&self.typed));
+        for Offer { entry, name, declaration } in intrinsics::returning(module, &self.typed, written) {
             if module.entity(Key::Global(context.name(&name))).is_none() {
                 let also = vec![TextEdit::insert(end, format!("{newline}{newline}{declaration}"))];
                 self.add(Item {
                     also,
-                    documentation: Some(entry.markdown()),
+                    documentation: Some(intrinsics::describe(module, entry)),
                     ..Item::new(ItemKind::Function, format!("@{name}")).detail(declaration)
                 });
             }

@@ -8,11 +8,12 @@
 
 mod forward;
 
-use ir_syntax::ir::{AttributeKind, Block, Const, ConstantKind, Function, Inst, Op, TailKind, Type};
+use ir_syntax::ir::{AttributeKind, Block, Const, ConstantKind, Function, Inst, Op, Type};
 
 use self::forward::Forwarder;
 use crate::analysis::side_table;
 use crate::passes::{FunctionContext, Pass, Scope};
+use crate::semantics::calls::needs_its_ret;
 
 pub(crate) static PASS: Pass = Pass {
     name: "jump",
@@ -67,19 +68,16 @@ fn is_root(cx: &FunctionContext<'_>, block: Block) -> bool {
 fn end_after_noreturn(cx: &mut FunctionContext<'_>, block: Block) {
     let function: &Function = &cx.editor;
     let never_returns = |&inst: &Inst| {
-        matches!(function.op(inst), Op::Call(_))
-            && cx.module.call_has_attribute(function, inst, AttributeKind::NoReturn)
+        matches!(function.op(inst), Op::Call(_)) && cx.program().call_has(function, inst, AttributeKind::NoReturn)
     };
     let Some(call) = function.insts(block).find(never_returns) else { return };
     let rest: Vec<Inst> = function.insts_backwards(block).take_while(|&inst| inst != call).collect();
     let is_ended = rest.iter().all(|&inst| function.op(inst) == Op::Unreachable || function.op(inst).is_debug());
-    let needs_its_ret = function.call_info(call).is_some_and(|info| info.tail == Some(TailKind::MustTail))
-        || function.is_intrinsic(call, "experimental.deoptimize");
     // A token cannot become `poison` in a block that stays.
     let makes_token = rest.iter().any(|&inst| function.ty(inst) == Type::TOKEN);
-    if !is_ended && !needs_its_ret && !makes_token {
+    if !is_ended && !needs_its_ret(function, call) && !makes_token {
         cx.editor.replace_terminator(block, Op::Unreachable, &[]);
-        rest[1..].iter().for_each(|&inst| cx.editor.remove(inst));
+        rest[1..].iter().for_each(|&inst| cx.editor.erase(inst));
         cx.done(call, "ended the block after this `noreturn` call");
     }
 }

@@ -4,13 +4,16 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::{Editor, NewInst, Position, Use};
 use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{
-    Align, AttributeKind, Block, CallInfo, CastOp, ConstantExpr, ConstantKind, Function, Global, GlobalKind, Inst,
-    Name, Op, Payload, Signature, TailKind, Type, Value,
+    Align, AttributeKind, Block, CallInfo, CastOp, ConstantExpr, ConstantKind, Function, Inst, Name, Op, Payload,
+    TailKind, Type, Value,
 };
+use ir_syntax::meaning::{Intrinsic, Transfer};
 
+use super::attributes;
 use super::metadata::Renewal;
 use super::unwind::{landing_pad, lead_to_pad};
-use crate::passes::ipa::edit_attributes;
+use crate::analysis::address::has_known_layout;
+
 use crate::semantics::program::Program;
 use crate::transform::name_after;
 
@@ -46,18 +49,10 @@ pub(super) fn inline(editor: &mut Editor, program: Program<'_>, call: Inst, call
 
 fn adopt_header(editor: &mut Editor, program: Program<'_>, callee: &Function) {
     callee.wanted_globals().iter().for_each(|global| editor.want_global(global.clone()));
-    if let (None, Some(personality)) = (editor.signature().personality, callee.signature().personality)
-        && let GlobalKind::Function(signature) = &mut editor.header_mut().kind
-    {
-        signature.personality = Some(personality);
+    if editor.signature().personality.is_none() && callee.signature().personality.is_some() {
+        editor.signature_mut().personality = callee.signature().personality;
     }
-    // The promise that every loop ends would now cover loops that never made it.
-    let must_progress =
-        |function: &Function| program.module.has_attribute(function.header().attributes, AttributeKind::MustProgress);
-    let will_return = program.module.has_attribute(callee.header().attributes, AttributeKind::WillReturn);
-    if must_progress(editor) && !must_progress(callee) && !will_return {
-        edit_attributes(editor, program.module, &[AttributeKind::MustProgress], &[]);
-    }
+    attributes::adopt(editor, program, callee);
 }
 
 /// What the parameter stands for: the argument, or for `byval` a copy of what it points at.
@@ -73,7 +68,7 @@ fn pass_argument(editor: &mut Editor, program: Program<'_>, call: Inst, index: u
     let slot = editor.insert(Position::Start(editor.entry()), slot);
     let expression =
         |op, ty, operands: &[_]| context.constant(ty, ConstantKind::Expr(Box::new(ConstantExpr::new(op, operands))));
-    let size = match types.size(ty).filter(|_| !types.data_layout().assumed) {
+    let size = match types.size(ty).filter(|_| has_known_layout(types, ty)) {
         Some(size) => context.int(Type::I64, size.into()),
         None => {
             let end =
@@ -81,18 +76,10 @@ fn pass_argument(editor: &mut Editor, program: Program<'_>, call: Inst, index: u
             expression(Op::Cast(CastOp::PtrToInt), Type::I64, &[end])
         }
     };
-    let (name, copy_type) = (
-        context.name("llvm.memcpy.p0.p0.i64"),
-        context.function_type(Type::VOID, &[Type::PTR, Type::PTR, Type::I64, Type::I1], false),
-    );
-    editor.want_global(Global::new(name, copy_type, GlobalKind::Function(Box::new(Signature::plain(4)))));
-    let operands = [
-        context.constant(Type::PTR, ConstantKind::Global(name)).into(),
-        slot.into(),
-        argument,
-        size.into(),
-        context.bool(false).into(),
-    ];
+    let copy_type = context.function_type(Type::VOID, &[Type::PTR, Type::PTR, Type::I64, Type::I1], false);
+    let memcpy = editor.want_intrinsic(types, Intrinsic::Transfer { kind: Transfer::Copy, inline: false }, copy_type);
+    let memcpy = memcpy.expect("`llvm.memcpy` has this type");
+    let operands = [memcpy, slot.into(), argument, size.into(), context.bool(false).into()];
     let copy = NewInst::new(Op::Call(context.call(&CallInfo::plain(copy_type, 4))), Type::VOID, &operands);
     editor.insert(Position::Before(call), copy.like(call));
     slot.into()
@@ -109,7 +96,7 @@ impl Copier<'_> {
         match callee.operands(ret).first().map(|&result| self.value(result)) {
             // In unreachable code, a call may be its own argument.
             Some(result) if result != self.call.into() => self.editor.replace(self.call, result),
-            _ => self.editor.remove(self.call),
+            _ => self.editor.erase(self.call),
         }
     }
 
@@ -157,7 +144,7 @@ impl Copier<'_> {
         }
         self.editor.jump_instead(start, self.block(callee.entry()));
         if pad.is_none() {
-            self.editor.remove(call);
+            self.editor.erase(call);
         }
     }
 

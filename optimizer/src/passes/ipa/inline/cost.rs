@@ -5,10 +5,10 @@
 //! stops at the limit, so it takes no longer for a large callee than for a small one.
 
 use ir_syntax::ir::{Block, CastOp, Const, Function, Inst, Op, Value};
+use ir_syntax::meaning::Intrinsic;
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
-use crate::semantics::effects::is_lifetime_marker;
+use crate::semantics::calls::is_lifetime_marker;
 use crate::semantics::fold::Folder;
 use crate::semantics::program::Program;
 
@@ -30,7 +30,7 @@ impl<'a> Estimator<'a> {
         let arguments = || (0..).map(Value::Param).zip(caller.call_args(call));
         let is_slot = |argument: Value| matches!(caller.definition(argument), Some((Op::Alloca { .. }, _)));
         Self {
-            folder: Folder::new(program.module, callee),
+            folder: Folder::new(program, callee),
             callee,
             constants: arguments().filter_map(|(param, argument)| Some((param, argument.constant()?))).collect(),
             slots: arguments().filter(|(_, argument)| is_slot(**argument)).map(|(param, _)| param).collect(),
@@ -75,9 +75,8 @@ impl<'a> Estimator<'a> {
 
     fn weight(&mut self, inst: Inst) -> i32 {
         let (callee, operands) = (self.callee, self.callee.operands(inst));
-        let known: Option<SmallVec<[Const; 4]>> = operands.iter().map(|&operand| self.constant(operand)).collect();
-        if let Some(result) = known.and_then(|known| self.folder.fold(callee, inst, &known)) {
-            self.constants.insert(inst.into(), result);
+        if let Some(result) = self.folder.fold(callee, inst, |index| self.constant(operands[index])) {
+            self.constants.insert(inst.into(), result.value);
             return 0;
         }
         match callee.op(inst) {
@@ -95,8 +94,8 @@ impl<'a> Estimator<'a> {
             Op::Cast(CastOp::Trunc | CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) => 0,
             Op::Br | Op::Switch if operands.len() == 1 || self.decided_target(inst).is_some() => 0,
             Op::Switch => 2 + operands.len() as i32 / 2,
-            Op::Call(_) if is_lifetime_marker(callee, inst) || callee.is_intrinsic(inst, "assume") => 0,
-            Op::Call(_) if callee.intrinsic(inst).is_some() => 2,
+            Op::Call(_) if is_lifetime_marker(callee, inst) || callee.calls(inst, Intrinsic::Assume) => 0,
+            Op::Call(_) if callee.called_intrinsic(inst).is_some() => 2,
             Op::Call(_) | Op::Invoke(_) => CALL + callee.call_args(inst).len() as i32,
             _ => 1,
         }

@@ -1,48 +1,16 @@
 //! When a body would mean something else in its caller.
 
 use ir_syntax::Module;
-use ir_syntax::ir::{Attribute, AttributeKind, Const, Function, Inst, Op, Symbol, Type};
+use ir_syntax::ir::{AttributeKind, Const, Flags, Function, Inst, Op, Type};
+use ir_syntax::meaning::Inlining;
 
-use super::unwind::landing_pad;
-use crate::passes::ipa::is_must_tail;
+use super::attributes;
+use super::unwind::{is_stuck, landing_pad};
+use crate::semantics::calls::is_must_tail;
 use crate::semantics::program::Program;
 
 /// Slots of more bytes than this would stay in the caller's frame for all of its run, and of its recursion.
 const LARGEST_FRAME: u64 = 4096;
-
-/// These speak of the frame of the function that they are in.
-const FRAME_INTRINSICS: &str = "va_start localescape returnaddress addressofreturnaddress frameaddress sponentry \
-    icall.branch.funnel experimental.deoptimize experimental.convergence.entry gcroot stackprotector \
-    eh.sjlj.setjmp eh.dwarf.cfa eh.return eh.unwind.init";
-
-/// These govern how all of a function's instructions are compiled, so the two functions must agree on them.
-const GOVERNING: &[AttributeKind] = {
-    use AttributeKind::*;
-    &[
-        StrictFp,
-        NullPointerIsValid,
-        NoImplicitFloat,
-        SpeculativeLoadHardening,
-        SafeStack,
-        ShadowCallStack,
-        Ssp,
-        SspStrong,
-        SspReq,
-        SanitizeAddress,
-        SanitizeHwAddress,
-        SanitizeMemory,
-        SanitizeMemTag,
-        SanitizeThread,
-        DenormalFpEnv,
-        VscaleRange,
-        Naked,
-        PresplitCoroutine,
-    ]
-};
-
-/// String attributes that say nothing of what instructions mean. The functions must agree on all others.
-const HARMLESS: &str = "frame-pointer tune-cpu stack-protector-buffer-size no-trapping-math min-legal-vector-width \
-    alloc-family alloc-variant-zeroed probe-stack";
 
 fn refuse(if_so: bool, why: &str) -> Result<(), String> {
     if if_so { Err(why.to_owned()) } else { Ok(()) }
@@ -58,11 +26,19 @@ pub(super) fn callee_is_sound(module: &Module, callee: &Function) -> Result<(), 
 
 pub(super) fn check(program: Program<'_>, caller: &Function, call: Inst, callee: &Function) -> Result<(), String> {
     call_site(program, caller, call, callee)?;
-    attributes(program.module, caller, callee)?;
+    if let Some(attribute) = attributes::obstacle(program, caller, callee) {
+        let attribute = program.module.context().show_attribute(attribute);
+        return Err(format!("the attribute `{attribute}` keeps the two functions apart"));
+    }
+    let is_invoked = matches!(caller.op(call), Op::Invoke(_));
     let mut frame = 0u64;
     for block in callee.blocks() {
         refuse(program.module.is_address_taken(callee, block), "the address of one of its blocks is taken")?;
         for inst in callee.insts(block) {
+            refuse(
+                is_invoked && is_stuck(program, callee, inst),
+                "it calls an intrinsic that may unwind and cannot be invoked",
+            )?;
             frame = frame.saturating_add(instruction(program, callee, inst)?);
         }
     }
@@ -91,17 +67,15 @@ fn call_site(program: Program<'_>, caller: &Function, call: Inst, callee: &Funct
         "the call unwinds to a funclet",
     )?;
     for index in 0..callee.params().len() {
-        use AttributeKind::{ByVal, InAlloca, Preallocated, SwiftError};
-        let has = |kind| program.argument_attribute(caller, call, index, kind).is_some();
+        let mut attributes = program.argument_attributes(caller, call, index);
+        let is_barred = attributes.any(|attribute| attribute.row(caller.context()).inlining == Inlining::Barred);
+        let is_copied = program.argument_attribute(caller, call, index, AttributeKind::ByVal).is_some();
         let is_far = callee.params()[index]
             .ty
             .address_space()
             .max(Some(program.module.types().data_layout().alloca_address_space))
             > Some(0);
-        refuse(
-            [InAlloca, Preallocated, SwiftError].into_iter().any(has) || has(ByVal) && is_far,
-            "an argument is passed in a special place",
-        )?;
+        refuse(is_barred || is_copied && is_far, "an argument is passed in a special place")?;
     }
     Ok(())
 }
@@ -134,46 +108,11 @@ impl Handling {
     }
 }
 
-fn attributes(module: &Module, caller: &Function, callee: &Function) -> Result<(), String> {
-    let context = module.context();
-    let [own, other] =
-        [caller, callee].map(|function| module.attributes(function.header().attributes).collect::<Vec<_>>());
-    let is_among = |key: Symbol, keys: &str| keys.split_whitespace().any(|known| known.as_bytes() == &context[key]);
-    let matters = |attribute: Attribute, is_callees: bool| match attribute {
-        Attribute::Known(kind, _) => GOVERNING.contains(&kind),
-        Attribute::Text(key, Some(width)) if is_among(key, "min-legal-vector-width") => {
-            is_callees && &context[width] != b"0"
-        }
-        // Code for any processor also runs on the caller's.
-        Attribute::Text(key, _) => {
-            !is_among(key, HARMLESS) && (is_callees || !is_among(key, "target-cpu target-features"))
-        }
-        Attribute::Group(_) => false,
-    };
-    let only_in = |list: &[Attribute], rest: &[Attribute], is_callees| {
-        list.iter().copied().find(|attribute| !rest.contains(attribute) && matters(*attribute, is_callees))
-    };
-    let is_special = |attribute: &&Attribute| {
-        matches!(
-            attribute.kind(),
-            Some(AttributeKind::Naked | AttributeKind::PresplitCoroutine | AttributeKind::ReturnsTwice)
-        )
-    };
-    match only_in(&other, &own, true)
-        .or_else(|| only_in(&own, &other, false))
-        .or(other.iter().find(is_special).copied())
-    {
-        Some(attribute) => {
-            Err(format!("the attribute `{}` keeps the two functions apart", context.show_attribute(attribute)))
-        }
-        None => Ok(()),
-    }
-}
-
 /// How many bytes of stack the instruction takes.
 fn instruction(program: Program<'_>, callee: &Function, inst: Inst) -> Result<u64, String> {
     match callee.op(inst) {
         Op::Alloca { ty, .. } => {
+            refuse(callee.flags(inst).contains(Flags::INALLOCA), "it builds a call's arguments on the stack")?;
             let count = callee.operands(inst).first().map_or(Some(1), |&count| callee.unsigned_constant(count));
             let count = count
                 .filter(|_| callee.block_of(inst) == callee.entry())
@@ -191,15 +130,11 @@ fn instruction(program: Program<'_>, callee: &Function, inst: Inst) -> Result<u6
         Op::Call(_) | Op::Invoke(_) => {
             refuse(callee.callee(inst) == Some(callee.name()), "it is recursive")?;
             refuse(is_must_tail(callee, inst), "it has a `musttail` call")?;
-            if callee.intrinsic(inst).is_some() {
-                let name = FRAME_INTRINSICS.split_whitespace().find(|name| callee.is_intrinsic(inst, name));
-                return name.map_or(Ok(0), |name| Err(format!("it calls `llvm.{name}`")));
+            if let Some(entry) = callee.called_entry(inst).filter(|entry| entry.kind().is_bound_to_frame()) {
+                return Err(format!("it calls `{entry}`"));
             }
-            let is_pinned = |attribute: Attribute| {
-                matches!(attribute.kind(), Some(AttributeKind::ReturnsTwice | AttributeKind::NoDuplicate))
-            };
             refuse(
-                program.call_attributes(callee, inst).any(is_pinned),
+                program.returns_twice(callee, inst) || program.call_has(callee, inst, AttributeKind::NoDuplicate),
                 "it has a call that is `returns_twice` or `noduplicate`",
             )?;
         }

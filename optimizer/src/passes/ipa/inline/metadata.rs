@@ -4,6 +4,7 @@
 use ir_syntax::Module;
 use ir_syntax::edit::Editor;
 use ir_syntax::ir::{Attachment, DebugKind, Function, Inst, Metadata, MetadataKind, NodeKind, Op, Symbol, Value};
+use ir_syntax::meaning::Copying;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -58,11 +59,11 @@ impl<'a> Renewal<'a> {
         for &Attachment { kind, node, .. } in
             callee.attachments(original).iter().filter(|_| callee.op(original) != Op::Ret)
         {
-            let node = match kind {
-                Symbol::DBG => None,
-                Symbol::LOOP => Some(self.loop_id(node)),
-                Symbol::ALIAS_SCOPE | Symbol::NOALIAS => Some(self.scopes(node)),
-                Symbol::ASSIGN_ID => self.locations.is_some().then(|| self.assignment(node)),
+            let node = match self.module.context().attachment_row(kind).copying {
+                Copying::Location | Copying::CallStack => None,
+                Copying::LoopId => Some(self.loop_id(node)),
+                Copying::Scopes => Some(self.scopes(node)),
+                Copying::AssignmentId => self.locations.is_some().then(|| self.assignment(node)),
                 _ => Some(node),
             };
             add(kind, node);

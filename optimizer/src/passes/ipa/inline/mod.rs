@@ -4,6 +4,7 @@
 //! inlined if that is `legal`, and its `cost` is within a limit that depends on where it stands. The calls in a copied
 //! body were judged in their own function and are left, so recursion ends.
 
+mod attributes;
 mod body;
 mod cost;
 mod legal;
@@ -74,7 +75,7 @@ fn judge(
     handling: &mut Handling,
 ) -> Result<i32, String> {
     let (program, caller) = (cx.program(), &*cx.editor);
-    let has = |kind| program.call_attributes(caller, call).any(|attribute| attribute.kind() == Some(kind));
+    let has = |kind| program.call_has(caller, call, kind);
     if has(AttributeKind::NoInline) {
         return Err("it is `noinline`".to_owned());
     }
@@ -132,5 +133,5 @@ pub fn inline_call(module: &Module, function: &Function, call: Inst) -> Result<F
         .map_err(|why| format!("`{}` cannot be inlined here: {why}", module.context().show_name('@', callee.name())))?;
     let mut editor = Editor::new(function);
     body::inline(&mut editor, program, call, callee);
-    Ok(editor.finish())
+    editor.into_function().map_err(|left| format!("inlining failed, which is a fault in irlsp ({left})"))
 }

@@ -4,7 +4,7 @@
 //! unwinder now sees one frame where there were two. A `resume` becomes a jump to just after the pad.
 
 use ir_syntax::edit::Editor;
-use ir_syntax::ir::{Block, ConstantKind, Flags, Function, Inst, Op, Value};
+use ir_syntax::ir::{Block, Flags, Function, Inst, Op, Value};
 
 use crate::semantics::effects::Effects;
 use crate::semantics::program::Program;
@@ -30,7 +30,7 @@ pub(super) fn lead_to_pad(editor: &mut Editor, program: Program<'_>, from: Block
                 editor.rewrite(inst, Op::LandingPad, &clauses);
                 editor.set_flags(inst, editor.flags(inst) | editor.flags(pad));
             }
-            Op::Call(_) if may_unwind(program, editor, inst) => {
+            _ if may_unwind(program, editor, inst) => {
                 make_invoke(editor, inst, landing);
                 incoming.iter().for_each(|&(phi, value)| editor.add_phi_entry(phi, value, editor.block_of(inst)));
             }
@@ -50,11 +50,13 @@ pub(super) fn lead_to_pad(editor: &mut Editor, program: Program<'_>, from: Block
     resumes.into_iter().for_each(|resume| editor.jump_instead(editor.block_of(resume), handler));
 }
 
-fn may_unwind(program: Program<'_>, function: &Function, call: Inst) -> bool {
-    match function.constant(function.operand(call, 0)).map(|callee| &callee.kind) {
-        Some(ConstantKind::Asm(asm)) => asm.unwind,
-        _ => function.intrinsic(call).is_none() && Effects::of(program, function, call).contains(Effects::UNWINDS),
-    }
+fn may_unwind(program: Program<'_>, function: &Function, inst: Inst) -> bool {
+    matches!(function.op(inst), Op::Call(_)) && Effects::of(program, function, inst).contains(Effects::UNWINDS)
+}
+
+/// Whether it is a call that may unwind, and that no `invoke` can stand for.
+pub(super) fn is_stuck(program: Program<'_>, function: &Function, inst: Inst) -> bool {
+    function.called_intrinsic(inst).is_some_and(|it| !it.may_be_invoked()) && may_unwind(program, function, inst)
 }
 
 fn make_invoke(editor: &mut Editor, call: Inst, landing: Block) {
@@ -62,7 +64,7 @@ fn make_invoke(editor: &mut Editor, call: Inst, landing: Block) {
     let (Some(next), Some(info)) = (editor.next_inst(call), editor.call_info(call)) else { return };
     let op = Op::Invoke(context.call(&info.without_tail()));
     let rest = editor.split_block(next, context.name("invoke.cont"));
-    editor.terminator(block).inspect(|&jump| editor.remove(jump));
+    editor.terminator(block).inspect(|&jump| editor.erase(jump));
     let operands = [editor.operands(call), &[rest.into(), landing.into()]].concat();
     editor.set_flags(call, Flags::empty());
     editor.rewrite(call, op, &operands);

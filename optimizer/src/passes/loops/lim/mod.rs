@@ -6,20 +6,23 @@
 
 mod promote;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Position;
-use ir_syntax::ir::{AttributeKind, Block, Function, Inst, Op, Symbol};
+use ir_syntax::ir::{Block, Function, Inst, Op};
+use ir_syntax::meaning::Traits;
 
 use super::{chosen_loops, has_hint};
 use crate::analysis::alias::{Alias, Location, is_simple_access};
+use crate::analysis::frees::may_have_freed;
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::objects::is_safe_load;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::effects::Effects;
 use crate::transform::loop_forms;
-use crate::transform::motion::keep_attachments;
+use crate::transform::motion::speculate;
 
 pub(super) static PASS: Pass = Pass {
     name: "lim",
@@ -48,7 +51,7 @@ fn run(cx: &mut FunctionContext<'_>) {
     for (inst, id) in moves {
         cx.done(inst, format_args!("moved this before the loop at `{}`", cx.show(loops.header(id))));
         if !is_certain[inst] || loops.innermost(cx.editor.block_of(inst)) != Some(id) {
-            keep_attachments(&mut cx.editor, inst, &[Symbol::DBG, Symbol::TBAA]);
+            speculate(&mut cx.editor, inst);
         }
         let preheader = *preheaders[id].get_or_insert_with(|| loop_forms::preheader(&mut cx.editor, &loops, id));
         cx.editor.move_inst(inst, Position::End(preheader));
@@ -94,6 +97,7 @@ struct Solver<'a> {
     is_certain: SecondaryMap<Inst, bool>,
     /// The outermost loop that each instruction can leave.
     leaves: SecondaryMap<Inst, Option<Loop>>,
+    may_have_freed: OnceCell<SecondaryMap<Block, bool>>,
     refusals: Vec<(Inst, &'static str)>,
 }
 
@@ -109,6 +113,7 @@ impl<'a> Solver<'a> {
             is_open,
             is_certain,
             leaves,
+            may_have_freed: OnceCell::new(),
             refusals,
         };
         for &block in loops.innermost_first().filter(|&id| loops.parent(id).is_none()).flat_map(|id| loops.blocks(id)) {
@@ -155,18 +160,14 @@ impl<'a> Solver<'a> {
             return false;
         }
         let effects = cx.effects(inst);
-        let is_fresh = |list| editor.context().find_attribute(list, AttributeKind::NoAlias).is_some();
-        let is_bound_call = editor
-            .call_info(inst)
-            .is_some_and(|info| is_fresh(info.result_attributes) || cx.has_attribute(AttributeKind::PresplitCoroutine));
         let is_load = matches!(op, Op::Load(_));
         if !(Effects::READS | Effects::MAY_TRAP).contains(effects)
-            || is_bound_call
+            || cx.program().gives_new_memory(editor, inst)
             || is_load && !is_simple_access(editor, inst)
         {
             return false;
         }
-        let is_safe = || level == 0 && self.is_certain[inst] || is_load && is_safe_load(cx.program(), editor, inst);
+        let is_safe = || level == 0 && self.is_certain[inst] || is_load && self.may_load_before(inst, id);
         let refusal = if effects.contains(Effects::MAY_TRAP) && !is_safe() {
             Some("it may trap, and the loop might not have run it")
         } else if effects.contains(Effects::READS) {
@@ -176,6 +177,16 @@ impl<'a> Solver<'a> {
         };
         self.refusals.extend(refusal.filter(|_| level == 0).map(|reason| (inst, reason)));
         refusal.is_none()
+    }
+
+    /// Whether a load may run before the loop even if the loop would not have run it.
+    fn may_load_before(&self, load: Inst, id: Loop) -> bool {
+        let (program, editor, cfg) = (self.cx.program(), &self.cx.editor, self.cx.cfg());
+        let may_have_freed = || {
+            let is_after = self.may_have_freed.get_or_init(|| may_have_freed(program, editor, &cfg));
+            cfg.predecessors(self.loops.header(id)).iter().any(|&from| !self.loops.contains(id, from) && is_after[from])
+        };
+        is_safe_load(program, editor, load, may_have_freed) && !program.function_has(editor, Traits::WATCHED)
     }
 
     /// Why what a load or a call reads may change in the loop, if so.

@@ -65,7 +65,7 @@ impl Plan {
                     let obstacle = cx
                         .size_obstacle()
                         .or_else(|| loop_forms::header_obstacle(editor, header))
-                        .or_else(|| clone::obstacle(cx.module, editor, blocks));
+                        .or_else(|| clone::obstacle(cx.program(), editor, blocks));
                     return obstacle.map_or(Ok(plan), |reason| Err(Refusal::new(header, reason)));
                 }
                 // The compare that came nearest to being a guard explains best.

@@ -39,7 +39,7 @@ pub(super) fn split(editor: &mut Editor, module: &Module, plan: &Plan, preheader
     }
     let phis: Vec<Inst> = editor.phis(header).collect();
     let start = phis.iter().filter_map(|&phi| editor.remove_phi_entry(phi, preheader)).collect();
-    editor.remove(editor.terminator(preheader).expect("a preheader ends in a jump"));
+    editor.erase(editor.terminator(preheader).expect("a preheader ends in a jump"));
 
     let body = blocks.iter().flat_map(|&block| editor.insts(block)).collect();
     let cursor = editor.previous_block(blocks[0]).expect("the entry is in no loop");

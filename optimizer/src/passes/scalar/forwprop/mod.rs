@@ -40,7 +40,7 @@ const MAX_VISITS: usize = 32;
 type Simplified = (Value, String);
 
 fn run(cx: &mut FunctionContext<'_>) {
-    let (cfg, folder) = (cx.cfg(), Folder::new(cx.module, &cx.editor));
+    let (cfg, folder) = (cx.cfg(), Folder::new(cx.program(), &cx.editor));
     cfg.reverse_postorder().iter().for_each(|&block| branches::weigh(cx, block));
     let insts = cfg.reverse_postorder().iter().flat_map(|&block| cx.editor.insts(block));
     let mut work: VecDeque<Inst> = insts.filter(|&inst| cx.editor.ty(inst) != Type::VOID).collect();

@@ -3,15 +3,15 @@
 use std::sync::LazyLock;
 
 use ir_syntax::edit::{Editor, NewInst, Position};
-use ir_syntax::ir::{CastOp, Inst, IntPredicate, Op, Symbol, Type, Value};
+use ir_syntax::ir::{CastOp, Inst, IntPredicate, Op, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Simplified;
 use super::pattern::{Bindings, Head, Match, Term, every_operation};
 use super::rules::{RULES, Rule};
-use crate::semantics::fold::integer;
-use crate::transform::motion::keep_attachments;
+use crate::semantics::fold;
+use crate::transform::motion::keep_only_origin;
 use crate::transform::name_after;
 
 struct Parsed {
@@ -90,7 +90,7 @@ impl Instantiation<'_> {
     fn emit(&mut self, new: NewInst<'_>, is_outermost: bool) -> Value {
         let (editor, root) = (&mut *self.editor, self.root);
         let constants: Option<SmallVec<[_; 3]>> = new.operands.iter().map(|operand| operand.constant()).collect();
-        if let Some(folded) = constants.and_then(|all| integer::fold(editor.context(), new.op, new.ty, &all)) {
+        if let Some(folded) = constants.and_then(|all| fold::integers(editor.context(), new.op, new.ty, &all)) {
             return folded.into();
         }
         if !is_outermost {
@@ -99,7 +99,7 @@ impl Instantiation<'_> {
         }
         editor.rewrite(root, new.op, new.operands);
         editor.set_flags(root, new.flags);
-        keep_attachments(editor, root, &[Symbol::DBG]);
+        keep_only_origin(editor, root);
         root.into()
     }
 

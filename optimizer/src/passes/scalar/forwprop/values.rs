@@ -2,9 +2,8 @@
 
 use ir_syntax::dialect::Construct;
 use ir_syntax::edit::{NewInst, Position};
-use ir_syntax::ir::{
-    BinaryOp, CastOp, Const, ConstantKind, Flags, Function, Inst, IntPredicate, Op, Symbol, Type, Value,
-};
+use ir_syntax::ir::{BinaryOp, CastOp, Const, ConstantKind, Flags, Function, Inst, IntPredicate, Op, Type, Value};
+use ir_syntax::meaning::Intrinsic;
 use smallvec::SmallVec;
 
 use super::Simplified;
@@ -15,8 +14,8 @@ use crate::analysis::objects::{bytes_left, whole_object};
 use crate::analysis::range::Range;
 use crate::passes::FunctionContext;
 use crate::semantics::fold::Folder;
-use crate::semantics::intrinsic::Intrinsic;
-use crate::transform::motion::keep_attachments;
+
+use crate::transform::motion::keep_only_origin;
 use crate::transform::name_after;
 
 /// How many `insertvalue`s are searched for a field.
@@ -31,8 +30,10 @@ pub(super) fn fold(cx: &mut FunctionContext<'_>, folder: &Folder<'_>, inst: Inst
     let function: &Function = &cx.editor;
     let (op, operands) = (function.op(inst), function.operands(inst));
     operands.first()?.constant()?;
-    if let Some(constants) = operands.iter().map(|operand| operand.constant()).collect::<Option<SmallVec<[_; 4]>>>() {
-        return always(function, folder.fold(function, inst, &constants).filter(|_| cx.effects(inst).is_removable())?);
+    if operands.iter().all(|operand| operand.constant().is_some()) {
+        let folded = folder.fold(function, inst, |index| operands[index].constant());
+        let folded = folded.filter(|_| cx.effects(inst).is_removable())?;
+        return always(function, folded.value).map(|(value, remark)| (value, format!("{remark}{}", folded.reason())));
     }
     let swapped = match op {
         Op::Binary(binary) if binary.is_commutative() && !binary.is_float() => op,
@@ -72,8 +73,10 @@ pub(super) fn simplify(cx: &mut FunctionContext<'_>, inst: Inst) -> Option<Simpl
 
 fn intrinsic(cx: &FunctionContext<'_>, call: Inst) -> Option<Simplified> {
     let (function, context): (&Function, _) = (&cx.editor, cx.module.context());
-    let simplified = match (Intrinsic::of(function, call)?, function.call_args(call)) {
-        (Intrinsic::Expect, &[value, ..]) => Some((value, "removed `llvm.expect`".into())),
+    let simplified = match (function.called_intrinsic(call)?, function.call_args(call)) {
+        (Intrinsic::Expect | Intrinsic::ExpectWithProbability, &[value, ..]) => {
+            Some((value, "removed `llvm.expect`".into()))
+        }
         (Intrinsic::IsConstant, &[value]) => {
             let is_number = |kind: &ConstantKind| {
                 matches!(kind, ConstantKind::Int(_) | ConstantKind::Float(_) | ConstantKind::Zero)
@@ -226,6 +229,6 @@ fn merge_tests(cx: &mut FunctionContext<'_>, inst: Inst) -> Option<Simplified> {
     let offset = editor.insert(Position::Before(inst), offset);
     editor.rewrite(inst, Op::ICmp(IntPredicate::Ult), &[offset.into(), count]);
     editor.set_flags(inst, Flags::empty());
-    keep_attachments(editor, inst, &[Symbol::DBG]);
+    keep_only_origin(editor, inst);
     Some((inst.into(), "made two tests of one value a test of a range".into()))
 }

@@ -36,7 +36,7 @@ pub(super) fn describe_pieces(module: &Module, editor: &mut Editor, alloca: Inst
                 editor.set_operand(copy, 2, context.new_node(Node::new(NodeKind::Expression, fields)));
             }
         }
-        editor.remove(record);
+        editor.erase(record);
     }
 }
 

@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use ir_syntax::edit::{Editor, Use};
 use ir_syntax::ir::{CastOp, Inst, Op, Type, TypeKind, TypeTable};
+use ir_syntax::meaning::Transfer;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::analysis::address::{Address, has_known_layout};
 use crate::analysis::alias::is_simple_access;
 use crate::analysis::objects::is_fixed_slot;
-use crate::semantics::effects::is_volatile_transfer;
-use crate::semantics::intrinsic::Intrinsic;
+use crate::semantics::calls::{PlainTransfer, is_lifetime_marker};
+
 use crate::semantics::program::Program;
 
 const MAX_PIECES: usize = 64;
@@ -61,11 +62,16 @@ pub(super) struct Leaf {
     pub(super) ty: Type,
     /// Its indices in the aggregate that is loaded or stored.
     pub(super) path: Vec<u32>,
+    /// If it is one lane of the vector there, its index.
+    pub(super) lane: Option<u32>,
 }
 
 type Outcome<T> = Result<T, &'static str>;
 
-const ASSUMED: &str = "its offsets depend on the data layout, and the module has none";
+const ASSUMED: &str = "its offsets depend on the data layout, and the module has none that every LLVM reads alike";
+
+const TOO_MANY: &str = "it would take too many values";
+const MIXED: &str = "it is accessed as types that cannot be converted into each other";
 
 impl Plan {
     pub(super) fn of(program: Program<'_>, editor: &Editor, alloca: Inst) -> Verdict {
@@ -75,7 +81,7 @@ impl Plan {
         let is_whole = |Use { inst, index }| match editor.op(inst) {
             Op::Load(_) => editor.ty(inst) == ty && is_simple_access(editor, inst),
             Op::Store(_) => index == 1 && editor.ty(editor.operand(inst, 0)) == ty && is_simple_access(editor, inst),
-            _ => matches!(Intrinsic::of(editor, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)),
+            _ => is_lifetime_marker(editor, inst),
         };
         if editor.uses(alloca).all(is_whole) {
             return Verdict::Whole;
@@ -98,13 +104,13 @@ impl Plan {
         let (mut pointers, mut transfers) = (vec![(alloca, 0)], FxHashSet::default());
         while let Some((pointer, start)) = pointers.pop() {
             for Use { inst, index } in editor.uses(pointer) {
-                let (length, kind) = match (editor.op(inst), Intrinsic::of(editor, inst)) {
+                let (length, kind) = match (editor.op(inst), PlainTransfer::of(editor, inst)) {
                     (Op::GetElementPtr(_) | Op::Cast(CastOp::Bitcast), _) => {
                         pointers.push((inst, offset_in(types, editor, alloca, whole, inst)?));
                         self.leftovers.push(inst);
                         continue;
                     }
-                    (Op::Call(_), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) => {
+                    _ if is_lifetime_marker(editor, inst) => {
                         self.leftovers.push(inst);
                         continue;
                     }
@@ -120,27 +126,22 @@ impl Plan {
                             .ok_or("it is accessed as a large aggregate")?;
                         (types.store_size(ty), Kind::Value(leaves))
                     }
-                    (Op::Call(_), Some(transfer @ (Intrinsic::Copy | Intrinsic::Fill))) if index <= 2 => {
-                        if is_volatile_transfer(editor, inst) || !transfers.insert(inst) {
-                            return Err("it is copied onto itself, or a transfer is volatile");
+                    (_, Some(transfer)) => {
+                        if !transfers.insert(inst) {
+                            return Err("it is copied onto itself");
                         }
                         if !has_known_layout(types, whole) {
                             return Err(ASSUMED);
                         }
-                        let kind = match (transfer, index) {
-                            (Intrinsic::Fill, _) if editor.unsigned_constant(editor.operand(inst, 2)).is_some() => {
-                                Kind::Fill
-                            }
-                            (Intrinsic::Fill, _) => return Err("it is filled with a byte that is not constant"),
+                        let kind = match (transfer.kind, index) {
+                            (Transfer::Fill, _) if editor.unsigned_constant(transfer.from).is_some() => Kind::Fill,
+                            (Transfer::Fill, _) => return Err("it is filled with a byte that is not constant"),
                             (_, 1) => Kind::CopyIn,
                             _ => Kind::CopyOut,
                         };
-                        (
-                            editor.unsigned_constant(editor.operand(inst, 3)).and_then(|length| length.try_into().ok()),
-                            kind,
-                        )
+                        (transfer.length, kind)
                     }
-                    _ => return Err("its address is used for more than loads, stores and copies"),
+                    _ => return Err("its address is used for more than plain loads, stores and copies"),
                 };
                 let end = length.and_then(|length| start.checked_add(length)).filter(|&end| end <= size);
                 self.accesses.push(Access { inst, bytes: start..end.ok_or("an access may go past its end")?, kind });
@@ -153,8 +154,37 @@ impl Plan {
         self.accesses.iter().flat_map(|access| if let Kind::Value(leaves) = &access.kind { &leaves[..] } else { &[] })
     }
 
+    /// Poison stays in its lane in memory, and would spread through an integer. So a vector that is not always accessed
+    /// whole and as itself is taken lane by lane.
+    fn separate_lanes(&mut self, types: &TypeTable) -> Outcome<()> {
+        let is_vector = |leaf: &&Leaf| types.context().vector_shape(leaf.ty).is_some();
+        let vectors: FxHashSet<(Range<u64>, Type)> =
+            self.leaves().filter(is_vector).map(|it| (it.bytes.clone(), it.ty)).collect();
+        if vectors.len() > MAX_PIECES {
+            return Err(TOO_MANY);
+        }
+        let is_mixed = |(bytes, ty): &&(Range<u64>, Type)| {
+            let is_inside = |end: u64| bytes.start < end && end < bytes.end;
+            let overlaps = |leaf: &&Leaf| leaf.bytes.start < bytes.end && bytes.start < leaf.bytes.end;
+            self.leaves().filter(overlaps).any(|leaf| (&leaf.bytes, leaf.ty) != (bytes, *ty))
+                || self.accesses.iter().any(|access| is_inside(access.bytes.start) || is_inside(access.bytes.end))
+        };
+        let mixed: FxHashSet<(Range<u64>, Type)> = vectors.iter().filter(is_mixed).cloned().collect();
+        for access in &mut self.accesses {
+            let Kind::Value(leaves) = &mut access.kind else { continue };
+            for leaf in std::mem::take(leaves) {
+                if mixed.contains(&(leaf.bytes.clone(), leaf.ty)) {
+                    leaves.extend(lanes(types, &leaf)?)
+                } else {
+                    leaves.push(leaf)
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn cut(&mut self, types: &TypeTable, whole: Type) -> Outcome<()> {
-        const TOO_MANY: &str = "it would take too many values";
+        self.separate_lanes(types)?;
         let transfers = || self.accesses.iter().filter(|access| !matches!(access.kind, Kind::Value(_)));
         let spans = || self.leaves().map(|leaf| &leaf.bytes).chain(transfers().map(|access| &access.bytes));
         let mut cuts: Vec<u64> = spans().flat_map(|bytes| [bytes.start, bytes.end]).collect();
@@ -183,11 +213,11 @@ impl Plan {
     }
 
     fn check_types(&self, types: &TypeTable) -> Outcome<()> {
-        const MIXED: &str = "it is accessed as types that cannot be converted into each other";
         let is_bits = |ty: Type| {
             let is_number =
                 matches!(types.resolve(types.context().scalar_type(ty)), TypeKind::Int(_) | TypeKind::Float(_));
-            (is_number || ty == Type::PTR) && types.bits(ty).is_some_and(|bits| bits % 8 == 0 && bits <= 8 * MAX_JOINED)
+            (is_number || ty == Type::PTR && types.data_layout().is_integral(0))
+                && types.bits(ty).is_some_and(|bits| bits % 8 == 0 && bits <= 8 * MAX_JOINED)
         };
         for leaf in self.leaves() {
             match &self.pieces[self.within(&leaf.bytes)] {
@@ -198,7 +228,15 @@ impl Plan {
                 _ => {}
             }
         }
-        if transfers_of(self).flatten().all(|piece| is_bits(piece.ty)) { Ok(()) } else { Err(MIXED) }
+        // A copy can move a pointer of any kind as itself, but no fill can make one.
+        let fits = |access: &Access, ty: Type| match access.kind {
+            Kind::Value(_) => true,
+            Kind::Fill => is_bits(ty),
+            Kind::CopyIn | Kind::CopyOut => ty.is_ptr() || is_bits(ty) && !types.data_layout().has_capabilities(),
+        };
+        let all_fit =
+            |access: &Access| self.pieces[self.within(&access.bytes)].iter().all(|piece| fits(access, piece.ty));
+        if self.accesses.iter().all(all_fit) { Ok(()) } else { Err(MIXED) }
     }
 }
 
@@ -227,7 +265,7 @@ fn offset_in(types: &TypeTable, editor: &Editor, alloca: Inst, whole: Type, poin
 /// Adds the scalars of a value that is stored at `start`.
 fn scalars(types: &TypeTable, ty: Type, start: u64, path: &mut Vec<u32>, all: &mut SmallVec<[Leaf; 1]>) -> Option<()> {
     if !matches!(types.resolve(ty), TypeKind::Struct { .. } | TypeKind::Array { .. }) {
-        all.push(Leaf { bytes: start..start.checked_add(types.store_size(ty)?)?, ty, path: path.clone() });
+        all.push(Leaf { bytes: start..start.checked_add(types.store_size(ty)?)?, ty, path: path.clone(), lane: None });
         return (all.len() <= MAX_PIECES_IN_ACCESS).then_some(());
     }
     for index in 0..types.element_count(ty).filter(|&count| count <= MAX_PIECES_IN_ACCESS as u64 && path.len() < 4)? {
@@ -244,14 +282,31 @@ fn scalars(types: &TypeTable, ty: Type, start: u64, path: &mut Vec<u32>, all: &m
     Some(())
 }
 
-/// Aligned pieces for bytes that are only copied.
+fn lanes(types: &TypeTable, vector: &Leaf) -> Outcome<Vec<Leaf>> {
+    let count = types.element_count(vector.ty).filter(|&count| count <= MAX_PIECES_IN_ACCESS as u64).ok_or(TOO_MANY)?;
+    let (size, ty) = (types.element_offset(vector.ty, 1).ok_or(MIXED)?, types.context().scalar_type(vector.ty));
+    let lane = |index: u64| {
+        let start = vector.bytes.start + index * size;
+        Leaf { bytes: start..start + size, ty, path: vector.path.clone(), lane: Some(index as u32) }
+    };
+    Ok((0..count).map(lane).collect())
+}
+
+/// Aligned pieces for bytes that are only copied. A pointer stays one, and no piece has two fields, since the poison
+/// of one would spread to the other.
 fn words(types: &TypeTable, whole: Type, mut bytes: Range<u64>) -> impl Iterator<Item = Piece> {
     std::iter::from_fn(move || {
         let (start, room) = (bytes.start, (bytes.end - bytes.start).checked_ilog2()?);
-        let size = 1 << room.min((start | WORD).trailing_zeros());
-        let holds_pointer = scalar_at(types, whole, start) == Some(Type::PTR) && types.size(Type::PTR) == Some(size);
+        let pointer =
+            scalar_at(types, whole, start).filter(|ty| ty.is_ptr()).and_then(|ty| Some((ty, types.size(ty)?)));
+        let (ty, size) = pointer.filter(|&(_, size)| start + size <= bytes.end).unwrap_or_else(|| {
+            let widest = 1 << room.min((start | WORD).trailing_zeros());
+            let is_field = |&offset: &u64| scalar_at(types, whole, start + offset).is_some_and(|ty| ty != Type::I8);
+            let size = 1 << (1..widest).find(is_field).unwrap_or(widest).ilog2();
+            (integer(size), size)
+        });
         bytes.start += size;
-        Some(Piece { bytes: start..bytes.start, ty: if holds_pointer { Type::PTR } else { integer(size) } })
+        Some(Piece { bytes: start..bytes.start, ty })
     })
 }
 

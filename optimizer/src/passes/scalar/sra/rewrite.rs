@@ -5,7 +5,8 @@ use std::ops::Range;
 use ir_syntax::Module;
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{
-    self, Align, AttributeKind, BinaryOp, CastOp, ConstantKind, Flags, Inst, Name, Op, Payload, Type, TypeTable, Value,
+    self, Align, AttributeKind, BinaryOp, CastOp, ConstantKind, Flags, Inst, Name, Op, Payload, Type, TypeKind,
+    TypeTable, Value,
 };
 use num_bigint::{BigInt, Sign};
 
@@ -24,9 +25,9 @@ pub(super) fn split(module: &Module, editor: &mut Editor, alloca: Inst, plan: &P
     for access in &plan.accesses {
         let name = editor.value_name(access.inst).or(editor.value_name(alloca));
         Rewriter { editor, types: module.types(), plan, slots: &slots, at: access.inst, name }.rewrite(access);
-        editor.remove(access.inst);
+        editor.erase(access.inst);
     }
-    plan.leftovers.iter().rev().chain([&alloca]).for_each(|&inst| editor.remove(inst));
+    plan.leftovers.iter().rev().chain([&alloca]).for_each(|&inst| editor.erase(inst));
     slots
 }
 
@@ -46,24 +47,27 @@ impl Rewriter<'_> {
         match &access.kind {
             Kind::Value(leaves) if matches!(self.editor.op(at), Op::Load(_)) => {
                 let mut whole = context.poison(self.editor.ty(at)).into();
-                for leaf in leaves {
-                    let value = self.read(leaf);
-                    whole = match leaf.path[..] {
+                for part in leaves.chunk_by(|one, next| one.path == next.path) {
+                    let value = self.read_part(part);
+                    whole = match &part[0].path[..] {
                         [] => value,
-                        _ => {
-                            self.emit(Op::InsertValue(context.indices(&leaf.path)), self.editor.ty(at), &[whole, value])
-                        }
+                        path => self.emit(Op::InsertValue(context.indices(path)), self.editor.ty(at), &[whole, value]),
                     };
                 }
                 self.editor.replace_uses(at, whole);
             }
             Kind::Value(leaves) => {
-                for leaf in leaves {
+                for part in leaves.chunk_by(|one, next| one.path == next.path) {
                     let mut value = self.editor.operand(at, 0);
-                    if !leaf.path.is_empty() {
-                        value = self.emit(Op::ExtractValue(context.indices(&leaf.path)), leaf.ty, &[value]);
+                    if !part[0].path.is_empty() {
+                        value =
+                            self.emit(Op::ExtractValue(context.indices(&part[0].path)), self.type_of(part), &[value]);
                     }
-                    self.write(leaf, value);
+                    for leaf in part {
+                        let lane =
+                            self.index_of(leaf).map(|index| self.emit(Op::ExtractElement, leaf.ty, &[value, index]));
+                        self.write(leaf, lane.unwrap_or(value));
+                    }
                 }
             }
             Kind::Fill => {
@@ -150,6 +154,24 @@ impl Rewriter<'_> {
         let ty = self.editor.ty(value);
         let distance = self.types.context().int(ty, (8 * bytes).into());
         if bytes == 0 { value } else { self.emit(Op::Binary(op), ty, &[value, distance.into()]) }
+    }
+
+    /// A part is one leaf, or the lanes of one vector.
+    fn type_of(&self, part: &[Leaf]) -> Type {
+        let vector = TypeKind::Vector { len: part.len() as u32, element: part[0].ty, scalable: false };
+        if part[0].lane.is_some() { self.types.context().ty(vector) } else { part[0].ty }
+    }
+
+    fn index_of(&self, leaf: &Leaf) -> Option<Value> {
+        Some(self.types.context().int(Type::I32, leaf.lane?.into()).into())
+    }
+
+    fn read_part(&mut self, part: &[Leaf]) -> Value {
+        let ty = self.type_of(part);
+        part.iter().fold(self.types.context().poison(ty).into(), |vector, leaf| {
+            let value = self.read(leaf);
+            self.index_of(leaf).map_or(value, |index| self.emit(Op::InsertElement, ty, &[vector, value, index]))
+        })
     }
 
     fn read(&mut self, leaf: &Leaf) -> Value {

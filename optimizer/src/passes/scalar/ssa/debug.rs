@@ -6,7 +6,8 @@
 
 use ir_syntax::Module;
 use ir_syntax::edit::{Editor, NewInst, Position};
-use ir_syntax::ir::{DebugKind, DebugRecord, Global, GlobalKind, Inst, Op, Signature, Type, Value};
+use ir_syntax::ir::{DebugKind, DebugRecord, Inst, Op, Type, Value};
+use ir_syntax::meaning::Intrinsic;
 
 use super::slot::Slot;
 
@@ -35,12 +36,12 @@ pub(super) fn follow_values(module: &Module, editor: &mut Editor, slot: &Slot, p
         let is_whole = fills_slot(module, editor, slot);
         let list = match (old.kind, rest) {
             (DebugKind::Declare, []) if !old.arg_list && is_whole && reads_value_as_is(module, expression) => {
-                editor.remove(inst);
+                editor.erase(inst);
                 &mut declared
             }
             (DebugKind::Assign, &[_, address, _]) if !old.arg_list && address == slot.alloca.into() => {
-                found.insert(editor, Position::Before(inst), value);
-                editor.remove(inst);
+                found.insert(module, editor, Position::Before(inst), value);
+                editor.erase(inst);
                 if !is_whole || !operators(module, expression).is_some_and(|all| all.is_empty()) {
                     continue;
                 }
@@ -55,29 +56,27 @@ pub(super) fn follow_values(module: &Module, editor: &mut Editor, slot: &Slot, p
     for variable in &declared {
         slot.stores
             .iter()
-            .for_each(|&store| variable.insert(editor, Position::Before(store), editor.operand(store, 0)));
+            .for_each(|&store| variable.insert(module, editor, Position::Before(store), editor.operand(store, 0)));
     }
     for &phi in phis {
         let block = editor.block_of(phi);
         // Nothing but phis may stand before a `catchswitch`.
         if editor.terminator(block).is_some_and(|last| !editor.op(last).is_pad()) {
-            declared.iter().chain(&assigned).for_each(|it| it.insert(editor, Position::AfterPhis(block), phi.into()));
+            declared
+                .iter()
+                .chain(&assigned)
+                .for_each(|it| it.insert(module, editor, Position::AfterPhis(block), phi.into()));
         }
     }
 }
 
 impl Variable {
-    fn insert(self, editor: &mut Editor, position: Position, value: Value) {
+    fn insert(self, module: &Module, editor: &mut Editor, position: Position, value: Value) {
         let operands = [value, self.variable, self.expression, self.location];
         editor.insert(position, NewInst::new(Op::Debug(self.record), Type::VOID, &operands));
         if self.record.intrinsic {
-            let context = editor.context();
-            let ty = context.function_type(Type::VOID, &[Type::METADATA; 3], false);
-            editor.want_global(Global::new(
-                context.name("llvm.dbg.value"),
-                ty,
-                GlobalKind::Function(Signature::plain(3).into()),
-            ));
+            let ty = editor.context().function_type(Type::VOID, &[Type::METADATA; 3], false);
+            editor.want_intrinsic(module.types(), Intrinsic::Debug(Some(DebugKind::Value)), ty);
         }
     }
 }

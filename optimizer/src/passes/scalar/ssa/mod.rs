@@ -48,7 +48,7 @@ pub(crate) fn promote_all(cx: &mut FunctionContext<'_>, allocas: &[Inst]) -> Sec
         return SecondaryMap::new();
     }
     let (mut graph, finder) =
-        (Graph::new(&cx.editor, cx.cfg(), cx.dominators()), SlotFinder::new(cx.module, &cx.editor));
+        (Graph::new(&cx.editor, cx.cfg(), cx.dominators()), SlotFinder::new(cx.program(), &cx.editor));
     let mut phis = Phis::default();
     let mut refusals = SecondaryMap::<Inst, Option<String>>::new();
     let mut work = VecDeque::from(allocas.to_vec());
@@ -106,7 +106,7 @@ fn promote(cx: &mut FunctionContext<'_>, graph: &mut Graph, slot: &Slot, phis: &
         next += 1;
     }
     debug::follow_values(cx.module, editor, slot, &phis.all[first_new..]);
-    slot.stores.iter().chain(&slot.markers).chain([&slot.alloca]).for_each(|&inst| editor.remove(inst));
+    slot.stores.iter().chain(&slot.markers).chain([&slot.alloca]).for_each(|&inst| editor.erase(inst));
 }
 
 /// The slot's own name, which is now free. Clang's `%x.addr` holds the parameter `%x`, so it gives `%x.1`.

@@ -1,11 +1,11 @@
 //! Which `alloca`s can be promoted.
 
-use ir_syntax::Module;
 use ir_syntax::edit::{Editor, Use};
-use ir_syntax::ir::{AttributeKind, CastOp, Flags, Function, Inst, Op, Type};
+use ir_syntax::ir::{CastOp, Flags, Function, Inst, Op, Type};
 use rustc_hash::FxHashSet;
 
-use crate::semantics::effects::is_lifetime_marker;
+use crate::semantics::calls::is_lifetime_marker;
+use crate::semantics::program::Program;
 
 pub(super) struct Slot {
     pub(super) alloca: Inst,
@@ -24,11 +24,8 @@ pub(super) struct SlotFinder {
 }
 
 impl SlotFinder {
-    pub(super) fn new(module: &Module, function: &Function) -> Self {
-        let returns_twice = |inst| {
-            module.call_has_attribute(function, inst, AttributeKind::ReturnsTwice)
-                || function.is_intrinsic(inst, "eh.sjlj.setjmp")
-        };
+    pub(super) fn new(program: Program<'_>, function: &Function) -> Self {
+        let returns_twice = |inst| program.returns_twice(function, inst);
         let early = || function.insts(function.entry()).take_while(|&inst| !returns_twice(inst)).collect();
         Self { before_second_return: function.all_insts().any(returns_twice).then(early) }
     }

@@ -1,6 +1,7 @@
 //! Intrinsics on vectors, and those of SSE and SSE2 themselves.
 
 use ir_syntax::ir::{BinaryOp, IntPredicate, Op, Type, Value};
+use ir_syntax::meaning::{Entry, Extreme, Intrinsic, Math, Order, Reduction, Sign};
 use regalloc2::RegClass;
 
 use super::super::values::Place;
@@ -10,9 +11,17 @@ use crate::x86::machine::Mnemonic::Plain;
 use crate::x86::machine::{Address, Purpose};
 use crate::x86::registers::Size;
 
-/// The families that have no scalar form to fall back on.
-fn works_across_lanes(words: &[&str]) -> bool {
-    matches!(words[0], "vector" | "masked" | "vp" | "matrix" | "experimental" | "get" | "stepvector" | "loop")
+/// Whether a vector of it is as many scalar ones.
+fn works_lane_by_lane(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::*;
+    matches!(
+        intrinsic,
+        Abs | Extreme(_) | Compare(_) | ByteSwap | BitReverse | CountOnes | LeadingZeros | TrailingZeros
+    ) || matches!(intrinsic, FunnelLeft | FunnelRight | WithOverflow(..) | Saturating(..) | PointerMask | Math(_))
+        || matches!(
+            intrinsic,
+            FloatAbs | CopySign | Canonicalize | MultiplyAdd | IntegerPower | IsInClass | SaturatingToInt(_)
+        )
 }
 
 /// What follows `llvm.x86.`, and the instruction that takes its two registers.
@@ -77,15 +86,14 @@ impl Selector<'_> {
         self.binary_with(BinaryOp::And, modes, 0b11).and_then(|mode| self.registers(mode))
     }
 
-    /// `name` is what follows `llvm.x86.`
     pub(in crate::x86::select) fn processor_intrinsic(
         &mut self,
-        name: &str,
+        entry: Entry,
         arguments: &[Value],
     ) -> Result<Option<Registers>> {
+        let Some(name) = entry.name().strip_prefix("x86.") else { return Ok(None) };
         let find = |table: &[(&str, &'static str)]| table.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
         Ok(Some(match *arguments {
-            [] if name == "rdtsc" => one(self.time_stamp()),
             [] if let Some(instruction) = find(NO_OPERANDS) => {
                 self.code.line(Plain(instruction), []).finish();
                 Registers::new()
@@ -122,77 +130,97 @@ impl Selector<'_> {
 
     pub(in crate::x86::select) fn vector_intrinsic(
         &mut self,
-        name: &str,
-        words: &[&str],
+        intrinsic: Intrinsic,
         ty: Type,
         arguments: &[Value],
     ) -> Result<Option<Registers>> {
-        let result = match (words, arguments) {
-            (["vector", "reduce", word, ..], &[ref start @ .., vector]) => {
-                match self.reduce(word, start.first().copied(), vector)? {
+        let result = match (intrinsic, arguments) {
+            (Intrinsic::Reduce(reduction), &[ref start @ .., vector]) => {
+                match self.reduce(reduction, start.first().copied(), vector)? {
                     Some(result) => result,
                     None => return Ok(None),
                 }
             }
-            (["masked", word @ ("load" | "store" | "gather" | "scatter"), ..], _) => {
-                return self.masked_access(word, ty, arguments);
+            (Intrinsic::MaskedLoad | Intrinsic::MaskedStore | Intrinsic::Gather | Intrinsic::Scatter, _) => {
+                return self.masked_access(intrinsic, ty, arguments);
             }
-            (["vector", "reverse", ..], &[vector]) => {
+            (Intrinsic::Reverse, &[vector]) => {
                 let indices: Vec<_> = (0..self.lane_count(ty)?).rev().map(Some).collect();
                 self.shuffle([vector; 2], &indices)?
             }
-            (["vector", "extract", ..], &[vector, start]) if let Some(start) = self.number(start) => {
+            (Intrinsic::Extract, &[vector, start]) if let Some(start) = self.number(start) => {
                 let indices: Vec<_> = (start as usize..).take(self.lane_count(ty)?).map(Some).collect();
                 self.shuffle([vector; 2], &indices)?
             }
-            (["vector", "insert", ..], &[vector, part, start]) if let Some(start) = self.number(start) => {
+            (Intrinsic::Insert, &[vector, part, start]) if let Some(start) = self.number(start) => {
                 let (mut lanes, new) = (self.lanes(vector)?, self.lanes(part)?);
                 lanes.iter_mut().skip(start as usize).zip(new).for_each(|(lane, new)| *lane = new);
                 return self.pack(ty, &lanes).map(Some);
             }
-            (["stepvector", ..], []) => {
+            (Intrinsic::StepVector, []) => {
                 let lanes: Vec<_> = (0..self.lane_count(ty)?)
                     .map(|index| self.int(self.context.scalar_type(ty), index as i128))
                     .collect();
                 return self.pack(ty, &lanes).map(Some);
             }
-            (["experimental", "cttz", "elts", ..], &[vector, _]) => {
+            (Intrinsic::TrailingZeroLanes, &[vector, _]) => {
                 let bits = self.icmp_with(IntPredicate::Ne, vector, 0).and_then(|is_set| self.bits_of(is_set))?;
                 self.count_zeros(bits, false, true)
                     .and_then(|count| self.resized(count, ty.int_bits().unwrap_or(64), false))?
             }
-            (["experimental", "vector", "extract", "last", "active", ..], &[vector, mask, otherwise]) => {
+            (Intrinsic::LastActive, &[vector, mask, otherwise]) => {
                 let mut lanes = self.lanes(vector)?.into_iter().zip(self.lanes(mask)?);
                 lanes.try_fold(otherwise, |earlier, (lane, is_active)| self.choice(is_active, lane, earlier))?
             }
-            _ if works_across_lanes(words) => return Ok(None),
-            _ if let Some(registers) = self.packed_intrinsic(words, ty, arguments)? => return Ok(Some(registers)),
+            _ if !works_lane_by_lane(intrinsic) => return Ok(None),
+            _ if let Some(registers) = self.packed_intrinsic(intrinsic, ty, arguments)? => return Ok(Some(registers)),
             _ => {
                 return self
-                    .lane_by_lane(ty, arguments, |selector, ty, lanes| selector.apply_intrinsic(name, ty, lanes))
+                    .lane_by_lane(ty, arguments, |selector, ty, lanes| selector.apply_intrinsic(intrinsic, ty, lanes))
                     .map(Some);
             }
         };
         self.registers(result).map(Some)
     }
 
-    fn packed_intrinsic(&mut self, words: &[&str], ty: Type, arguments: &[Value]) -> Result<Option<Registers>> {
+    fn packed_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Result<Option<Registers>> {
         let Some(packing) = self.packing(ty).filter(|packing| !packing.is_mask) else { return Ok(None) };
-        let name = match (words, packing.lane, arguments) {
-            (["umin", ..], Size::Byte, _) => "pminub",
-            (["umax", ..], Size::Byte, _) => "pmaxub",
-            (["smin", ..], Size::Word, _) => "pminsw",
-            (["smax", ..], Size::Word, _) => "pmaxsw",
-            (["uadd", "sat", ..], lane @ (Size::Byte | Size::Word), _) => ["paddusb", "paddusw"][lane as usize],
-            (["sadd", "sat", ..], lane @ (Size::Byte | Size::Word), _) => ["paddsb", "paddsw"][lane as usize],
-            (["usub", "sat", ..], lane @ (Size::Byte | Size::Word), _) => ["psubusb", "psubusw"][lane as usize],
-            (["ssub", "sat", ..], lane @ (Size::Byte | Size::Word), _) => ["psubsb", "psubsw"][lane as usize],
-            // The expansions of these work on whole vectors.
-            (["umin" | "umax" | "smin" | "smax" | "abs" | "fshl" | "fshr" | "scmp" | "ucmp", ..], ..) => {
-                return self.integer_intrinsic(words, ty, arguments)?.map(|result| self.registers(result)).transpose();
+        let name = match (intrinsic, packing.lane, arguments) {
+            (Intrinsic::Extreme(Extreme::Min(Order::Integer(Sign::Unsigned))), Size::Byte, _) => "pminub",
+            (Intrinsic::Extreme(Extreme::Max(Order::Integer(Sign::Unsigned))), Size::Byte, _) => "pmaxub",
+            (Intrinsic::Extreme(Extreme::Min(Order::Integer(Sign::Signed))), Size::Word, _) => "pminsw",
+            (Intrinsic::Extreme(Extreme::Max(Order::Integer(Sign::Signed))), Size::Word, _) => "pmaxsw",
+            (
+                Intrinsic::Saturating(sign, op @ (BinaryOp::Add | BinaryOp::Sub)),
+                lane @ (Size::Byte | Size::Word),
+                _,
+            ) => {
+                let names = match (sign, op) {
+                    (Sign::Unsigned, BinaryOp::Add) => ["paddusb", "paddusw"],
+                    (Sign::Signed, BinaryOp::Add) => ["paddsb", "paddsw"],
+                    (Sign::Unsigned, _) => ["psubusb", "psubusw"],
+                    (Sign::Signed, _) => ["psubsb", "psubsw"],
+                };
+                names[lane as usize]
             }
-            (["fabs" | "copysign" | "fmuladd", ..], ..) => return self.float_intrinsic(words, ty, arguments),
-            (["sqrt", ..], _, &[value]) if let Some(precision) = self.lane_precision(value) => {
+            // The expansions of these work on whole vectors.
+            (
+                Intrinsic::Extreme(_)
+                | Intrinsic::Abs
+                | Intrinsic::FunnelLeft
+                | Intrinsic::FunnelRight
+                | Intrinsic::Compare(_),
+                ..,
+            ) => {
+                return self
+                    .integer_intrinsic(intrinsic, ty, arguments)?
+                    .map(|result| self.registers(result))
+                    .transpose();
+            }
+            (Intrinsic::FloatAbs | Intrinsic::CopySign | Intrinsic::MultiplyAdd, ..) => {
+                return self.float_intrinsic(intrinsic, ty, arguments);
+            }
+            (Intrinsic::Math(Math::Sqrt), _, &[value]) if let Some(precision) = self.lane_precision(value) => {
                 let roots = self
                     .registers(value)?
                     .into_iter()
@@ -206,29 +234,22 @@ impl Selector<'_> {
     }
 
     /// `llvm.vector.reduce`. Integers are folded half onto half; floats go in order, which their sums must.
-    fn reduce(&mut self, word: &str, start: Option<Value>, mut vector: Value) -> Result<Option<Value>> {
-        let op = BinaryOp::from_text(word.as_bytes());
-        let intrinsic = match word {
-            _ if op.is_some() => "",
-            "smin" | "smax" | "umin" | "umax" => word,
-            "fmin" => "minnum",
-            "fmax" => "maxnum",
-            "fminimum" | "fmaximum" => &word[1..],
-            _ => return Ok(None),
-        };
-        if let (Some(op @ (BinaryOp::And | BinaryOp::Or)), 1) = (op, self.width(vector)) {
+    fn reduce(&mut self, reduction: Reduction, start: Option<Value>, mut vector: Value) -> Result<Option<Value>> {
+        if let (Reduction::Binary(op @ (BinaryOp::And | BinaryOp::Or)), 1) = (reduction, self.width(vector)) {
             let (bits, (predicate, bound)) = (
                 self.bits_of(vector)?,
                 if op == BinaryOp::And { (IntPredicate::Eq, -1) } else { (IntPredicate::Ne, 0) },
             );
             return self.icmp_with(predicate, bits, bound).map(Some);
         }
-        let combine = |selector: &mut Self, left: Value, right: Value| match op {
-            Some(op) => selector.apply(Op::Binary(op), selector.ty(left), &[left, right]),
-            None => selector.apply_intrinsic(intrinsic, selector.ty(left), &[left, right]),
+        let combine = |selector: &mut Self, left: Value, right: Value| match reduction {
+            Reduction::Binary(op) => selector.apply(Op::Binary(op), selector.ty(left), &[left, right]),
+            Reduction::Extreme(extreme) => {
+                selector.apply_intrinsic(Intrinsic::Extreme(extreme), selector.ty(left), &[left, right])
+            }
         };
         let mut len = self.lane_count(self.ty(vector))?;
-        while !word.starts_with('f') && len > 2 && len % 2 == 0 {
+        while self.context.scalar_type(self.ty(vector)).is_int() && len > 2 && len % 2 == 0 {
             len /= 2;
             let [low, high] =
                 [0, len].map(|first| self.shuffle([vector; 2], &(first..first + len).map(Some).collect::<Vec<_>>()));
@@ -239,11 +260,15 @@ impl Selector<'_> {
     }
 
     /// A lane that is switched off goes to a stack slot instead, so there are no branches.
-    fn masked_access(&mut self, word: &str, ty: Type, arguments: &[Value]) -> Result<Option<Registers>> {
+    fn masked_access(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Result<Option<Registers>> {
         // Before LLVM 22 the alignment stands before the mask.
-        let (pointers, mask, values, is_load) = match (word, arguments) {
-            ("load" | "gather", &[pointers, .., mask, defaults]) => (pointers, mask, defaults, true),
-            ("store" | "scatter", &[values, pointers, .., mask]) => (pointers, mask, values, false),
+        let (pointers, mask, values, is_load) = match (intrinsic, arguments) {
+            (Intrinsic::MaskedLoad | Intrinsic::Gather, &[pointers, .., mask, defaults]) => {
+                (pointers, mask, defaults, true)
+            }
+            (Intrinsic::MaskedStore | Intrinsic::Scatter, &[values, pointers, .., mask]) => {
+                (pointers, mask, values, false)
+            }
             _ => return Ok(None),
         };
         let element = self.context.scalar_type(self.ty(values));
@@ -269,5 +294,18 @@ impl Selector<'_> {
             }
         }
         if is_load { self.pack(ty, &loaded).map(Some) } else { Ok(Some(Registers::new())) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_is_an_intrinsic() {
+        let pairs = TWO_REGISTERS.iter().chain(NO_OPERANDS).chain(ONE_ADDRESS).map(|row| row.0);
+        for name in pairs.chain(ONE_REGISTER.iter().map(|row| row.0)) {
+            assert!(Entry::named(&format!("x86.{name}")).is_some(), "{name}");
+        }
     }
 }

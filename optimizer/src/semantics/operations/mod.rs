@@ -1,0 +1,15 @@
+//! What each operation that needs no memory computes, when that is poison, and when it is undefined, in any [`Domain`].
+//!
+//! Most work lane by lane, and are in `scalar`. Those in `whole` move lanes, or combine them.
+//!
+//! [`Domain`]: super::domain::Domain
+
+mod float;
+mod integer;
+mod scalar;
+mod shape;
+mod whole;
+
+pub(crate) use scalar::{Operation, Step};
+pub(crate) use shape::scalar_types;
+pub(crate) use whole::{Evaluation, Operand};
