@@ -1,12 +1,14 @@
+import { unwatchFile, watchFile } from "node:fs";
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { fileOf } from "./huge-files";
-import { counted, withoutIcons } from "./messages";
-import { EXCERPT_SCHEME } from "./place";
+import { counted, messageOf, withoutIcons } from "./messages";
+import { EXCERPT_SCHEME, firstFunction } from "./place";
 import type { FileFunction } from "./protocol";
 import type { Server } from "./server";
 
 const MOST_FILES = 2000;
+const POLL_MS = 1000;
 
 const LARGEST_FIRST = { iconPath: new vscode.ThemeIcon("sort-precedence"), tooltip: "Put the largest first" };
 const FILE_ORDER = { iconPath: new vscode.ThemeIcon("list-ordered"), tooltip: "Keep the file's order" };
@@ -23,24 +25,53 @@ function itemsOf(functions: FileFunction[]): Item[] {
   });
 }
 
+/** An excerpt's path is `/FILE/KEY/TITLE.ll`. */
+function pathOf(excerpt: vscode.Uri): string {
+  return vscode.Uri.joinPath(excerpt, "../..").with({ scheme: "file" }).fsPath;
+}
+
 /** Single functions of a file on disk, as read-only documents. */
 export class Excerpts implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changed.event;
   private lastFile?: vscode.Uri;
+  /** For each open excerpt, what stops watching its file, which a compiler may write again. */
+  private readonly watchers = new Map<string, () => void>();
   private readonly subscriptions = vscode.Disposable.from(
     this.changed,
     vscode.workspace.registerTextDocumentContentProvider(EXCERPT_SCHEME, this),
-    // A compiler may have written the file again.
-    vscode.window.onDidChangeActiveTextEditor((editor) => {
-      if (editor?.document.uri.scheme === EXCERPT_SCHEME) this.changed.fire(editor.document.uri);
+    vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
+      if (isClosed) this.stopWatching(uri.toString());
     }),
   );
 
   constructor(private readonly server: Server) {}
 
   async provideTextDocumentContent(uri: vscode.Uri, token: vscode.CancellationToken): Promise<string> {
-    return (await this.server.request("irlsp/excerpt", { uri: uri.toString() }, token)).text;
+    this.watch(uri);
+    const excerpt = this.server.request("irlsp/excerpt", { uri: uri.toString() }, token);
+    // A failure would leave the old text on show.
+    return excerpt.then(
+      ({ text }) => text,
+      (error: unknown) => messageOf(error).replace(/^/gm, "; "),
+    );
+  }
+
+  /** It polls, since huge files tend to lie in folders that VS Code is told not to watch. */
+  private watch(uri: vscode.Uri): void {
+    if (this.watchers.has(uri.toString())) return;
+    const reload = () => {
+      this.changed.fire(uri);
+    };
+    watchFile(pathOf(uri), { interval: POLL_MS, persistent: false }, reload);
+    this.watchers.set(uri.toString(), () => {
+      unwatchFile(pathOf(uri), reload);
+    });
+  }
+
+  private stopWatching(uri: string): void {
+    this.watchers.get(uri)?.();
+    this.watchers.delete(uri);
   }
 
   async open(given?: vscode.Uri): Promise<void> {
@@ -50,9 +81,7 @@ export class Excerpts implements vscode.TextDocumentContentProvider, vscode.Disp
     const chosen = await this.pickFunction(file);
     if (!chosen) return;
     const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(chosen.uri));
-    // Below the comments, so that the views find the function at the cursor.
-    const start = document.positionAt(Math.max(document.getText().search(/^[ \t]*define\b/m), 0));
-    await vscode.window.showTextDocument(document, { preview: false, selection: new vscode.Range(start, start) });
+    await vscode.window.showTextDocument(document, { preview: false, selection: firstFunction(document) });
   }
 
   private async pickFile(): Promise<vscode.Uri | undefined> {
@@ -117,6 +146,7 @@ export class Excerpts implements vscode.TextDocumentContentProvider, vscode.Disp
   }
 
   dispose(): void {
+    for (const uri of this.watchers.keys()) this.stopWatching(uri);
     this.subscriptions.dispose();
   }
 }

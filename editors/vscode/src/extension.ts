@@ -9,20 +9,16 @@ import { reporting } from "./messages";
 import { PassLog } from "./pass-log";
 import { applyPass, showPass } from "./passes";
 import { Pipeline } from "./pipeline";
-import { cursorOf, goTo, isIr, type Place } from "./place";
-import { Preview } from "./preview";
+import { cursorOf, EXCERPT_SCHEME, goTo, irEditor, type Place } from "./place";
+import { Preview, PREVIEW_SCHEME } from "./preview";
 import type { Kind } from "./protocol";
+import { keepTabs } from "./reopening";
 import { Server } from "./server";
-import { chooseHints, toggleEmitOrder, toggleLlc } from "./settings";
+import { Switches } from "./settings";
 import { SideTexts } from "./side-texts";
 import { findIr, goToSource } from "./source";
 
 let running: Server | undefined;
-
-function irEditor(): vscode.TextEditor | undefined {
-  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-  return editors.find((editor) => editor && isIr(editor.document));
-}
 
 function cursor(): Place {
   const editor = irEditor();
@@ -41,17 +37,18 @@ export function activate(context: vscode.ExtensionContext): void {
   const side = new SideTexts();
   const preview = new Preview(server);
   const graph = new GraphPanel(server, context.extensionUri);
-  const pipeline = new Pipeline(server, side);
+  const pipeline = new Pipeline(server, side, context.workspaceState);
   const log = new PassLog(server, side);
   const tests = new LitTests(server, side);
   const excerpts = new Excerpts(server);
   context.subscriptions.push(side, preview, graph, pipeline, log, tests, excerpts);
 
   const kind = (): Promise<Kind | undefined> => kindOf(server, irEditor()?.document);
+  const switches = () => Switches.of(server, cursor().document);
   const commands: Record<string, (argument?: unknown) => unknown> = {
     showPreview: () => preview.open(cursor()),
     showGraph: () => {
-      graph.open(cursor());
+      graph.open();
     },
     applyPass: () => applyPass(server, side, cursor()),
     showPipeline: async () => ((await kind()) === "log" ? log.open(cursor().document) : pipeline.open(cursor())),
@@ -68,9 +65,9 @@ export function activate(context: vscode.ExtensionContext): void {
     goToSource: () => goToSource(server, cursor()),
     findIr: () => findIr(server),
     extractFunction: () => extractFunction(server, cursor()),
-    toggleEmitOrder: async () => toggleEmitOrder(await kind()),
-    toggleLlc,
-    chooseHints: async () => chooseHints(await kind()),
+    toggleEmitOrder: async () => (await switches()).toggle("emitOrder"),
+    toggleLlc: async () => (await switches()).toggleLlc(),
+    chooseHints: async () => (await switches()).chooseHints(),
     restart: () => server.restart(),
     showLog: () => {
       server.log.show();
@@ -86,6 +83,7 @@ export function activate(context: vscode.ExtensionContext): void {
   server.replace("showDiff", (place, { pass }) => pass !== undefined && showPass(server, side, place, pass));
 
   context.subscriptions.push(watchDocuments(server), watchKind(server), watchHugeFiles());
+  context.subscriptions.push(keepTabs(context.workspaceState, [EXCERPT_SCHEME, PREVIEW_SCHEME]));
 }
 
 export async function deactivate(): Promise<void> {

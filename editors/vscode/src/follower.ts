@@ -1,33 +1,40 @@
 import * as vscode from "vscode";
-import { messageOf } from "./messages";
-import { cursorOf, editorsOf, isIr, toRange, type Place } from "./place";
-import type { Answer, Method, Options } from "./protocol";
+import { ResponseError } from "vscode-languageclient/node";
+import { messageOf, PATIENCE_MS } from "./messages";
+import { cursorOf, editorsOf, irEditor, isIr, toRange, type Place } from "./place";
+import type { Answer, Broken, Method, Options } from "./protocol";
 import type { Server } from "./server";
 
 /** Long enough to ask once for a burst of keystrokes. */
 const DELAY_MS = 60;
 
+export const WORKING = "Working…";
+
 export interface FunctionView<M extends Method> {
   options?(): Options;
   show(answer: Answer<M>, place: Place): void;
-  /** There is no answer at the cursor, so whatever is on show is out of date. */
-  showRefusal(message: string): void;
+  /**
+   * There is no answer at the cursor, or not yet. What is on show may stay, marked as out of date, only if `isOwn`: it is
+   * an earlier state of the same function.
+   */
+  showNotice(message: string, isOwn: boolean): void;
   /** The cursor has moved within the function on show. */
   showCursor?(position: vscode.Position): void;
 }
 
 /** Keeps a view in step with the function at the cursor, until it is disposed. */
 export class Follower<M extends Method> implements vscode.Disposable {
-  private shownRange?: vscode.Range;
+  private shown?: { document: vscode.TextDocument; name: string; range: vscode.Range; isCurrent: boolean };
   private timer?: NodeJS.Timeout;
   private request?: vscode.CancellationTokenSource;
   private readonly subscriptions: vscode.Disposable;
 
+  /** With no place, it starts at the cursor, as soon as there is one in IR. */
   constructor(
     private readonly server: Server,
     private readonly method: M,
     private readonly view: FunctionView<M>,
-    public place: Place,
+    public place?: Place,
   ) {
     this.subscriptions = vscode.Disposable.from(
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
@@ -36,10 +43,16 @@ export class Follower<M extends Method> implements vscode.Disposable {
       vscode.window.onDidChangeActiveTextEditor((editor) => {
         this.follow(editor);
       }),
+      vscode.window.onDidChangeVisibleTextEditors(() => {
+        if (!this.place) this.refresh();
+      }),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        if (document !== this.place.document || contentChanges.length === 0) return;
+        if (document !== this.place?.document || contentChanges.length === 0) return;
         this.place = editorsOf(document).map(cursorOf)[0] ?? this.place;
         this.refresh();
+      }),
+      vscode.workspace.onDidCloseTextDocument((document) => {
+        if (document === this.place?.document) this.refresh();
       }),
       server.onDidChange(() => {
         this.refresh();
@@ -50,29 +63,51 @@ export class Follower<M extends Method> implements vscode.Disposable {
 
   refresh(): void {
     this.cancel();
-    this.shownRange = undefined;
+    if (this.shown) this.shown.isCurrent = false;
     this.timer = setTimeout(() => void this.ask(), DELAY_MS);
+  }
+
+  private isAtShown(): boolean {
+    const { place, shown } = this;
+    return place !== undefined && place.document === shown?.document && shown.range.contains(place.position);
   }
 
   private follow(editor: vscode.TextEditor | undefined): void {
     if (!editor || !isIr(editor.document)) return;
-    const isShown = editor.document === this.place.document && this.shownRange?.contains(editor.selection.active);
     this.place = cursorOf(editor);
-    if (isShown) this.view.showCursor?.(this.place.position);
+    if (this.shown?.isCurrent && this.isAtShown()) this.view.showCursor?.(this.place.position);
     else this.refresh();
   }
 
+  private notice(message: string, isOwn: boolean): void {
+    if (!isOwn) this.shown = undefined;
+    this.view.showNotice(message, isOwn);
+  }
+
   private async ask(): Promise<void> {
-    if (this.place.document.isClosed) return;
+    const editor = irEditor();
+    if (!this.place || this.place.document.isClosed) this.place = editor && cursorOf(editor);
+    const { place } = this;
+    if (!place) {
+      this.notice("open a file of LLVM IR", false);
+      return;
+    }
     this.request = new vscode.CancellationTokenSource();
     const { token } = this.request;
+    const waiting = (this.timer = setTimeout(() => {
+      this.notice(WORKING, this.isAtShown());
+    }, PATIENCE_MS));
     try {
-      const answer = await this.server.ask(this.method, this.place, this.view.options?.(), token);
+      const answer = await this.server.ask(this.method, place, this.view.options?.(), token);
       if (token.isCancellationRequested) return;
-      this.shownRange = toRange(answer.range);
-      this.view.show(answer, this.place);
+      this.shown = { document: place.document, name: answer.function, range: toRange(answer.range), isCurrent: true };
+      this.view.show(answer, place);
     } catch (error) {
-      if (!token.isCancellationRequested) this.view.showRefusal(messageOf(error));
+      if (token.isCancellationRequested) return;
+      const broken = error instanceof ResponseError ? (error.data as Broken | undefined)?.function : undefined;
+      this.notice(messageOf(error), place.document === this.shown?.document && broken === this.shown.name);
+    } finally {
+      clearTimeout(waiting);
     }
   }
 

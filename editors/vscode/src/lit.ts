@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { withoutIcons } from "./messages";
-import { identify, isIr, toParams, toRange, type Place } from "./place";
+import { identify, isIr, movedLine, toParams, toRange, type Place } from "./place";
 import type { Server } from "./server";
 import type { SideTexts } from "./side-texts";
 
@@ -24,12 +24,9 @@ export class LitTests implements vscode.Disposable {
     vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
       this.noteCursor(textEditor);
     }),
-    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      for (const { range, text } of contentChanges) {
-        const line = this.lastLines.get(document);
-        if (line === undefined || line <= range.end.line) continue;
-        this.lastLines.set(document, line + text.split("\n").length - 1 - (range.end.line - range.start.line));
-      }
+    vscode.workspace.onDidChangeTextDocument((change) => {
+      const line = this.lastLines.get(change.document);
+      if (line !== undefined) this.lastLines.set(change.document, movedLine(line, change));
     }),
   );
 

@@ -1,6 +1,9 @@
 import * as vscode from "vscode";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 
+/** How long old content may stand for a result that is still being worked out. */
+export const PATIENCE_MS = 400;
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -42,4 +45,18 @@ export async function whileBusy<T>(title: string, work: Promise<T>): Promise<T> 
     { location: vscode.ProgressLocation.Window, title: withoutIcons(title) },
     () => work,
   );
+}
+
+/** Likewise in a notification with a button to cancel it, unless it ends at once. */
+export async function whileCancellable<T>(title: string, work: Promise<T>, cancel: () => void): Promise<T> {
+  const options = { location: vscode.ProgressLocation.Notification, title: withoutLinks(title), cancellable: true };
+  const timer = setTimeout(() => {
+    void vscode.window.withProgress(options, (_, token) => {
+      token.onCancellationRequested(cancel);
+      return Promise.allSettled([work]);
+    });
+  }, PATIENCE_MS);
+  return work.finally(() => {
+    clearTimeout(timer);
+  });
 }

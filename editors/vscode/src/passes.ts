@@ -1,116 +1,162 @@
-// "Apply Pass…": a picker that shows the diff of the pass under the selection, and applies it on Enter.
+// "Apply Pass…": a picker that shows the diff of the pass under the selection, and applies that very result on Enter.
 // Where the server asks for a diff in place of the edit, as in a lit test, Enter leaves the diff open.
 import * as vscode from "vscode";
-import { messageOf, warn, withoutIcons } from "./messages";
+import { messageOf, PATIENCE_MS, whileBusy, whileCancellable, withoutIcons } from "./messages";
 import type { Place } from "./place";
 import type { Answer, Pass } from "./protocol";
 import type { Server } from "./server";
 import type { SideTexts } from "./side-texts";
 
+const LLVM = "llvm:";
+
+type Result = Answer<"runPass">;
+
 interface Item extends vscode.QuickPickItem {
   pass?: Pass;
 }
 
-function itemsOf(passes: Pass[]): Item[] {
+function group(label: string, passes: Pass[]): Item[] {
   const item = (pass: Pass): Item => ({
     pass,
     // One line each, so that the list hides little of the diff.
     label: withoutIcons(pass.title),
     description: withoutIcons([pass.llvmName && `LLVM: ${pass.llvmName}`, pass.reason].filter(Boolean).join(" · ")),
   });
-  const group = (label: string, members: Pass[]) => [
-    { label, kind: vscode.QuickPickItemKind.Separator },
-    ...members.map(item),
-  ];
-  const isLlvm = (pass: Pass) => pass.name.startsWith("llvm:");
-  const own = (changes: boolean | null) => passes.filter((pass) => !isLlvm(pass) && pass.changes === changes);
+  return [{ label, kind: vscode.QuickPickItemKind.Separator }, ...passes.map(item)];
+}
+
+/** The pass that has exactly this name, be it irlsp's, LLVM's for one of irlsp's, or a whole pipeline for `opt`. */
+function named(typed: string, passes: Pass[]): Pass | undefined {
+  const known = passes.find(({ name }) => name === typed) ?? passes.find(({ llvmName }) => llvmName === typed);
+  if (known || !typed.startsWith(LLVM) || typed === LLVM) return known;
+  return { name: typed, title: typed, llvmName: null, changes: null, reason: null };
+}
+
+function itemsOf({ passes, llvmPasses, tool }: Answer<"passes">, exact: Pass | undefined): Item[] {
+  const others = (list: Pass[]) => list.filter((pass) => pass !== exact);
+  const own = (changes: boolean | null) => others(passes).filter((pass) => pass.changes === changes);
+  const first = exact ? group(exact.changes === false ? "nothing to change" : "", [exact]) : [];
   return [
+    ...first.map((item) => ({ ...item, alwaysShow: true })),
     ...group("changes this function", own(true)),
     ...group("not tried yet", own(null)),
     ...group("nothing to change", own(false)),
-    ...group("your LLVM's opt", passes.filter(isLlvm)),
+    ...group(`your ${tool ?? "opt"}`, others(llvmPasses)),
   ];
 }
 
-/** Calls `preview` for the selected pass, one call at a time, and returns once the last has ended. */
-async function pick(
-  title: string,
-  passes: Pass[],
-  preview: (pass: Pass) => Promise<Answer<"runPass">>,
-): Promise<Pass | undefined> {
+function noChange({ name, reason }: Pass): string {
+  return `${name} found nothing to change${reason ? `: ${reason}` : ""}`;
+}
+
+function showResult(side: SideTexts, { pass, function: name, before, after, tool }: Result): Promise<unknown> {
+  if (before === after) return side.showText(`${pass.name} on @${name}`, noChange(pass), "plaintext");
+  return side.showDiff(`${pass.name} on @${name}${tool ? `, by ${tool}` : ""}`, before, after);
+}
+
+/** The run of the selected pass. Choosing another cancels it, and takes its place beside the IR. */
+class Trial {
+  private readonly request = new vscode.CancellationTokenSource();
+  readonly result: Promise<Result>;
+
+  constructor(
+    server: Server,
+    place: Place,
+    readonly pass: string,
+  ) {
+    this.result = server.ask("runPass", place, { pass }, this.request.token);
+  }
+
+  async show(side: SideTexts): Promise<void> {
+    const { token } = this.request;
+    const say = (text: string) => !token.isCancellationRequested && side.showText(this.pass, text, "plaintext");
+    const timer = setTimeout(() => void say(`Running ${this.pass}…`), PATIENCE_MS);
+    const outcome = await this.result.catch((error: unknown) => messageOf(error));
+    clearTimeout(timer);
+    if (typeof outcome === "string") await say(outcome);
+    else if (!token.isCancellationRequested) await showResult(side, outcome);
+  }
+
+  cancel(): void {
+    this.request.cancel();
+  }
+}
+
+/** Returns the trial of the pass that the user accepts. */
+async function pick(server: Server, side: SideTexts, place: Place): Promise<Trial | undefined> {
+  const listed = await whileBusy("Trying the passes", server.ask("passes", place));
   const picker = vscode.window.createQuickPick<Item>();
   Object.assign(picker, {
-    title,
-    placeholder: "Enter applies the pass whose diff is shown",
+    title: `Apply a pass to @${listed.function}`,
+    placeholder: listed.readOnly
+      ? "Enter keeps the diff open. The file is not changed"
+      : "Enter applies the pass whose diff is shown",
     matchOnDescription: true,
     ignoreFocusOut: true,
-    // Not in the published types. Without it, `mem2reg` selects `llvm:mem2reg` ahead of irlsp's own pass.
+    // Not in the published types. Without it, the closest label would come ahead of the exact name.
     sortByLabel: false,
   });
-  let previews = Promise.resolve();
-  picker.onDidChangeActive(([item]) => {
-    previews = previews
-      .then(async () => {
-        if (!item?.pass || picker.activeItems[0] !== item) return;
-        if ((await preview(item.pass)).readOnly)
-          picker.placeholder = "Enter keeps the diff open. The file is not changed";
-      })
-      .catch((error: unknown) => {
-        warn(messageOf(error));
-      });
+  let trial: Trial | undefined;
+  const select = (pass: Pass | undefined) => {
+    if (!pass || pass.name === trial?.pass) return;
+    trial?.cancel();
+    trial = new Trial(server, place, pass.name);
+    void trial.show(side);
+  };
+  let exact: Pass | undefined;
+  // The list lags behind the typing. Until it has the exact name on top, what it selects counts for nothing.
+  let isLagging = false;
+  picker.onDidChangeValue((typed) => {
+    const found = named(typed.trim(), [...listed.passes, ...listed.llvmPasses]);
+    if (found === exact) return;
+    [exact, isLagging] = [found, found !== undefined];
+    picker.items = itemsOf(listed, exact);
+    select(exact);
   });
-  const chosen = await new Promise<Pass | undefined>((resolve) => {
+  picker.onDidChangeActive(([item]) => {
+    isLagging &&= item?.pass !== exact;
+    if (!isLagging) select(item?.pass);
+  });
+  const isAccepted = await new Promise<boolean>((resolve) => {
     picker.onDidAccept(() => {
-      resolve(picker.selectedItems[0]?.pass);
+      const pass = isLagging ? exact : picker.selectedItems[0]?.pass;
+      select(pass);
+      resolve(pass !== undefined);
     });
     picker.onDidHide(() => {
-      resolve(undefined);
+      resolve(false);
     });
-    picker.items = itemsOf(passes);
+    picker.items = itemsOf(listed, undefined);
     picker.show();
   });
   picker.dispose();
-  await previews;
-  return chosen;
-}
-
-function noChange({ name, reason }: Pass): Error {
-  return new Error(`${name} found nothing to change${reason ? `: ${reason}` : ""}`);
-}
-
-function showResult(side: SideTexts, { pass, function: name, before, after }: Answer<"runPass">): Promise<void> {
-  return side.showDiff(`${pass.name} on @${name}`, before, after);
+  if (!isAccepted) trial?.cancel();
+  return isAccepted ? trial : undefined;
 }
 
 /** Shows what a pass would do, and leaves the text alone. */
 export async function showPass(server: Server, side: SideTexts, place: Place, pass: string): Promise<void> {
-  const result = await server.ask("runPass", place, { pass });
-  if (result.before === result.after) throw noChange(result.pass);
-  await showResult(side, result);
+  await showResult(side, await whileBusy(`Running ${pass}`, server.ask("runPass", place, { pass })));
 }
 
 export async function applyPass(server: Server, side: SideTexts, place: Place): Promise<void> {
   const { document } = place;
   const [version, viewColumn] = [document.version, vscode.window.activeTextEditor?.viewColumn];
-  const { function: name, passes, llvmPasses } = await server.ask("passes", place);
-  let previewed: Answer<"runPass"> | undefined;
-  const chosen = await pick(`Apply a pass to @${name}`, [...passes, ...llvmPasses], async (pass) => {
-    previewed = await server.ask("runPass", place, { pass: pass.name });
-    await showResult(side, previewed);
-    return previewed;
-  });
-  if (!chosen || !previewed?.readOnly) await side.close();
-  await vscode.window.showTextDocument(document, { viewColumn });
-  if (!chosen) return;
-
-  const result = await server.ask("runPass", place, { pass: chosen.name });
-  if (result.readOnly && result.before !== result.after) return showResult(side, result);
-  if (!result.edit) {
-    await side.close();
-    throw noChange(result.pass);
+  const trial = await pick(server, side, place);
+  let result: Result | undefined;
+  try {
+    result = trial && (await whileCancellable(`Running ${trial.pass}`, trial.result, trial.cancel.bind(trial)));
+  } finally {
+    if (!result?.readOnly) {
+      trial?.cancel();
+      await side.close();
+    }
+    await vscode.window.showTextDocument(document, { viewColumn });
   }
+  if (!result || result.readOnly) return;
+  if (!result.edit) throw new Error(noChange(result.pass));
   const converted = await server.convertEdit(result.edit);
   if (document.version !== version || !(await vscode.workspace.applyEdit(converted))) {
-    throw new Error(`the text has changed since the diff was shown, so ${chosen.name} was not applied`);
+    throw new Error(`the text has changed since the diff was shown, so ${result.pass.name} was not applied`);
   }
 }

@@ -1,11 +1,14 @@
 import * as vscode from "vscode";
-import { Follower, type FunctionView } from "./follower";
+import { Follower, WORKING, type FunctionView } from "./follower";
+import { reporting } from "./messages";
 import { goTo, toRange, type Place } from "./place";
 import type { Answer, Level, Options, Remark } from "./protocol";
 import type { Server } from "./server";
-import type { SideTexts } from "./side-texts";
+import type { OpenDiff, SideTexts } from "./side-texts";
 
 const LEVELS: Level[] = ["O2", "O1", "Og"];
+/** The view is there only once it has been asked for, and a reload must not take it away. */
+const IS_OPEN = "pipelineIsOpen";
 
 class Row extends vscode.TreeItem {
   constructor(
@@ -31,6 +34,9 @@ function remarkRow(remark: Remark, document: vscode.TextDocument): Row {
 export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
   private rows: Row[] = [];
   private level: Level = "O2";
+  private answer?: Answer<"pipeline">;
+  /** The step whose diff was opened last. */
+  private opened?: { name: string; instance: string; diff: OpenDiff };
   private follower?: Follower<"pipeline">;
   private readonly changed = new vscode.EventEmitter<undefined>();
   private readonly tree = vscode.window.createTreeView<Row>("irlsp.pipeline", {
@@ -44,24 +50,29 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
 
   constructor(
     private readonly server: Server,
-    side: SideTexts,
+    private readonly side: SideTexts,
+    private readonly memory: vscode.Memento,
   ) {
-    let last: Place | undefined;
     this.subscriptions = vscode.Disposable.from(
       this.changed,
       this.tree,
-      // A whole pipeline is too much work to run at each keystroke for a view that nobody sees.
       this.tree.onDidChangeVisibility(({ visible }) => {
-        last = this.follower?.place ?? last;
-        this.follow(visible ? last : undefined);
+        if (visible) this.follower ??= new Follower(server, "pipeline", this);
+        else this.restIfUnseen();
       }),
-      vscode.commands.registerCommand("irlsp.pipeline.showStep", side.showDiff.bind(side)),
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+        if (closed.length > 0) this.restIfUnseen();
+      }),
+      vscode.commands.registerCommand("irlsp.pipeline.showStep", reporting(this.showStep.bind(this))),
       vscode.commands.registerCommand("irlsp.pipeline.goTo", goTo),
     );
+    if (memory.get(IS_OPEN)) void vscode.commands.executeCommand("setContext", "irlsp.view", "pipeline");
   }
 
   async open(place: Place): Promise<void> {
-    this.follow(place);
+    this.follower?.dispose();
+    this.follower = new Follower(this.server, "pipeline", this, place);
+    await this.memory.update(IS_OPEN, true);
     await vscode.commands.executeCommand("setContext", "irlsp.view", "pipeline");
     await vscode.commands.executeCommand("irlsp.pipeline.focus");
   }
@@ -76,11 +87,11 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
     return { level: this.level };
   }
 
-  show({ function: name, before, steps }: Answer<"pipeline">, { document }: Place): void {
+  show(answer: Answer<"pipeline">, { document }: Place): void {
+    const { function: name, steps } = (this.answer = answer);
     this.tree.message = `@${name} at -${this.level}${steps.length === 0 ? ": no pass changes it" : ""}`;
     this.rows = steps.map((step, index) => {
-      const diff = [`${step.instance} on @${name}`, steps[index - 1]?.text ?? before, step.text];
-      const command = { title: "Show the diff", command: "irlsp.pipeline.showStep", arguments: diff };
+      const command = { title: "Show the diff", command: "irlsp.pipeline.showStep", arguments: [index] };
       const remarks = step.remarks.map((remark) => remarkRow(remark, document));
       return new Row(
         step.instance,
@@ -89,16 +100,42 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
       );
     });
     this.changed.fire(undefined);
+    this.updateDiff();
   }
 
-  showRefusal(message: string): void {
-    [this.tree.message, this.rows] = [message, []];
+  showNotice(message: string, isOwn = false): void {
+    [this.tree.message, this.rows, this.answer] = [message, [], undefined];
     this.changed.fire(undefined);
+    if (!isOwn || message !== WORKING) this.updateDiff();
   }
 
-  private follow(place: Place | undefined): void {
-    this.follower?.dispose();
-    this.follower = place && new Follower(this.server, "pipeline", this, place);
+  /** A whole pipeline is too much work to run at each keystroke when nobody sees the tree or a step. */
+  private restIfUnseen(): void {
+    if (!this.follower || this.tree.visible || this.opened?.diff.isShown()) return;
+    this.follower.dispose();
+    this.follower = undefined;
+    this.showNotice(WORKING);
+  }
+
+  private sides(index: number): [before: string, after: string] | undefined {
+    const step = this.answer?.steps[index];
+    return step && [this.answer?.steps[index - 1]?.text ?? this.answer?.before ?? "", step.text];
+  }
+
+  private async showStep(index: number): Promise<void> {
+    const [name, instance, sides] = [this.answer?.function, this.answer?.steps[index]?.instance, this.sides(index)];
+    if (name === undefined || instance === undefined || !sides) return;
+    this.opened = { name, instance, diff: await this.side.showDiff(`${instance} on @${name}`, ...sides) };
+  }
+
+  /** An open step follows its function, and closes when that no longer has it. */
+  private updateDiff(): void {
+    const { answer, opened } = this;
+    if (!opened?.diff.isShown()) return;
+    const steps = answer?.function === opened.name ? answer.steps : [];
+    const sides = this.sides(steps.findIndex(({ instance }) => instance === opened.instance));
+    if (sides) opened.diff.update(...sides);
+    else void this.side.close();
   }
 
   dispose(): void {

@@ -4,7 +4,9 @@ import { editorsOf, type Place } from "./place";
 import type { Answer } from "./protocol";
 import type { Server } from "./server";
 
-const URI = vscode.Uri.from({ scheme: "irlsp-native", path: "Native code" });
+export const PREVIEW_SCHEME = "irlsp-native";
+const URI = vscode.Uri.from({ scheme: PREVIEW_SCHEME, path: "Native code" });
+const LANGUAGE = "irlsp-assembly";
 
 function isPreview(uri: vscode.Uri): boolean {
   return uri.scheme === URI.scheme;
@@ -34,6 +36,10 @@ export class Preview implements FunctionView<"nativePreview">, vscode.TextDocume
     this.match,
     this.faded,
     vscode.workspace.registerTextDocumentContentProvider(URI.scheme, this),
+    vscode.workspace.onDidOpenTextDocument((document) => {
+      if (isPreview(document.uri) && document.languageId !== LANGUAGE)
+        void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
+    }),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
       if (isPreview(document.uri)) this.decorate("native");
     }),
@@ -46,7 +52,8 @@ export class Preview implements FunctionView<"nativePreview">, vscode.TextDocume
       this.decorate("ir");
     }),
     vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-      if (closed.length > 0 && !previewTab()) this.stop();
+      if (previewTab()) this.follower ??= new Follower(this.server, "nativePreview", this);
+      else if (closed.length > 0) this.stop();
     }),
   );
   private follower?: Follower<"nativePreview">;
@@ -58,8 +65,6 @@ export class Preview implements FunctionView<"nativePreview">, vscode.TextDocume
   constructor(private readonly server: Server) {}
 
   async open(place: Place): Promise<void> {
-    const document = await vscode.workspace.openTextDocument(URI);
-    await vscode.languages.setTextDocumentLanguage(document, "irlsp-assembly");
     const viewColumn = previewTab()?.group.viewColumn ?? vscode.ViewColumn.Beside;
     await vscode.window.showTextDocument(URI, { viewColumn, preserveFocus: true, preview: false });
     this.follower?.dispose();
@@ -69,7 +74,7 @@ export class Preview implements FunctionView<"nativePreview">, vscode.TextDocume
   provideTextDocumentContent(): string {
     const text = this.shown?.text ?? "";
     // The refusal takes the place of the heading, so that no line moves while a statement is half typed.
-    return this.refusal === undefined ? text : text.replace(/.*/, () => `# ${this.refusal ?? ""}`);
+    return this.refusal === undefined ? text : text.replace(/.*/, () => (this.refusal ?? "").replace(/^/gm, "# "));
   }
 
   show(answer: Answer<"nativePreview">, { document, position }: Place): void {
@@ -78,7 +83,8 @@ export class Preview implements FunctionView<"nativePreview">, vscode.TextDocume
     this.showCursor(position);
   }
 
-  showRefusal(message: string): void {
+  showNotice(message: string, isOwn: boolean): void {
+    if (!isOwn) this.shown = undefined;
     this.refusal = message;
     this.changed.fire(URI);
     this.decorate();
@@ -102,7 +108,7 @@ export class Preview implements FunctionView<"nativePreview">, vscode.TextDocume
         editor.revealRange(ranges[0], vscode.TextEditorRevealType.InCenterIfOutsideViewport);
       if (side === "native") {
         const code = new vscode.Range(1, 0, editor.document.lineCount, 0);
-        editor.setDecorations(this.faded, this.refusal === undefined ? [] : [code]);
+        editor.setDecorations(this.faded, this.refusal !== undefined && this.shown ? [code] : []);
       }
     }
   }

@@ -15,6 +15,11 @@ export interface InFunction {
   range: Range;
 }
 
+/** The data of a refusal that is due to an error in the function. */
+export interface Broken {
+  function?: string;
+}
+
 export interface Pass {
   name: string;
   title: string;
@@ -42,7 +47,7 @@ export type Level = "Og" | "O1" | "O2";
 /** The requests about the function at a position. */
 interface Results {
   nativePreview: { text: string; sourceLines: (number | null)[] };
-  passes: { passes: Pass[]; llvmPasses: Pass[] };
+  passes: { passes: Pass[]; llvmPasses: Pass[]; tool: string | null; readOnly: boolean };
   runPass: {
     pass: Pass;
     version: number;
@@ -50,11 +55,13 @@ interface Results {
     before: string;
     after: string;
     remarks: Remark[];
+    /** The program of LLVM's that ran it. */
+    tool: string | null;
     /** The change is to be shown and not made. */
     readOnly: boolean;
   };
   pipeline: { before: string; steps: Step[] };
-  controlFlowGraph: Graph;
+  controlFlowGraph: Graph & { order: string };
   extract: { text: string };
 }
 
@@ -100,6 +107,7 @@ interface InDocument {
 /** The parameters and the result of every other request that the extension sends itself. */
 export interface Requests {
   "irlsp/documentKind": [InDocument, { kind: Kind }];
+  "irlsp/settings": [InDocument, Record<string, Record<string, unknown> | undefined>];
   "irlsp/passLog": [InDocument, { steps: LogStep[] }];
   "irlsp/passLogStep": [InDocument & { index: number }, { before: string; after: string }];
   "irlsp/runOutput": [

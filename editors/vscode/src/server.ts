@@ -14,6 +14,31 @@ type Replacement = (place: Place, argument: CommandArgument) => Promise<unknown>
 
 const ATTEMPTS = 5;
 
+/** What a user asks for by a command. The library would only log their refusals. */
+const ASKED_FOR = [
+  "workspace/executeCommand",
+  "textDocument/declaration",
+  "textDocument/formatting",
+  "textDocument/rangeFormatting",
+];
+
+class Client extends lsp.LanguageClient {
+  override handleFailedRequest<T>(
+    type: lsp.MessageSignature,
+    token: vscode.CancellationToken | undefined,
+    error: unknown,
+    defaultValue: T,
+    ...rest: [showNotification?: boolean, throwOnCancel?: boolean]
+  ): T {
+    const isRefusal = error instanceof lsp.ResponseError && error.code !== lsp.LSPErrorCodes.RequestCancelled;
+    if (!isRefusal || token?.isCancellationRequested || !ASKED_FOR.includes(type.method)) {
+      return super.handleFailedRequest(type, token, error, defaultValue, ...rest);
+    }
+    warn(error.message);
+    return defaultValue;
+  }
+}
+
 /** The language server's process, and requests to it. It starts when it is first needed. */
 export class Server {
   readonly log = vscode.window.createOutputChannel("irlsp", { log: true });
@@ -125,7 +150,7 @@ export class Server {
       const version = (
         await promisify(execFile)(command, ["--version"], { ...options, timeout: 30_000 })
       ).stdout.trim();
-      const client = new lsp.LanguageClient("irlsp", { command, args: ["--stdio"], options }, this.clientOptions());
+      const client = new Client("irlsp", { command, args: ["--stdio"], options }, this.clientOptions());
       client.onDidChangeState(({ newState }) => {
         if (newState === lsp.State.Running) this.status.set("running", `${version} is running`);
         if (newState === lsp.State.Stopped) this.status.set("stopped", "irlsp has stopped");

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import type { Kind } from "./protocol";
+import { identify } from "./place";
+import type { Requests } from "./protocol";
 
 const HINTS = {
   emitOrder: "Emit order",
@@ -12,7 +13,10 @@ const HINTS = {
 /** The value that the user wrote. A default must not reach the server, where it would override `irlsp.toml`. */
 function written(key: string): unknown {
   const values = vscode.workspace.getConfiguration("irlsp").inspect(key);
-  return values?.workspaceValue ?? values?.globalValue ?? null;
+  const [user, workspace] = [values?.globalValue, values?.workspaceValue];
+  // As VS Code does, the workspace adds to the user's table.
+  const areTables = typeof user === "object" && typeof workspace === "object" && user && workspace;
+  return areTables ? { ...user, ...workspace } : (workspace ?? user ?? null);
 }
 
 function section(name: string, keys: string[]): object {
@@ -33,15 +37,6 @@ export function serverSettings(): object {
   };
 }
 
-/** A lit test has a switch of its own for the emit order. */
-function keyOf(hint: string, kind?: Kind): string {
-  return hint === "emitOrder" && kind === "test" ? "tests.emitOrder" : `hints.${hint}`;
-}
-
-function isOn(key: string): boolean {
-  return vscode.workspace.getConfiguration("irlsp").get(key, false);
-}
-
 /** Changes a setting where the user has written it. */
 async function update(key: string, value: unknown): Promise<void> {
   const settings = vscode.workspace.getConfiguration("irlsp");
@@ -53,26 +48,44 @@ async function update(key: string, value: unknown): Promise<void> {
   );
 }
 
-function toggle(key: string): Promise<void> {
-  return update(key, !isOn(key));
+interface Asker {
+  request<M extends keyof Requests>(method: M, params: Requests[M][0]): Promise<Requests[M][1]>;
 }
 
-export function toggleLlc(): Promise<void> {
-  const usesLlc = vscode.workspace.getConfiguration("irlsp.preview").get<string>("backend") === "llc";
-  return update("preview.backend", usesLlc ? "builtin" : "llc");
-}
+/** The switches for a document. They start from what is in effect there, which `irlsp.toml` may have set. */
+export class Switches {
+  private constructor(
+    private readonly inEffect: Requests["irlsp/settings"][1],
+    private readonly isTest: boolean,
+  ) {}
 
-export function toggleEmitOrder(kind?: Kind): Promise<void> {
-  return toggle(keyOf("emitOrder", kind));
-}
+  static async of(server: Asker, document: vscode.TextDocument): Promise<Switches> {
+    const { kind } = await server.request("irlsp/documentKind", identify(document));
+    return new Switches(await server.request("irlsp/settings", identify(document)), kind === "test");
+  }
 
-export async function chooseHints(kind?: Kind): Promise<void> {
-  const items = Object.entries(HINTS).map(([hint, label]) => {
-    const key = keyOf(hint, kind);
-    return { key, label, picked: isOn(key) };
-  });
-  const chosen = await vscode.window.showQuickPick(items, { canPickMany: true, title: "Hints to show" });
-  for (const item of items) {
-    if (chosen && chosen.includes(item) !== item.picked) await toggle(item.key);
+  toggleLlc(): Promise<void> {
+    return update("preview.backend", this.inEffect.preview?.backend === "llc" ? "builtin" : "llc");
+  }
+
+  toggle(hint: string): Promise<void> {
+    return update(`${this.sectionOf(hint)}.${hint}`, !this.isOn(hint));
+  }
+
+  async chooseHints(): Promise<void> {
+    const items = Object.entries(HINTS).map(([hint, label]) => ({ hint, label, picked: this.isOn(hint) }));
+    const chosen = await vscode.window.showQuickPick(items, { canPickMany: true, title: "Hints to show" });
+    for (const item of items) {
+      if (chosen && chosen.includes(item) !== item.picked) await this.toggle(item.hint);
+    }
+  }
+
+  /** A lit test has a switch of its own for the emit order. */
+  private sectionOf(hint: string): string {
+    return hint === "emitOrder" && this.isTest ? "tests" : "hints";
+  }
+
+  private isOn(hint: string): boolean {
+    return this.inEffect[this.sectionOf(hint)]?.[hint] === true;
   }
 }

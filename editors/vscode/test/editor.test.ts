@@ -26,6 +26,14 @@ before(async () => {
     "thousand.ll": thousandBlocks(),
     "huge.ll": `define i32 @needle() {\nentry:\n  ret i32 777\n}${"\n".repeat(300_001)}`,
     "markup.ll": `define void @f() {\n"${MARKUP}":\n  ret void\n}\n`,
+    "names.ll": `define void @f() {
+entry:\n  br label %for.body.lr.ph
+for.body.lr.ph:\n  br label %for.body
+for.body:\n  br label %Done
+Done:\n  ret void\n}\n`,
+    "comma.ll": "define i32 @comma(i32 %a) {\n%x=add i32 %a 1\nret i32 %x\n}\n",
+    "rewritten.ll": "define i32 @rewritten() {\n  ret i32 111\n}\n",
+    "warned.log": `${"a.c:1:1: warning: unused\n".repeat(50)}${readFileSync("../fixtures/passes.log", "utf8")}`,
     "configured/irlsp.toml": "[hints]\ntypes = true\n",
     "configured/typed.ll": "define i1 @f(i32 %x) {\n  %zero = icmp eq i32 %x, 0\n  ret i1 %zero\n}\n",
   });
@@ -47,12 +55,94 @@ test("an error is underlined and explained, and goes when it is mended", async (
   await squiggle.waitFor(GONE);
 });
 
+test("the first quick fix is the one that was meant", async () => {
+  await code.open("broken.ll", 11, 13);
+  await code.editor("broken.ll").locator(".squiggly-error").waitFor();
+  await code.act("Quick Fix...", "");
+  await code.line("broken.ll", "phi i32 [ %x, %entry ], [ %flipped, %flip ]").waitFor();
+  await code.editor("broken.ll").locator(".squiggly-error, .squiggly-warning").waitFor(GONE);
+});
+
+test("an inserted line is renumbered, and what cannot be renumbered or formatted says why", async () => {
+  await code.open("slips.ll", 3, 4);
+  await code.act("Refactor...", "Renumber");
+  await code.line("slips.ll", "%3 = mul i32 %2, 7 ; a new line").waitFor();
+  await code.goTo(9, 3);
+  await code.act("Refactor...", "Renumber");
+  await code.notification("is not defined").first().waitFor();
+  await code.open("comma.ll", 1);
+  await code.run("Format Document");
+  await code.notification("@comma").waitFor();
+});
+
+test("the picker selects the exact name, and takes a whole pipeline", async () => {
+  await code.open("scale.ll", 3);
+  await code.run("irlsp: Apply Pass…");
+  await code.row("mem2reg").waitFor();
+  for (const name of ["llvm:mem2reg", "ch", "llvm:gvn", "lim"]) {
+    await code.picker.fill(name);
+    await code.tab(`${name} on @scale`).waitFor();
+    await code.activeRow.filter({ hasText: name }).waitFor();
+  }
+  await code.picker.fill("llvm:sroa,dce");
+  await code.page.keyboard.press("Enter");
+  await code.line("scale.ll", "add i32 %x, 1234").waitFor();
+  assert.equal(await code.line("scale.ll", "%unused").count(), 0);
+});
+
+test("a pass's diff has the lines that it adds outside the function", async () => {
+  await code.open("border.ll", 3);
+  await code.run("irlsp: Apply Pass…");
+  await code.row("lsplit").waitFor();
+  await code.picker.fill("llvm:tsan");
+  await code.line("after.ll", "tsan").waitFor();
+  await code.picker.fill("lsplit");
+  await code.tab("lsplit on @border").waitFor();
+  assert.doesNotMatch(await code.activeRow.innerText(), /nothing to change/);
+  await code.page.keyboard.press("Enter");
+  await code.line("border.ll", "!prof").waitFor();
+});
+
+test("a crash or a stall of LLVM clears the view, and holds up nothing", async (context) => {
+  context.after(() => {
+    code.configureUser({});
+  });
+  code.configureUser({
+    "irlsp.llvm.directory": code.path("faulty"),
+    "irlsp.preview.backend": "llc",
+    "irlsp.hints.emitOrder": false,
+  });
+  await code.open("scale.ll", 3);
+  await code.run("irlsp: Show Native Code");
+  await code.line(NATIVE, "by llc").waitFor();
+  await code.goTo(20);
+  await code.line(NATIVE, "Working…").waitFor();
+  assert.equal(await code.line(NATIVE, "1234").count(), 0);
+  await code.goTo(3);
+  await code.line(NATIVE, "1234").waitFor();
+
+  await code.run("irlsp: Apply Pass…");
+  await code.row("mem2reg").waitFor();
+  for (const [pass, shown] of [
+    ["llvm:gvn", "gvn"],
+    ["llvm:licm", "Running llvm:licm"],
+  ] as const) {
+    await code.picker.fill("llvm:sroa");
+    await code.tab("llvm:sroa on @scale, by opt 22").waitFor();
+    await code.picker.fill(pass);
+    await code.line(pass, shown).waitFor();
+    await code.editor("after.ll").waitFor(GONE);
+  }
+  await code.picker.fill("llvm:sroa");
+  await code.line("after.ll", "add i32 %x, 1234").waitFor();
+});
+
 test("a pass is found by LLVM's name, shown as a diff, applied, and undone in one step", async () => {
   await code.open("scale.ll", 3);
   await code.run("irlsp: Apply Pass…");
   await code.row("mem2reg").waitFor();
   await code.picker.fill("mem2reg");
-  await code.page.locator(".tab", { hasText: "ssa on @scale" }).waitFor();
+  await code.tab("ssa on @scale").waitFor();
   await code.line("after.ll", "add i32 %x, 1234").waitFor();
   assert.ok(await code.line("scale.ll", "alloca").isVisible());
   await code.screenshot("pass", { y: 0, height: 480 });
@@ -114,8 +204,36 @@ test("irlsp.toml counts until the user sets the same setting", async () => {
   await hint.waitFor();
   code.configure({ "irlsp.hints.types": false });
   await hint.waitFor(GONE);
+  code.configure({ "irlsp.hints.types": null });
+  await hint.waitFor();
+  await code.run("irlsp: Choose Hints…");
+  await code.row("Result types").click();
+  await code.page.getByRole("button", { name: "OK" }).click();
+  await hint.waitFor(GONE);
   code.configure({});
   await hint.waitFor();
+});
+
+test("an irlsp.toml above the folder is followed", async () => {
+  await code.open("broken.ll", 1);
+  const hint = code.editor("broken.ll").locator(".view-line", { hasText: /%negative.*i1.*icmp/ });
+  code.write("../irlsp.toml", "hints.types = true\n");
+  await hint.waitFor();
+  code.write("../irlsp.toml", "");
+  await hint.waitFor(GONE);
+});
+
+test("the workspace's warnings add to the user's", async () => {
+  await code.open("scale.ll", 1);
+  const errors = code.editor("scale.ll").locator(".squiggly-error");
+  code.configureUser({ "irlsp.warnings": { "unused-value": "deny" } });
+  await errors.waitFor();
+  code.configure({ "irlsp.warnings": { "unreachable-block": "allow" }, "irlsp.hints.emitOrder": false });
+  await code.line("scale.ll", "entry: #1").waitFor(GONE);
+  assert.equal(await errors.count(), 1);
+  code.configure({});
+  code.configureUser({});
+  await errors.waitFor(GONE);
 });
 
 test("the preview opens from a code lens, and follows edits and the cursor", async () => {
@@ -130,6 +248,9 @@ test("the preview opens from a code lens, and follows edits and the cursor", asy
   assert.ok(await code.line(NATIVE, "12345").isVisible());
   await code.goTo(20);
   await code.line(NATIVE, "4242").waitFor();
+  await code.goTo(14);
+  await code.line(NATIVE, "error").waitFor();
+  assert.equal(await code.line(NATIVE, "4242").count(), 0);
 });
 
 test("the preview highlights matching lines both ways", async () => {
@@ -164,6 +285,26 @@ test("the graph marks the emit order, and a click goes to the block", async () =
   await code.status("Ln 19,").waitFor();
   await code.webview.locator(".block.current", { hasText: "%loop:" }).waitFor();
   await code.screenshot("graph");
+});
+
+test("the graph finds the exact name, says whose order it has, and survives an edit", async () => {
+  await code.open("names.ll", 3);
+  await code.run("irlsp: Show Control-Flow Graph");
+  await code.webview.getByText("by irlsp").waitFor();
+  const [search, current] = [code.webview.locator("#find"), code.webview.locator(".block.current")];
+  await current.waitFor();
+  await search.fill("done");
+  await current.filter({ hasText: "%Done:" }).waitFor();
+  await search.fill("for.body");
+  await current.filter({ hasText: "%for.body:" }).waitFor();
+  await search.fill("missing");
+  await code.webview.getByText("No such block").waitFor();
+  await code.line("names.ll", "define").click();
+  await code.page.keyboard.press("End");
+  await code.page.keyboard.type("\n\noops");
+  await code.webview.locator("#scene.stale").waitFor();
+  await code.webview.locator(".block", { hasText: "%for.body:" }).click();
+  await code.status("Ln 8,").waitFor();
 });
 
 test("the graph shows names as text", async () => {
@@ -203,12 +344,21 @@ test("the pipeline lists the passes that change a function, with remarks and dif
   await code.page.getByRole("treeitem", { name: "promoted `%slot`" }).waitFor();
   await code.screenshot("pipeline", { height: 440 });
   await code.run("View: Toggle Primary Side Bar Visibility");
+  await code.line("scale.ll", "%scaled = add").click();
+  await code.page.keyboard.press("End");
+  await code.page.keyboard.type("5");
+  await code.line("after.ll", "add i32 %x, 12345").waitFor();
+  await code.goTo(20);
+  await code.editor("after.ll").waitFor(GONE);
+  await code.run("View: Toggle Primary Side Bar Visibility");
+  await code.page.getByText("@answer at -O2").waitFor();
+  await code.run("View: Toggle Primary Side Bar Visibility");
 });
 
 test("a function pasted into an untitled buffer is a fragment, unless a setting forbids it", async () => {
   await code.run("File: New Untitled Text File");
   await code.editor("Untitled").click();
-  await code.paste(readFileSync("../fixtures/fragment.ll", "utf8"));
+  await code.paste(readFileSync("../fixtures/fragment.ll", "utf8").replace(/^/gm, "    "));
   await code.line("Untitled", "falls through").waitFor();
   await code.editor("Untitled").locator(".squiggly-info").waitFor();
   const errors = code.editor("Untitled").locator(".squiggly-error");
@@ -237,11 +387,16 @@ test("a pass log is recognised, stepped through, narrowed and traced", async () 
   await code.status("Ln 31,").waitFor();
   await code.goTo(7);
   await code.run("irlsp: Find the Pass That Removed This Line");
-  await code.page.locator(".tab", { hasText: "SROAPass on twice" }).waitFor();
+  await code.tab("SROAPass on twice").waitFor();
   await code.run("irlsp: Narrow Log to a Function…");
   await code.row("@four").click();
   await code.page.getByText("1 of 7 passes changed @four").waitFor();
   await code.run("View: Toggle Primary Side Bar Visibility");
+});
+
+test("a log that starts with warnings is a pass log", async () => {
+  await code.show("warned.log");
+  await code.status("LLVM IR").waitFor();
 });
 
 test("in a lit test, a pass is only shown, and hints have a switch of their own", async () => {
@@ -262,8 +417,8 @@ test("in a lit test, a pass is only shown, and hints have a switch of their own"
   await code.run("Refactor...");
   await code.page.locator(".action-widget .monaco-list-row").first().waitFor();
   await code.page.keyboard.press("Enter");
-  await code.page.locator(".tab", { hasText: "llvm:instcombine" }).waitFor(GONE);
-  await code.page.locator(".tab", { hasText: "on @same" }).waitFor();
+  await code.tab("llvm:instcombine").waitFor(GONE);
+  await code.tab("on @same").waitFor();
   assert.equal(await code.page.locator(".tab.dirty").count(), 0);
 });
 
@@ -291,6 +446,15 @@ test("a function is opened from a file, and leads to the others", async () => {
   await code.page.keyboard.press("F12");
   await code.line("twice.ll", "%sum = shl").waitFor();
   await code.line(NATIVE, "twice:").waitFor();
+});
+
+test("an excerpt follows its file", async () => {
+  await code.run("irlsp: Open Function from File…");
+  await code.row("rewritten.ll").click();
+  await code.row("3 lines").click();
+  await code.line("rewritten.ll", "ret i32 111").waitFor();
+  code.write("rewritten.ll", "define i32 @rewritten() {\n  ret i32 2222\n}\n");
+  await code.line("rewritten.ll", "ret i32 2222").waitFor();
 });
 
 test("a file that is too large to highlight comes with an offer", async () => {
@@ -331,4 +495,22 @@ test("a missing server is explained, and the server comes back", async () => {
     .nth(2)
     .waitFor();
   await code.status("irlsp").locator(".codicon-check").waitFor();
+});
+
+test("a reload brings back the excerpt, the preview, the graph and the pipeline", async () => {
+  await code.run("irlsp: Open Function from File…");
+  await code.row("debug.ll").click();
+  await code.row("four").click();
+  await code.line("four.ll", "entry: #1").click();
+  await code.run("irlsp: Show Control-Flow Graph");
+  await code.webview.locator(".block").waitFor();
+  await code.run("irlsp: Show Native Code");
+  await code.run("irlsp: Show Pipeline");
+  await code.page.getByText("@four at -O2").waitFor();
+  await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
+  await code.line("four.ll", "entry: #1").waitFor();
+  await code.line(NATIVE, "four:").waitFor();
+  await code.page.getByText("@four at -O2").waitFor();
+  await code.tab("Control flow").click();
+  await code.webview.locator("#name", { hasText: "@four" }).waitFor();
 });

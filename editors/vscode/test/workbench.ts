@@ -17,6 +17,7 @@ const QUIET_SETTINGS = {
   "workbench.colorTheme": "Dark Modern",
   "workbench.tips.enabled": false,
   "chat.disableAIFeatures": true,
+  "telemetry.telemetryLevel": "off",
   "breadcrumbs.enabled": false,
   "editor.minimap.enabled": false,
   "editor.fontFamily": "DejaVu Sans Mono",
@@ -49,12 +50,15 @@ export class Workbench {
     const home = mkdtempSync(join(tmpdir(), "irlsp-vscode-"));
     const folder = join(home, "project");
     cpSync("../fixtures", folder, { recursive: true });
-    for (const [name, text] of Object.entries({ ".vscode/settings.json": "{}", ...files })) {
+    const settings = {
+      ".vscode/settings.json": "{}",
+      "../data/Machine/settings.json": "{}",
+      "../data/User/settings.json": JSON.stringify(QUIET_SETTINGS),
+    };
+    for (const [name, text] of Object.entries({ ...settings, ...files })) {
       mkdirSync(join(folder, name, ".."), { recursive: true });
       writeFileSync(join(folder, name), text);
     }
-    mkdirSync(join(home, "data/User"), { recursive: true });
-    writeFileSync(join(home, "data/User/settings.json"), JSON.stringify(QUIET_SETTINGS));
 
     const PATH = [process.env.EDITOR_TOOLS, process.env.PATH].filter(Boolean).join(delimiter);
     const env = { PATH, HOME: home, EXTENSIONS_GALLERY: "{}", LANG: "C.UTF-8" };
@@ -103,7 +107,38 @@ export class Workbench {
 
   /** Replaces the workspace's settings. */
   configure(settings: object): void {
-    writeFileSync(join(this.home, "project/.vscode/settings.json"), JSON.stringify(settings));
+    this.write(".vscode/settings.json", JSON.stringify(settings));
+  }
+
+  /** Replaces the user's settings for this machine. Those for all machines are not watched. */
+  configureUser(settings: object): void {
+    this.write("../data/Machine/settings.json", JSON.stringify(settings));
+  }
+
+  /** The absolute path of one that is relative to the opened folder. */
+  path(file: string): string {
+    return join(this.home, "project", file);
+  }
+
+  write(file: string, text: string): void {
+    writeFileSync(this.path(file), text);
+  }
+
+  get activeRow(): Locator {
+    return this.page.locator(".quick-input-list .monaco-list-row.focused");
+  }
+
+  tab(text: string): Locator {
+    return this.page.locator(".tab", { hasText: text });
+  }
+
+  /** Chooses from the menu that a command such as "Quick Fix..." opens, where the first row is selected. */
+  async act(menu: string, title: string): Promise<void> {
+    await this.run(menu);
+    await this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first().waitFor();
+    const selected = this.page.locator(".action-widget .monaco-list-row.focused");
+    while (!(await selected.innerText()).includes(title)) await this.page.keyboard.press("ArrowDown");
+    await this.page.keyboard.press("Enter");
   }
 
   get picker(): Locator {

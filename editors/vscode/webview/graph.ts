@@ -9,6 +9,8 @@ const editor = acquireVsCodeApi();
 const scene = byId("scene");
 const camera = new Camera(byId("canvas"), scene);
 let shown: (Drawing & { blocks: SVGElement[]; edges: SVGElement[] }) | undefined;
+/** The function that the camera is set for. */
+let framed: string | undefined;
 let current = 0;
 
 function byId(id: string): HTMLElement {
@@ -21,7 +23,12 @@ function send(message: FromWebview): void {
   editor.postMessage(message);
 }
 
-function notify(text: string): void {
+function notify(text: string, keepsGraph = true): void {
+  if (!keepsGraph) {
+    scene.replaceChildren();
+    shown = undefined;
+    byId("name").textContent = byId("order").textContent = "";
+  }
   byId("notice").textContent = text;
   scene.classList.toggle("stale", text !== "");
 }
@@ -37,7 +44,7 @@ function linked(drawn: SVGElement, block: number): SVGElement {
 }
 
 function draw(drawing: Drawing): void {
-  const { name, graph, layout } = drawing;
+  const { uri, name, order, graph, layout } = drawing;
   const blocks = graph.blocks.flatMap((block, index) =>
     layout.boxes[index] ? drawBlock(block, layout.boxes[index]) : [],
   );
@@ -50,8 +57,10 @@ function draw(drawing: Drawing): void {
   });
   scene.replaceChildren(...edges, ...stubs, ...blocks.map(linked));
   byId("name").textContent = `@${name}`;
+  byId("order").textContent = `#1 emit order, by ${order}`;
   notify("");
-  if (shown?.name !== name) {
+  if (framed !== `${uri} ${name}`) {
+    framed = `${uri} ${name}`;
     camera.fit(layout.width, layout.height);
     if (!camera.isLegible && layout.boxes[0]) camera.centre(layout.boxes[0], 0.8);
   }
@@ -68,10 +77,24 @@ function select(block: number): void {
   camera.reveal(box);
 }
 
-/** Selects the first block from `start` on, wrapping round, whose name has the text. */
-function find(text: string, start: number): void {
-  const matches = shown?.graph.blocks.flatMap(({ name }, index) => (name.includes(text) ? [index] : [])) ?? [];
-  const block = matches.find((index) => index >= start) ?? matches[0];
+/** The blocks whose name has the text, in any case: the one that is called so first, then in order. */
+function matching(text: string): number[] {
+  const wanted = text.trim().replace(/^%/, "");
+  const rank = (name: string) => (name === wanted ? 0 : name.toLowerCase() === wanted.toLowerCase() ? 1 : 2);
+  const names = shown?.graph.blocks.map(({ name }, index) => ({ index, name: name.replace(/^%"?|"$/g, "") })) ?? [];
+  return names
+    .filter(({ name }) => wanted !== "" && name.toLowerCase().includes(wanted.toLowerCase()))
+    .sort((one, other) => rank(one.name) - rank(other.name))
+    .map(({ index }) => index);
+}
+
+/** Selects the first match, or the one after the current block, wrapping round. */
+function find(text: string, isNext: boolean): void {
+  const matches = matching(text);
+  const place = isNext ? (matches.indexOf(current) + 1) % matches.length : 0;
+  const block = matches[place];
+  byId("found").textContent =
+    text.trim() && (block === undefined ? "No such block" : `${place + 1} of ${matches.length}`);
   const box = block === undefined ? undefined : shown?.layout.boxes[block];
   if (block === undefined || !box) return;
   select(block);
@@ -80,10 +103,10 @@ function find(text: string, start: number): void {
 
 const search = byId("find") as HTMLInputElement;
 search.addEventListener("input", () => {
-  find(search.value, 0);
+  find(search.value, false);
 });
 search.addEventListener("keydown", ({ key }) => {
-  if (key === "Enter") find(search.value, current + 1);
+  if (key === "Enter") find(search.value, true);
 });
 byId("zoom-in").addEventListener("click", () => {
   camera.zoom(1.4);
@@ -97,6 +120,6 @@ byId("fit").addEventListener("click", () => {
 window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
   if (data.kind === "graph") draw(data);
   else if (data.kind === "current") select(data.block);
-  else notify(data.text);
+  else notify(data.text, data.keepsGraph);
 });
 send({ kind: "ready" });

@@ -58,9 +58,9 @@ export function badge({ place, cold }: Block): string {
 }
 
 export type ToWebview =
-  | { kind: "graph"; name: string; graph: Graph; layout: Layout }
+  | { kind: "graph"; uri: string; name: string; order: string; graph: Graph; layout: Layout }
   | { kind: "current"; block: number }
-  | { kind: "notice"; text: string };
+  | { kind: "notice"; text: string; keepsGraph: boolean };
 
 export type FromWebview = { kind: "ready" } | { kind: "goTo"; block: number };
 

@@ -2,12 +2,13 @@ import { Worker } from "node:worker_threads";
 import * as vscode from "vscode";
 import { Follower, type FunctionView } from "../follower";
 import { messageOf } from "../messages";
-import { goTo, toRange, type Place } from "../place";
+import { goTo, movedLine, type Place } from "../place";
 import type { Answer } from "../protocol";
 import type { Server } from "../server";
-import { LARGE, type FromWebview, type Graph, type Layout, type ToWebview } from "./model";
+import { LARGE, type FromWebview, type Layout, type ToWebview } from "./model";
 
 const MOST_BLOCKS = 5000;
+const VIEW_TYPE = "irlsp.graph";
 
 function page(webview: vscode.Webview, dist: vscode.Uri): string {
   const url = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, file)).toString();
@@ -23,6 +24,7 @@ function page(webview: vscode.Webview, dist: vscode.Uri): string {
     <header>
       <strong id="name"></strong>
       <input id="find" placeholder="Find a block" aria-label="Find a block">
+      <span id="found" role="status"></span>
       <button id="zoom-out" aria-label="Zoom out">−</button>
       <button id="zoom-in" aria-label="Zoom in">+</button>
       <button id="fit">Fit</button>
@@ -30,7 +32,7 @@ function page(webview: vscode.Webview, dist: vscode.Uri): string {
     <p id="notice" role="status"></p>
     <svg id="canvas" aria-label="Control-flow graph"><g id="scene"></g></svg>
     <footer>
-      <span>#1 emit order</span><span class="key falls">falls through</span>
+      <span id="order"></span><span class="key falls">falls through</span>
       <span class="key">jumps</span><span class="key back">loops back</span>
     </footer>
     <script src="${url("graph.js")}"></script>
@@ -44,30 +46,48 @@ export class GraphPanel implements FunctionView<"controlFlowGraph">, vscode.Disp
   private panel?: vscode.WebviewPanel;
   private follower?: Follower<"controlFlowGraph">;
   private worker?: Worker;
-  private shown?: { graph: Graph; document: vscode.TextDocument };
+  /** The first line of each block, kept true while edits leave the graph out of date. */
+  private shown?: { name: string; lines: number[]; document: vscode.TextDocument };
+  private readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly server: Server,
     extension: vscode.Uri,
   ) {
     this.dist = vscode.Uri.joinPath(extension, "dist");
+    this.subscriptions = vscode.Disposable.from(
+      vscode.workspace.onDidChangeTextDocument((change) => {
+        // What is being laid out is of the old text, and the follower asks again.
+        if (change.document === this.follower?.place?.document && change.contentChanges.length > 0) this.stopLayout();
+        if (change.document === this.shown?.document)
+          this.shown.lines = this.shown.lines.map((line) => movedLine(line, change));
+      }),
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel) => {
+          this.attach(panel);
+          return Promise.resolve();
+        },
+      }),
+    );
   }
 
-  open(place: Place): void {
+  open(): void {
     if (this.panel) {
       this.panel.reveal(undefined, true);
       return;
     }
-    const panel = (this.panel = vscode.window.createWebviewPanel(
-      "irlsp.graph",
-      "Control flow",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, retainContextWhenHidden: true, localResourceRoots: [this.dist] },
-    ));
-    this.follower = new Follower(this.server, "controlFlowGraph", this, place);
+    const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    this.attach(vscode.window.createWebviewPanel(VIEW_TYPE, "Control flow", beside, { retainContextWhenHidden: true }));
+  }
+
+  private attach(panel: vscode.WebviewPanel): void {
+    this.panel?.dispose();
+    this.panel = panel;
+    panel.webview.options = { enableScripts: true, localResourceRoots: [this.dist] };
     panel.webview.onDidReceiveMessage(async (message: FromWebview) => {
-      if (message.kind === "ready") this.follower?.refresh();
-      else await this.goToBlock(message.block);
+      if (message.kind !== "ready") await this.goToBlock(message.block);
+      else if (this.follower) this.follower.refresh();
+      else this.follower = new Follower(this.server, "controlFlowGraph", this);
     });
     panel.onDidDispose(() => {
       this.follower?.dispose();
@@ -77,40 +97,44 @@ export class GraphPanel implements FunctionView<"controlFlowGraph">, vscode.Disp
     panel.webview.html = page(panel.webview, this.dist);
   }
 
-  show({ function: name, blocks, edges }: Answer<"controlFlowGraph">, { document }: Place): void {
+  show({ function: name, blocks, edges, order }: Answer<"controlFlowGraph">, { document }: Place): void {
     if (blocks.length > MOST_BLOCKS) {
-      this.showRefusal(
+      this.showNotice(
         `@${name} has ${blocks.length} blocks, and at most ${MOST_BLOCKS} are drawn. "irlsp cfg" writes it as DOT.`,
+        false,
       );
       return;
     }
     this.stopLayout();
     const graph = { blocks, edges };
-    if (!this.shown || blocks.length > LARGE) this.post({ kind: "notice", text: `Laying out @${name}…` });
+    const isOwn = this.shown?.document === document && this.shown.name === name;
+    if (!isOwn || blocks.length > LARGE) this.showNotice(`Laying out @${name}…`, isOwn);
     this.worker = new Worker(vscode.Uri.joinPath(this.dist, "layout.mjs").fsPath, { workerData: graph });
     this.worker.on("error", (error) => {
-      this.showRefusal(`cannot lay out @${name}: ${messageOf(error)}`);
+      this.showNotice(`cannot lay out @${name}: ${messageOf(error)}`, false);
     });
     this.worker.on("message", (layout: Layout) => {
-      this.shown = { graph, document };
-      this.post({ kind: "graph", name, graph, layout });
-      if (this.follower) this.showCursor(this.follower.place.position);
+      this.shown = { name, lines: blocks.map(({ range }) => range.start.line), document };
+      this.post({ kind: "graph", uri: document.uri.toString(), name, order, graph, layout });
+      if (this.follower?.place) this.showCursor(this.follower.place.position);
     });
   }
 
-  showRefusal(text: string): void {
+  showNotice(text: string, isOwn: boolean): void {
     this.stopLayout();
-    this.post({ kind: "notice", text });
+    if (!isOwn) this.shown = undefined;
+    this.post({ kind: "notice", text, keepsGraph: isOwn });
   }
 
   showCursor({ line }: vscode.Position): void {
-    const block = this.shown?.graph.blocks.findLastIndex(({ range }) => range.start.line <= line) ?? 0;
+    const block = this.shown?.lines.findLastIndex((start) => start <= line) ?? 0;
     this.post({ kind: "current", block: Math.max(block, 0) });
   }
 
   private async goToBlock(index: number): Promise<void> {
-    const block = this.shown?.graph.blocks[index];
-    if (this.shown && block) await goTo({ document: this.shown.document, position: toRange(block.range).start });
+    const line = this.shown?.lines[index];
+    if (this.shown && line !== undefined)
+      await goTo({ document: this.shown.document, position: new vscode.Position(line, 0) });
   }
 
   private stopLayout(): void {
@@ -123,5 +147,6 @@ export class GraphPanel implements FunctionView<"controlFlowGraph">, vscode.Disp
 
   dispose(): void {
     this.panel?.dispose();
+    this.subscriptions.dispose();
   }
 }
