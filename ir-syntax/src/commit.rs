@@ -1,11 +1,11 @@
 //! Applying a change to a snapshot, and holding the result to be as valid as the text was before.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use crate::dialect::Construct;
 use crate::edit::Change;
 use crate::ir::Name;
-use crate::{Diagnostic, Module, Snapshot, TextEdit, print};
+use crate::{Code, Diagnostic, Module, Snapshot, Span, TextEdit, print};
 
 /// A change that was printed, and parsed and verified again.
 #[non_exhaustive]
@@ -13,6 +13,17 @@ pub struct Committed {
     /// One edit for each entity that changed. `print::refine` makes them small.
     pub edits: Vec<TextEdit>,
     pub snapshot: Snapshot,
+}
+
+/// What makes an error before some edits and one after them the same error.
+type Identity = (Code, Place);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Place {
+    Name(Vec<u8>),
+    InEdit(usize),
+    /// How many edits come before it, and how far it is from the last.
+    AfterEdits(usize, u32),
 }
 
 impl Snapshot {
@@ -23,7 +34,7 @@ impl Snapshot {
     pub fn commit(&self, module: &Module, change: &Change) -> Result<Committed, (Vec<Diagnostic>, Box<Self>)> {
         let names: Vec<_> = change.functions().map(|function| module.context().name_text(function.name())).collect();
         let committed = self.verify_edits(print::edits(module, change))?;
-        // An old error elsewhere may have the same words as a new one.
+        // A changed function is one edit, in which a new error could pass for an old one.
         let errors: Vec<Diagnostic> = committed
             .snapshot
             .module_at(module.span().start)
@@ -45,9 +56,23 @@ impl Snapshot {
         let errors = |snapshot: &Self| snapshot.diagnostics().into_iter().filter(Diagnostic::is_error);
         // With fewer missing names, a fragment may stop looking like one, which is no fault of the edits.
         let was_missing = |error: &Diagnostic| error.code.is_undefined_top_level() && self.has_fragment();
-        let known: FxHashSet<String> = errors(self).map(|error| error.message).collect();
-        let new: Vec<Diagnostic> =
-            errors(&snapshot).filter(|error| !known.contains(&error.message) && !was_missing(error)).collect();
+        let (mut old_edits, mut new_edits, mut growth) = (Vec::new(), Vec::new(), 0u32);
+        for edit in &edits {
+            let start = edit.span.start.wrapping_add(growth);
+            old_edits.push(edit.span);
+            new_edits.push(Span::new(start, start + edit.text.len() as u32));
+            growth = growth.wrapping_add(edit.text.len() as u32).wrapping_sub(edit.span.len());
+        }
+        let mut known = FxHashMap::<Identity, usize>::default();
+        errors(self).for_each(|error| *known.entry(self.identify(&error, &old_edits)).or_default() += 1);
+        let mut is_new = |error: &Diagnostic| match known.get_mut(&snapshot.identify(error, &new_edits)) {
+            Some(count @ 1..) => {
+                *count -= 1;
+                false
+            }
+            _ => !was_missing(error),
+        };
+        let new: Vec<Diagnostic> = errors(&snapshot).filter(|error| is_new(error)).collect();
         if new.is_empty() { Ok(Committed { edits, snapshot }) } else { Err((new, Box::new(snapshot))) }
     }
 
@@ -66,6 +91,18 @@ impl Snapshot {
             }
             None => (edits, snapshot),
         }
+    }
+
+    fn identify(&self, error: &Diagnostic, edited: &[Span]) -> Identity {
+        let start = error.span.start;
+        let earlier = edited.partition_point(|edit| edit.end < start);
+        let place = match edited.get(earlier) {
+            // It stands at whichever use comes first.
+            _ if error.code.is_undefined_top_level() => Place::Name(self.text(error.span).into_owned()),
+            Some(edit) if edit.start <= start => Place::InEdit(earlier),
+            _ => Place::AfterEdits(earlier, start - earlier.checked_sub(1).map_or(0, |last| edited[last].end)),
+        };
+        (error.code, place)
     }
 
     fn has_fragment(&self) -> bool {

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::ir::{AtomicOp, AttributeKind, BinaryOp, CallingConvention, CastOp, Flags, NodeKind, Op};
 
 /// A run of LLVM's major versions, perhaps empty. A module's *dialect* is the run that accepts all of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Versions {
     pub first: u8,
     pub last: u8,
@@ -24,6 +24,10 @@ impl Versions {
 
     pub(crate) const fn until(last: u8) -> Self {
         Self { last, ..Self::ALL }
+    }
+
+    pub(crate) const fn only(version: u8) -> Self {
+        Self { first: version, last: version }
     }
 
     /// Whether this major version is among them.
@@ -53,7 +57,7 @@ impl fmt::Display for Versions {
 }
 
 /// A piece of syntax, with the versions that accept it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Construct {
     /// A phrase in which `{}` stands for `word`.
     phrase: &'static str,
@@ -103,6 +107,8 @@ impl Construct {
     pub(crate) const DEAD_BYTES: Self = since(23, "an argument to `dead_on_return`");
     pub(crate) const PREFERRED_ALIGNMENT: Self = since(23, "`prefalign`");
     pub(crate) const MODULE_ASM_BLOCK: Self = since(23, "`module asm` with properties or several strings");
+    pub(crate) const EMPTY_PHI: Self = since(16, "a `phi` with no entries");
+    pub(crate) const SCALABLE_ARRAY: Self = since(17, "an array of scalable vectors");
     pub(crate) const INDEX_IN_RANGE: Self = until(18, "`inrange` before an index");
     pub(crate) const X86_MMX: Self = until(19, "the type `x86_mmx`");
     pub(crate) const BLOCK_USE_LIST_ORDER: Self = until(22, "`uselistorder_bb`");

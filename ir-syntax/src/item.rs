@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 
-use crate::dialect::Construct;
+use crate::dialect::{Construct, Versions};
 use crate::ir::{
     Attributes, ComdatKind, Const, Context, Function, Global, Metadata, Name, NodeClass, NodeKind, Symbol, Type,
 };
@@ -100,6 +100,9 @@ pub(crate) struct NodeEntry {
     pub(crate) span: Span,
     /// `None` if it did not parse.
     pub(crate) kind: Option<NodeKind>,
+    /// Its part of the item's `node_mentions`. That is empty if it has another node written inside it.
+    pub(crate) first_mention: u32,
+    pub(crate) mention_count: u16,
     /// The node with its fields, once something has asked for it.
     pub(crate) parsed: OnceLock<Option<Metadata>>,
 }
@@ -121,6 +124,24 @@ pub(crate) struct TakenAddress {
     pub(crate) span: Span,
 }
 
+/// A `uselistorder` of something that has a name.
+pub(crate) struct UseOrder {
+    pub(crate) value: Ordered,
+    pub(crate) span: Span,
+    /// How many indices it has.
+    pub(crate) count: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Ordered {
+    Global(Name),
+    /// With no function, it is of the one that it stands in.
+    Local {
+        function: Option<Name>,
+        name: Name,
+    },
+}
+
 #[derive(Default)]
 pub(crate) struct Item {
     pub(crate) text: Bytes,
@@ -134,15 +155,18 @@ pub(crate) struct Item {
     pub(crate) node_mentions: Vec<u32>,
     /// What each of those must be.
     pub(crate) node_classes: Vec<NodeClass>,
-    /// For each `uselistorder` of a global or a local: the name's token, and how many indices it has.
-    pub(crate) use_orders: Vec<(Span, usize)>,
+    pub(crate) use_orders: Vec<UseOrder>,
+    /// The globals that entries of a ThinLTO summary describe.
+    pub(crate) summarized: Vec<(Name, Span)>,
     pub(crate) taken_addresses: Vec<TakenAddress>,
-    /// Constant expressions, for the verifier.
+    /// Constant expressions, and other constants that have rules of their own, for the verifier.
     pub(crate) expressions: Vec<(Const, Span)>,
     /// Uses of constructs that not every version accepts: all that the default version rejects, and the first of others.
     pub(crate) constructs: Vec<(Construct, Span)>,
     /// What parsing found.
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// What it found that only some versions object to. The verifier decides.
+    pub(crate) versioned_faults: Vec<(Versions, Diagnostic)>,
 }
 
 impl Item {

@@ -18,7 +18,7 @@ use crate::parts::Part;
 use crate::resolve::dependents::Changed;
 use crate::resolve::index::Index;
 use crate::resolve::scope::type_table;
-use crate::verify::verify_item;
+use crate::verify::{verify_item, verify_module};
 use crate::{Module, Options, Reading, TextEdit};
 
 /// Below this many items, handing work to other threads costs more than it saves, and could wait behind theirs.
@@ -46,6 +46,7 @@ impl Module {
                 starts: vec![part.span.start],
                 index: Arc::default(),
                 findings: Vec::new(),
+                module_findings: Arc::default(),
                 dialect: OnceLock::new(),
                 is_loose: part.is_loose,
                 missing: None,
@@ -102,7 +103,8 @@ impl Module {
         let findings = slots.iter().map(|slot| self.findings[slot.kept_from?].clone()).collect();
         // The verifier must not see inferred declarations, or its findings would depend on every other item.
         let (missing, dialect) = (None, OnceLock::new());
-        let mut module = Self { types, items, starts, index, findings, dialect, missing, ..*self };
+        let mut module =
+            Self { types, items, starts, index, findings, module_findings: Arc::default(), dialect, missing, ..*self };
         let stale = |&index: &usize| {
             slots[index].kept_from.is_none()
                 || changed.affects(&slots[index].item)
@@ -112,6 +114,7 @@ impl Module {
         for (index, findings) in map_items(&stale, |index| check_item(&module, index)) {
             module.findings[index] = findings;
         }
+        module.module_findings = Arc::new(verify_module(&module));
         module.missing = module.is_fragment().then(Arc::default);
         module
     }

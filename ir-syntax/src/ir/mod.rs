@@ -17,6 +17,7 @@ mod interner;
 mod metadata;
 mod name;
 mod node_class;
+mod target_type;
 mod type_table;
 mod types;
 
@@ -41,5 +42,6 @@ pub use instruction::{
 pub use metadata::{Attachment, Field, InlineMetadata, Metadata, MetadataKind, Node, NodeKind};
 pub use name::{Name, Symbol};
 pub(crate) use node_class::NodeClass;
+pub(crate) use target_type::Barred;
 pub use type_table::{StructLayout, TypeTable};
 pub use types::{Indices, Type, TypeKind, TypeList};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Align, Context, DataLayout, Name, Op, Type, TypeKind};
+use super::{Align, Barred, Context, DataLayout, Name, Op, Type, TypeKind};
 
 /// Where a struct's fields lie.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +22,7 @@ struct Summary {
     sized: bool,
     scalable: bool,
     disputed: bool,
+    barred: Barred,
 }
 
 /// A module's named types, with its data layout.
@@ -46,6 +47,7 @@ impl TypeTable {
                 sized: table.is_sized(body),
                 scalable: table.is_scalable(body),
                 disputed: table.is_disputed(body),
+                barred: table.barred(body),
             });
             table.summaries.insert(name, summary);
         }
@@ -256,6 +258,17 @@ impl TypeTable {
             TypeKind::Struct { fields, .. } => self.context[fields].iter().any(|&field| self.is_disputed(field)),
             TypeKind::Named(name) => self.summaries.get(&name).is_some_and(|known| known.disputed),
             _ => false,
+        }
+    }
+
+    /// What the target types in it rule out.
+    pub(crate) fn barred(&self, ty: Type) -> Barred {
+        match self.context.kind(ty) {
+            TypeKind::Array { element, .. } => self.barred(element),
+            TypeKind::Struct { fields, .. } => self.context[fields].iter().map(|&field| self.barred(field)).collect(),
+            TypeKind::Named(name) => self.summaries.get(&name).map_or(Barred::empty(), |known| known.barred),
+            TypeKind::Target { name, .. } => Barred::for_target_type(&self.context[name]),
+            _ => Barred::empty(),
         }
     }
 

@@ -1,13 +1,11 @@
 //! Gathers a module's diagnostics, and adds those that concern the module as a whole.
 
-use std::collections::hash_map::Entry;
-
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Located, Module};
 use crate::dialect::{Construct, Versions};
-use crate::ir::{Function, Metadata};
-use crate::item::{EntityKind, Key};
+use crate::ir::Function;
+use crate::item::Key;
 use crate::lex::{Lexer, Token};
 use crate::{Code, Diagnostic, Fix, Related, Severity, Span, TextEdit};
 
@@ -20,25 +18,29 @@ impl Module {
     /// Every diagnostic, in text order. An undefined name is reported once.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut all: Vec<Diagnostic> = Vec::new();
-        let mut undefined = FxHashMap::<String, usize>::default();
-        for diagnostic in (0..self.items.len()).flat_map(|index| self.item_diagnostics(index)) {
-            if diagnostic.code.is_undefined_top_level() && diagnostic.is_error() {
-                match undefined.entry(diagnostic.message.clone()) {
-                    Entry::Vacant(entry) => drop(entry.insert(all.len())),
-                    Entry::Occupied(first) => {
-                        let related = &mut all[*first.get()].related;
-                        let also = Related { span: diagnostic.span, message: "also used here".into() };
-                        related.extend((related.len() < RELATED_USES).then_some(also));
-                        continue;
+        let mut undefined = FxHashMap::<Key, usize>::default();
+        for (index, item) in self.items.iter().enumerate() {
+            let placed = |diagnostic: &Diagnostic| diagnostic.clone().offset_by(self.starts[index]);
+            all.extend(item.diagnostics.iter().map(placed));
+            let Some(findings) = &self.findings[index] else { continue };
+            let mut names = findings.undefined.iter().peekable();
+            for (position, diagnostic) in findings.diagnostics.iter().map(placed).enumerate() {
+                let name = names.next_if(|name| name.0 == position);
+                match name
+                    .map(|name| *undefined.entry(name.1).or_insert(all.len()))
+                    .and_then(|first| all.get_mut(first))
+                {
+                    Some(first) if first.related.len() >= RELATED_USES => {}
+                    Some(first) => {
+                        first.related.push(Related { span: diagnostic.span, message: "also used here".into() })
                     }
+                    None => all.push(diagnostic),
                 }
             }
-            all.push(diagnostic);
         }
-        self.raise_debug_info(&mut all);
+        self.add_module_findings(&mut all);
         self.report_definitions(&mut all);
         self.report_versions(&mut all);
-        self.report_use_orders(&mut all);
         all.extend(self.fragment_notice());
         all.sort_by_key(|diagnostic| diagnostic.span);
         all
@@ -67,42 +69,22 @@ impl Module {
         })
     }
 
-    /// LLVM gets past broken debug information by dropping it, which fails for a node that other metadata keeps alive.
-    fn raise_debug_info(&self, all: &mut [Diagnostic]) {
-        if all.iter().all(|found| found.code != Code::InvalidDebugInfo) {
-            return;
-        }
-        let roots = self.entities().filter_map(|entity| match (entity.key?, &entity.value.kind) {
-            (Key::NamedMetadata(name), EntityKind::NamedMetadata(nodes)) => {
-                let name = &self.context()[name];
-                (!name.starts_with(b"llvm.dbg.") && name != b"llvm.gcov").then(|| (entity.absolute(entity.span), nodes))
-            }
-            _ => None,
-        });
-        let (mut alive, mut stack, mut seen) = (Vec::new(), Vec::new(), rustc_hash::FxHashSet::default());
-        for (span, nodes) in roots {
-            alive.push(span);
-            stack.extend_from_slice(nodes);
-        }
-        while let Some(node) = stack.pop() {
-            if seen.insert(node) {
-                alive.extend(if let Metadata::Numbered(id) = node {
-                    self.definition(Key::Metadata(id)).map(|(_, whole)| whole)
-                } else {
-                    None
-                });
-                stack.extend(self.node(node).into_iter().flat_map(|node| node.elements()));
-            }
-        }
-        alive.sort_unstable();
-        for found in all.iter_mut().filter(|found| found.code == Code::InvalidDebugInfo) {
-            if alive[..alive.partition_point(|span| span.start <= found.span.start)]
-                .last()
-                .is_some_and(|span| span.covers(found.span))
-            {
+    /// A fault in debug information that LLVM cannot drop is an error. One is enough for a node.
+    fn add_module_findings(&self, all: &mut Vec<Diagnostic>) {
+        let kept = &self.module_findings.kept_nodes;
+        let kept_node = |found: &Diagnostic| {
+            let before = &kept[..kept.partition_point(|span| span.start <= found.span.start)];
+            before.last().filter(|span| found.code == Code::InvalidDebugInfo && span.covers(found.span))
+        };
+        let mut faulty = FxHashSet::default();
+        for found in all.iter_mut() {
+            if let Some(node) = kept_node(found) {
                 found.severity = Severity::Error;
+                faulty.insert(node.start);
             }
         }
+        let is_news = |found: &&Diagnostic| kept_node(found).is_none_or(|node| !faulty.contains(&node.start));
+        all.extend(self.module_findings.diagnostics.iter().filter(is_news).cloned());
     }
 
     fn report_definitions(&self, all: &mut Vec<Diagnostic>) {
@@ -131,10 +113,10 @@ impl Module {
         let mut outside = self.constructs().filter(|(construct, _)| !construct.versions.contains(version)).peekable();
         let producer =
             outside.peek().filter(|_| self.options.llvm_version.is_none()).and_then(|_| self.producer_version());
-        let mut reports = FxHashMap::<String, usize>::default();
+        let mut reports = FxHashMap::<Construct, usize>::default();
         for (construct, span) in outside {
             let message = format!("LLVM {version} does not accept {construct}; it needs {}", construct.versions);
-            let count = reports.entry(message.clone()).or_default();
+            let count = reports.entry(construct).or_default();
             *count += 1;
             // Of a construct that the default version accepts, an item keeps only its first use.
             let limit = if construct.versions.contains(Versions::DEFAULT) { 1 } else { VERSION_REPORTS };

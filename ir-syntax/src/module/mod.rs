@@ -6,19 +6,18 @@ mod fragment;
 mod inference;
 mod library;
 mod names;
-mod use_orders;
 
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::findings::Findings;
+pub(crate) use self::findings::{Findings, ModuleFindings};
 pub use self::names::{Named, Occurrence};
 use crate::dialect::{Construct, Versions};
 use crate::ir::{
     Attribute, AttributeKind, Attributes, Block, ComdatKind, Context, Function, Global, Inst, Metadata, MetadataKind,
-    Name, Node, NodeKind, Payload, Symbol, TypeTable,
+    Name, Node, NodeClass, NodeKind, Payload, Symbol, TypeTable,
 };
 use crate::item::{Entity, EntityKind, Item, Key, NodeEntry};
 use crate::lex::Token;
@@ -36,6 +35,7 @@ pub struct Module {
     pub(crate) index: Arc<Index>,
     /// What the verifier found in each item.
     pub(crate) findings: Vec<Option<Arc<Findings>>>,
+    pub(crate) module_findings: Arc<ModuleFindings>,
     pub(crate) dialect: OnceLock<Versions>,
     pub(crate) is_loose: bool,
     /// For a fragment, once it is verified.
@@ -344,10 +344,25 @@ impl Module {
         }
     }
 
+    /// A numbered node's kind and the numbered nodes that it names, each with the class that its place asks for.
+    /// It is not parsed for this, and so one that has another written inside it names none.
+    pub(crate) fn node_references(&self, id: u32) -> Option<(NodeKind, &[u32], &[NodeClass])> {
+        let entry = self.node_in(self.index.get(Key::Metadata(id))?);
+        let range = entry.first_mention as usize..entry.first_mention as usize + usize::from(entry.mention_count);
+        Some((entry.kind?, &entry.item.node_mentions[range.clone()], &entry.item.node_classes[range]))
+    }
+
     /// A numbered node's kind and whole definition, unless it did not parse.
     pub(crate) fn node_text(&self, id: u32) -> Option<(NodeKind, &[u8])> {
         let entry = self.node_in(self.index.get(Key::Metadata(id))?);
         Some((entry.kind?, entry.text(entry.span)))
+    }
+
+    /// The value of the module flag of this name.
+    pub(crate) fn flag(&self, name: &str) -> Option<Metadata> {
+        let is_named =
+            |flag: &&Node| flag.element(1).and_then(|it| self.context().metadata_text(it)) == Some(name.as_bytes());
+        self.named_metadata("llvm.module.flags").filter_map(|flag| self.node(flag)).find(is_named)?.element(2)
     }
 
     /// The kind of a node, without parsing it.

@@ -125,6 +125,9 @@ impl State {
                 );
             }
         }
+        if let (Op::Debug(_), Some(attachment)) = (draft.op, self.body.attachments.get(self.body.first_attachment)) {
+            self.error(Code::Syntax, attachment.span, "a debug record has no attachments");
+        }
         let ty = draft.ty.unwrap_or_else(|| self.types.result_type(draft.op, &self.body.types));
         let op = self.normalize_call(draft.op);
         let mut data = InstData::new(op, ty, span, Origin::Source);

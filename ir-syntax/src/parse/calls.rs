@@ -7,12 +7,15 @@ use super::attributes::convention;
 use super::body::Draft;
 use super::combinators::*;
 use super::common::Common;
+use super::literals::{Form, Literal};
 use super::operands::{self, Operands, argument, metadata_operand};
 use super::operators::flags;
 use super::state::State;
 use super::types::address_space;
 use crate::dialect::Construct;
-use crate::ir::{Bundle, CallInfo, DebugKind, DebugRecord, Flags, Metadata, Op, TailKind, Type, TypeKind, Value};
+use crate::ir::{
+    Bundle, CallInfo, ConstantKind, DebugKind, DebugRecord, Flags, Metadata, Op, TailKind, Type, TypeKind, Value,
+};
 use crate::lex::Token;
 use crate::meaning::Intrinsic;
 use crate::{Code, Span};
@@ -22,7 +25,7 @@ fn call_site(common: &Common, typed: &Shared<Type>) -> Shared<(CallInfo, Flags)>
     let callee = group((address_space(), common.type_or_void.clone().with_span(), common.literal.clone())).build(
         |(space, ty, callee), state, _| {
             let space = space.unwrap_or(state.types.data_layout().program_address_space);
-            state.push_operand(Type::pointer(space), callee);
+            state.push_callee(Type::pointer(space), callee);
             ty
         },
     );
@@ -31,7 +34,13 @@ fn call_site(common: &Common, typed: &Shared<Type>) -> Shared<(CallInfo, Flags)>
     let bundle = string()
         .then(list(Token::OpenParen, operands::argument(common, typed).ignored(), Token::CloseParen))
         .map(|(tag, operands)| Bundle { tag, len: operands.len() as u32 });
-    let bundles = when(next_is(Token::OpenBracket), list(Token::OpenBracket, bundle, Token::CloseBracket));
+    let bundles = list(Token::OpenBracket, bundle, Token::CloseBracket).build(|bundles, state, span| {
+        if bundles.is_empty() {
+            state.error(Code::Syntax, span, "a list of bundles cannot be empty");
+        }
+        bundles
+    });
+    let bundles = when(next_is(Token::OpenBracket), bundles);
     let (result, function) = (common.attributes.clone(), common.function_attributes.clone());
     group((flags(), convention(), result, callee, arguments, function, bundles))
         .build(|(flags, convention, result_attributes, ty, arguments, attributes, bundles), state, _| {
@@ -96,6 +105,15 @@ fn debug_record(common: &Common, typed: &Shared<Type>) -> impl Rule<Draft> + use
 }
 
 impl State {
+    fn push_callee(&mut self, ty: Type, callee: Literal) {
+        match callee.form {
+            Form::Pointer(asm @ ConstantKind::Asm(_)) => {
+                self.push_value(self.context.constant(ty, asm).into(), callee.span)
+            }
+            _ => self.push_operand(ty, callee),
+        }
+    }
+
     /// The function type of a call. What is written is either that, or only its result.
     fn called_type(&mut self, written: (Type, Span), arguments: &[(Type, Span)]) -> Type {
         match self.context.kind(written.0) {

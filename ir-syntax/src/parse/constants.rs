@@ -114,8 +114,14 @@ fn block_address() -> impl Rule<Form> {
 
 fn element_pointer(ty: &Shared<Type>, element: &Shared<Element>) -> impl Rule<Form> + use<> {
     let bound = || token(Token::Integer).build(|at, state, _| parse_integer(state.text(at)).unwrap_or(0) as i64);
-    let range = after_word("inrange", parens(bound().then(comma(bound()))))
-        .build(|range, state, span| range.inspect(|_| state.require(Construct::BYTE_RANGE, span)));
+    let range = after_word("inrange", parens(bound().then(comma(bound())))).build(|range, state, span| {
+        range.inspect(|(start, end)| {
+            state.require(Construct::BYTE_RANGE, span);
+            if start >= end {
+                state.error(Code::InvalidConstant, span, "this range must end after its start");
+            }
+        })
+    });
     let marker = has_word("inrange").build(|marked, state, span| {
         if marked {
             state.require(Construct::INDEX_IN_RANGE, span);

@@ -57,6 +57,7 @@ pub(super) fn item(common: &Common) -> Shared<()> {
 /// How much the item held before a statement, so that a broken one leaves nothing behind but its error.
 struct Mark {
     diagnostics: usize,
+    versioned_faults: usize,
     mentions: usize,
     node_mentions: usize,
     expressions: usize,
@@ -69,6 +70,7 @@ fn attempt<O: 'static>(input: &mut Cursor<'_>, rule: &Shared<O>, resumes: fn(&St
     let item = &input.state().item;
     let mark = Mark {
         diagnostics: item.diagnostics.len(),
+        versioned_faults: item.versioned_faults.len(),
         mentions: item.mentions.len(),
         node_mentions: item.node_mentions.len(),
         expressions: item.expressions.len(),
@@ -83,6 +85,7 @@ fn attempt<O: 'static>(input: &mut Cursor<'_>, rule: &Shared<O>, resumes: fn(&St
     let error = failure.diagnose(state, start);
     let item = &mut state.item;
     item.diagnostics.truncate(mark.diagnostics);
+    item.versioned_faults.truncate(mark.versioned_faults);
     item.mentions.truncate(mark.mentions);
     item.node_mentions.truncate(mark.node_mentions);
     item.node_classes.truncate(mark.node_mentions);
@@ -201,6 +204,14 @@ impl Driver {
                     attempt(input, &self.use_list_order, resumes_body);
                     let end = position(input);
                     let state = input.state();
+                    let next = state.kind(end);
+                    if next.starts_statement() && next != Token::UseListOrder {
+                        state.error(
+                            Code::Syntax,
+                            state.span(start),
+                            "`uselistorder` comes after a function's last block",
+                        );
+                    }
                     state.add_use_list_order(open, state.span_between(start, end));
                 }
                 _ => {
@@ -229,7 +240,14 @@ impl State {
         let name = match self.kind(start) {
             Token::MetadataId | Token::MetadataIdDef => {
                 let id = self.id(start);
-                return self.item.nodes.push(NodeEntry { id, span, kind: None, parsed: Default::default() });
+                return self.item.nodes.push(NodeEntry {
+                    id,
+                    span,
+                    kind: None,
+                    first_mention: 0,
+                    mention_count: 0,
+                    parsed: Default::default(),
+                });
             }
             Token::Attributes => Some(start + 1),
             Token::Declare | Token::Word => (start..end).find(|&at| self.kind(at) == Token::Global),

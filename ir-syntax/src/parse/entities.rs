@@ -9,9 +9,9 @@ use super::globals::{Header, variable_or_alias};
 use super::input::At;
 use super::state::State;
 use super::{constants, metadata};
-use crate::dialect::Construct;
-use crate::ir::{ComdatKind, DataLayout, Global, Value};
-use crate::item::{Entity, EntityKind, Key};
+use crate::dialect::{Construct, Versions};
+use crate::ir::{ComdatKind, DataLayout, Global, Metadata, MetadataKind, Name, NodeKind, Value};
+use crate::item::{Entity, EntityKind, Key, Ordered, UseOrder};
 use crate::lex::Token;
 use crate::resolve::locals::Locals;
 use crate::{Code, Span};
@@ -25,7 +25,7 @@ pub(super) fn entity(common: &Common, header: &Shared<Header>) -> Shared<()> {
         first().ignore_then(rest).build(|kind, state, span| state.add_entity(None, kind, span)).shared()
     };
     let comdat = keyword("comdat").ignore_then(one_of("a selection kind, such as `any`", ComdatKind::from_text));
-    let nodes = token(Token::Bang).ignore_then(list(Token::OpenBrace, common.node.clone(), Token::CloseBrace));
+    let nodes = token(Token::Bang).ignore_then(list(Token::OpenBrace, listed_node(common), Token::CloseBrace));
     let group_body =
         attribute_list(&common.ty, Place::Group).delimited_by(token(Token::OpenBrace), token(Token::CloseBrace));
     let attribute_group = group((first(), token(Token::AttributeGroup), token(Token::Equals), group_body)).build(
@@ -94,12 +94,39 @@ pub(super) fn permutation() -> impl Rule<()> {
             order.sort_unstable();
             if !changes_order || !order.iter().copied().eq(0..order.len() as u32) {
                 state.error(Code::Syntax, span, "expected each index from 0 up once, in an order other than their own");
-            } else if matches!(state.kind(value), Token::Global | Token::Local) && state.kind(value - 1) != Token::Comma
-            {
-                state.item.use_orders.push((state.span(value), order.len()));
+                return;
+            }
+            let is_block = state.kind(value - 1) == Token::Comma;
+            let value_named = match state.kind(value) {
+                Token::Global => Ordered::Global(state.name(value)),
+                Token::Local => {
+                    Ordered::Local { function: is_block.then(|| state.name(value - 2)), name: state.name(value) }
+                }
+                _ => return,
+            };
+            // `no_cfi @f` is a constant of its own.
+            if !matches!(state.kind(value - 1), Token::NoCfi | Token::DsoLocalEquivalent) {
+                state.item.use_orders.push(UseOrder {
+                    value: value_named,
+                    span: state.span(value),
+                    count: order.len(),
+                });
             }
         },
     )
+}
+
+/// A member of named metadata.
+fn listed_node(common: &Common) -> impl Rule<Metadata> + use<> {
+    common.node.clone().build(|node, state, span| {
+        match state.context.inline_metadata(node) {
+            Some(MetadataKind::Node(node)) if node.kind != NodeKind::Expression => {
+                state.error(Code::Syntax, span, "named metadata lists numbered nodes, such as `!0`");
+            }
+            _ => {}
+        }
+        node
+    })
 }
 
 fn checked_node(common: &Common) -> impl Rule<()> + use<> {
@@ -156,13 +183,27 @@ fn summary() -> impl Rule<EntityKind> {
     let inside = |state: &State, at: At| !state.kind(at).starts_entity();
     let token_inside = first().build(|at, state, _| state.kind(at));
     token(Token::Label).then(repeat(inside, token_inside)).build(|(label, tokens), state, span| {
-        let is_number = matches!(state.text(label), b"flags:" | b"blockcount:");
+        let is_number = matches!(state.text(label), b"flags:" | b"blockcount:") && tokens[..] == [Token::Integer];
         let count = |wanted| tokens.iter().filter(|token| **token == wanted).count();
         let is_list = matches!(tokens[..], [Token::OpenParen, .., Token::CloseParen])
             && count(Token::OpenParen) == count(Token::CloseParen);
         let is_known = matches!(state.text(label), b"module:" | b"gv:" | b"typeid:" | b"typeidCompatibleVTable:");
         if !(is_number || is_known && is_list) {
             state.error(Code::Syntax, span, "expected a summary entry, such as `gv: (…)`, with its parentheses closed");
+        }
+        if state.text(label) == b"gv:" && tokens.len() > 3 {
+            match (state.text(label + 2), tokens[2]) {
+                (b"name:", Token::String) => {
+                    state.item.summarized.push((Name::Text(state.string(label + 3)), state.span(label + 3)));
+                }
+                (b"guid:", _) => {}
+                _ => state.error_in(
+                    Versions::until(22),
+                    Code::Syntax,
+                    state.span(label + 2),
+                    "expected `name:` or `guid:`",
+                ),
+            }
         }
         EntityKind::Summary
     })

@@ -11,8 +11,8 @@ use super::state::State;
 use super::types::{address_space, alignment};
 use crate::dialect::Construct;
 use crate::ir::{
-    Align, Attachment, AttributeKind, Const, DllStorage, Global, GlobalKind, Linkage, Name, Payload, Signature, Symbol,
-    ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
+    Align, Attachment, AttributeKind, Attributes, Const, DllStorage, Global, GlobalKind, Linkage, Name, Payload,
+    Signature, Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
 };
 use crate::item::Key;
 use crate::lex::Token;
@@ -81,6 +81,14 @@ enum Property {
     Other(Symbol),
 }
 
+fn code_model() -> impl Rule<()> {
+    string().build(|model, state, span| {
+        if !matches!(&state.context[model], b"tiny" | b"small" | b"kernel" | b"medium" | b"large") {
+            state.error(Code::Syntax, span, "a code model is \"tiny\", \"small\", \"kernel\", \"medium\" or \"large\"");
+        }
+    })
+}
+
 fn property(common: &Common) -> impl Rule<Property> + use<> {
     let other = |rest: Shared<()>, construct: Construct| {
         first().then(rest).build(move |_, state, span| {
@@ -94,7 +102,7 @@ fn property(common: &Common) -> impl Rule<Property> + use<> {
         ("section", first().ignore_then(string()).map(Property::Section).shared()),
         ("comdat", comdat().map(Property::Comdat).shared()),
         ("partition", first().ignore_then(string()).map(Property::Partition).shared()),
-        ("code_model", other(string().ignored().shared(), Construct::CODE_MODEL).shared()),
+        ("code_model", other(code_model().shared(), Construct::CODE_MODEL).shared()),
         ("no_sanitize_address", sanitizer.clone()),
         ("no_sanitize_hwaddress", sanitizer.clone()),
         ("sanitize_address_dyninit", sanitizer.clone()),
@@ -176,6 +184,9 @@ pub(super) fn variable_or_alias(common: &Common) -> Shared<Global> {
             attributes,
             ..state.new_global(name, prefix, ty, kind)
         };
+        if global.variable().is_none() && attributes != Attributes::NONE {
+            state.error(Code::Syntax, global.name_span, "an alias has no attributes");
+        }
         for property in properties {
             match (property, &mut global.kind) {
                 (Property::Partition(name), _) => global.partition = Some(name),

@@ -11,6 +11,7 @@ use super::operands::{Operands, argument};
 use super::operators::{binary_operator, cast_operator, flags, float_predicate, indices, int_predicate};
 use super::types::{address_space, alignment};
 use crate::Code;
+use crate::dialect::Construct;
 use crate::ir::{Access, Align, AtomicOp, Op, Ordering, Symbol, Type};
 use crate::lex::Token;
 
@@ -100,7 +101,10 @@ fn phi(common: &Common) -> impl Rule<Draft> + use<> {
         .delimited_by(token(Token::OpenBracket), token(Token::CloseBracket))
         .shared();
     let entries = when(next_is(Token::OpenBracket), entry.clone().then(repeat(more_operands, comma(entry))));
-    group((first(), flags(), common.ty.clone(), entries)).build(|(_, flags, ty, entries), state, _| {
+    group((first(), flags(), common.ty.clone(), entries)).build(|(_, flags, ty, entries), state, span| {
+        if entries.is_none() {
+            state.require(Construct::EMPTY_PHI, span);
+        }
         for (value, block) in entries.into_iter().flat_map(|(first, rest)| [first].into_iter().chain(rest)) {
             state.push_operand(ty, value);
             state.push_operand(Type::LABEL, block);

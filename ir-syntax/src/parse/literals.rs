@@ -2,7 +2,8 @@
 
 use super::input::At;
 use super::state::State;
-use crate::ir::{Const, Constant, ConstantKind, Symbol, Type, TypeKind};
+use crate::dialect::Versions;
+use crate::ir::{Barred, Const, Constant, ConstantKind, Symbol, Type, TypeKind};
 use crate::item::Key;
 use crate::lex::float::parse_float;
 use crate::lex::{Token, parse_integer};
@@ -45,6 +46,10 @@ fn invalid(span: Span, message: impl Into<String>) -> Outcome {
     Err(Diagnostic::error(Code::InvalidConstant, span, message))
 }
 
+fn is_overlong_half(text: &[u8]) -> bool {
+    matches!(text, [b'0', b'x', b'H' | b'R', high @ .., _, _, _, _] if high.iter().any(|&digit| digit != b'0'))
+}
+
 impl State {
     pub(super) fn element(&mut self, ty: Type, literal: Literal, span: Span) -> Element {
         Element { value: self.constant(ty, literal), span }
@@ -85,7 +90,7 @@ impl State {
                     Err(Diagnostic::error(Code::TypeMismatch, span, message))
                 }
             },
-            (Form::Pointer(kind), TypeKind::Ptr(_)) => Ok(self.context.constant(ty, kind)),
+            (Form::Pointer(kind), TypeKind::Ptr(_)) => self.pointer_constant(ty, kind, span),
             (Form::Pointer(_), _) => self.not_a(span, "a pointer", ty),
             (Form::Bytes(bytes), TypeKind::Array { len, element }) if self.types.bits(element) == Some(8) => {
                 self.string_constant(ty, len, bytes, span)
@@ -106,6 +111,23 @@ impl State {
             (Form::Struct { packed: true, .. }, _) => self.not_a(span, "a packed struct", ty),
             (Form::Struct { packed: false, .. }, _) => self.not_a(span, "a struct that is not packed", ty),
         }
+    }
+
+    fn pointer_constant(&mut self, ty: Type, kind: ConstantKind, span: Span) -> Outcome {
+        let value = self.context.constant(ty, kind);
+        match &self.context[value].kind {
+            ConstantKind::Asm(_) => return invalid(span, "inline assembly is no value, and can only be called"),
+            ConstantKind::PtrAuth(parts) => {
+                parts.first().map_or(Ok(()), |&base| self.check_element(Element { value: base, span }, ty))?;
+            }
+            // The rest have the type of the global that they name.
+            _ => {
+                let mention = self.item.mentions.iter_mut().rfind(|mention| mention.span.start < span.end);
+                mention.into_iter().for_each(|mention| mention.ty = ty);
+            }
+        }
+        self.item.expressions.push((value, span));
+        Ok(value)
     }
 
     fn token_constant(&mut self, ty: Type, kind: TypeKind, at: At) -> Outcome {
@@ -137,6 +159,9 @@ impl State {
                 .map_err(|error| error.with_fix("Write `null`", [TextEdit::replace(span, "null")])),
             (Token::Integer, _) => self.not_a(span, "an integer", ty),
             (Token::Float, TypeKind::Float(format)) => {
+                if is_overlong_half(self.text(at)) {
+                    self.error_in(Versions::since(22), Code::InvalidConstant, span, "this has more than 16 bits");
+                }
                 match parse_float(&String::from_utf8_lossy(self.text(at)), format) {
                     Ok((bits, construct)) => {
                         construct.inspect(|&construct| self.require(construct, span));
@@ -162,7 +187,18 @@ impl State {
             (Token::Null, TypeKind::Ptr(_)) | (Token::None, TypeKind::Token) => Ok(context.zero(ty)),
             (Token::Null, _) => self.not_a(span, "a pointer", ty),
             (Token::None, _) => self.not_a(span, "a `token`", ty),
-            (_, TypeKind::Label | TypeKind::Function { .. } | TypeKind::Metadata | TypeKind::Named(_)) => {
+            (token, TypeKind::Named(_)) => {
+                let value = if token == Token::Undef { context.undef(ty) } else { context.poison(ty) };
+                let message = format!("`{}` is opaque, so it has no values", self.show(ty));
+                self.error_in(Versions::since(20), Code::InvalidConstant, span, message);
+                Ok(value)
+            }
+            (Token::ZeroInitializer, TypeKind::Target { .. }) if self.types.barred(ty).contains(Barred::ZERO) => {
+                let message = format!("`{}` has no zero", self.show(ty));
+                self.error_in(Versions::only(22), Code::InvalidConstant, span, message);
+                Ok(self.context.zero(ty))
+            }
+            (_, TypeKind::Label | TypeKind::Function { .. } | TypeKind::Metadata) => {
                 invalid(span, format!("there is no `{}` of type `{}`", self.quote(span), self.show(ty)))
             }
             (Token::Undef, _) => Ok(context.undef(ty)),

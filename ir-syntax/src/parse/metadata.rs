@@ -8,7 +8,7 @@ use super::failure::Expected;
 use super::input::At;
 use super::literals::Element;
 use super::state::{FieldDraft, State};
-use crate::dialect::Construct;
+use crate::dialect::{Construct, Versions};
 use crate::ir::{Attachment, Field, Metadata, MetadataKind, Node, NodeClass, NodeKind, Symbol};
 use crate::item::NodeEntry;
 use crate::lex::Token;
@@ -124,12 +124,32 @@ pub(super) fn numbered_node(common: &Common) -> impl Rule<Metadata> + use<> {
     let node = common.node.clone();
     let written_out = rule(move |input| match input.peek() {
         Some(Token::MetadataId) => fail(input, Expected::Thing("`!{` or a node such as `!DILocation(`")),
-        _ => Ok((position(input), input.parse(&node)?)),
+        _ => {
+            let before = (input.state().item.node_mentions.len(), input.state().closed_nodes);
+            Ok((position(input), before, input.parse(&node)?))
+        }
     });
     group((first(), token(Token::Equals), has_word("distinct"), written_out)).build(
-        |(id, _, _, (start, node)), state, span| {
+        |(id, _, _, (start, (first, closed), node)), state, span| {
             let (id, kind) = (state.id(id), NodeKind::from_text(&state.text(start)[1..]));
-            state.item.nodes.push(NodeEntry { id, span, kind, parsed: Default::default() });
+            let count = if state.closed_nodes == closed + 1 { state.item.node_mentions.len() - first } else { 0 };
+            let (first_mention, mention_count) = (first as u32, count.try_into().unwrap_or(u16::MAX));
+            if kind == Some(NodeKind::ArgList) {
+                state.error_in(
+                    Versions::since(19),
+                    Code::InvalidMetadata,
+                    span,
+                    "`!DIArgList` stands only in a function",
+                );
+            }
+            state.item.nodes.push(NodeEntry {
+                id,
+                span,
+                kind,
+                first_mention,
+                mention_count,
+                parsed: Default::default(),
+            });
             node
         },
     )
@@ -158,6 +178,7 @@ impl State {
         let distinct =
             start > 0 && self.is_word(start - 1 - usize::from(kind == NodeKind::Tuple && start > 1), "distinct");
         let span: Span = self.span(start);
+        self.closed_nodes += 1;
         self.check_fields(kind, distinct, base, span);
         self.keep(|state| {
             let name = |draft: &FieldDraft| draft.label.map_or(Symbol::EMPTY, |label| state.symbol(label));

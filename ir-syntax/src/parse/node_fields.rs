@@ -27,8 +27,8 @@ fn fields_of(kind: NodeKind) -> &'static str {
              ptrAuthIsAddressDiscriminated@19=bool ptrAuthExtraDiscriminator@19=u16 ptrAuthIsaPointer@19=bool \
              ptrAuthAuthenticatesNullValues@19=bool"
         }
-        LexicalBlock => "scope!=LocalScope+ file=File line=u32 column=u16",
-        LexicalBlockFile => "scope!=LocalScope+ file=File discriminator!=u32",
+        LexicalBlock => "scope!=LocalScope+ file=node line=u32 column=u16",
+        LexicalBlockFile => "scope!=LocalScope+ file=node discriminator!=u32",
         Subprogram => {
             "name=text linkageName=text scope=Scope file=File line=u32 type=Signature scopeLine=u32 flags=DIFlag \
              spFlags=DISPFlag unit=Unit templateParams=[TemplateParameter] declaration=Subprogram retainedNodes=[Retained] isLocal=bool \
@@ -43,7 +43,7 @@ fn fields_of(kind: NodeKind) -> &'static str {
             "tag=DW_TAG_ name=text size=size align=u32 encoding=DW_ATE_ flags=DIFlag kind=Binary,Decimal,Rational factor=int \
              numerator=int denominator=int scope@23=Scope file@23=File line@23=u32"
         }
-        CommonBlock => "scope!=Scope declaration=GlobalVariable name=text file=File line=u32",
+        CommonBlock => "scope!=Scope declaration=GlobalVariable name=text file=node line=u32",
         CompileUnit => {
             "language=DW_LANG_ file!=File+ producer=text isOptimized=bool flags=text runtimeVersion=u32 \
              splitDebugFilename=text emissionKind=NoDebug,FullDebug,LineTablesOnly,DebugDirectivesOnly enums=[Type] retainedTypes=[RetainedType] globals=[GlobalExpression] imports=[Import] \
@@ -62,7 +62,7 @@ fn fields_of(kind: NodeKind) -> &'static str {
         Generic => "tag!=DW_TAG_ header=text operands=list",
         GenericSubrange | Subrange => "count=bound lowerBound=bound upperBound=bound stride=bound",
         SubrangeType => {
-            "name=text file=File line=u32 scope=Scope baseType=Type size=size align=u32 flags=DIFlag \
+            "name=text file=node line=u32 scope=node baseType=Type size=size align=u32 flags=DIFlag \
              lowerBound=size upperBound=size stride=size bias=size"
         }
         GlobalVariable => {
@@ -70,14 +70,14 @@ fn fields_of(kind: NodeKind) -> &'static str {
              templateParams=node declaration=Member align=u32 annotations=node"
         }
         GlobalVariableExpression => "var!=GlobalVariable expr!=Expression",
-        ImportedEntity => "tag!=DW_TAG_ scope!=Scope entity=node file=File line=u32 name=text elements=node",
+        ImportedEntity => "tag!=DW_TAG_ scope!=Scope entity=node file=node line=u32 name=text elements=node",
         Label => {
             "scope!=LocalScope+ name!=text file!=File line!=u32 column@21=u16 isArtificial@21=bool coroSuspendIdx@21=u32"
         }
         Macro => "type!=DW_MACINFO_ line=u32 name!=text value=text",
         MacroFile => "type=DW_MACINFO_ line=u32 file!=File nodes=[Macro]",
         Module => {
-            "scope!=Scope name!=text configMacros=text includePath=text apinotes=text file=File line=u32 isDecl=bool"
+            "scope!=node name!=text configMacros=text includePath=text apinotes=text file=node line=u32 isDecl=bool"
         }
         Namespace => "name=text scope!=Scope exportSymbols=bool",
         ObjCProperty => "name=text file=File line=u32 setter=text getter=text attributes=u32 type=Type",

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::input::At;
 use super::state::State;
+use crate::dialect::Versions;
 use crate::ir::NodeKind;
 use crate::lex::{Token, parse_integer};
 use crate::{Code, Diagnostic, Span};
@@ -41,6 +42,12 @@ impl State {
             self.error(Code::InvalidMetadata, span, message);
         } else if let Some(message) = self.malformed(kind, base) {
             self.item.diagnostics.push(Diagnostic::warning(Code::InvalidDebugInfo, span, message));
+        } else if kind == NodeKind::CompositeType
+            && self.field(base, "tag").is_some_and(|tag| self.text(tag) == b"DW_TAG_array_type")
+            && self.field(base, "baseType").is_none_or(|at| self.kind(at) == Token::Null)
+        {
+            let fault = Diagnostic::warning(Code::InvalidDebugInfo, span, "an array type needs a `baseType`");
+            self.item.versioned_faults.push((Versions::since(19), fault));
         }
     }
 
@@ -92,6 +99,16 @@ impl State {
             NodeKind::CompileUnit => (
                 self.field(base, "language").is_some() == self.field(base, "sourceLanguageName").is_some(),
                 "`!DICompileUnit` needs either `language` or `sourceLanguageName`",
+            ),
+            NodeKind::BasicType | NodeKind::DerivedType | NodeKind::CompositeType | NodeKind::StringType => (
+                // Nearly every size is short and has no sign, and needs no reading.
+                self.fields[base..].iter().any(|field| {
+                    let is_size = |label| matches!(self.text(label), b"size:" | b"offset:");
+                    self.kind(field.start) == Token::Integer
+                        && matches!(self.text(field.start), text if text.len() > 19 || text[0] == b'-')
+                        && field.label.is_some_and(is_size)
+                }) && ["size", "offset"].into_iter().any(|name| is_outside(name, 0, u64::MAX.into())),
+                "a size or an offset is a number from 0 to 2^64 - 1",
             ),
             NodeKind::GlobalVariable => {
                 (self.field(base, "name").is_some_and(|at| self.text(at) == b"\"\""), "`name` cannot be empty")
@@ -150,9 +167,6 @@ impl State {
                         || written.len() != digits + 2,
                     "a checksum has 32, 40 or 64 hexadecimal digits, by its kind",
                 )
-            }
-            NodeKind::CompositeType if !has("baseType") && has_word(b"DW_TAG_array_type") => {
-                (true, "an array type needs a `baseType`")
             }
             NodeKind::CompositeType if has_word(b"DIFlagTypePassByValue") && has_word(b"DIFlagTypePassByReference") => {
                 (true, "a type is passed by value or by reference, not both")

@@ -17,10 +17,24 @@ pub(super) fn flags() -> impl Rule<Flags> {
         while input.peek() == Some(Token::Word)
             && let Some(flag) = input.parse(&flag)?
         {
+            if flags.intersects(barred_before(flag)) {
+                let at = position(input) - 1;
+                let state = input.state();
+                state.error(Code::Syntax, state.span(at), "this word is given twice, or comes too late");
+            }
             flags |= flag;
         }
         Ok(flags)
     })
+}
+
+/// Fast-math and wrapping flags may come in any order, and again.
+fn barred_before(flag: Flags) -> Flags {
+    match flag {
+        Flags::WEAK => flag | Flags::VOLATILE,
+        Flags::INALLOCA => flag | Flags::SWIFTERROR,
+        _ => flag.difference(Flags::FAST | Flags::NO_WRAP | Flags::INBOUNDS | Flags::NUSW),
+    }
 }
 
 pub(super) fn binary_operator() -> impl Rule<Op> {

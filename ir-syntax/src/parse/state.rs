@@ -34,6 +34,8 @@ pub(super) struct State {
     pub(super) body: Body,
     /// The fields of the metadata nodes that are open, innermost last.
     pub(super) fields: Vec<FieldDraft>,
+    /// How many nodes have been read.
+    pub(super) closed_nodes: u32,
     /// Metadata is checked and not interned.
     pub(super) discard_metadata: bool,
     /// Inside `%name = type`, whose meaning must not depend on other definitions.
@@ -58,6 +60,7 @@ impl State {
             item: Item { text, unclosed, constructs, ..Item::default() },
             body: Body::default(),
             fields: Vec::new(),
+            closed_nodes: 0,
             discard_metadata: false,
             defining_type: false,
             last_typed_pointer: None,
@@ -125,6 +128,11 @@ impl State {
 
     pub(super) fn error(&mut self, code: Code, span: Span, message: impl Into<String>) {
         self.item.diagnostics.push(Diagnostic::error(code, span, message));
+    }
+
+    /// An error of these versions only.
+    pub(super) fn error_in(&mut self, versions: Versions, code: Code, span: Span, message: impl Into<String>) {
+        self.item.versioned_faults.push((versions, Diagnostic::error(code, span, message)));
     }
 
     /// Notes a construct that some versions may lack.

@@ -5,8 +5,8 @@ use chumsky::prelude::{Parser, Recursive, group};
 use super::combinators::*;
 use super::input::At;
 use super::state::State;
-use crate::dialect::Construct;
-use crate::ir::{Align, FloatKind, Type, TypeKind};
+use crate::dialect::{Construct, Versions};
+use crate::ir::{Align, Barred, FloatKind, Type, TypeKind};
 use crate::item::Key;
 use crate::lex::{Token, trailing_number};
 use crate::{Code, Span};
@@ -57,7 +57,8 @@ pub(super) fn types() -> (Shared<Type>, Shared<Type>) {
                 Some(Token::AddrSpace | Token::Star) => {
                     let (space, star) = (input.parse(&space)?, input.parse(&star)?);
                     let state = input.state();
-                    state.typed_pointer(ty, opaque && ty.is_ptr(), state.span_between(start, star + 1));
+                    let follows_ptr = opaque && ty.is_ptr() && matches!(at - start, 1 | 5);
+                    state.typed_pointer(ty, follows_ptr, state.span_between(start, star + 1));
                     let (pointer, span) = (Type::pointer(space.unwrap_or(0)), state.span_between(start, star + 1));
                     state.typed_pointers.iter_mut().for_each(|all| all.push((span, pointer)));
                     pointer
@@ -92,8 +93,8 @@ fn target_type(inner: impl Rule<(Type, Span)>) -> impl Rule<Type> {
             _ => None,
         };
         if let Some((type_count, int_count)) = wanted.filter(|&wanted| wanted != (types.len(), ints.len())) {
-            return state
-                .invalid_type(span, format!("this target type takes {type_count} types and {int_count} integers"));
+            let message = format!("this target type takes {type_count} types and {int_count} integers");
+            state.error_in(Versions::since(20), Code::InvalidType, span, message);
         }
         let context = &state.context;
         context.ty(TypeKind::Target { name, types: context.type_list(&types), ints: context.indices(&ints) })
@@ -192,6 +193,9 @@ impl State {
         if !self.may_hold("an array", element, Type::X86_AMX) {
             return Type::UNKNOWN;
         }
+        if self.context.vector_shape(element.0).is_some_and(|(_, scalable)| scalable) {
+            self.require(Construct::SCALABLE_ARRAY, element.1);
+        }
         self.context.ty(TypeKind::Array { len, element: element.0 })
     }
 
@@ -201,7 +205,10 @@ impl State {
             Unknown => return Type::UNKNOWN,
             _ if len == 0 => return self.invalid_type(span, "a vector needs at least one element"),
             Int(_) | Byte(_) | Float(_) | Ptr(_) => {}
-            Target { name, .. } if !self.context[name].starts_with(b"spirv.") => {}
+            Target { name, .. } if Barred::for_target_type(&self.context[name]).contains(Barred::VECTOR) => {
+                self.error_in(Versions::until(22), Code::InvalidType, at, "a vector cannot hold this target type");
+            }
+            Target { .. } => {}
             Named(name) if self.defining_type && self.types.definition(name).is_none() => {}
             Named(name) if self.types.alias(name).is_some() => {}
             _ => {

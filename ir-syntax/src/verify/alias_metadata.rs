@@ -1,17 +1,27 @@
 //! The metadata that alias analysis reads: type-based tags, and scopes.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::metadata::Verdict;
 use super::{Checker, require};
-use crate::ir::{Metadata, Node};
+use crate::ir::{Constant, Metadata, Node, Type};
 
 /// A path through types is followed so far, beyond which it is taken to be a cycle.
 const PATH_STEPS: usize = 1000;
+
+type Fields = SmallVec<[(Metadata, u128); 8]>;
 
 impl<'m> Checker<'m> {
     pub(super) fn type_tag(&mut self, tag: &'m Node) -> Verdict {
         // LLVM upgrades the oldest form, in which a scalar type stands for its own tag.
         if tag.fields.len() < 3 || tag.element(0).is_none_or(|first| !self.is_node(first)) {
-            return require(tag.fields.len() == 3 || self.is_scalar_type(tag), "needs a type with a parent");
+            return match tag.element(2).filter(|_| tag.fields.len() == 3) {
+                Some(flag) => require(
+                    self.context.metadata_number(flag).is_some_and(|flag| flag <= 1),
+                    "ends in a flag that is 0 or 1",
+                ),
+                None => require(self.is_scalar_type(tag), "needs a type with a parent"),
+            };
         }
         let [base, access, offset] = [0, 1, 2].map(|index| tag.fields[index].value);
         require(self.is_node(access), "takes a base type, an access type and an offset")?;
@@ -26,14 +36,11 @@ impl<'m> Checker<'m> {
         )?;
         let flag = tag.element(fixed).and_then(|flag| self.context.metadata_number(flag));
         require(flag.is_none_or(|flag| flag <= 1), "ends in a flag that is 0 or 1")?;
-        if has_sizes {
-            return Ok(());
-        }
         require(
-            self.is_scalar_type(accessed),
+            has_sizes || self.is_scalar_type(accessed),
             "needs a scalar access type: a name, and a parent that leads to a root",
         )?;
-        self.access_path(base, access, self.context.metadata_number(offset).unwrap_or(0))
+        self.integer(offset).map_or(Ok(()), |offset| self.access_path(base, access, offset, has_sizes))
     }
 
     fn is_scalar_type(&mut self, mut ty: &'m Node) -> bool {
@@ -57,29 +64,49 @@ impl<'m> Checker<'m> {
     }
 
     /// From the base type, the fields that hold the offset must lead to the access type.
-    fn access_path(&mut self, mut base: Metadata, access: Metadata, mut offset: u64) -> Verdict {
+    fn access_path(&mut self, mut base: Metadata, access: Metadata, start: &Constant, has_sizes: bool) -> Verdict {
+        let mut offset = start.as_unsigned().unwrap_or(0);
         for _ in 0..PATH_STEPS {
             let Some(ty) = self.consult_node(base) else { return Ok(()) };
-            // LLVM merges equal nodes, which here would need their whole graphs compared.
-            if base == access
-                || offset == 0 && ty.element(0) == self.consult_node(access).and_then(|access| access.element(0))
-            {
+            require(ty.fields.len() >= 2, "has an access type that is no field of its base type at that offset")?;
+            let fields = self.fields_of(ty, has_sizes, start.ty)?;
+            if self.may_be_same(base, access) {
                 return require(offset == 0, "has an offset that is not at the start of a field");
             }
-            require(ty.fields.len() >= 2, "has an access type that is no field of its base type at that offset")?;
-            let (mut holder, mut previous) = (None, 0);
-            for field in ty.fields[1..].chunks(2) {
-                let start = field
-                    .get(1)
-                    .map_or((ty.fields.len() == 2).then_some(0), |start| self.context.metadata_number(start.value));
-                let start = start.filter(|&start| start >= previous && self.is_node(field[0].value));
-                previous = start.ok_or("needs each struct to list types and rising offsets")?;
-                holder = (previous <= offset).then_some((field[0].value, previous)).or(holder);
-            }
+            let holder = fields.into_iter().rfind(|&(_, start)| start <= offset);
             let (field, start) = holder.ok_or("has an offset before its base type's first field")?;
             (base, offset) = (field, offset - start);
         }
         Err("has a type that holds itself".to_owned())
+    }
+
+    /// Each field's type and offset. A scalar has its parent at 0.
+    fn fields_of(&mut self, ty: &Node, has_sizes: bool, offset_type: Type) -> Result<Fields, String> {
+        let (head, stride) = if has_sizes { (3, 3) } else { (1, 2) };
+        match *ty.fields {
+            [_, parent] => return Ok(smallvec![(parent.value, 0)]),
+            [parent, size, _] if has_sizes && self.is_integer(size.value) => return Ok(smallvec![(parent.value, 0)]),
+            _ => {}
+        }
+        let starts_well =
+            if has_sizes { self.is_integer(ty.fields[1].value) } else { self.is_text(ty.fields[0].value) };
+        require(
+            starts_well && (ty.fields.len() - head).is_multiple_of(stride),
+            "has a type with an element missing, or of the wrong kind",
+        )?;
+        let mut fields = Fields::new();
+        for field in ty.fields[head..].chunks(stride) {
+            let start = self.integer(field[1].value).filter(|start| start.ty == offset_type);
+            let start = start.ok_or("needs all its offsets to be integers of one type")?.as_unsigned().unwrap_or(0);
+            require(
+                self.is_node(field[0].value)
+                    && fields.last().is_none_or(|previous| previous.1 <= start)
+                    && field.get(2).is_none_or(|size| self.is_integer(size.value)),
+                "needs each struct to list types and rising offsets",
+            )?;
+            fields.push((field[0].value, start));
+        }
+        Ok(fields)
     }
 
     pub(super) fn scope_list(&mut self, list: &Node) -> Verdict {

@@ -43,7 +43,7 @@ fn is_well_formed(constraint: &str) -> bool {
 }
 
 /// LLVM makes a record of every such call, whatever its form.
-fn is_debug_call(function: &Function, inst: Inst) -> bool {
+pub(super) fn is_debug_call(function: &Function, inst: Inst) -> bool {
     matches!(function.called_intrinsic(inst), Some(Intrinsic::Debug(_)))
 }
 

@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Checker;
+use super::calls::is_debug_call;
+use super::constants::{Folded, differ, fold};
 use crate::graph::Cfg;
 use crate::ir::{Block, Function, Inst, Op, Value};
 use crate::{Code, Diagnostic, Span};
@@ -26,9 +28,12 @@ impl Checker<'_> {
     }
 
     fn check_cases(&mut self, function: &Function, switch: Inst) {
-        let mut seen = FxHashMap::<Value, usize>::default();
+        let mut seen = FxHashMap::default();
         for (index, &case) in function.operands(switch).iter().enumerate().skip(2).step_by(2) {
-            let first = *seen.entry(case).or_insert(index);
+            let number = case.constant().map(|case| fold(self.context, case));
+            let first = *seen
+                .entry(if let Some(Folded::Number(number)) = number { Ok(number) } else { Err(case) })
+                .or_insert(index);
             if first != index && function.constant(case).is_some_and(|case| !case.is_undef_or_poison()) {
                 let error = Diagnostic::error(
                     Code::DuplicateCase,
@@ -54,6 +59,8 @@ impl Checker<'_> {
                         self.report(Diagnostic::warning(Code::PhiPosition, function.span(inst), message));
                     }
                 }
+                // LLVM reads it as a record, or drops it.
+                (Op::Call(_), None) if is_debug_call(function, inst) => {}
                 (Op::Phi, Some(other)) => {
                     let message = "a `phi` must come before every other instruction of its block";
                     let error = Diagnostic::error(Code::PhiPosition, function.span(inst), message);
@@ -106,13 +113,9 @@ impl Checker<'_> {
             return Some(error(function.span(phi), message).with_related(branch(block), "the branch"));
         }
         let value = |index: usize| function.operand(phi, 2 * index);
-        // Two spellings of a constant may be one value to LLVM, which folds them as it reads.
-        let differ = |a: Value, b: Value| {
-            a != b
-                && self.module.types().size(function.ty(phi)) != Some(0)
-                && ![a, b]
-                    .iter()
-                    .any(|&value| function.constant(value).is_some_and(|constant| !constant.parts().is_empty()))
+        let differ = |one: Value, other: Value| match (one.constant(), other.constant()) {
+            (Some(one), Some(other)) => differ(self.context, one, other),
+            _ => one != other,
         };
         let pair =
             entries.windows(2).find(|pair| pair[0].0 == pair[1].0 && differ(value(pair[0].1), value(pair[1].1)))?;

@@ -2,16 +2,18 @@
 //!
 //! LLVM only warns of these and drops the debug information, and so they are warnings.
 
-use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::Checker;
 use crate::ir::{DebugKind, Function, Global, Metadata, NodeClass, NodeKind, Op, Symbol};
 use crate::item::Key;
-use crate::lex::{Lexer, Token, trailing_number};
 use crate::{Code, Diagnostic, Span};
 
-/// Scopes are followed outwards so far, beyond which they are taken to be sound.
-const SCOPE_STEPS: usize = 1000;
+/// The subprogram that each scope or inlined location lies in.
+type Owners = FxHashMap<u32, Option<u32>>;
 
 impl Checker<'_> {
     /// The fields of the item's nodes. The parser has noted what each mention must be, so no node is read again.
@@ -31,19 +33,11 @@ impl Checker<'_> {
         }
     }
 
-    fn is_list_of(&mut self, id: u32, members: NodeClass) -> bool {
-        let Some((kind, text)) = self.module.node_text(id) else { return true };
-        let mut tokens = Lexer::new(text).skip_while(|(token, _)| *token != Token::OpenBrace);
-        kind == NodeKind::Tuple
-            && tokens.by_ref().take_while(|(token, _)| !matches!(token, Token::MetadataName | Token::Bang)).all(
-                |(token, span)| {
-                    let member = trailing_number(&text[span.range()]).filter(|_| token == Token::MetadataId);
-                    self.consulted.extend(member.map(Key::Metadata));
-                    member
-                        .and_then(|member| self.module.node_kind(Metadata::Numbered(member)))
-                        .is_none_or(|kind| members.admits(kind))
-                },
-            )
+    fn is_list_of(&mut self, id: u32, class: NodeClass) -> bool {
+        let Some((kind, members, _)) = self.module.node_references(id) else { return true };
+        self.consulted.extend(members.iter().copied().map(Key::Metadata));
+        let fits = |&member| self.module.node_kind(Metadata::Numbered(member)).is_none_or(|kind| class.admits(kind));
+        kind == NodeKind::Tuple && members.iter().all(fits)
     }
 
     fn warn_of_class(&mut self, span: Span, class: NodeClass) {
@@ -69,7 +63,7 @@ impl Checker<'_> {
 
     pub(super) fn check_debug_info(&mut self, function: &Function) {
         let subprogram = function.header().attachment(Symbol::DBG);
-        let mut first = None;
+        let (mut previous, mut owners, mut strangers) = (None, Owners::default(), FxHashSet::default());
         for inst in function.parsed_insts() {
             let Some(location) = function.debug_location(inst) else {
                 let callee =
@@ -84,8 +78,19 @@ impl Checker<'_> {
                 }
                 continue;
             };
-            first = first.or(Some((inst, location)));
-            self.expect_class(location, NodeClass::Location, || function.span(inst));
+            if previous.replace(location) != Some(location) {
+                self.expect_class(location, NodeClass::Location, || function.span(inst));
+                if let Some(Metadata::Numbered(own)) = subprogram
+                    && let Some(owner) = self.owner_of(location, &mut owners)
+                    && owner != own
+                    && strangers.insert(owner)
+                {
+                    let message = format!(
+                        "this location lies in `!{owner}`, another function's `!DISubprogram`, and has no `inlinedAt` that leads here"
+                    );
+                    self.warn_of_debug_info(function.span(inst), message);
+                }
+            }
             if let Op::Debug(record) = function.op(inst) {
                 let index = function.operands(inst).len() - record.fixed_operands();
                 let classes: &[NodeClass] = match record.kind {
@@ -99,27 +104,57 @@ impl Checker<'_> {
                 }
             }
         }
-        // Reading every location would double the time for a large file. A front end's slip shows in the first.
-        if let (Some(own @ Metadata::Numbered(_)), Some((inst, location))) = (subprogram, first)
-            && self.owner_of(location).is_some_and(|owner| owner != own)
-        {
-            self.warn_of_debug_info(
-                function.span(inst),
-                "this location's scope lies in another function's `!DISubprogram`",
-            );
-        }
+        self.consulted.extend(owners.into_keys().map(Key::Metadata));
     }
 
     /// The subprogram that a location lies in, once inlining is undone.
-    fn owner_of(&mut self, mut place: Metadata) -> Option<Metadata> {
-        for _ in 0..SCOPE_STEPS {
-            self.consulted.extend(place.number().map(Key::Metadata));
-            if self.module.node_kind(place)? == NodeKind::Subprogram {
-                return Some(place);
+    fn owner_of(&self, location: Metadata, owners: &mut Owners) -> Option<u32> {
+        let mut place = match location {
+            Metadata::Numbered(id) => self.around(id)?,
+            Metadata::Inline(_) => {
+                let node = self.module.node(location)?;
+                node.field(self.context, "inlinedAt").or_else(|| node.field(self.context, "scope"))?.number()?
             }
-            let node = self.consult_node(place)?;
-            place = node.field(self.context, "inlinedAt").or_else(|| node.field(self.context, "scope"))?;
+        };
+        let mut passed = SmallVec::<[u32; 8]>::new();
+        let owner = loop {
+            // A node is entered before its owner is known, which ends a circle too.
+            match owners.entry(place) {
+                Entry::Occupied(known) => break *known.get(),
+                Entry::Vacant(entry) => entry.insert(None),
+            };
+            passed.push(place);
+            match self.around(place) {
+                Some(outer) => place = outer,
+                None if self.module.node_kind(Metadata::Numbered(place)) == Some(NodeKind::Subprogram) => {
+                    break Some(place);
+                }
+                None => break None,
+            }
+        };
+        owners.extend(passed.into_iter().map(|place| (place, owner)));
+        owner
+    }
+
+    /// Where a location is inlined at, or else the scope of a location or a block.
+    fn around(&self, id: u32) -> Option<u32> {
+        let (_, references, classes) = self.module.node_references(id)?;
+        let find = |wanted| Some(references[classes.iter().position(|&class| class == wanted)?]);
+        find(NodeClass::Location).or_else(|| find(NodeClass::LocalScope))
+    }
+
+    pub(super) fn check_subprogram_owners(&mut self) {
+        let mut owners = FxHashMap::default();
+        for function in self.module.functions() {
+            let own = function.header().attachments.iter().find(|attachment| attachment.kind == Symbol::DBG);
+            let Some((id, span)) = own.and_then(|own| Some((own.node.number()?, function.absolute(own.span)))) else {
+                continue;
+            };
+            if let Some(first) = owners.insert(id, span) {
+                let warning =
+                    Diagnostic::warning(Code::InvalidDebugInfo, span, "two functions cannot share a `!DISubprogram`");
+                self.report(warning.with_related(first, "it is attached here too"));
+            }
         }
-        None
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::graph::Cfg;
-use crate::ir::{Block, Flags, Function, Inst, Op, Type, Value};
+use crate::ir::{Block, ConstantKind, Flags, Function, Inst, Op, Type, TypeKind, Value};
 use crate::{Code, Diagnostic};
 
 /// The block that a terminator unwinds to.
@@ -22,18 +22,33 @@ fn opening(function: &Function, block: Block) -> Option<Op> {
 
 impl Checker<'_> {
     pub(super) fn check_exceptions(&mut self, function: &Function, cfg: &Cfg) {
-        let mut exception_type = None;
+        let (mut exception_type, mut has_funclets) = (None, false);
         let involved = |&inst: &Inst| {
             function.op(inst).is_pad()
                 || matches!(function.op(inst), Op::Invoke(_) | Op::Resume | Op::CatchRet | Op::CleanupRet)
         };
         for inst in function.parsed_insts().filter(involved) {
+            has_funclets |= function.op(inst).is_pad() && function.op(inst) != Op::LandingPad;
             if let Err(message) = problem(function, cfg, inst, &mut exception_type) {
                 // The rules overlap, so one mistake breaks several.
                 return self.report(Diagnostic::error(Code::ExceptionHandling, function.span(inst), message));
             }
         }
-        self.check_funclets(function);
+        if has_funclets {
+            self.check_funclets(function);
+        }
+    }
+}
+
+fn is_clause(function: &Function, clause: Value) -> bool {
+    let Some(constant) = function.constant(clause) else { return false };
+    let context = function.context();
+    match (&constant.kind, context.kind(constant.ty)) {
+        (ConstantKind::Poison, _) | (_, TypeKind::Ptr(_) | TypeKind::Unknown) => true,
+        (ConstantKind::Aggregate(parts), TypeKind::Array { element, .. }) => {
+            !parts.is_empty() && (!element.is_int() || parts.iter().all(|&part| context.is_zero(part)))
+        }
+        (kind, outer) => *kind == ConstantKind::Zero && matches!(outer, TypeKind::Array { .. }),
     }
 }
 
@@ -87,8 +102,8 @@ fn problem(function: &Function, cfg: &Cfg, inst: Inst, exception_type: &mut Opti
                 "needs `cleanup` or a clause",
             )?;
             require(
-                op == Op::Resume || operands.iter().all(|clause| clause.constant().is_some()),
-                "takes only constants in its clauses",
+                op == Op::Resume || operands.iter().all(|&clause| is_clause(function, clause)),
+                "catches constant pointers, and filters by arrays of them",
             )
         }
         Op::CatchPad => {
@@ -97,8 +112,7 @@ fn problem(function: &Function, cfg: &Cfg, inst: Inst, exception_type: &mut Opti
         Op::CatchRet => require(made_by(operands[0], |op| op == Op::CatchPad), "must be from a `catchpad`"),
         Op::CleanupRet => require(made_by(operands[0], |op| op == Op::CleanupPad), "must be from a `cleanuppad`"),
         Op::CleanupPad | Op::CatchSwitch { .. } => {
-            let is_outermost =
-                function.constant(operands[0]).is_some_and(|parent| parent.kind == crate::ir::ConstantKind::Zero);
+            let is_outermost = function.constant(operands[0]).is_some_and(|parent| parent.kind == ConstantKind::Zero);
             require(
                 is_outermost || made_by(operands[0], |op| matches!(op, Op::CatchPad | Op::CleanupPad)),
                 "must be within `none`, a `catchpad` or a `cleanuppad`",

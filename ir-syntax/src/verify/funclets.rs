@@ -26,7 +26,29 @@ impl Checker<'_> {
                 return self.report(Diagnostic::error(Code::ExceptionHandling, function.span(inst), message));
             }
         }
+        let nested = on_circle(function, |pad| parent(function, pad)).map(|pad| (pad, "this pad is within itself"));
+        let unwinding = || {
+            on_circle(function, |pad| *exits.get(&pad)?).map(|pad| (pad, "unwinding from this pad leads back to it"))
+        };
+        if let Some((pad, message)) = nested.or_else(unwinding) {
+            self.report(Diagnostic::error(Code::ExceptionHandling, function.span(pad), message));
+        }
     }
+}
+
+/// A pad from which `next` leads back to it.
+fn on_circle(function: &Function, next: impl Fn(Inst) -> Option<Inst>) -> Option<Inst> {
+    let mut reached_from = FxHashMap::default();
+    function.parsed_insts().filter(|&inst| function.op(inst).is_pad()).find_map(|start| {
+        let mut pad = start;
+        loop {
+            if let Some(&earlier) = reached_from.get(&pad) {
+                return (earlier == start).then_some(pad);
+            }
+            reached_from.insert(pad, start);
+            pad = next(pad)?;
+        }
+    })
 }
 
 /// `exits` has the pad that each pad unwinds to, as far as is known; `None` is the caller.
@@ -57,8 +79,8 @@ fn check_edge(function: &Function, inst: Inst, exits: &mut FxHashMap<Inst, Optio
         if *exits.entry(left).or_insert(target) != target {
             return Err("leaves a pad for another place than that pad's other edges do");
         }
-        if target.is_some_and(|target| exits.get(&target) == Some(&Some(left))) {
-            return Err("unwinds to a pad that unwinds back to this one");
+        if target.is_some() && function.op(left) == (Op::CatchSwitch { unwinds_to_caller: true }) {
+            return Err("leaves a `catchpad` for another place than its `catchswitch` does");
         }
         pad = parent(function, left);
     }

@@ -1,8 +1,10 @@
 //! The operands of instructions that address, read or write memory, atomically or not.
 
+use super::constants::{Folded, fold};
 use super::operands::{Operation, Verdict, fault};
 use crate::Code;
-use crate::ir::{Access, AtomicOp, Const, ConstantKind, Flags, Op, Ordering, Type, TypeKind};
+use crate::dialect::Versions;
+use crate::ir::{Access, AtomicOp, Barred, Const, ConstantKind, Flags, Op, Ordering, Type, TypeKind};
 
 impl Operation<'_> {
     pub(super) fn check_memory(&self) -> Verdict {
@@ -16,7 +18,11 @@ impl Operation<'_> {
                 let is_array = self.operands.first().is_some_and(|count| {
                     count.constant.is_none_or(|count| self.context[count].as_unsigned() != Some(1))
                 });
-                if self.flags.contains(Flags::SWIFTERROR) && (is_array || !ty.is_ptr()) {
+                self.check_stack_type(ty)?;
+                if self.flags.contains(Flags::SWIFTERROR)
+                    && (is_array || !ty.is_ptr())
+                    && self.checker.has_rule(Versions::since(15))
+                {
                     return fault(Code::InvalidType, None, "a `swifterror` slot holds one pointer");
                 }
                 self.operands.first().map_or(Ok(()), |count| self.require(count.ty.is_int(), 0, "an integer count"))
@@ -40,8 +46,21 @@ impl Operation<'_> {
         }
     }
 
+    fn check_stack_type(&self, ty: Type) -> Verdict {
+        if self.types.barred(ty).contains(Barred::STACK) && self.checker.has_rule(Versions::only(22)) {
+            return fault(Code::InvalidType, None, format!("a stack slot cannot hold `{}`", self.show(ty)));
+        }
+        let is_for_amd =
+            || self.checker.module.triple().is_some_and(|it| it.starts_with(b"amdgcn") || it.starts_with(b"r600"));
+        if self.result != Type::pointer(5) && is_for_amd() && self.checker.has_rule(Versions::since(22)) {
+            return fault(Code::InvalidType, None, "on AMD's GPUs, a stack slot is in `addrspace(5)`");
+        }
+        Ok(())
+    }
+
     fn require_sized(&self, ty: Type) -> Verdict {
-        if self.types.is_sized(ty) {
+        let is_new = || self.types.fields(ty).is_some() && self.types.is_scalable(ty);
+        if self.types.is_sized(ty) && !(self.checker.has_rule(Versions::until(16)) && is_new()) {
             return Ok(());
         }
         fault(
@@ -64,7 +83,8 @@ impl Operation<'_> {
 
     fn require_atomic_width(&self, ty: Type) -> Verdict {
         if self.types.bits(ty).is_some_and(|bits| bits >= 8 && bits.is_power_of_two())
-            || matches!(self.op, Op::Load(_)) && self.types.is_scalable(ty)
+            || matches!(self.op, Op::Load(_) | Op::Store(_))
+                && self.context.vector_shape(ty).is_some_and(|shape| shape.1)
         {
             return Ok(());
         }
@@ -83,6 +103,9 @@ impl Operation<'_> {
             return fault(Code::InvalidAlignment, None, format!("an atomic `{}` needs an `align`", self.op.name()));
         }
         self.refuse_orderings(access.ordering, refused)?;
+        if self.context.vector_shape(ty).is_some() && self.checker.has_rule(Versions::until(19)) {
+            return fault(Code::InvalidType, None, "in this version of LLVM, an atomic value cannot be a vector");
+        }
         self.require_atomic_width(ty)
     }
 
@@ -90,12 +113,13 @@ impl Operation<'_> {
         self.require(self.ty(0).is_ptr(), 0, "a pointer")?;
         let is_vector = self.context.vector_shape(self.ty(1)).is_some();
         // LLVM 23 takes vectors for every operation.
-        let ty = if self.flags.contains(Flags::ELEMENTWISE) || op.is_float() && is_vector {
-            self.scalar(1)
-        } else {
-            self.ty(1)
-        };
+        let first_with_vectors = if op.is_float() { 17 } else { 23 };
+        let takes_vector = is_vector && !self.checker.has_rule(Versions::until(first_with_vectors - 1));
+        let ty = if self.flags.contains(Flags::ELEMENTWISE) || takes_vector { self.scalar(1) } else { self.ty(1) };
         match op {
+            AtomicOp::Xchg if self.checker.has_rule(Versions::only(14)) => {
+                self.require(ty.is_int() || ty.is_float(), 1, "an integer or a float")?
+            }
             AtomicOp::Xchg => {
                 self.require(ty.is_int() || ty.is_float() || ty.is_ptr(), 1, "an integer, a float or a pointer")?
             }
@@ -110,6 +134,13 @@ impl Operation<'_> {
         if self.operands[0].constant.is_none() {
             self.require_sized(ty)?;
         }
+        if self.types.is_scalable(ty) && self.types.fields(ty).is_some() {
+            return fault(
+                Code::InvalidType,
+                None,
+                "`getelementptr` cannot step through a struct that holds scalable vectors",
+            );
+        }
         let shape = self.context.vector_shape(self.result);
         for index in 1..self.operands.len() {
             self.require(self.scalar(index).is_int(), index, "an integer index")?;
@@ -117,13 +148,6 @@ impl Operation<'_> {
             self.require(own.is_none() || own == shape, index, "a vector as long as the others")?;
             if index == 1 {
                 self.require_sized(ty)?;
-                if self.types.fields(ty).is_some() && self.types.is_scalable(ty) {
-                    return fault(
-                        Code::InvalidType,
-                        None,
-                        "`getelementptr` cannot step through a struct that holds scalable vectors",
-                    );
-                }
                 continue;
             }
             ty = match self.types.resolve(ty) {
@@ -141,7 +165,7 @@ impl Operation<'_> {
                         // LLVM may fold it to a number.
                         None if self.operands[index]
                             .constant
-                            .is_some_and(|field| matches!(self.context[field].kind, ConstantKind::Expr(_))) =>
+                            .is_some_and(|field| fold(self.context, field) == Folded::Unsure) =>
                         {
                             return Ok(());
                         }
@@ -163,11 +187,11 @@ impl Operation<'_> {
     }
 
     /// The value of an `i32`, or of a vector whose elements are all the same one.
-    fn field_number(&self, constant: Const) -> Option<u32> {
-        let constant = &self.context[constant];
+    fn field_number(&self, index: Const) -> Option<u32> {
+        let constant = &self.context[index];
         match (&constant.kind, constant.parts()) {
             _ if self.context.scalar_type(constant.ty) != Type::I32 || self.types.is_scalable(constant.ty) => None,
-            (&ConstantKind::Int(value), _) => Some(value as u32),
+            _ if let Folded::Number(value) = fold(self.context, index) => Some(value as u32),
             (ConstantKind::Zero, _) => Some(0),
             (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), [first, rest @ ..])
                 if rest.iter().all(|part| part == first) =>

@@ -1,12 +1,26 @@
 //! The metadata whose shape LLVM insists on: attachments that carry promises, and some named lists.
 
+use super::constants::{Folded, differ, fold};
 use super::{Checker, require};
-use crate::ir::{Attachment, ConstantKind, Function, Global, Inst, Metadata, Node, NodeKind, Op, Symbol, Type};
-
+use crate::dialect::Versions;
+use crate::ir::{
+    Attachment, ConstantKind, Function, Global, GlobalKind, Inst, Metadata, Node, NodeKind, Op, Symbol, Type,
+};
 use crate::{Code, Diagnostic, Span};
 
-/// Attachments whose shape differs between versions of LLVM.
-const CHANGING: &str = "callee_type alloc_token captures nofree memprof callsite mmra annotation fpmath";
+/// The versions that check an attachment as it is checked here.
+fn versions_checking(kind: &[u8]) -> Versions {
+    match kind {
+        b"llvm.access.group" | b"callsite" => Versions::since(15),
+        b"kcfi_type" => Versions::since(16),
+        b"associated" | b"absolute_symbol" | b"mmra" => Versions::since(19),
+        b"implicit.ref" | b"noalias.addrspace" | b"nofree" | b"captures" | b"alloc_token" | b"llvm.loop" => {
+            Versions::since(22)
+        }
+        b"callee_type" | b"memprof" => Versions::only(22),
+        _ => Versions::ALL,
+    }
+}
 
 /// The rest of a sentence that starts with the attachment's or the list's name.
 pub(super) type Verdict = Result<(), String>;
@@ -18,8 +32,7 @@ impl<'m> Checker<'m> {
             // The last of a kind replaces the others.
             if let Err(rule) = self.attachment(function, inst, attachment)
                 && all[index + 1..].iter().all(|later| later.kind != attachment.kind)
-                && (!CHANGING.split(' ').any(|kind| kind.as_bytes() == &self.context[attachment.kind])
-                    || self.is_for_default_version())
+                && self.has_rule(versions_checking(&self.context[attachment.kind]))
             {
                 self.report_metadata(attachment.kind, attachment.span, &rule);
             }
@@ -28,8 +41,10 @@ impl<'m> Checker<'m> {
 
     pub(super) fn check_global_attachments(&mut self, global: &Global) {
         self.check_global_debug_info(global);
-        for attachment in global.attachments.iter().filter(|attachment| attachment.kind != Symbol::DBG) {
-            if let Err(rule) = self.global_attachment(global, attachment) {
+        for attachment in &global.attachments {
+            if let Err(rule) = self.global_attachment(global, attachment)
+                && self.has_rule(versions_checking(&self.context[attachment.kind]))
+            {
                 self.report_metadata(attachment.kind, attachment.span, &rule);
             }
         }
@@ -41,6 +56,11 @@ impl<'m> Checker<'m> {
     }
 
     fn global_attachment(&mut self, global: &Global, attachment: &Attachment) -> Verdict {
+        let is_indirect = matches!(global.kind, GlobalKind::IFunc(_));
+        require(!is_indirect || !matches!(attachment.kind, Symbol::DBG | Symbol::PROF), "cannot stand on an `ifunc`")?;
+        if attachment.kind == Symbol::DBG {
+            return Ok(());
+        }
         let Some(node) = self.consult_node(attachment.node) else { return Ok(()) };
         let is_only = global.attachments.iter().filter(|other| other.kind == attachment.kind).count() == 1;
         let has_body = global.signature().is_some_and(|signature| signature.defined);
@@ -48,12 +68,14 @@ impl<'m> Checker<'m> {
             b"absolute_symbol" => {
                 let bits = self.module.types().data_layout().pointer_bits(global.address_space);
                 let is_everything = node.fields.len() == 2
-                    && node
-                        .elements()
-                        .all(|bound| self.integer(bound).is_some_and(|bound| bound.as_signed() == Some(-1)));
+                    && node.elements().all(|bound| {
+                        self.integer(bound)
+                            .is_some_and(|bound| bound.as_signed() == Some(-1) && bound.ty == Type::int(bits))
+                    });
                 if is_everything { Ok(()) } else { self.ranges(node, Type::int(bits)) }
             }
-            b"associated" => {
+            b"implicit.ref" if global.is_declaration() => Err("cannot stand on a declaration".to_owned()),
+            b"associated" | b"implicit.ref" => {
                 let target = node
                     .element(0)
                     .filter(|_| node.fields.len() == 1)
@@ -72,12 +94,12 @@ impl<'m> Checker<'m> {
                         Some(b"function_entry_count" | b"synthetic_function_entry_count") => {
                             self.is_integer(node.fields[1].value)
                         }
-                        name => name == Some(b"unknown"),
+                        name => name == Some(b"unknown") && self.is_unknown_profile(node),
                     },
                 "stands once on a function, and is \"function_entry_count\" and a count",
             ),
-            b"kcfi_type" if has_body => require(
-                is_only
+            b"kcfi_type" if global.signature().is_some() => require(
+                (is_only || !has_body)
                     && node.fields.len() == 1
                     && node.elements().all(|id| self.integer(id).is_some_and(|id| id.ty == Type::I32)),
                 "stands once on a function, and is one `i32`",
@@ -124,9 +146,47 @@ impl<'m> Checker<'m> {
 
     /// An integer, or an expression that LLVM may fold to one.
     pub(super) fn is_integer(&self, metadata: Metadata) -> bool {
-        self.context
-            .metadata_constant(metadata)
-            .is_some_and(|number| self.context[number].ty.is_int() && !self.context[number].is_undef_or_poison())
+        let constant = self.context.metadata_constant(metadata);
+        constant
+            .is_some_and(|number| self.context[number].ty.is_int() && fold(self.context, number) != Folded::NoNumber)
+    }
+
+    fn is_unknown_profile(&self, node: &Node) -> bool {
+        matches!(*node.fields, [_, pass] if self.context.metadata_text(pass.value).is_some_and(|pass| !pass.is_empty()))
+    }
+
+    /// Whether LLVM may hold the two to be one: it merges nodes that are equal and not `distinct`.
+    pub(super) fn may_be_same(&mut self, one: Metadata, other: Metadata) -> bool {
+        const STEPS: usize = 200;
+        let mut pending = vec![(one, other)];
+        for _ in 0..STEPS {
+            let Some((one, other)) = pending.pop() else { break };
+            match (self.consult_node(one), self.consult_node(other)) {
+                _ if one == other => {}
+                (Some(one), Some(other)) if one.distinct || other.distinct || one.kind != other.kind => return false,
+                (Some(one), Some(_)) if one.kind != NodeKind::Tuple => {}
+                (Some(one), Some(other)) if one.fields.len() == other.fields.len() => {
+                    pending.extend(one.elements().zip(other.elements()).rev());
+                }
+                (None, _) if one.number().is_some() => {}
+                (_, None) if other.number().is_some() => {}
+                _ => match (self.context.metadata_constant(one), self.context.metadata_constant(other)) {
+                    (Some(one), Some(other)) if !differ(self.context, one, other) => {}
+                    _ => return false,
+                },
+            }
+        }
+        true
+    }
+
+    pub(super) fn loop_property(&self, node: &Node) -> Verdict {
+        const ESTIMATE: &[u8] = b"llvm.loop.estimated_trip_count";
+        if node.element(0).and_then(|name| self.context.metadata_text(name)) != Some(ESTIMATE) {
+            return Ok(());
+        }
+        let is_count = |count| self.integer(count).is_some_and(|count| count.ty.int_bits() <= Some(32));
+        let holds = matches!(*node.fields, [_, count] if is_count(count.value));
+        self.require_in(Versions::since(22), holds, "an estimated trip count is one integer of up to 32 bits")
     }
 
     /// A node, or a reference whose own error is reported elsewhere.
@@ -136,11 +196,14 @@ impl<'m> Checker<'m> {
 
     fn attachment(&mut self, function: &Function, inst: Inst, attachment: &Attachment) -> Verdict {
         let (op, ty) = (function.op(inst), function.ty(inst));
-        let Some(node) =
-            self.consult_node(attachment.node).filter(|node| node.kind == NodeKind::Tuple && ty != Type::UNKNOWN)
-        else {
-            return Ok(());
-        };
+        let Some(node) = self.consult_node(attachment.node).filter(|_| ty != Type::UNKNOWN) else { return Ok(()) };
+        if node.kind != NodeKind::Tuple {
+            let kind = &self.context[attachment.kind];
+            return require(
+                !matches!(kind, b"range" | b"align" | b"tbaa" | b"prof" | b"annotation" | b"mmra"),
+                "takes a node of the form `!{…}`",
+            );
+        }
         let (is_load, is_call, len) = (matches!(op, Op::Load(_)), op.call().is_some(), node.fields.len());
         let one_number = || {
             node.element(0)
@@ -150,7 +213,8 @@ impl<'m> Checker<'m> {
         };
         match &self.context[attachment.kind] {
             b"tbaa" => {
-                require(op.access().is_some() || is_call || op == Op::VaArg, "belongs on a memory access or a call")?;
+                let is_access = op.access().is_some() && !matches!(op, Op::Fence(_));
+                require(is_access || is_call || op == Op::VaArg, "belongs on a memory access or a call")?;
                 self.once(attachment.node, |checker| checker.type_tag(node))
             }
             b"noalias.addrspace" => require(
@@ -183,6 +247,7 @@ impl<'m> Checker<'m> {
                     self.is_node(ty)
                         && self.consult_node(ty).is_none_or(|ty| {
                             ty.fields.len() == 2
+                                && self.context.metadata_number(ty.fields[0].value) == Some(0)
                                 && self
                                     .context
                                     .metadata_text(ty.fields[1].value)
@@ -191,9 +256,18 @@ impl<'m> Checker<'m> {
                 };
                 require(is_call && node.elements().all(is_type), "lists generalized types, on a call")
             }
-            b"range" => require(is_load || is_call, "belongs on a `load` or a call")
-                .and_then(|()| self.ranges(node, self.context.scalar_type(ty))),
-            b"nonnull" => require(is_load && ty.is_ptr() && len == 0, "is an empty node, on a `load` of a pointer"),
+            b"range" => {
+                require(is_load || is_call, "belongs on a `load` or a call")?;
+                self.ranges(node, if self.has_rule(Versions::until(16)) { ty } else { self.context.scalar_type(ty) })
+            }
+            b"nonnull" => require(is_load && ty.is_ptr(), "belongs on a `load` of a pointer")
+                .and_then(|()| self.require_in(Versions::since(16), len == 0, "is an empty node")),
+            b"noundef" => self.require_in(Versions::since(23), len == 0, "is an empty node"),
+            b"llvm.loop" => node.elements().skip(1).try_for_each(|property| {
+                let is_tuple = self.module.node_kind(property) == Some(NodeKind::Tuple);
+                let property = if is_tuple { self.consult_node(property) } else { None };
+                property.map_or(Ok(()), |it| self.loop_property(it).map_err(|rule| format!("is wrong: {rule}")))
+            }),
             b"align" => require(
                 is_load && ty.is_ptr() && one_number().is_some_and(|bytes| bytes.is_power_of_two() && bytes <= 1 << 32),
                 "is one `i64` that is a power of two, on a `load` of a pointer",
@@ -235,6 +309,7 @@ impl<'m> Checker<'m> {
                 let is_note = |note| {
                     self.is_text(note)
                         || self.is_node(note)
+                            && !self.has_rule(Versions::until(16))
                             && self.consult_node(note).is_none_or(|note| note.elements().all(|part| self.is_text(part)))
                 };
                 require(len > 0 && node.elements().all(is_note), "lists one or more strings, or lists of strings")
@@ -281,6 +356,10 @@ impl<'m> Checker<'m> {
     }
 
     fn ranges(&self, node: &Node, ty: Type) -> Verdict {
+        let is_expression = |bound| self.is_integer(bound) && self.integer(bound).is_none();
+        if node.elements().any(is_expression) {
+            return Ok(());
+        }
         let bounds: Option<Vec<_>> =
             node.elements().map(|bound| self.integer(bound).filter(|bound| bound.ty == ty)).collect();
         let bounds = bounds
@@ -308,13 +387,15 @@ impl<'m> Checker<'m> {
         let targets = function.operands(inst).iter().filter(|operand| operand.block().is_some()).count();
         let counts = match op {
             _ if !function.graph_is_known => return Ok(()),
+            Op::Br if targets == 1 && self.has_rule(Versions::since(23)) => None,
             Op::Br | Op::Switch | Op::IndirectBr | Op::CallBr(_) => Some(targets..=targets),
             Op::Select => Some(2..=2),
             Op::Call(_) => Some(1..=1),
             Op::Invoke(_) => Some(1..=2),
             _ => None,
         };
-        let has_origin = node.element(1).is_some_and(|origin| self.is_text(origin));
+        let has_origin =
+            node.element(1).is_some_and(|origin| self.is_text(origin)) && !self.has_rule(Versions::until(16));
         let numbers = || node.elements().skip(1 + usize::from(has_origin));
         match name {
             b"branch_weights" => {
@@ -327,18 +408,23 @@ impl<'m> Checker<'m> {
             }
             b"VP" => {
                 let kind = node.element(1).and_then(|kind| self.context.metadata_number(kind));
-                require(
+                self.require_in(
+                    Versions::since(22),
                     node.fields.len() % 2 == 1
                         && node.fields.len() > 3
                         && kind.is_some_and(|kind| kind == 2 || kind < 2 && op.call().is_some()),
                     "has a value profile, which is a kind, a total, and pairs of a value and a count, on a call",
                 )
             }
-            b"unknown" => require(
-                counts.is_some() && has_origin && node.fields.len() == 2,
+            b"unknown" => self.require_in(
+                Versions::since(22),
+                counts.is_some() && self.is_unknown_profile(node),
                 "is \"unknown\" and a pass's name, where weights may stand",
             ),
-            _ => require(!self.is_for_default_version(), "starts with \"branch_weights\", \"VP\" or \"unknown\""),
+            _ => require(
+                node.fields.len() > 1 && !self.has_rule(Versions::since(22)),
+                "starts with \"branch_weights\", \"VP\" or \"unknown\"",
+            ),
         }
     }
 }

@@ -9,27 +9,33 @@ mod attributes;
 mod bundles;
 mod calls;
 mod casts;
+mod constants;
 mod control_flow;
 mod debug_info;
 mod dominance;
 mod exceptions;
 mod funclets;
 mod globals;
-
 mod intrinsics;
+mod kept_nodes;
 mod memory;
 mod metadata;
 mod module_flags;
 mod names;
 mod operands;
+mod order;
 mod special_values;
+mod use_orders;
 
-use crate::graph::Cfg;
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
+use crate::dialect::Versions;
+use crate::graph::Cfg;
 use crate::ir::{Attributes, Context, Function, Global, Metadata, Name, Node, Op, Type, Value};
 use crate::item::{Item, Key, without_slack};
-use crate::module::Findings;
+use crate::module::{Findings, ModuleFindings};
 use crate::{Diagnostic, Module};
 
 struct Checker<'m> {
@@ -43,6 +49,8 @@ struct Checker<'m> {
     sound_lists: FxHashSet<(Attributes, Type)>,
     /// Likewise, attachments whose soundness does not depend on what they stand on.
     sound_nodes: FxHashSet<Metadata>,
+    /// The version that wrote the file, once a rule has depended on it.
+    producer: OnceCell<Option<u8>>,
 }
 
 fn require(holds: bool, rule: impl std::fmt::Display) -> Result<(), String> {
@@ -59,17 +67,9 @@ fn made_by(function: &Function, value: Value, is_wanted: fn(Op) -> bool) -> bool
 }
 
 pub(crate) fn verify_item(module: &Module, index: usize) -> Findings {
-    let (item, base) = (&*module.items[index], module.item_start(index));
-    let mut checker = Checker {
-        module,
-        context: module.context(),
-        item,
-        base,
-        findings: Findings::default(),
-        consulted: FxHashSet::default(),
-        sound_lists: FxHashSet::default(),
-        sound_nodes: FxHashSet::default(),
-    };
+    let item = &*module.items[index];
+    let mut checker = Checker::new(module, item, module.item_start(index));
+    checker.report_versioned_faults();
     checker.check_mentions();
     checker.check_node_classes();
     checker.check_block_addresses();
@@ -80,7 +80,11 @@ pub(crate) fn verify_item(module: &Module, index: usize) -> Findings {
         entity.global().inspect(|global| checker.check_global_attachments(global));
         entity.function().inspect(|function| checker.check_function(function));
     }
-    let Checker { findings, consulted, .. } = checker;
+    let Checker { findings, mut consulted, producer, .. } = checker;
+    if producer.get().is_some() {
+        consulted.extend(module.named_metadata("llvm.ident").filter_map(Metadata::number).map(Key::Metadata));
+        consulted.insert(Key::NamedMetadata(module.context().symbol("llvm.ident")));
+    }
     let node = |key: &Key| if let Key::Metadata(id) = *key { Some(id) } else { None };
     Findings {
         consulted_names: without_slack(consulted.iter().filter(|key| node(key).is_none()).copied().collect()).into(),
@@ -89,7 +93,59 @@ pub(crate) fn verify_item(module: &Module, index: usize) -> Findings {
     }
 }
 
+/// The few rules that concern no one item. They run after every edit.
+pub(crate) fn verify_module(module: &Module) -> ModuleFindings {
+    let nowhere = Item::default();
+    let mut checker = Checker::new(module, &nowhere, 0);
+    checker.check_order();
+    checker.check_use_orders();
+    checker.check_subprogram_owners();
+    let kept_nodes = checker.check_kept_nodes();
+    ModuleFindings { diagnostics: checker.findings.diagnostics, kept_nodes }
+}
+
 impl<'m> Checker<'m> {
+    fn new(module: &'m Module, item: &'m Item, base: u32) -> Self {
+        Self {
+            module,
+            context: module.context(),
+            item,
+            base,
+            findings: Findings::default(),
+            consulted: FxHashSet::default(),
+            sound_lists: FxHashSet::default(),
+            sound_nodes: FxHashSet::default(),
+            producer: OnceCell::new(),
+        }
+    }
+
+    /// Whether a rule that these versions have applies. With none asked for, the default version must have it, and
+    /// so must the one that wrote the file.
+    fn has_rule(&self, versions: Versions) -> bool {
+        match self.module.options().llvm_version {
+            Some(asked) => versions.contains(asked),
+            None if versions == Versions::ALL => true,
+            None => versions.contains(Versions::DEFAULT) && self.producer().is_none_or(|it| versions.contains(it)),
+        }
+    }
+
+    fn producer(&self) -> Option<u8> {
+        let known = || self.module.producer_version().map(|it| it.clamp(Versions::ALL.first, Versions::ALL.last));
+        *self.producer.get_or_init(known)
+    }
+
+    fn require_in(&self, versions: Versions, holds: bool, rule: impl std::fmt::Display) -> Result<(), String> {
+        require(holds || !self.has_rule(versions), rule)
+    }
+
+    fn report_versioned_faults(&mut self) {
+        for (versions, fault) in &self.item.versioned_faults {
+            if self.has_rule(*versions) {
+                self.report(fault.clone());
+            }
+        }
+    }
+
     fn check_function(&mut self, function: &Function) {
         self.check_instructions(function);
         self.check_debug_form(function);
@@ -126,13 +182,6 @@ impl<'m> Checker<'m> {
     /// Whether to apply a rule that LLVM 22 has and LLVM 19 lacks.
     fn has_recent_rules(&self) -> bool {
         self.module.options().llvm_version.is_none_or(|version| version >= 22)
-    }
-
-    /// The version that wrote the file, which may only ever excuse something.
-    fn producer(&mut self) -> Option<u8> {
-        let idents = self.module.named_metadata("llvm.ident").filter_map(Metadata::number).map(Key::Metadata);
-        self.consulted.extend(idents.chain([Key::NamedMetadata(self.context.symbol("llvm.ident"))]));
-        self.module.producer_version()
     }
 
     /// Whether to apply a rule that only LLVM 22 is known to have: not if another version is asked for or wrote the file.

@@ -62,6 +62,7 @@ impl Checker<'_> {
             Key::Global(name) => self.context.misspelt_intrinsic(name).map(|near| format!("@{near}")),
             _ => None,
         };
+        self.findings.undefined.push((self.findings.diagnostics.len(), key));
         self.report(Diagnostic::error(code, span, message).with_spelling(near.as_deref()));
     }
 

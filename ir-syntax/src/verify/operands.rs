@@ -3,6 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Checker;
+use super::constants::{Folded, fold};
+use crate::dialect::Versions;
 use crate::ir::{Call, Const, ConstantKind, Context, Flags, Function, Inst, Op, Type, TypeKind, TypeTable};
 use crate::item::Key;
 use crate::{Code, Diagnostic};
@@ -15,6 +17,7 @@ pub(super) struct Operand {
 
 /// An operation applied to operands, all of known type.
 pub(super) struct Operation<'a> {
+    pub(super) checker: &'a Checker<'a>,
     pub(super) types: &'a TypeTable,
     pub(super) context: &'a Context,
     pub(super) op: Op,
@@ -37,17 +40,34 @@ pub(super) fn fault(code: Code, operand: impl Into<Option<usize>>, message: impl
 }
 
 impl Checker<'_> {
-    fn check_operation(&self, op: Op, flags: Flags, result: Type, operands: &[Operand]) -> Verdict {
+    pub(super) fn check_operation(&self, op: Op, flags: Flags, result: Type, operands: &[Operand]) -> Verdict {
         if operands.iter().any(|operand| self.module.types().is_unknown(operand.ty)) {
             return Ok(());
         }
-        Operation { types: self.module.types(), context: self.context, op, flags, result, operands }.check()
+        Operation { checker: self, types: self.module.types(), context: self.context, op, flags, result, operands }
+            .check()
     }
 
     pub(super) fn check_expressions(&mut self) {
         for &(constant, span) in &self.item.expressions {
             let constant = &self.context[constant];
-            let ConstantKind::Expr(expr) = &constant.kind else { continue };
+            let ConstantKind::Expr(expr) = &constant.kind else {
+                if let Err(message) = self.special_constant(&constant.kind) {
+                    self.report(Diagnostic::error(Code::InvalidConstant, span, message));
+                }
+                continue;
+            };
+            if let Op::GetElementPtr(ty) = expr.op
+                && self.module.types().is_scalable(ty)
+                && self.has_rule(Versions::since(22))
+            {
+                self.report(Diagnostic::error(
+                    Code::InvalidType,
+                    span,
+                    "a constant cannot step through a scalable type",
+                ));
+                continue;
+            }
             let operand = |&part: &Const| Operand { ty: self.context[part].ty, constant: Some(part) };
             let operands: SmallVec<[Operand; 8]> = expr.operands.iter().map(operand).collect();
             if let Err(fault) = self.check_operation(expr.op, expr.flags, constant.ty, &operands) {
@@ -163,7 +183,15 @@ impl Operation<'_> {
             }
             Op::Cast(op) => self.check_cast(op),
             Op::Select => self.check_select().and_then(|()| self.check_fast_math()),
-            Op::Phi if matches!(self.context.kind(self.result), TypeKind::Token | TypeKind::Function { .. }) => {
+            Op::VaArg if matches!(self.context.kind(self.result), TypeKind::Metadata | TypeKind::Function { .. }) => {
+                fault(Code::InvalidType, None, format!("an argument cannot have type `{}`", self.show(self.result)))
+            }
+            Op::Phi
+                if matches!(
+                    self.context.kind(self.result),
+                    TypeKind::Token | TypeKind::Metadata | TypeKind::Function { .. }
+                ) =>
+            {
                 fault(Code::InvalidType, None, format!("a `phi` cannot have type `{}`", self.show(self.result)))
             }
             Op::Phi => self.check_fast_math(),
@@ -192,8 +220,8 @@ impl Operation<'_> {
         self.require(self.is_int_like(self.ty(0)), 0, "an integer")?;
         (2..self.operands.len()).step_by(2).try_for_each(|case| {
             self.require_type(case, self.ty(0), "the `switch` is on")?;
-            match self.operands[case].constant.map(|constant| &self.context[constant].kind) {
-                Some(ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Expr(_)) => Ok(()),
+            match self.operands[case].constant.map(|constant| fold(self.context, constant)) {
+                Some(Folded::Number(_) | Folded::Unsure) => Ok(()),
                 _ => fault(Code::InvalidOperand, case, "a case must be a constant integer"),
             }
         })
@@ -256,12 +284,10 @@ impl Operation<'_> {
             "a vector of `i32` as its mask",
         )?;
         let limit = if scalable { 1 } else { 2 * u128::from(len) };
-        let in_range = |&part: &Const| {
-            let part = &self.context[part];
-            // LLVM may fold an expression to a number.
-            part.is_undef_or_poison()
-                || matches!(part.kind, ConstantKind::Expr(_))
-                || part.as_unsigned().is_some_and(|lane| lane < limit)
+        let in_range = |&part: &Const| match fold(self.context, part) {
+            Folded::Number(lane) => lane < limit,
+            Folded::NoNumber => self.context[part].is_undef_or_poison(),
+            Folded::Unsure => true,
         };
         match self.operands[2].constant.map(|mask| &self.context[mask]) {
             Some(mask) if mask.parts().iter().all(in_range) => Ok(()),

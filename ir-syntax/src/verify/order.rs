@@ -1,0 +1,89 @@
+//! What LLVM's parser needs to have read, or not yet read, by the time that it gets somewhere.
+
+use super::Checker;
+use crate::dialect::Versions;
+use crate::ir::Name;
+use crate::item::{EntityKind, Key};
+use crate::{Code, Diagnostic};
+
+impl Checker<'_> {
+    pub(super) fn check_order(&mut self) {
+        // Pasted parts come in any order.
+        if !self.module.is_fragment() {
+            self.check_heading();
+            self.check_type_aliases();
+            self.check_names_from_outside();
+            self.check_global_numbers();
+        }
+    }
+
+    fn check_heading(&mut self) {
+        let is_heading = |kind: &EntityKind| {
+            matches!(kind, EntityKind::Triple(_) | EntityKind::DataLayout(_) | EntityKind::SourceFilename(_))
+        };
+        let mut rest =
+            self.module.entities().skip_while(|it| is_heading(&it.kind) || matches!(it.kind, EntityKind::Broken));
+        let Some(first) = rest.next() else { return };
+        for late in rest.filter(|entity| is_heading(&entity.kind)) {
+            let message = "the target and the source's name come before everything else in a module";
+            let error = Diagnostic::error(Code::Syntax, late.absolute(late.span), message);
+            self.report(error.with_related(first.absolute(first.name_span), "this comes before it"));
+        }
+    }
+
+    fn check_type_aliases(&mut self) {
+        let types = self.module.types();
+        if types.definitions().keys().all(|&name| types.alias(name).is_none()) {
+            return;
+        }
+        for (index, item) in self.module.items.iter().enumerate() {
+            for mention in &item.mentions {
+                let span = mention.span.offset_by(self.module.item_start(index));
+                if let Key::Type(name) = mention.key
+                    && types.alias(name).is_some()
+                    && let Some((defined, whole)) = self.module.definition(mention.key)
+                    && span.start < whole.end
+                {
+                    let message = "only a struct can be used before it is defined";
+                    let error = Diagnostic::error(Code::InvalidType, span, message);
+                    return self.report(error.with_related(defined, "defined here"));
+                }
+            }
+        }
+    }
+
+    /// A function forgets its numbers when it ends, and a summary describes what stands above it.
+    fn check_names_from_outside(&mut self) {
+        for (index, item) in self.module.items.iter().enumerate() {
+            let base = self.module.item_start(index);
+            for taken in item.taken_addresses.iter().filter(|taken| matches!(taken.block, Name::Number(_))) {
+                let (span, function) = (taken.span.offset_by(base), self.module.function(taken.function));
+                if function.is_some_and(|function| function.absolute(function.header().span).end <= span.start) {
+                    let message = "after its function's end, only a block with a name has an address";
+                    self.report(Diagnostic::error(Code::UndefinedLabel, span, message));
+                }
+            }
+            for &(name, span) in &item.summarized {
+                if self.module.global(name).is_none() && self.has_rule(Versions { first: 19, last: 22 }) {
+                    let message =
+                        format!("this summary is of `{}`, which the module lacks", self.context.show_name('@', name));
+                    self.report(Diagnostic::error(Code::InvalidGlobal, span.offset_by(base), message));
+                }
+            }
+        }
+    }
+
+    fn check_global_numbers(&mut self) {
+        if !self.has_rule(Versions::until(17)) || !self.module.index.out_of_order.is_empty() {
+            return;
+        }
+        let is_unnamed = |name| matches!(name, Name::Number(_) | Name::Text(crate::ir::Symbol::EMPTY));
+        let mut numbered = (0..).zip(self.module.globals().filter(|global| is_unnamed(global.name)));
+        if let Some((next, global)) =
+            numbered.find(|(next, global)| matches!(global.name, Name::Number(own) if own > *next))
+        {
+            let message = format!("before LLVM 18 numbers have no gaps, and the next is `@{next}`");
+            self.report(Diagnostic::error(Code::Numbering, global.absolute(global.name_span), message));
+        }
+    }
+}
