@@ -155,6 +155,8 @@ pub(crate) struct Item {
     pub(crate) node_mentions: Vec<u32>,
     /// What each of those must be.
     pub(crate) node_classes: Vec<NodeClass>,
+    pub(crate) first_debug_record: Option<Span>,
+    pub(crate) first_debug_call: Option<Span>,
     pub(crate) use_orders: Vec<UseOrder>,
     /// The globals that entries of a ThinLTO summary describe.
     pub(crate) summarized: Vec<(Name, Span)>,

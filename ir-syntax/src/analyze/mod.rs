@@ -18,7 +18,7 @@ use crate::parts::Part;
 use crate::resolve::dependents::Changed;
 use crate::resolve::index::Index;
 use crate::resolve::scope::type_table;
-use crate::verify::{verify_item, verify_module};
+use crate::verify::{verify_item, verify_module, verify_pointees};
 use crate::{Module, Options, Reading, TextEdit};
 
 /// Below this many items, handing work to other threads costs more than it saves, and could wait behind theirs.
@@ -38,27 +38,53 @@ impl Module {
     }
 
     fn parse_own(context: &Arc<Context>, options: Options, text: Bytes, part: Part) -> Self {
-        let read = |is_fragment: bool| {
-            let empty = Self {
-                options: Options { reading: part.reading, ..options },
-                types: Arc::new(type_table(context, is_fragment, options.llvm_version, std::iter::empty())),
-                items: Vec::new(),
-                starts: vec![part.span.start],
-                index: Arc::default(),
-                findings: Vec::new(),
-                module_findings: Arc::default(),
-                dialect: OnceLock::new(),
-                is_loose: part.is_loose,
-                missing: None,
-            };
-            let pieces = match part.is_loose {
-                true => vec![Piece::New { text: text.clone(), class: Class::Function, unclosed: Vec::new() }],
-                false => pieces_of(&text, cut_items(&text)).collect(),
-            };
-            empty.followed_by(pieces, part.span.start)
+        let options = Options { reading: part.reading, ..options };
+        let read = |is_partial| {
+            let types = type_table(context, is_partial, options.llvm_version, std::iter::empty());
+            Self::read(types, options, &text, part)
         };
         let module = read(part.reading == Reading::Fragment);
-        if part.reading == Reading::Detect && module.looks_cut() { read(true) } else { module }
+        let module = if part.reading == Reading::Detect && module.looks_cut() { read(true) } else { module };
+        module.with_pointees(|| None)
+    }
+
+    /// `types` is empty, and says how to read.
+    fn read(types: TypeTable, options: Options, text: &Bytes, part: Part) -> Self {
+        let empty = Self {
+            options,
+            types: Arc::new(types),
+            items: Vec::new(),
+            starts: vec![part.span.start],
+            index: Arc::default(),
+            findings: Vec::new(),
+            module_findings: Arc::default(),
+            pointees: None,
+            dialect: OnceLock::new(),
+            is_loose: part.is_loose,
+            missing: None,
+        };
+        let pieces = match part.is_loose {
+            true => vec![Piece::New { text: text.clone(), class: Class::Function, unclosed: Vec::new() }],
+            false => pieces_of(text, cut_items(text)).collect(),
+        };
+        empty.followed_by(pieces, part.span.start)
+    }
+
+    fn with_pointees(mut self, edited: impl FnOnce() -> Option<Self>) -> Self {
+        if self.checks_pointees() {
+            let afresh = || {
+                let mut types = type_table(self.context(), self.is_fragment(), self.options.llvm_version, std::iter::empty());
+                types.keeps_pointees = true;
+                let part = Part { span: self.span(), reading: self.options.reading, is_loose: self.is_loose };
+                Self::read(types, self.options, &self.whole_text(), part)
+            };
+            self.pointees = Some(Arc::new(edited().unwrap_or_else(afresh)));
+        }
+        self
+    }
+
+    fn whole_text(&self) -> Bytes {
+        self.chunks(self.span()).collect::<Vec<_>>().concat().into()
     }
 
     pub(crate) fn reads_as(&self, part: Part) -> bool {
@@ -67,13 +93,13 @@ impl Module {
 
     /// The module after edits that lie inside it, if it then starts at `start`.
     pub(crate) fn edit(&self, edits: &[TextEdit], start: u32) -> Self {
-        let next = self.followed_by(self.resplit(edits), start);
+        let edited = |module: &Self| module.followed_by(module.resplit(edits), start);
+        let next = edited(self);
         if self.options.reading != Reading::Detect || next.looks_cut() == self.is_fragment() {
-            return next;
+            return next.with_pointees(|| self.pointees.as_deref().map(edited));
         }
-        let text = next.chunks(next.span()).collect::<Vec<_>>().concat();
         let part = Part { span: next.span(), reading: Reading::Detect, is_loose: false };
-        Self::parse_own(self.context(), self.options, text.into(), part)
+        Self::parse_own(self.context(), self.options, next.whole_text(), part)
     }
 
     fn followed_by(&self, pieces: Vec<Piece>, start: u32) -> Self {
@@ -103,8 +129,18 @@ impl Module {
         let findings = slots.iter().map(|slot| self.findings[slot.kept_from?].clone()).collect();
         // The verifier must not see inferred declarations, or its findings would depend on every other item.
         let (missing, dialect) = (None, OnceLock::new());
-        let mut module =
-            Self { types, items, starts, index, findings, module_findings: Arc::default(), dialect, missing, ..*self };
+        let mut module = Self {
+            types,
+            items,
+            starts,
+            index,
+            findings,
+            module_findings: Arc::default(),
+            pointees: None,
+            dialect,
+            missing,
+            ..*self
+        };
         let stale = |&index: &usize| {
             slots[index].kept_from.is_none()
                 || changed.affects(&slots[index].item)
@@ -114,8 +150,10 @@ impl Module {
         for (index, findings) in map_items(&stale, |index| check_item(&module, index)) {
             module.findings[index] = findings;
         }
-        module.module_findings = Arc::new(verify_module(&module));
-        module.missing = module.is_fragment().then(Arc::default);
+        if !module.types.keeps_pointees {
+            module.module_findings = Arc::new(verify_module(&module));
+            module.missing = module.is_fragment().then(Arc::default);
+        }
         module
     }
 
@@ -151,7 +189,8 @@ impl Module {
         for _ in 0..3 {
             if scope_changed {
                 let entities = slots.iter().flat_map(|slot| &slot.item.entities);
-                let table = type_table(types.context(), types.is_partial, self.options.llvm_version, entities);
+                let mut table = type_table(types.context(), types.is_partial, self.options.llvm_version, entities);
+                table.keeps_pointees = types.keeps_pointees;
                 let mut changed = Changed::default();
                 changed.add_types(&types, &table);
                 let new_layout = table.data_layout() != types.data_layout();
@@ -180,8 +219,9 @@ impl Module {
 }
 
 fn check_item(module: &Module, index: usize) -> Option<Arc<Findings>> {
-    let (item, mut findings) = (&module.items[index], verify_item(module, index));
-    if module.options.lints {
+    let verify = if module.types.keeps_pointees { verify_pointees } else { verify_item };
+    let (item, mut findings) = (&module.items[index], verify(module, index));
+    if module.options.lints && !module.types.keeps_pointees {
         let found = item.diagnostics.iter().chain(&findings.diagnostics);
         let errors: Vec<u32> = found.filter(|found| found.is_error()).map(|error| error.span.start).collect();
         let has_error = |entity: &Entity| errors.iter().any(|&start| entity.span.touches(start));

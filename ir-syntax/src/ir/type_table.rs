@@ -35,11 +35,20 @@ pub struct TypeTable {
     summaries: FxHashMap<Name, Summary>,
     /// In a fragment, an undefined name is a type of its own, of which nothing is known but that it has a size.
     pub(crate) is_partial: bool,
+    /// Text is read against it with each typed pointer as a type of its own.
+    pub(crate) keeps_pointees: bool,
 }
 
 impl TypeTable {
     pub(crate) fn new(context: Arc<Context>, layout: DataLayout, definitions: FxHashMap<Name, Option<Type>>) -> Self {
-        let mut table = Self { context, layout, definitions, summaries: FxHashMap::default(), is_partial: false };
+        let mut table = Self {
+            context,
+            layout,
+            definitions,
+            summaries: FxHashMap::default(),
+            is_partial: false,
+            keeps_pointees: false,
+        };
         for name in table.fields_first_order() {
             let body = table.definitions.get(&name).copied().flatten();
             let summary = body.map_or_else(Summary::default, |body| Summary {

@@ -63,6 +63,8 @@ pub enum TypeKind {
 
 pub(super) const INT_TAG: u32 = 1 << 30;
 pub(super) const PTR_TAG: u32 = 2 << 30;
+/// A pointer that knows its pointee. Only the reading that checks pointees has these.
+pub(super) const TYPED_PTR_TAG: u32 = 3 << 30;
 pub(super) const PAYLOAD: u32 = INT_TAG - 1;
 const FIRST_FLOAT: u32 = 6;
 
@@ -127,7 +129,7 @@ impl Type {
 
     /// `None` unless it is a scalar pointer.
     pub const fn address_space(self) -> Option<u32> {
-        if self.is_ptr() { Some(self.0 & PAYLOAD) } else { None }
+        if self.0 & !PAYLOAD == PTR_TAG { Some(self.0 & PAYLOAD) } else { None }
     }
 
     /// `None` unless it is a scalar float.
@@ -142,7 +144,7 @@ impl Type {
 
     /// Whether it is a pointer type. A vector of them is not.
     pub const fn is_ptr(self) -> bool {
-        self.0 & !PAYLOAD == PTR_TAG
+        self.0 & PTR_TAG != 0
     }
 
     /// Whether it is a floating-point type. A vector of them is not.

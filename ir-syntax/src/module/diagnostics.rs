@@ -39,6 +39,7 @@ impl Module {
             }
         }
         self.add_module_findings(&mut all);
+        self.report_pointees(&mut all);
         self.report_definitions(&mut all);
         self.report_versions(&mut all);
         all.extend(self.fragment_notice());
@@ -85,6 +86,25 @@ impl Module {
         }
         let is_news = |found: &&Diagnostic| kept_node(found).is_none_or(|node| !faulty.contains(&node.start));
         all.extend(self.module_findings.diagnostics.iter().filter(is_news).cloned());
+    }
+
+    /// The second reading finds the ordinary mistakes again, so it counts only in items that have none.
+    fn report_pointees(&self, all: &mut Vec<Diagnostic>) {
+        let Some(typed) = &self.pointees else { return };
+        let opaque = self.constructs().find(|(construct, _)| *construct == Construct::OPAQUE_POINTER);
+        if let Some((_, span)) = opaque {
+            let message = "this version of LLVM cannot read `ptr` in a module that begins with typed pointers";
+            return all.extend(
+                (self.options.llvm_version == Some(15)).then(|| Diagnostic::error(Code::Version, span, message)),
+            );
+        }
+        // LLVM 16 reads them as `ptr` unless it is told not to.
+        let severity = if self.options.llvm_version == Some(16) { Severity::Warning } else { Severity::Error };
+        let has_error = |start: u32| self.item_diagnostics(self.item_at(start)).any(|found| found.is_error());
+        for index in (0..typed.items.len()).filter(|&index| !has_error(typed.starts[index])) {
+            let mismatches = typed.item_diagnostics(index).filter(|found| found.code == Code::TypeMismatch);
+            all.extend(mismatches.map(|found| Diagnostic { severity, ..found }));
+        }
     }
 
     fn report_definitions(&self, all: &mut Vec<Diagnostic>) {

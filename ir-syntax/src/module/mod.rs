@@ -36,6 +36,8 @@ pub struct Module {
     /// What the verifier found in each item.
     pub(crate) findings: Vec<Option<Arc<Findings>>>,
     pub(crate) module_findings: Arc<ModuleFindings>,
+    /// The same text with its pointee types kept, where the version that is asked for checks them.
+    pub(crate) pointees: Option<Arc<Self>>,
     pub(crate) dialect: OnceLock<Versions>,
     pub(crate) is_loose: bool,
     /// For a fragment, once it is verified.
@@ -136,6 +138,17 @@ impl Module {
     /// Whether a type such as `i8*` is written in it.
     pub fn has_typed_pointers(&self) -> bool {
         self.constructs().any(|(construct, _)| construct == Construct::TYPED_POINTER)
+    }
+
+    /// LLVM 14 has only typed pointers. The next two can have them, if they come first in the text.
+    pub(crate) fn checks_pointees(&self) -> bool {
+        let kinds = [Construct::TYPED_POINTER, Construct::OPAQUE_POINTER];
+        let first = || self.constructs().find(|(construct, _)| kinds.contains(construct));
+        match self.options.llvm_version {
+            Some(14) => true,
+            Some(15 | 16) => first().is_some_and(|(construct, _)| construct == Construct::TYPED_POINTER),
+            _ => false,
+        }
     }
 
     fn constructs(&self) -> impl Iterator<Item = (Construct, Span)> {

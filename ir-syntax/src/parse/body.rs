@@ -129,7 +129,13 @@ impl State {
             self.error(Code::Syntax, attachment.span, "a debug record has no attachments");
         }
         let ty = draft.ty.unwrap_or_else(|| self.types.result_type(draft.op, &self.body.types));
+        let ty = self.with_pointee(draft.op, ty, self.body.current_operands().iter().skip(1).map(|it| it.constant()));
         let op = self.normalize_call(draft.op);
+        if let Op::Debug(record) = op {
+            let first =
+                if record.intrinsic { &mut self.item.first_debug_call } else { &mut self.item.first_debug_record };
+            first.get_or_insert(span);
+        }
         let mut data = InstData::new(op, ty, span, Origin::Source);
         data.flags = draft.flags;
         data.operands = (self.body.first_operand..self.body.operands.len()).into();

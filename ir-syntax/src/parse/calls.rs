@@ -110,7 +110,7 @@ impl State {
             Form::Pointer(asm @ ConstantKind::Asm(_)) => {
                 self.push_value(self.context.constant(ty, asm).into(), callee.span)
             }
-            _ => self.push_operand(ty, callee),
+            _ => self.push_operand(self.callee_type(ty, &callee), callee),
         }
     }
 

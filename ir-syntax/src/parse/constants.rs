@@ -198,6 +198,7 @@ impl State {
         self.check_flags(op, flags, span);
         let types: Many<Type> = operands.iter().map(|operand| self.context[operand.value].ty).collect();
         let ty = extras.cast_to.unwrap_or_else(|| self.types.result_type(op, &types));
+        let ty = self.with_pointee(op, ty, operands.iter().skip(1).map(|index| Some(index.value)));
         let operands = operands.iter().map(|operand| operand.value).collect();
         let expr = ConstantExpr { op, flags, operands, in_range: extras.in_range };
         let value = self.compound_constant(ty, ConstantKind::Expr(Box::new(expr)), span);

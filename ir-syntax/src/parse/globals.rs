@@ -12,7 +12,7 @@ use super::types::{address_space, alignment};
 use crate::dialect::Construct;
 use crate::ir::{
     Align, Attachment, AttributeKind, Attributes, Const, DllStorage, Global, GlobalKind, Linkage, Name, Payload,
-    Signature, Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
+    Signature, Symbol, ThreadLocal, Type, TypeKind, UnnamedAddr, Variable, Visibility,
 };
 use crate::item::Key;
 use crate::lex::Token;
@@ -160,7 +160,9 @@ pub(super) fn variable_or_alias(common: &Common) -> Shared<Global> {
         let (name, _, prefix, thread_local, unnamed_addr) = input.parse(&head)?;
         let (space, ty, kind) = if let Some(kind) = input.parse(&indirection)? {
             let (ty, target) = input.parse(&aliasee)?;
-            (input.state().context[target].ty.address_space(), ty, kind(target))
+            let context = &input.state().context;
+            let space = if let TypeKind::Ptr(space) = context.kind(context[target].ty) { Some(space) } else { None };
+            (space, ty, kind(target))
         } else {
             let (space, externally_initialized, constant, ty) = input.parse(&variable)?;
             let declared = matches!(prefix.linkage, Some(Linkage::External | Linkage::ExternWeak));

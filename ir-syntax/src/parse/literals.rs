@@ -120,6 +120,7 @@ impl State {
             ConstantKind::PtrAuth(parts) => {
                 parts.first().map_or(Ok(()), |&base| self.check_element(Element { value: base, span }, ty))?;
             }
+            ConstantKind::BlockAddress { .. } if self.types.keeps_pointees => {}
             // The rest have the type of the global that they name.
             _ => {
                 let mention = self.item.mentions.iter_mut().rfind(|mention| mention.span.start < span.end);

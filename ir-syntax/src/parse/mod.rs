@@ -25,6 +25,7 @@ mod node_rules;
 mod old_syntax;
 mod operands;
 mod operators;
+mod pointees;
 mod pools;
 mod state;
 mod types;

@@ -12,6 +12,8 @@ use crate::lex::{Token, trailing_number};
 use crate::{Code, Span};
 
 const MAX_INT_BITS: u32 = 1 << 23;
+/// Stars do not nest in the grammar, so this bounds how deep a type with its pointees can be.
+const MAX_POINTEE_TOKENS: usize = 1000;
 
 /// The rules for any type but `void`, and for any type.
 pub(super) fn types() -> (Shared<Type>, Shared<Type>) {
@@ -61,7 +63,11 @@ pub(super) fn types() -> (Shared<Type>, Shared<Type>) {
                     state.typed_pointer(ty, follows_ptr, state.span_between(start, star + 1));
                     let (pointer, span) = (Type::pointer(space.unwrap_or(0)), state.span_between(start, star + 1));
                     state.typed_pointers.iter_mut().for_each(|all| all.push((span, pointer)));
-                    pointer
+                    match state.types.keeps_pointees {
+                        true if at - start > MAX_POINTEE_TOKENS => Type::UNKNOWN,
+                        true => state.context.typed_pointer(ty, space.unwrap_or(0)),
+                        false => pointer,
+                    }
                 }
                 Some(Token::OpenParen) => {
                     let params = input.parse(&params)?;

@@ -166,6 +166,10 @@ impl<'a> Writer<'a> {
             TypeKind::Float(kind) => self.put(kind.as_str()),
             TypeKind::Int(bits) => self.put("i").show(bits),
             TypeKind::Byte(bits) => self.put("b").show(bits),
+            TypeKind::Ptr(0) if let Some(pointee) = context.pointee(ty) => self.ty(pointee).put("*"),
+            TypeKind::Ptr(space) if let Some(pointee) = context.pointee(ty) => {
+                self.ty(pointee).show(format_args!(" addrspace({space})*"))
+            }
             TypeKind::Ptr(0) => self.put("ptr"),
             TypeKind::Ptr(space) => self.show(format_args!("ptr addrspace({space})")),
             TypeKind::Vector { len, element, scalable } => {

@@ -48,6 +48,7 @@ fn is_small(context: &Context, ty: Type) -> bool {
     for _ in 0..MAX_ALIAS_PARTS {
         let Some(ty) = stack.pop() else { return true };
         context.for_each_inner_type(ty, |inner| stack.push(inner));
+        stack.extend(context.pointee(ty));
     }
     false
 }
@@ -57,6 +58,9 @@ fn expand(context: &Context, aliases: &FxHashMap<Name, Type>, ty: Type) -> Type 
     let all = |list: TypeList| context.type_list(&context[list].iter().map(|&ty: &Type| one(ty)).collect::<Vec<_>>());
     context.ty(match context.kind(ty) {
         TypeKind::Named(name) => return aliases.get(&name).copied().unwrap_or(ty),
+        TypeKind::Ptr(space) if let Some(pointee) = context.pointee(ty) => {
+            return context.typed_pointer(one(pointee), space);
+        }
         TypeKind::Vector { len, element, scalable } => TypeKind::Vector { len, element: one(element), scalable },
         TypeKind::Array { len, element } => TypeKind::Array { len, element: one(element) },
         TypeKind::Struct { fields, packed } => TypeKind::Struct { fields: all(fields), packed },

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Checker;
 use crate::ir::{DebugKind, Function, Global, Metadata, NodeClass, NodeKind, Op, Symbol};
-use crate::item::Key;
+use crate::item::{Item, Key};
 use crate::{Code, Diagnostic, Span};
 
 /// The subprogram that each scope or inlined location lies in.
@@ -141,6 +141,19 @@ impl Checker<'_> {
         let (_, references, classes) = self.module.node_references(id)?;
         let find = |wanted| Some(references[classes.iter().position(|&class| class == wanted)?]);
         find(NodeClass::Location).or_else(|| find(NodeClass::LocalScope))
+    }
+
+    pub(super) fn check_debug_form(&mut self) {
+        let first = |form: fn(&Item) -> Option<Span>| {
+            let mut items = self.module.items.iter().enumerate();
+            items.find_map(|(index, item)| Some(form(item)?.offset_by(self.module.item_start(index))))
+        };
+        if let (Some(record), Some(call)) = (first(|item| item.first_debug_record), first(|item| item.first_debug_call))
+        {
+            let message = "debug records and calls of `llvm.dbg` intrinsics cannot be mixed";
+            let error = Diagnostic::error(Code::InvalidMetadata, record.max(call), message);
+            self.report(error.with_related(record.min(call), "the other form is used here"));
+        }
     }
 
     pub(super) fn check_subprogram_owners(&mut self) {

@@ -108,18 +108,6 @@ impl<'m> Checker<'m> {
         }
     }
 
-    pub(super) fn check_debug_form(&mut self, function: &Function) {
-        let mut forms = function.parsed_insts().filter_map(|inst| match function.op(inst) {
-            Op::Debug(record) => Some((inst, record.intrinsic)),
-            _ => None,
-        });
-        let Some((_, first)) = forms.next() else { return };
-        if let Some((inst, _)) = forms.find(|&(_, form)| form != first) {
-            let message = "debug records and calls of `llvm.dbg` intrinsics cannot be mixed";
-            self.report(Diagnostic::error(Code::InvalidMetadata, function.span(inst), message));
-        }
-    }
-
     /// Only the locations, and an assignment's address, may be values.
     pub(super) fn check_debug_record(&mut self, function: &Function, inst: Inst, record: crate::ir::DebugRecord) {
         let operands = function.operands(inst);

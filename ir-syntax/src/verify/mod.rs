@@ -24,6 +24,7 @@ mod module_flags;
 mod names;
 mod operands;
 mod order;
+mod pointees;
 mod special_values;
 mod use_orders;
 
@@ -31,6 +32,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::pointees::verify_pointees;
 use crate::dialect::Versions;
 use crate::graph::Cfg;
 use crate::ir::{Attributes, Context, Function, Global, Metadata, Name, Node, Op, Type, Value};
@@ -99,6 +101,7 @@ pub(crate) fn verify_module(module: &Module) -> ModuleFindings {
     let mut checker = Checker::new(module, &nowhere, 0);
     checker.check_order();
     checker.check_use_orders();
+    checker.check_debug_form();
     checker.check_subprogram_owners();
     let kept_nodes = checker.check_kept_nodes();
     ModuleFindings { diagnostics: checker.findings.diagnostics, kept_nodes }
@@ -148,7 +151,6 @@ impl<'m> Checker<'m> {
 
     fn check_function(&mut self, function: &Function) {
         self.check_instructions(function);
-        self.check_debug_form(function);
         self.check_debug_info(function);
         self.check_special_values(function);
         if function.graph_is_known {

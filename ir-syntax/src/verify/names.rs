@@ -20,7 +20,7 @@ impl Checker<'_> {
                         .filter(|global| global.value_type != Type::UNKNOWN)
                         .map(|global| global.pointer_type());
                     if let Some(actual) = actual.filter(|&actual| actual != mention.ty && mention.ty != Type::UNKNOWN) {
-                        self.report_address_space(mention, actual, entity.absolute(entity.name_span));
+                        self.report_global_type(mention, actual, entity.absolute(entity.name_span));
                     }
                 }
                 // LLVM reads an undefined group as empty, and declares an intrinsic that is called.
@@ -66,7 +66,7 @@ impl Checker<'_> {
         self.report(Diagnostic::error(code, span, message).with_spelling(near.as_deref()));
     }
 
-    fn report_address_space(&mut self, mention: &Mention, actual: Type, defined: Span) {
+    pub(super) fn report_global_type(&mut self, mention: &Mention, actual: Type, defined: Span) {
         let (name, show) = (mention.key.display(self.context), |ty| self.context.show_type(ty));
         let message = format!("`{name}` has type `{}`, but is used as `{}`", show(actual), show(mention.ty));
         let error = self.relate_elsewhere(

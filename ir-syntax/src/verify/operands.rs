@@ -105,7 +105,7 @@ impl Checker<'_> {
         }
     }
 
-    fn report_fault(&mut self, function: &Function, inst: Inst, fault: Fault) {
+    pub(super) fn report_fault(&mut self, function: &Function, inst: Inst, fault: Fault) {
         let span = fault.operand.map_or(function.span(inst), |index| function.operand_span(inst, index));
         let mut error = Diagnostic::error(fault.code, span, fault.message);
         if function.op(inst) == Op::Ret {

@@ -1,10 +1,12 @@
 //! What LLVM's parser needs to have read, or not yet read, by the time that it gets somewhere.
 
+use rustc_hash::FxHashSet;
+
 use super::Checker;
 use crate::dialect::Versions;
-use crate::ir::Name;
-use crate::item::{EntityKind, Key};
-use crate::{Code, Diagnostic};
+use crate::ir::{Const, Constant, ConstantKind, Name, Op, Symbol, Type, TypeKind};
+use crate::item::{Entity, EntityKind, Key};
+use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
     pub(super) fn check_order(&mut self) {
@@ -12,6 +14,7 @@ impl Checker<'_> {
         if !self.module.is_fragment() {
             self.check_heading();
             self.check_type_aliases();
+            self.check_late_structs();
             self.check_names_from_outside();
             self.check_global_numbers();
         }
@@ -52,6 +55,78 @@ impl Checker<'_> {
         }
     }
 
+    /// A struct is opaque until its definition has been read. Each is reported once.
+    fn check_late_structs(&mut self) {
+        let rest = self.module.entities().rev().skip_while(|entity| !matches!(entity.kind, EntityKind::Type(Some(_))));
+        let above: Vec<_> = rest.filter(|entity| entity.global().is_some()).collect();
+        let (mut seen, mut reported) = (FxHashSet::default(), FxHashSet::default());
+        for entity in above.into_iter().rev() {
+            for (ty, span) in self.needed_layouts(&entity) {
+                let span = entity.absolute(span);
+                if let Some((name, defined)) = self.late_struct(ty, span, &mut seen)
+                    && reported.insert(name)
+                {
+                    let message =
+                        format!("this needs the fields of `{}`, which is defined further down", self.local(name));
+                    self.report(
+                        Diagnostic::error(Code::InvalidType, span, message).with_related(defined, "defined here"),
+                    );
+                }
+            }
+        }
+    }
+
+    /// The types whose fields LLVM's parser asks for.
+    fn needed_layouts(&self, entity: &Entity) -> Vec<(Type, Span)> {
+        let is_strict = self.has_rule(Versions::since(22));
+        let is_named = |ty| matches!(self.context.kind(ty), TypeKind::Named(_));
+        let of_constant = |constant: Const| match &self.context[constant] {
+            Constant { ty, kind: ConstantKind::Aggregate(_), .. } if is_named(*ty) => Some(*ty),
+            other => other
+                .indexed_type()
+                .filter(|_| other.parts().len() > 1)
+                .or(Some(other.ty).filter(|&ty| is_strict && is_named(ty))),
+        };
+        let held = entity.global().into_iter().flat_map(|global| global.constants());
+        let mut needed: Vec<_> = held.filter_map(of_constant).map(|ty| (ty, entity.name_span)).collect();
+        if let Some(function) = entity.function() {
+            for inst in function.parsed_insts() {
+                let ty = match function.op(inst) {
+                    Op::Alloca { ty, .. } => Some(ty),
+                    Op::GetElementPtr(ty) if function.operands(inst).len() > 1 => Some(ty),
+                    Op::Load(access) if access.align.is_none() => Some(function.ty(inst)),
+                    Op::ExtractValue(_) | Op::InsertValue(_) => {
+                        Some(function.ty(function.operand(inst, 0))).filter(|&ty| is_named(ty))
+                    }
+                    _ => None,
+                };
+                needed.extend(ty.map(|ty| (ty, function.span(inst))));
+            }
+        }
+        needed
+    }
+
+    /// `seen` has the types that were asked about further up.
+    fn late_struct(&self, ty: Type, at: Span, seen: &mut FxHashSet<Type>) -> Option<(Name, Span)> {
+        let mut pending = vec![ty];
+        while let Some(ty) = pending.pop() {
+            match self.context.kind(ty) {
+                _ if !seen.insert(ty) => {}
+                TypeKind::Named(name) => {
+                    let (defined, _) = self.module.definition(Key::Type(name))?;
+                    let body = self.module.types().definition(name)??;
+                    if at.start < defined.start {
+                        return Some((name, defined));
+                    }
+                    pending.push(body);
+                }
+                TypeKind::Target { .. } => {}
+                _ => self.context.for_each_inner_type(ty, |inner| pending.push(inner)),
+            }
+        }
+        None
+    }
+
     /// A function forgets its numbers when it ends, and a summary describes what stands above it.
     fn check_names_from_outside(&mut self) {
         for (index, item) in self.module.items.iter().enumerate() {
@@ -77,7 +152,7 @@ impl Checker<'_> {
         if !self.has_rule(Versions::until(17)) || !self.module.index.out_of_order.is_empty() {
             return;
         }
-        let is_unnamed = |name| matches!(name, Name::Number(_) | Name::Text(crate::ir::Symbol::EMPTY));
+        let is_unnamed = |name| matches!(name, Name::Number(_) | Name::Text(Symbol::EMPTY));
         let mut numbered = (0..).zip(self.module.globals().filter(|global| is_unnamed(global.name)));
         if let Some((next, global)) =
             numbered.find(|(next, global)| matches!(global.name, Name::Number(own) if own > *next))

@@ -23,6 +23,8 @@ use super::{
 pub struct Context {
     symbols: Interner<Box<[u8]>>,
     types: Interner<TypeKind>,
+    /// A pointee and an address space.
+    typed_pointers: Interner<(Type, u32)>,
     type_lists: Interner<Box<[Type]>>,
     constants: Interner<Constant>,
     attributes: Interner<Box<[Attribute]>>,
@@ -38,6 +40,7 @@ impl Default for Context {
         let context = Self {
             symbols: Interner::default(),
             types: Interner::default(),
+            typed_pointers: Interner::default(),
             type_lists: Interner::default(),
             constants: Interner::default(),
             attributes: Interner::default(),

@@ -1,7 +1,7 @@
 //! Making types, and taking them apart.
 
 use super::Context;
-use crate::ir::types::{INT_TAG, PAYLOAD, PTR_TAG};
+use crate::ir::types::{INT_TAG, PAYLOAD, PTR_TAG, TYPED_PTR_TAG};
 use crate::ir::{Type, TypeKind, TypeList};
 
 impl Context {
@@ -19,8 +19,22 @@ impl Context {
         match ty.0 & !PAYLOAD {
             INT_TAG => TypeKind::Int(ty.0 & PAYLOAD),
             PTR_TAG => TypeKind::Ptr(ty.0 & PAYLOAD),
+            TYPED_PTR_TAG => TypeKind::Ptr(self.typed_pointers.get(ty.0 & PAYLOAD).1),
             _ => *self.types.get(ty.0),
         }
+    }
+
+    /// `pointee*`, as a type of its own.
+    pub(crate) fn typed_pointer(&self, pointee: Type, address_space: u32) -> Type {
+        if pointee == Type::UNKNOWN {
+            return pointee;
+        }
+        Type(TYPED_PTR_TAG | self.typed_pointers.intern(&(pointee, address_space)))
+    }
+
+    /// `None` unless the type is from [`Self::typed_pointer`].
+    pub(crate) fn pointee(&self, ty: Type) -> Option<Type> {
+        (ty.0 & !PAYLOAD == TYPED_PTR_TAG).then(|| self.typed_pointers.get(ty.0 & PAYLOAD).0)
     }
 
     pub(crate) fn type_list(&self, types: &[Type]) -> TypeList {
