@@ -69,6 +69,8 @@ spelled_enum! {
         Fragment = "fragment",
         UnusedValue = "unused-value",
         UnreachableBlock = "unreachable-block",
+        InvalidFree = "invalid-free",
+        Overflow = "overflow",
         PoisonResult = "poison-result",
         CheckPattern = "check-pattern",
     }

@@ -7,7 +7,9 @@ use crate::ide::cursor::line_around;
 use crate::ide::lit::Test;
 
 /// Compilers do these on purpose, or on paths that never run. A mistake in their input is theirs to report.
-const NORMAL_FOR_COMPILERS: [Code; 9] = [
+const NORMAL_FOR_COMPILERS: [Code; 11] = [
+    Code::InvalidFree,
+    Code::Overflow,
     Code::CallMismatch,
     Code::PrintfFormat,
     Code::OutOfBounds,
@@ -51,7 +53,7 @@ fn level(snapshot: &Snapshot, config: &Config, diagnostic: &Diagnostic) -> Optio
     let is_generated = || {
         snapshot
             .module_at(diagnostic.span.start)
-            .is_some_and(|module| module.is_fragment() || module.named_metadata("llvm.ident").next().is_some())
+            .is_some_and(|module| module.is_fragment() || module.is_compiler_output())
     };
     let is_about_ir = code.is_lint()
         && !matches!(code, Code::MisspeltDirective | Code::UnknownPrefix | Code::CheckPattern | Code::Fragment);

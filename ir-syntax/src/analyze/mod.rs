@@ -60,6 +60,7 @@ impl Module {
             module_findings: Arc::default(),
             pointees: None,
             dialect: OnceLock::new(),
+            is_compiler_output: OnceLock::new(),
             is_loose: part.is_loose,
             missing: None,
         };
@@ -137,6 +138,7 @@ impl Module {
             findings,
             module_findings: Arc::default(),
             pointees: None,
+            is_compiler_output: OnceLock::new(),
             dialect,
             missing,
             ..*self

@@ -2,6 +2,7 @@
 
 mod cfg;
 mod dominators;
+mod path;
 
 pub use cfg::Cfg;
 pub use dominators::{Dominators, InstOrder};

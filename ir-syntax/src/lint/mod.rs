@@ -4,35 +4,30 @@
 
 mod arithmetic;
 mod calls;
+mod counters;
+mod formats;
 mod library;
 mod memory;
+mod objects;
 mod poison;
 mod slots;
 mod strings;
+mod unwritten;
 
 use cranelift_entity::SecondaryMap;
 
+use self::counters::Counters;
 use crate::graph::Cfg;
-use crate::ir::{Block, Const, ConstantKind, Context, Function, Global, Inst, Op, Type, TypeKind, Value};
+use crate::ir::{Block, Context, Function, Global, Inst, Op, Value};
 use crate::item::{Entity, Item, Key};
 use crate::meaning::library::LibraryFunction;
 use crate::{Code, Diagnostic, Module, Span};
-
-/// A pointer is followed back through so many `getelementptr`.
-const POINTER_STEPS: usize = 8;
 
 struct Linter<'m> {
     module: &'m Module,
     context: &'m Context,
     item: &'m Item,
     warnings: Vec<Diagnostic>,
-}
-
-/// The object that a pointer points into.
-#[derive(Clone, Copy)]
-enum Object<'m> {
-    Slot(Inst),
-    Global(&'m Global),
 }
 
 pub(crate) fn lint_item(module: &Module, item: &Item, has_error: impl Fn(&Entity) -> bool) -> Vec<Diagnostic> {
@@ -84,59 +79,29 @@ impl<'m> Linter<'m> {
         (fits(c_types) || self.module.types().data_layout().assumed && fits(c_types.narrowed())).then_some(named)
     }
 
+    fn library_call(&self, function: &Function, call: Inst) -> Option<LibraryFunction> {
+        let callee = self.module.global(function.callee(call)?)?.value;
+        self.library_function(callee).filter(|_| !self.module.is_switched_off(function, call, callee))
+    }
+
     fn check_function(&mut self, function: &Function) {
         let cfg = Cfg::new(function);
-        let live = live_blocks(function, &cfg);
+        let (live, mut counters) = (live_blocks(function, &cfg), Counters::new(function, &cfg));
         for inst in
             cfg.reverse_postorder().iter().filter(|&&block| live[block]).flat_map(|&block| function.insts(block))
         {
             match function.op(inst) {
                 Op::Binary(op) => self.check_arithmetic(function, inst, op),
-                Op::Load(_) | Op::Store(_) => self.check_access(function, inst),
+                Op::Load(_) | Op::Store(_) => self.check_load_or_store(function, inst, &mut counters),
                 Op::Ret => self.check_return(function, inst),
                 Op::Call(_) | Op::Invoke(_) => self.check_call(function, inst),
                 _ => {}
             }
         }
-        self.check_slots(function, &cfg);
+        if function.parsed_insts().any(|inst| matches!(function.op(inst), Op::Alloca { .. })) {
+            self.check_slots_in_loops(function, &cfg);
+            self.check_unwritten_slots(function, &cfg);
+        }
         self.check_poison(function, &live);
-    }
-
-    /// What a pointer points into, and how many bytes in if that is a constant.
-    fn object_of(&self, function: &Function, mut pointer: Value) -> Option<(Object<'m>, Option<i128>)> {
-        let mut offset = Some(0i128);
-        for _ in 0..POINTER_STEPS {
-            let (step, base) =
-                match (function.definition(pointer), function.constant(pointer).map(|constant| &constant.kind)) {
-                    (Some((Op::Alloca { .. }, _)), _) => return Some((Object::Slot(pointer.inst()?), offset)),
-                    (_, Some(&ConstantKind::Global(name))) => {
-                        return Some((Object::Global(self.module.global(name)?.value), offset));
-                    }
-                    (Some((Op::GetElementPtr(ty), [base, indices @ ..])), _) => {
-                        (self.step(ty, indices.iter().map(|index| index.constant())), *base)
-                    }
-                    (_, Some(ConstantKind::Expr(expr))) if let Op::GetElementPtr(ty) = expr.op => {
-                        (self.step(ty, expr.operands[1..].iter().copied().map(Some)), expr.operands[0].into())
-                    }
-                    _ => return None,
-                };
-            (offset, pointer) = (offset.zip(step).and_then(|(offset, step)| offset.checked_add(step)), base);
-        }
-        None
-    }
-
-    fn step(&self, mut ty: Type, indices: impl Iterator<Item = Option<Const>>) -> Option<i128> {
-        let (types, mut total) = (self.module.types(), 0i128);
-        for (position, index) in indices.enumerate() {
-            let (index, outer) = (self.context[index?].as_signed()?, ty);
-            if position > 0 {
-                ty = types.element_type(outer, index as u64)?;
-            }
-            total = total.checked_add(match types.resolve(outer) {
-                TypeKind::Struct { .. } if position > 0 => types.element_offset(outer, index as u64)?.into(),
-                _ => index.checked_mul(types.size(ty)?.into())?,
-            })?;
-        }
-        Some(total)
     }
 }

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Located, Module};
 use crate::dialect::{Construct, Versions};
-use crate::ir::Function;
-use crate::item::Key;
+use crate::ir::{Attribute, Function};
+use crate::item::{Entity, EntityKind, Key};
 use crate::lex::{Lexer, Token};
 use crate::{Code, Diagnostic, Fix, Related, Severity, Span, TextEdit};
 
@@ -167,6 +167,21 @@ impl Module {
         Some(Fix {
             title: format!("Write the nearest `float`, `{exact}`"),
             edits: vec![TextEdit::replace(span, exact)],
+        })
+    }
+
+    /// Whether a production compiler wrote it: it has `!llvm.ident`, or like Zig's output it names its source and
+    /// tunes its functions for a processor.
+    pub fn is_compiler_output(&self) -> bool {
+        let context = self.context();
+        let is_tuned = |entity: Located<'_, Entity>| {
+            let EntityKind::AttributeGroup(group) = entity.kind else { return false };
+            context[group].iter().any(|it| matches!(*it, Attribute::Text(key, _) if &context[key] == b"target-cpu"))
+        };
+        let names_source =
+            || self.entities().take(3).any(|entity| matches!(entity.kind, EntityKind::SourceFilename(_)));
+        *self.is_compiler_output.get_or_init(|| {
+            self.named_metadata("llvm.ident").next().is_some() || names_source() && self.entities().rev().any(is_tuned)
         })
     }
 

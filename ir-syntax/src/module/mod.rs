@@ -39,6 +39,7 @@ pub struct Module {
     /// The same text with its pointee types kept, where the version that is asked for checks them.
     pub(crate) pointees: Option<Arc<Self>>,
     pub(crate) dialect: OnceLock<Versions>,
+    pub(crate) is_compiler_output: OnceLock<bool>,
     pub(crate) is_loose: bool,
     /// For a fragment, once it is verified.
     pub(crate) missing: Option<Arc<OnceLock<Missing>>>,

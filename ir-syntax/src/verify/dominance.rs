@@ -12,8 +12,6 @@ use crate::{Code, Diagnostic};
 
 /// How many errors in a function show a path, since finding one looks at every block.
 const PATHS: usize = 20;
-/// How many blocks of a path are shown.
-const PATH_BLOCKS: usize = 8;
 
 impl Checker<'_> {
     pub(super) fn check_dominance(&mut self, function: &Function, cfg: &Cfg) {
@@ -75,13 +73,9 @@ impl Checker<'_> {
                 format!("`{name}` is used before it is defined")
             }
             Some(path) => {
-                let mut steps: Vec<String> = path.iter().map(|&block| self.local(function.block_name(block))).collect();
-                if steps.len() > PATH_BLOCKS {
-                    steps.splice(PATH_BLOCKS / 2..steps.len() - PATH_BLOCKS / 2, ["…".to_owned()]);
-                }
                 format!(
                     "`{name}` is not defined on every path to this use: `{}` gets here without it",
-                    steps.join(" → ")
+                    function.show_path(&path)
                 )
             }
             None => format!("`{name}` is not defined on every path to this use"),

@@ -6,6 +6,7 @@ mod incremental;
 mod names;
 mod printing;
 mod spacing;
+mod warnings;
 
 use ir_syntax::{Options, Snapshot, Span, TextEdit};
 
