@@ -114,6 +114,8 @@ pub struct Mention {
     pub span: Span,
     /// The type that a global is written with; unknown where none is written.
     pub(crate) ty: Type,
+    /// Arguments follow it.
+    pub(crate) is_called: bool,
 }
 
 /// A `blockaddress`, with the span of its label.
@@ -157,6 +159,8 @@ pub(crate) struct Item {
     pub(crate) node_classes: Vec<NodeClass>,
     pub(crate) first_debug_record: Option<Span>,
     pub(crate) first_debug_call: Option<Span>,
+    /// Each callee whose type is written as a pointer to a function, and the `*` of that.
+    pub(crate) starred_callees: Vec<(Span, Span)>,
     pub(crate) use_orders: Vec<UseOrder>,
     /// The globals that entries of a ThinLTO summary describe.
     pub(crate) summarized: Vec<(Name, Span)>,

@@ -110,6 +110,13 @@ impl State {
             Form::Pointer(asm @ ConstantKind::Asm(_)) => {
                 self.push_value(self.context.constant(ty, asm).into(), callee.span)
             }
+            Form::Token(at) if self.kind(at) == Token::Global => {
+                if [at - 2, at - 1].map(|before| self.kind(before)) == [Token::CloseParen, Token::Star] {
+                    self.item.starred_callees.push((callee.span, self.span(at - 1)));
+                }
+                self.push_operand(ty, callee);
+                self.item.mentions.last_mut().into_iter().for_each(|mention| mention.is_called = true);
+            }
             _ => self.push_operand(self.callee_type(ty, &callee), callee),
         }
     }

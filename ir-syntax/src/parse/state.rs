@@ -152,7 +152,7 @@ impl State {
     }
 
     pub(super) fn mention(&mut self, key: Key, span: Span, ty: Type) {
-        self.item.mentions.push(Mention { key, span, ty });
+        self.item.mentions.push(Mention { key, span, ty, is_called: false });
     }
 
     /// The name in a label or a token with a sigil.

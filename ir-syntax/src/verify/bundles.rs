@@ -1,6 +1,7 @@
 //! Operand bundles whose tags LLVM knows.
 
 use super::{Checker, made_by, require};
+use crate::dialect::Versions;
 use crate::ir::{AttributeKind, CallInfo, Function, Inst, Op, Type, Value};
 use crate::meaning::Intrinsic::{self, ConvergenceAnchor, ConvergenceEntry, ConvergenceLoop};
 
@@ -22,7 +23,13 @@ impl Checker<'_> {
     pub(super) fn bundle_rules(&mut self, function: &Function, call: Inst, info: &CallInfo) -> Result<(), String> {
         let mut seen: Vec<&[u8]> = Vec::new();
         for (tag, operands) in bundles(function, call) {
-            if !SINGLE.split(' ').any(|single| single.as_bytes() == tag) {
+            let since = match tag {
+                b"ptrauth" => 15,
+                b"kcfi" => 16,
+                b"convergencectrl" => 17,
+                _ => 14,
+            };
+            if !SINGLE.split(' ').any(|single| single.as_bytes() == tag) || !self.has_rule(Versions::since(since)) {
                 continue;
             }
             require(!seen.contains(&tag), format_args!("a call can have only one \"{}\" bundle", tag.escape_ascii()))?;
@@ -92,7 +99,7 @@ impl Checker<'_> {
                 let name = |&operand: &Value| Some(self.context.name_text(function.constant(operand)?.named_global()?));
                 require(
                     matches!(operands, [only] if name(only).is_some_and(|name| name.ends_with(b"AutoreleasedReturnValue")))
-                        || !self.has_recent_rules(),
+                        || !self.has_rule(Versions::since(22)),
                     "holds a function such as `@llvm.objc.retainAutoreleasedReturnValue`",
                 )
             }

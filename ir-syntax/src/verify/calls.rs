@@ -4,11 +4,10 @@ use smallvec::SmallVec;
 
 use super::Checker;
 use super::attributes::Site;
-use crate::ir::{
-    AttributeKind, CallInfo, CastOp, ConstantKind, Flags, Function, InlineAsm, Inst, Op, TailKind, Type, Value,
-};
+use crate::dialect::Versions;
+use crate::ir::{AttributeKind, CallInfo, CastOp, ConstantKind, Flags, Function, Inst, Op, TailKind, Type, Value};
+use crate::{Code, Diagnostic, TextEdit};
 use crate::meaning::Intrinsic;
-use crate::{Code, Diagnostic, Span, TextEdit};
 
 /// Functions of these conventions are started by hardware or a driver.
 const UNCALLABLE: &[&str] = &[
@@ -18,6 +17,7 @@ const UNCALLABLE: &[&str] = &[
     "amdgpu_cs_chain",
     "amdgpu_cs_chain_preserve",
     "amdgpu_es",
+    "amdgpu_gfx_whole_wave",
     "amdgpu_gs",
     "amdgpu_hs",
     "amdgpu_ls",
@@ -32,15 +32,6 @@ const PASSING: &[AttributeKind] = {
 };
 
 type Verdict = Result<(), String>;
-
-/// A constraint has something after its prefix, and closes a register's name.
-fn is_well_formed(constraint: &str) -> bool {
-    let code = constraint.trim_start_matches(['=', '~', '!', '*', '&', '%']);
-    constraint.is_empty()
-        || !code.is_empty()
-            && code.rfind('{') <= code.rfind('}')
-            && (!constraint.starts_with('~') || code.starts_with('{'))
-}
 
 /// LLVM makes a record of every such call, whatever its form.
 pub(super) fn is_debug_call(function: &Function, inst: Inst) -> bool {
@@ -89,14 +80,14 @@ impl Checker<'_> {
 
     /// `call i32 (i8*, ...)* @printf`. LLVM accepts it, as a call that gives a pointer to such a function.
     fn check_old_callee_type(&mut self, function: &Function, inst: Inst) {
-        let before = self.item.text[..function.operand_span(inst, 0).start as usize].trim_ascii_end();
-        let callee = || {
-            self.module.global(function.callee(inst)?).map(|callee| self.context.function_parts(callee.value_type).0)
+        let starred = &self.item.starred_callees;
+        let Ok(found) = starred.binary_search_by_key(&function.operand_span(inst, 0), |&(callee, _)| callee) else {
+            return;
         };
-        if before.strip_suffix(b"*").is_some_and(|pointee| pointee.trim_ascii_end().ends_with(b")"))
-            && callee().is_some_and(|result| !result.is_ptr() && result != Type::UNKNOWN)
-        {
-            let star = Span::from(before.len() - 1..before.len());
+        let callee = function.callee(inst).and_then(|name| self.module.global(name));
+        let result = callee.map_or(Type::UNKNOWN, |callee| self.context.function_parts(callee.value_type).0);
+        if !result.is_ptr() && result != Type::UNKNOWN {
+            let star = starred[found].1;
             let message = "this is syntax from before LLVM 14: a call now gives its callee's type with no `*`, which makes it give a pointer";
             self.report(
                 Diagnostic::warning(Code::OldSyntax, star, message)
@@ -119,10 +110,14 @@ impl Checker<'_> {
         if matches!(function.op(inst), Op::CallBr(_)) {
             return Err("`callbr` is for inline assembly".to_owned());
         }
-        if let Some(ty) = types.iter().find(|&&ty| {
-            !ty.is_int() && !ty.is_ptr() && self.module.types().align(ty).is_some_and(|align| align.bytes() > 1 << 32)
-        }) {
-            return Err(format!("`{}` needs more alignment than an argument can have", self.context.show_type(*ty)));
+        let is_over_aligned = |&&ty: &&Type| {
+            !ty.is_int()
+                && !ty.is_ptr()
+                && self.module.types().align(ty).is_some_and(|align| align.bytes() > 1 << 32)
+                && self.has_rule(Versions::since(15))
+        };
+        if let Some(ty) = types.iter().chain([&result]).find(is_over_aligned) {
+            return Err(format!("`{}` needs more alignment than a call can give", self.context.show_type(*ty)));
         }
         let has = |kind| info.arg_attributes.iter().any(|&list| self.context.find_attribute(list, kind).is_some());
         if has(AttributeKind::ElementType) || has(AttributeKind::ImmArg) {
@@ -132,14 +127,18 @@ impl Checker<'_> {
     }
 
     fn any_call(&mut self, function: &Function, inst: Inst, info: &CallInfo, types: &[Type]) -> Verdict {
-        if types.contains(&Type::LABEL) && self.has_recent_rules() {
+        let params = self.context.function_parts(info.function_type).1;
+        if types.contains(&Type::LABEL) && !params.contains(&Type::METADATA) && self.has_rule(Versions::since(22)) {
             return Err("an argument cannot be a label".to_owned());
         }
-        if info.convention.0 >= 64 && self.has_recent_rules() && UNCALLABLE.contains(&&*info.convention.to_string()) {
+        if info.convention.0 >= 64
+            && UNCALLABLE.contains(&&*info.convention.to_string())
+            && self.has_rule(Versions::since(22))
+        {
             return Err(format!("a function that is `{}` cannot be called", info.convention));
         }
         self.bundle_rules(function, inst, info)?;
-        if self.context.find_attribute(info.attributes, AttributeKind::Align).is_some() && self.has_recent_rules() {
+        if self.context.find_attribute(info.attributes, AttributeKind::Align).is_some() {
             return Err("a call has no `align`; its arguments and its result may".to_owned());
         }
         if self.module.has_attribute(info.attributes, AttributeKind::Preallocated)
@@ -155,7 +154,7 @@ impl Checker<'_> {
                 return Err("a call can be `speculatable` only if its callee is".to_owned());
             }
         }
-        for (&argument, &list) in function.call_args(inst).iter().zip(&info.arg_attributes) {
+        for (index, (&argument, &list)) in function.call_args(inst).iter().zip(&info.arg_attributes).enumerate() {
             let slot_flags = argument
                 .inst()
                 .filter(|&slot| matches!(function.op(slot), Op::Alloca { .. }))
@@ -164,7 +163,7 @@ impl Checker<'_> {
                 [(AttributeKind::InAlloca, Flags::INALLOCA), (AttributeKind::SwiftError, Flags::SWIFTERROR)]
             {
                 if slot_flags.is_some_and(|flags| !flags.contains(flag))
-                    && self.context.find_attribute(list, kind).is_some()
+                    && self.module.argument_attribute(function, inst, index, kind).is_some()
                 {
                     return Err(format!("an argument that is `{kind}` needs an `alloca {kind}`"));
                 }
@@ -192,7 +191,9 @@ impl Checker<'_> {
             .insts_after(call)
             .filter(|&inst| !function.op(inst).is_debug() && !is_debug_call(function, inst))
             .peekable();
-        let result = rest.next_if(|&cast| function.op(cast) == Op::Cast(CastOp::Bitcast)).unwrap_or(call);
+        let casts_it =
+            |&cast: &Inst| function.definition(cast.into()) == Some((Op::Cast(CastOp::Bitcast), &[call.into()]));
+        let result = rest.next_if(|cast| casts_it(cast) && !self.has_rule(Versions::since(23))).unwrap_or(call);
         let returns_it = |ret: Inst| match (function.op(ret), function.operands(ret)) {
             (Op::Ret, &[value]) => {
                 value == Value::Inst(result) || function.constant(value).is_some_and(|value| value.is_undef_or_poison())
@@ -240,7 +241,14 @@ impl Checker<'_> {
             return Ok(());
         } else if own.1 != called.1 {
             "parameter types"
-        } else if PASSING.iter().any(|&kind| {
+        } else if signature.param_attributes.iter().zip(&info.arg_attributes).any(|(&own, &called)| {
+            let copy_align = |list| {
+                self.context
+                    .find_attribute(list, AttributeKind::ByVal)
+                    .map(|_| self.context.find_attribute(list, AttributeKind::Align))
+            };
+            copy_align(own) != copy_align(called)
+        }) || PASSING.iter().any(|&kind| {
             passing(&signature.param_attributes, kind)
                 .iter()
                 .zip(passing(&info.arg_attributes, kind))
@@ -251,79 +259,5 @@ impl Checker<'_> {
             return Ok(());
         };
         Err(format!("a `musttail` call must have the same {differs} as the function that it is in"))
-    }
-
-    /// Constraints come in order: outputs (`=`), inputs and labels (`!`), clobbers (`~`). An output with `*` is an argument.
-    fn inline_asm(&self, function: &Function, inst: Inst, info: &CallInfo, asm: &InlineAsm) -> Verdict {
-        let constraints = String::from_utf8_lossy(&self.context[asm.constraints]);
-        if let Some(constraint) = constraints.split(',').find(|constraint| !is_well_formed(constraint)) {
-            return Err(format!("\"{constraint}\" is no constraint"));
-        }
-        if self.context.function_parts(info.function_type).2 {
-            return Err("inline assembly cannot be variadic".to_owned());
-        }
-        let (mut outputs, mut labels, mut stage, mut indirect) = (0, 0, 0, Vec::new());
-        for constraint in constraints.split(',').filter(|_| !constraints.is_empty()) {
-            let is_indirect = constraint.trim_start_matches('=').starts_with('*');
-            let own_stage = match constraint.as_bytes() {
-                [] => return Err("a constraint is empty".to_owned()),
-                [b'~', ..] => 2,
-                [b'=', ..] => 0,
-                _ => 1,
-            };
-            if own_stage < std::mem::replace(&mut stage, own_stage) {
-                return Err("constraints come in order: outputs, then inputs, then clobbers".to_owned());
-            }
-            match own_stage {
-                0 if !is_indirect => outputs += 1,
-                1 if constraint.starts_with('!') => labels += 1,
-                0 | 1 => indirect.push(is_indirect),
-                _ => {}
-            }
-        }
-        let tied: Vec<usize> = constraints.split(',').filter_map(|constraint| constraint.parse().ok()).collect();
-        let written_outputs = constraints.split(',').filter(|constraint| constraint.starts_with('=')).count();
-        if tied.iter().enumerate().any(|(at, output)| *output >= written_outputs || tied[..at].contains(output)) {
-            return Err(
-                "a constraint that is a number names an output, and no other input may name the same".to_owned()
-            );
-        }
-        let (result, arguments) = (function.ty(inst), function.call_args(inst));
-        if outputs == 1 && self.module.types().fields(result).is_some() {
-            return Err("one output is given as itself, not as a struct".to_owned());
-        }
-        let results =
-            if result == Type::VOID { 0 } else { self.module.types().fields(result).map_or(1, <[Type]>::len) };
-        if !self.module.types().is_unknown(result) && results != outputs || arguments.len() != indirect.len() {
-            return Err(format!(
-                "the constraints have {outputs} outputs and {} inputs, but the call has {results} and {}",
-                indirect.len(),
-                arguments.len()
-            ));
-        }
-        // Before LLVM 15, a label was an input.
-        let targets =
-            function.operands(inst).iter().filter(|operand| operand.block().is_some()).count().saturating_sub(1);
-        let is_old_form = labels == 0
-            && arguments.iter().any(|&argument| {
-                function
-                    .constant(argument)
-                    .is_some_and(|constant| matches!(constant.kind, ConstantKind::BlockAddress { .. }))
-            });
-        if function.graph_is_known
-            && labels != if matches!(function.op(inst), Op::CallBr(_)) && !is_old_form { targets } else { 0 }
-        {
-            return Err("there must be one `!` constraint for each indirect target of a `callbr`".to_owned());
-        }
-        for ((is_indirect, &argument), &list) in indirect.into_iter().zip(arguments).zip(&info.arg_attributes) {
-            if is_indirect != self.context.find_attribute(list, AttributeKind::ElementType).is_some()
-                || is_indirect && !function.ty(argument).is_ptr()
-            {
-                return Err(
-                    "an argument is a pointer with `elementtype` exactly when its constraint has `*`".to_owned()
-                );
-            }
-        }
-        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Exception handling: pads stand first in blocks that only unwinding enters, and refer to pads of the right kind.
 
 use super::Checker;
+use super::calls::is_debug_call;
 use crate::graph::Cfg;
 use crate::ir::{Block, ConstantKind, Flags, Function, Inst, Op, Type, TypeKind, Value};
 use crate::{Code, Diagnostic};
@@ -17,7 +18,11 @@ pub(super) fn unwind_target(function: &Function, terminator: Inst) -> Option<Blo
 
 /// What begins a block, past its phis and debug records.
 fn opening(function: &Function, block: Block) -> Option<Op> {
-    function.insts(block).map(|inst| function.op(inst)).find(|op| *op != Op::Phi && !op.is_debug())
+    function.insts(block).find(|&inst| !may_precede_pad(function, inst)).map(|inst| function.op(inst))
+}
+
+fn may_precede_pad(function: &Function, inst: Inst) -> bool {
+    matches!(function.op(inst), Op::Phi | Op::Debug(_)) || is_debug_call(function, inst)
 }
 
 impl Checker<'_> {
@@ -74,7 +79,7 @@ fn problem(function: &Function, cfg: &Cfg, inst: Inst, exception_type: &mut Opti
         let is_first = function
             .insts(block)
             .take_while(|&earlier| earlier != inst)
-            .all(|earlier| matches!(function.op(earlier), Op::Phi | Op::Debug(_) | Op::Invalid { .. }));
+            .all(|earlier| may_precede_pad(function, earlier) || matches!(function.op(earlier), Op::Invalid { .. }));
         require(
             is_first && block != function.entry(),
             "must come right after the phis of a block that is not the entry",

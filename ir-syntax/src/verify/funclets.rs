@@ -1,16 +1,21 @@
 //! Funclets nest, and unwinding leaves them in order: an edge leaves any number of pads and enters one, and all the
 //! edges that leave a pad lead to the same place.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use super::bundles::bundles;
 use super::exceptions::unwind_target;
-use crate::ir::{Function, Inst, Op};
+use crate::dialect::Versions;
+use crate::ir::{Block, Function, Inst, Op};
 use crate::{Code, Diagnostic};
 
 /// Pads are followed outwards so far, beyond which they are taken to be sound.
 const NESTING: usize = 1000;
+
+/// The personalities under which each handler becomes a function of its own.
+const OUTLINING: &[&str] =
+    &["__CxxFrameHandler3", "__C_specific_handler", "_except_handler3", "_except_handler4", "ProcessCLRException"];
 
 /// The pad that a pad is within.
 fn parent(function: &Function, pad: Inst) -> Option<Inst> {
@@ -26,6 +31,7 @@ impl Checker<'_> {
                 return self.report(Diagnostic::error(Code::ExceptionHandling, function.span(inst), message));
             }
         }
+        self.check_funclet_tokens(function);
         let nested = on_circle(function, |pad| parent(function, pad)).map(|pad| (pad, "this pad is within itself"));
         let unwinding = || {
             on_circle(function, |pad| *exits.get(&pad)?).map(|pad| (pad, "unwinding from this pad leads back to it"))
@@ -34,6 +40,39 @@ impl Checker<'_> {
             self.report(Diagnostic::error(Code::ExceptionHandling, function.span(pad), message));
         }
     }
+
+    /// Where handlers are outlined, a call that stays a call must say which pad it is in.
+    fn check_funclet_tokens(&mut self, function: &Function) {
+        let personality = function.signature().personality.and_then(|it| self.without_casts(it));
+        if personality.is_none_or(|name| !OUTLINING.iter().any(|it| *it.as_bytes() == *self.context.name_text(name))) {
+            return;
+        }
+        let opens_funclet = |block| {
+            function.first_non_phi(block).is_some_and(|it| matches!(function.op(it), Op::CatchPad | Op::CleanupPad))
+        };
+        let mut pending: Vec<Block> = function.blocks().filter(|&block| opens_funclet(block)).collect();
+        let mut seen: FxHashSet<Block> = pending.iter().copied().collect();
+        while let Some(block) = pending.pop() {
+            for call in function.insts(block).filter(|&call| calls_runtime(function, call)) {
+                if bundles(function, call).all(|(tag, _)| tag != b"funclet") && self.has_rule(Versions::since(19)) {
+                    let message = "in a `catchpad` or a `cleanuppad`, this call needs a \"funclet\" bundle";
+                    self.report(Diagnostic::error(Code::ExceptionHandling, function.operand_span(call, 0), message));
+                }
+            }
+            let Some(last) = function.terminator(block).filter(|&last| function.op(last) != Op::CatchRet) else {
+                continue;
+            };
+            let stays = |&next: &Block| Some(next) != unwind_target(function, last);
+            pending.extend(function.successors(block).filter(stays).filter(|&next| seen.insert(next)));
+        }
+    }
+}
+
+/// Objective-C's reference counting: intrinsics that become calls of its runtime.
+fn calls_runtime(function: &Function, call: Inst) -> bool {
+    function.intrinsic(call).is_some_and(|name| {
+        name.starts_with("objc.") && !name.starts_with("objc.clang.") && !name.starts_with("objc.arc.")
+    })
 }
 
 /// A pad from which `next` leads back to it.

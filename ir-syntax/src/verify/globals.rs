@@ -1,12 +1,14 @@
 //! Linkage, visibility, comdats, aliases, function headers, and the variables that LLVM gives a meaning.
 
 use super::attributes::Site;
+use super::constants::{Folded, fold};
 use super::{Checker, require};
+use crate::dialect::Versions;
 use crate::ir::{
-    AttributeKind, Const, ConstantKind, DllStorage, Global, GlobalKind, Linkage, MemoryLocation, Name, Payload,
+    AttributeKind, Barred, Const, ConstantKind, DllStorage, Global, GlobalKind, Linkage, MemoryLocation, Name, Payload,
     Signature, Type, TypeKind, Variable, Visibility,
 };
-use crate::item::{Entity, EntityKind, Key};
+use crate::item::{Entity, EntityKind, Key, Mention};
 use crate::{Code, Diagnostic, Span};
 
 /// An alias is followed through so many others, beyond which it is taken to be sound.
@@ -14,13 +16,23 @@ const ALIAS_STEPS: usize = 100;
 
 type Verdict = Result<(), String>;
 
+/// A variable whose name tells LLVM what to do with its elements.
+enum List {
+    Used,
+    Constructors,
+}
+
 impl Checker<'_> {
     pub(super) fn check_entity(&mut self, entity: &Entity) {
         let (code, verdict) = match (entity.global(), &entity.kind, entity.key) {
             (Some(global), ..) if global.value_type != Type::UNKNOWN => (Code::InvalidGlobal, self.global(global)),
             (_, EntityKind::Type(Some(_)), Some(Key::Type(name))) => (
                 Code::InvalidType,
-                require(!self.module.types().holds_itself(name), "a type cannot hold itself, except through a pointer"),
+                self.require_in(
+                    Versions::since(20),
+                    !self.module.types().holds_itself(name),
+                    "a type cannot hold itself, except through a pointer",
+                ),
             ),
             _ => return,
         };
@@ -67,17 +79,23 @@ impl Checker<'_> {
                     && !triple.ends_with(b"macho")
             })
         };
-        let names_comdat = matches!(global.name, Name::Text(name) if global.comdat == Some(name));
-        require(
-            !(linkage == Linkage::Private && names_comdat && is_windows()),
-            "on Windows, the global that a comdat is named after cannot be `private`",
-        )?;
+        if linkage == Linkage::Private
+            && is_windows()
+            && let Name::Text(name) = global.name
+        {
+            self.consulted.insert(Key::Comdat(name));
+            require(
+                self.module.comdat(name).is_none(),
+                "on Windows, the global that a comdat is named after cannot be `private`",
+            )?;
+        }
         match &global.kind {
             GlobalKind::Variable(variable) => self.variable(global, variable),
             GlobalKind::Function(signature) => self.header(global, signature),
             &GlobalKind::Alias(target) => self.alias(global, target),
             &GlobalKind::IFunc(resolver) => {
-                require(
+                self.require_in(
+                    Versions::since(15),
                     !matches!(linkage, Linkage::Common | Linkage::ExternWeak | Linkage::AvailableExternally),
                     "an `ifunc` cannot have this linkage",
                 )?;
@@ -95,39 +113,88 @@ impl Checker<'_> {
         if !is_storable || types.is_scalable(ty) {
             return Err(format!("a variable cannot have type `{}`", self.context.show_type(ty)));
         }
+        self.require_in(
+            Versions::only(22),
+            !types.barred(ty).contains(Barred::GLOBAL),
+            "a variable cannot hold this target type",
+        )?;
+        self.special_list(global, variable)?;
         let Some(value) = variable.initializer else { return Ok(()) };
-        require(types.is_sized(ty) || !self.has_recent_rules(), "a variable with a value needs a type with a size")?;
+        self.require_in(Versions::since(22), types.is_sized(ty), "a variable with a value needs a type with a size")?;
         let intrinsic = self.base_global(value).filter(|&name| self.context.is_reserved(name));
         let intrinsic = intrinsic.and_then(|name| self.consult_global(name)).and_then(Global::signature);
         require(intrinsic.is_none(), "an intrinsic has no address, and can only be called")?;
         // LLVM folds an expression first, perhaps to zero.
-        let may_be_zero = self.context.is_zero(value) || matches!(self.context[value].kind, ConstantKind::Expr(_));
+        let may_be_zero =
+            self.context.is_zero(value) || matches!(fold(self.context, value), Folded::Unsure | Folded::Number(0));
         let is_blank = may_be_zero && !variable.constant && global.comdat.is_none();
         require(
             global.linkage != Linkage::Common || is_blank,
             "a `common` variable is zero, not `constant`, and in no comdat",
-        )?;
-        let element = if let TypeKind::Array { element, .. } = self.context.kind(ty) { Some(element) } else { None };
-        let is_list = global.linkage == Linkage::Appending;
-        match &*self.context.name_text(global.name) {
-            b"llvm.used" | b"llvm.compiler.used" => {
-                let is_named = |&member: &Const| matches!(self.base_global(member), Some(Name::Text(_)));
-                let has_members = matches!(self.context[value].kind, ConstantKind::Aggregate(_))
-                    && self.context[value].parts().iter().all(is_named);
+        )
+    }
+
+    fn special_list(&self, global: &Global, variable: &Variable) -> Verdict {
+        let types = self.module.types();
+        let element = match self.context.kind(global.value_type) {
+            TypeKind::Array { element, .. } => Some(element),
+            _ => None,
+        };
+        let is_list = global.linkage == Linkage::Appending || variable.initializer.is_none();
+        match self.list_named(global.name) {
+            Some(List::Used) => {
+                let is_named = |&member: &Const| matches!(self.without_casts(member), Some(Name::Text(_)));
+                let has_members = variable.initializer.map(|value| &self.context[value]).is_none_or(|value| {
+                    matches!(&value.kind, ConstantKind::Aggregate(members) if !members.is_empty() && members.iter().all(is_named))
+                });
                 require(
-                    is_list && element.is_some_and(Type::is_ptr) && has_members,
+                    is_list && element.is_none_or(|element| element.is_ptr() && has_members),
                     "this list is an `appending` array of pointers to named globals",
                 )
             }
-            b"llvm.global_ctors" | b"llvm.global_dtors" => {
-                let is_entry = |entry| matches!(types.fields(entry), Some(&[Type::I32, function, data]) if function.is_ptr() && data.is_ptr());
+            Some(List::Constructors) => {
+                let code = Type::pointer(types.data_layout().program_address_space);
+                let is_entry = |entry| matches!(types.fields(entry), Some(&[Type::I32, function, data]) if function == code && data.is_ptr());
                 require(
-                    is_list && element.is_some_and(|entry| entry == Type::UNKNOWN || is_entry(entry)),
+                    is_list && element.is_none_or(|entry| entry == Type::UNKNOWN || is_entry(entry)),
                     "this list is an `appending` array of `{ i32, ptr, ptr }`",
                 )
             }
-            _ => Ok(()),
+            None => Ok(()),
         }
+    }
+
+    fn list_named(&self, name: Name) -> Option<List> {
+        match &*self.context.name_text(name) {
+            b"llvm.used" | b"llvm.compiler.used" => Some(List::Used),
+            b"llvm.global_ctors" | b"llvm.global_dtors" => Some(List::Constructors),
+            _ => None,
+        }
+    }
+
+    /// Metadata may name such a list, since that is no use of it.
+    pub(super) fn check_list_use(&mut self, mention: &Mention) {
+        let Key::Global(name) = mention.key else { return };
+        let entities = &self.item.entities;
+        let around = entities[..entities.partition_point(|entity| entity.span.start <= mention.span.start)].last();
+        if self.list_named(name).is_some()
+            && around.is_some_and(|entity| entity.global().is_some() && entity.span.covers(mention.span))
+            && self.has_rule(Versions::since(19))
+        {
+            self.report(Diagnostic::error(
+                Code::InvalidGlobal,
+                mention.span,
+                "this list is for LLVM, and nothing can use it",
+            ));
+        }
+    }
+
+    /// The global whose very address a constant is.
+    pub(super) fn without_casts(&self, mut constant: Const) -> Option<Name> {
+        while let [first, offsets @ ..] = self.context[constant].parts() {
+            constant = offsets.iter().all(|&offset| self.context.is_zero(offset)).then_some(*first)?;
+        }
+        self.context[constant].named_global()
     }
 
     /// The global that a constant is, through any casts and offsets.
@@ -150,10 +217,14 @@ impl Checker<'_> {
             let Some(next) = self.base_global(target).and_then(|name| self.consult_global(name)) else { break };
             require(next.name != alias.name, "this alias leads back to itself")?;
             let is_external = next.is_declaration() || next.linkage == Linkage::AvailableExternally;
-            require(
-                !is_external || alias.linkage == Linkage::AvailableExternally,
-                "an alias must stand for something that this module defines",
-            )?;
+            if alias.linkage == Linkage::AvailableExternally {
+                require(
+                    next.linkage == alias.linkage,
+                    "an `available_externally` alias stands for a global that is too",
+                )?;
+            } else {
+                require(!is_external, "an alias must stand for something that this module defines")?;
+            }
             let GlobalKind::Alias(further) = next.kind else { break };
             require(!next.linkage.is_interposable(), "an alias cannot stand for an alias that the linker may replace")?;
             target = further;
@@ -161,20 +232,24 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn indirect_function(&mut self, resolver: Const) -> Verdict {
-        let is_moved = |&offset: &Const| !self.context.is_zero(offset);
-        require(
-            !self.context[resolver].parts().iter().skip(1).any(is_moved),
-            "a resolver is a function, with no offset",
-        )?;
-        let Some(resolver) = self.base_global(resolver).and_then(|name| self.consult_global(name)) else {
-            return Ok(());
-        };
-        let returns_pointer = self.context.function_parts(resolver.value_type).0.is_ptr() && !resolver.is_declaration();
-        require(
-            matches!(resolver.kind, GlobalKind::Alias(_)) || returns_pointer || resolver.value_type == Type::UNKNOWN,
-            "a resolver is a function, defined here, that returns a pointer",
-        )
+    fn indirect_function(&mut self, mut resolver: Const) -> Verdict {
+        const RULE: &str = "a resolver is a function, defined here, that returns a pointer";
+        for _ in 0..ALIAS_STEPS {
+            let Some(name) = self.without_casts(resolver) else {
+                let is_plain = self.context[resolver].parts().is_empty();
+                let versions = if is_plain { Versions::ALL } else { Versions::since(16) };
+                return self.require_in(versions, self.context[resolver].kind == ConstantKind::Poison, RULE);
+            };
+            let Some(global) = self.consult_global(name).filter(|it| it.value_type != Type::UNKNOWN) else { break };
+            if let GlobalKind::Alias(further) = global.kind {
+                resolver = further;
+                continue;
+            }
+            require(global.signature().is_some() && self.context.function_parts(global.value_type).0.is_ptr(), RULE)?;
+            let is_external = global.is_declaration() || global.linkage == Linkage::AvailableExternally;
+            return self.require_in(Versions::since(15), !is_external, RULE);
+        }
+        Ok(())
     }
 
     fn header(&mut self, global: &Global, signature: &Signature) -> Verdict {
@@ -215,7 +290,7 @@ impl Checker<'_> {
             "a function with an `sret` parameter returns `void`",
         )?;
         require(signature.defined || signature.personality.is_none(), "a declaration cannot have a personality")?;
-        require(!params.contains(&Type::LABEL), "a parameter cannot have type `label`")?;
+        self.require_in(Versions::since(22), !params.contains(&Type::LABEL), "a parameter cannot have type `label`")?;
         if self.context.is_reserved(global.name) {
             return require(
                 !signature.defined,
@@ -243,6 +318,7 @@ impl Checker<'_> {
             {
                 Err(format!("a function that is `{convention}` cannot be variadic"))
             }
+            "spir_kernel" => require(!on_param(AttributeKind::StructRet), "a `spir_kernel` has no `sret` parameter"),
             "x86_intrcc" => require(
                 signature
                     .param_attributes

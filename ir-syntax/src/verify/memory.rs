@@ -134,7 +134,10 @@ impl Operation<'_> {
         if self.operands[0].constant.is_none() {
             self.require_sized(ty)?;
         }
-        if self.types.is_scalable(ty) && self.types.fields(ty).is_some() {
+        if self.types.is_scalable(ty)
+            && self.types.fields(ty).is_some()
+            && (self.operands.len() > 1 || self.checker.has_rule(Versions::since(22)))
+        {
             return fault(
                 Code::InvalidType,
                 None,

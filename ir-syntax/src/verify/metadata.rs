@@ -113,9 +113,9 @@ impl<'m> Checker<'m> {
         let operands = function.operands(inst);
         let first = operands.len() - record.fixed_operands();
         let is_address = |index| record.kind == crate::ir::DebugKind::Assign && index == first + 3;
-        if let Some(index) = (first..operands.len())
-            .find(|&index| !record.intrinsic && !is_address(index) && operands[index].metadata().is_none())
-        {
+        if let Some(index) = (first..operands.len()).find(|&index| {
+            !record.intrinsic && !is_address(index) && !operands[index].metadata().is_some_and(|it| self.is_node(it))
+        }) {
             self.report(Diagnostic::error(
                 Code::InvalidMetadata,
                 function.operand_span(inst, index),

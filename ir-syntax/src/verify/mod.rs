@@ -16,6 +16,7 @@ mod dominance;
 mod exceptions;
 mod funclets;
 mod globals;
+mod inline_asm;
 mod intrinsics;
 mod kept_nodes;
 mod memory;

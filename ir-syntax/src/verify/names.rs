@@ -5,9 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Checker;
 
 use crate::dialect::Construct;
-use crate::ir::{Name, Type};
+use crate::ir::{Linkage, Name, Type};
 use crate::item::{Key, Mention};
-use crate::lex::{Lexer, Token};
 use crate::{Code, Diagnostic, Span};
 
 impl Checker<'_> {
@@ -15,6 +14,9 @@ impl Checker<'_> {
         for mention in &self.item.mentions {
             match (self.module.entity(mention.key), mention.key) {
                 (Some(entity), _) => {
+                    if entity.global().is_some_and(|global| global.linkage == Linkage::Appending) {
+                        self.check_list_use(mention);
+                    }
                     let actual = entity
                         .global()
                         .filter(|global| global.value_type != Type::UNKNOWN)
@@ -26,7 +28,7 @@ impl Checker<'_> {
                 // LLVM reads an undefined group as empty, and declares an intrinsic that is called.
                 (None, Key::AttributeGroup(_)) => {}
                 (None, _) if self.module.is_fragment() => {}
-                (None, Key::Global(name)) if self.is_declared_by_call(name, mention.span) => {}
+                (None, Key::Global(name)) if self.is_declared_by_call(name, mention) => {}
                 (None, key) => self.report_undefined(key, mention.span),
             }
         }
@@ -42,12 +44,11 @@ impl Checker<'_> {
         }
     }
 
-    fn is_declared_by_call(&self, name: Name, span: Span) -> bool {
-        let mut tokens = Lexer::new(&self.item.text[span.end as usize..]).map(|(token, _)| token);
+    fn is_declared_by_call(&self, name: Name, mention: &Mention) -> bool {
         let version = self.module.options().llvm_version;
         self.context.may_be_intrinsic(name)
             && version.is_none_or(|version| Construct::UNDECLARED_INTRINSIC.versions.contains(version))
-            && tokens.find(|token| !token.is_comment()) == Some(Token::OpenParen)
+            && mention.is_called
     }
 
     fn report_undefined(&mut self, key: Key, span: Span) {

@@ -8,6 +8,14 @@ use crate::ir::{Const, Constant, ConstantKind, Name, Op, Symbol, Type, TypeKind}
 use crate::item::{Entity, EntityKind, Key};
 use crate::{Code, Diagnostic, Span};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    /// Of the type itself, if it is a named struct.
+    Fields,
+    /// So also the fields of every struct in it.
+    Size,
+}
+
 impl Checker<'_> {
     pub(super) fn check_order(&mut self) {
         // Pasted parts come in any order.
@@ -61,9 +69,9 @@ impl Checker<'_> {
         let above: Vec<_> = rest.filter(|entity| entity.global().is_some()).collect();
         let (mut seen, mut reported) = (FxHashSet::default(), FxHashSet::default());
         for entity in above.into_iter().rev() {
-            for (ty, span) in self.needed_layouts(&entity) {
+            for (need, ty, span) in self.needs(&entity) {
                 let span = entity.absolute(span);
-                if let Some((name, defined)) = self.late_struct(ty, span, &mut seen)
+                if let Some((name, defined)) = self.late_struct(need, ty, span, &mut seen)
                     && reported.insert(name)
                 {
                     let message =
@@ -76,52 +84,59 @@ impl Checker<'_> {
         }
     }
 
-    /// The types whose fields LLVM's parser asks for.
-    fn needed_layouts(&self, entity: &Entity) -> Vec<(Type, Span)> {
-        let is_strict = self.has_rule(Versions::since(22));
-        let is_named = |ty| matches!(self.context.kind(ty), TypeKind::Named(_));
-        let of_constant = |constant: Const| match &self.context[constant] {
-            Constant { ty, kind: ConstantKind::Aggregate(_), .. } if is_named(*ty) => Some(*ty),
-            other => other
-                .indexed_type()
-                .filter(|_| other.parts().len() > 1)
-                .or(Some(other.ty).filter(|&ty| is_strict && is_named(ty))),
+    /// What LLVM's parser asks about types, in text order.
+    fn needs(&self, entity: &Entity) -> Vec<(Need, Type, Span)> {
+        let has_only_defined_values = self.has_rule(Versions::since(22));
+        let of_constant = |constant: Const, span: Span| match &self.context[constant] {
+            address
+                if address.parts().len() > 1
+                    && let Some(ty) = address.indexed_type() =>
+            {
+                Some((Need::Size, ty, span))
+            }
+            Constant { ty, kind: ConstantKind::Aggregate(fields), .. } if !fields.is_empty() => {
+                Some((Need::Fields, *ty, span))
+            }
+            // A name with no definition stands as `poison`, and has its own error.
+            Constant { kind: ConstantKind::Poison, .. } => None,
+            other => has_only_defined_values.then_some((Need::Fields, other.ty, span)),
         };
         let held = entity.global().into_iter().flat_map(|global| global.constants());
-        let mut needed: Vec<_> = held.filter_map(of_constant).map(|ty| (ty, entity.name_span)).collect();
-        if let Some(function) = entity.function() {
-            for inst in function.parsed_insts() {
-                let ty = match function.op(inst) {
-                    Op::Alloca { ty, .. } => Some(ty),
-                    Op::GetElementPtr(ty) if function.operands(inst).len() > 1 => Some(ty),
-                    Op::Load(access) if access.align.is_none() => Some(function.ty(inst)),
-                    Op::ExtractValue(_) | Op::InsertValue(_) => {
-                        Some(function.ty(function.operand(inst, 0))).filter(|&ty| is_named(ty))
-                    }
-                    _ => None,
-                };
-                needed.extend(ty.map(|ty| (ty, function.span(inst))));
-            }
+        let mut needs: Vec<_> = held.filter_map(|constant| of_constant(constant, entity.name_span)).collect();
+        let Some(function) = entity.function() else { return needs };
+        for inst in function.parsed_insts().filter(|&inst| !function.op(inst).is_debug()) {
+            let (span, operands) = (function.span(inst), function.operands(inst));
+            needs.extend(operands.iter().filter_map(|operand| of_constant(operand.constant()?, span)));
+            needs.extend(match function.op(inst) {
+                Op::Alloca { ty, .. } => Some((Need::Size, ty, span)),
+                Op::GetElementPtr(ty) if operands.len() > 1 => Some((Need::Size, ty, span)),
+                Op::Load(access) if access.align.is_none() => Some((Need::Size, function.ty(inst), span)),
+                Op::Load(_) if has_only_defined_values => Some((Need::Fields, function.ty(inst), span)),
+                Op::ExtractValue(_) | Op::InsertValue(_) => Some((Need::Fields, function.ty(operands[0]), span)),
+                _ => None,
+            });
         }
-        needed
+        needs
     }
 
     /// `seen` has the types that were asked about further up.
-    fn late_struct(&self, ty: Type, at: Span, seen: &mut FxHashSet<Type>) -> Option<(Name, Span)> {
+    fn late_struct(&self, need: Need, ty: Type, at: Span, seen: &mut FxHashSet<Type>) -> Option<(Name, Span)> {
         let mut pending = vec![ty];
         while let Some(ty) = pending.pop() {
             match self.context.kind(ty) {
-                _ if !seen.insert(ty) => {}
+                _ if need == Need::Size && !seen.insert(ty) => {}
                 TypeKind::Named(name) => {
                     let (defined, _) = self.module.definition(Key::Type(name))?;
                     let body = self.module.types().definition(name)??;
                     if at.start < defined.start {
                         return Some((name, defined));
                     }
-                    pending.push(body);
+                    pending.extend((need == Need::Size).then_some(body));
                 }
-                TypeKind::Target { .. } => {}
-                _ => self.context.for_each_inner_type(ty, |inner| pending.push(inner)),
+                TypeKind::Array { .. } | TypeKind::Struct { .. } if need == Need::Size => {
+                    self.context.for_each_inner_type(ty, |inner| pending.push(inner))
+                }
+                _ => {}
             }
         }
         None

@@ -1,6 +1,7 @@
 //! Values that only some instructions may use: `swifterror` slots, a naked function's parameters, and intrinsics.
 
 use super::Checker;
+use crate::dialect::Versions;
 use crate::ir::{AttributeKind, ConstantKind, Flags, Function, Inst, Op, Value};
 use crate::item::Key;
 use crate::meaning::Intrinsic;
@@ -10,8 +11,8 @@ impl Checker<'_> {
     pub(super) fn check_special_values(&mut self, function: &Function) {
         let lists = &function.signature().param_attributes;
         let has_swift_error = |list| self.context.find_attribute(list, AttributeKind::SwiftError).is_some();
-        let is_naked =
-            self.has_recent_rules() && self.module.has_attribute(function.header().attributes, AttributeKind::Naked);
+        let is_naked = self.module.has_attribute(function.header().attributes, AttributeKind::Naked)
+            && self.has_rule(Versions::since(22));
         let names_intrinsic = |key| matches!(key, Key::Global(name) if self.context.is_reserved(name));
         let has_intrinsics = self.item.mentions.iter().any(|mention| names_intrinsic(mention.key));
         let is_error_slot = |value| match value {

@@ -133,3 +133,28 @@ fn an_edit_in_a_function_leaves_the_others_as_they_are() {
     let functions = before.modules()[0].functions().zip(after.modules()[0].functions());
     assert_eq!(functions.map(|(old, new)| Arc::ptr_eq(&old, &new)).collect::<Vec<_>>(), [true, false, true, true]);
 }
+
+#[test]
+fn an_edit_rechecks_the_pointees_that_it_affects() {
+    let text = "declare void @g(i8*)\ndefine void @f(i8* %p) {\n  call void @g(i8* %p)\n  ret void\n}\n";
+    let mut options = ir_syntax::Options::default();
+    options.llvm_version = Some(14);
+    let edits = [TextEdit::replace(Span::new(16, 18), "i32")];
+    let before = Snapshot::parse(text, options);
+    let found = before.edit(&edits).diagnostics();
+    assert_eq!((before.diagnostics().len(), found.len()), (0, 1));
+    assert_eq!(found, Snapshot::parse(crate::applied(text, &edits), options).diagnostics());
+}
+
+#[test]
+fn an_error_is_new_by_its_code_and_place() {
+    let text = "define i8 @f() {\n  ret i32 0\n}\ndefine i8 @g() {\n  ret i8 0\n}\n";
+    let replace = |old: &str, new: &str| {
+        let start = text.find(old).unwrap();
+        TextEdit::replace(Span::from(start..start + old.len()), new)
+    };
+    let before = crate::parse(text);
+    // The old error moves and is worded otherwise; the new one has the old one's words.
+    assert!(before.verify_edits(vec![replace("i8 @f", "i16 @f")]).is_ok());
+    assert!(before.verify_edits(vec![replace("ret i32", "ret i8"), replace("ret i8", "ret i32")]).is_err());
+}
