@@ -74,7 +74,8 @@ impl Module {
     fn with_pointees(mut self, edited: impl FnOnce() -> Option<Self>) -> Self {
         if self.checks_pointees() {
             let afresh = || {
-                let mut types = type_table(self.context(), self.is_fragment(), self.options.llvm_version, std::iter::empty());
+                let mut types =
+                    type_table(self.context(), self.is_fragment(), self.options.llvm_version, std::iter::empty());
                 types.keeps_pointees = true;
                 let part = Part { span: self.span(), reading: self.options.reading, is_loose: self.is_loose };
                 Self::read(types, self.options, &self.whole_text(), part)

@@ -1,8 +1,8 @@
 //! A call that disagrees with what it calls. LLVM takes the call's word for the types, and the result is undefined.
 
-use crate::meaning::Intrinsic;
 use super::Linter;
 use crate::ir::{CallInfo, Function, Global, Inst, Type};
+use crate::meaning::Intrinsic;
 use crate::{Code, Diagnostic, TextEdit};
 
 impl Linter<'_> {

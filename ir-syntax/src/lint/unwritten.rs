@@ -6,11 +6,11 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-use crate::meaning::Intrinsic;
 use super::Linter;
 use super::objects::Object;
 use crate::graph::Cfg;
 use crate::ir::{Block, Function, Inst, Op, Value};
+use crate::meaning::Intrinsic;
 use crate::{Code, Diagnostic};
 
 /// How many steps the searches in one function may take, which keeps the time linear.

@@ -38,6 +38,9 @@ impl State {
     }
 
     pub(super) fn check_node_rules(&mut self, kind: NodeKind, distinct: bool, base: usize, span: Span) {
+        if kind == NodeKind::Subprogram && self.field(base, "type").is_none_or(|at| self.kind(at) == Token::Null) {
+            self.error_in(Versions::since(23), Code::InvalidMetadata, span, "a subprogram needs a `type`");
+        }
         if let Some(message) = self.unreadable(kind, distinct, base) {
             self.error(Code::InvalidMetadata, span, message);
         } else if let Some(message) = self.malformed(kind, base) {

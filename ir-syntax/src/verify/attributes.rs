@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Checker;
 use super::attribute_values::text_problem;
+use crate::dialect::Versions;
 use crate::ir::AttributeKind::{self, *};
 use crate::ir::{Allowed, Attribute, Attributes, Payload, Type, TypeKind};
 use crate::lex::Lexer;
@@ -161,7 +162,10 @@ impl Checker<'_> {
                 return Err(("", format!("\"{one}\" and \"{other}\" exclude each other")));
             }
         }
-        if has_text(b"sign-return-address-key") && !has_text(b"sign-return-address") && self.has_recent_rules() {
+        if has_text(b"sign-return-address-key")
+            && !has_text(b"sign-return-address")
+            && self.has_rule(Versions::since(22))
+        {
             return Err(("", "\"sign-return-address-key\" needs \"sign-return-address\" too".to_owned()));
         }
         let kinds: SmallVec<[AttributeKind; 16]> = all().filter_map(Attribute::kind).collect();

@@ -6,8 +6,8 @@ use super::Checker;
 use super::attributes::Site;
 use crate::dialect::Versions;
 use crate::ir::{AttributeKind, CallInfo, CastOp, ConstantKind, Flags, Function, Inst, Op, TailKind, Type, Value};
-use crate::{Code, Diagnostic, TextEdit};
 use crate::meaning::Intrinsic;
+use crate::{Code, Diagnostic, TextEdit};
 
 /// Functions of these conventions are started by hardware or a driver.
 const UNCALLABLE: &[&str] = &[

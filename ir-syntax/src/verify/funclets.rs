@@ -8,6 +8,7 @@ use super::bundles::bundles;
 use super::exceptions::unwind_target;
 use crate::dialect::Versions;
 use crate::ir::{Block, Function, Inst, Op};
+use crate::meaning::Entry;
 use crate::{Code, Diagnostic};
 
 /// Pads are followed outwards so far, beyond which they are taken to be sound.
@@ -53,7 +54,9 @@ impl Checker<'_> {
         let mut pending: Vec<Block> = function.blocks().filter(|&block| opens_funclet(block)).collect();
         let mut seen: FxHashSet<Block> = pending.iter().copied().collect();
         while let Some(block) = pending.pop() {
-            for call in function.insts(block).filter(|&call| calls_runtime(function, call)) {
+            for call in
+                function.insts(block).filter(|&call| function.called_entry(call).is_some_and(Entry::calls_runtime))
+            {
                 if bundles(function, call).all(|(tag, _)| tag != b"funclet") && self.has_rule(Versions::since(19)) {
                     let message = "in a `catchpad` or a `cleanuppad`, this call needs a \"funclet\" bundle";
                     self.report(Diagnostic::error(Code::ExceptionHandling, function.operand_span(call, 0), message));
@@ -66,13 +69,6 @@ impl Checker<'_> {
             pending.extend(function.successors(block).filter(stays).filter(|&next| seen.insert(next)));
         }
     }
-}
-
-/// Objective-C's reference counting: intrinsics that become calls of its runtime.
-fn calls_runtime(function: &Function, call: Inst) -> bool {
-    function.intrinsic(call).is_some_and(|name| {
-        name.starts_with("objc.") && !name.starts_with("objc.clang.") && !name.starts_with("objc.arc.")
-    })
 }
 
 /// A pad from which `next` leads back to it.

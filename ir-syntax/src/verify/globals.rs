@@ -153,8 +153,10 @@ impl Checker<'_> {
                 )
             }
             Some(List::Constructors) => {
-                let code = Type::pointer(types.data_layout().program_address_space);
-                let is_entry = |entry| matches!(types.fields(entry), Some(&[Type::I32, function, data]) if function == code && data.is_ptr());
+                let layout = types.data_layout();
+                let is_code =
+                    |ty: Type| ty == Type::pointer(layout.program_address_space) || layout.assumed && ty.is_ptr();
+                let is_entry = |entry| matches!(types.fields(entry), Some(&[Type::I32, function, data]) if is_code(function) && data.is_ptr());
                 require(
                     is_list && element.is_none_or(|entry| entry == Type::UNKNOWN || is_entry(entry)),
                     "this list is an `appending` array of `{ i32, ptr, ptr }`",

@@ -182,17 +182,6 @@ impl<'m> Checker<'m> {
         global
     }
 
-    /// Whether to apply a rule that LLVM 22 has and LLVM 19 lacks.
-    fn has_recent_rules(&self) -> bool {
-        self.module.options().llvm_version.is_none_or(|version| version >= 22)
-    }
-
-    /// Whether to apply a rule that only LLVM 22 is known to have: not if another version is asked for or wrote the file.
-    fn is_for_default_version(&mut self) -> bool {
-        let version = self.module.options().llvm_version.or_else(|| self.producer());
-        version.is_none_or(|version| version == crate::dialect::Versions::DEFAULT)
-    }
-
     fn report(&mut self, diagnostic: Diagnostic) {
         self.findings.diagnostics.push(diagnostic);
     }

@@ -108,7 +108,7 @@ impl Checker<'_> {
             let (span, operands) = (function.span(inst), function.operands(inst));
             needs.extend(operands.iter().filter_map(|operand| of_constant(operand.constant()?, span)));
             needs.extend(match function.op(inst) {
-                Op::Alloca { ty, .. } => Some((Need::Size, ty, span)),
+                Op::Alloca { ty, align: None } => Some((Need::Size, ty, span)),
                 Op::GetElementPtr(ty) if operands.len() > 1 => Some((Need::Size, ty, span)),
                 Op::Load(access) if access.align.is_none() => Some((Need::Size, function.ty(inst), span)),
                 Op::Load(_) if has_only_defined_values => Some((Need::Fields, function.ty(inst), span)),

@@ -181,6 +181,12 @@ impl Entry {
         self.section().kinds[usize::from(self.index)]
     }
 
+    /// Whether it becomes a call of Objective-C's runtime, as those that count references do.
+    pub(crate) fn calls_runtime(self) -> bool {
+        let name = self.name().trim_start_matches("llvm.").strip_prefix("objc.");
+        name.is_some_and(|name| !name.starts_with("clang.") && !name.starts_with("arc."))
+    }
+
     /// The first word of its name, if it is a target's own.
     pub fn target(self) -> Option<&'static str> {
         (self.section > 0).then(|| TARGETS[usize::from(self.section)])
