@@ -33,7 +33,7 @@ impl Linter<'_> {
     fn check_overflow(&mut self, function: &Function, inst: Inst, op: BinaryOp, bits: u32) {
         use BinaryOp::*;
         let signed = |index| function.constant(function.operand(inst, index))?.as_big();
-        let (Some(left), Some(right)) = (signed(0), signed(1)) else { return };
+        let Some((left, right)) = signed(0).and_then(|left| Some((left, signed(1)?))) else { return };
         let unsigned = |number: &BigInt| number & ((BigInt::from(1) << bits) - 1);
         let exactly = |left: BigInt, right: BigInt| match op {
             Add => Some(left + right),

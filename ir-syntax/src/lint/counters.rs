@@ -112,7 +112,7 @@ impl<'f> Counters<'f> {
             if one.0.constant().is_some() { (one, other) } else { (other, one) };
         let distance = |value| self.without_constants(value).filter(|&(read, _)| self.variable(read) == Some(variable));
         let (first, (_, step)) = (self.number(start)?, distance(next)?);
-        let header = function.successors(latch).find(|&next| self.dominates(next, latch))?;
+        let header = function.successors(latch).take(2).find(|&next| self.dominates(next, latch))?;
         let enters = matches!(*self.cfg.predecessors(header), [one, other] if one == before || other == before);
         if !enters || before == latch || update.is_none() && function.block_of(variable) != header {
             return None;

@@ -11,6 +11,9 @@ use crate::ir::{Metadata, Node, NodeClass, NodeKind};
 use crate::item::{EntityKind, Key};
 use crate::{Code, Diagnostic, Span};
 
+/// Many nodes may share one list, so only so many of its members are looked at.
+const MEMBERS: usize = 1000;
+
 type Verdict = Result<(), String>;
 
 impl<'m> Checker<'m> {
@@ -100,7 +103,7 @@ impl<'m> Checker<'m> {
         let is_sound = |member: Metadata| self.module.node(member).map_or(member.number().is_some(), &fits);
         let list = self.inner(node, field).filter(|list| list.kind == NodeKind::Tuple);
         require(
-            list.is_none_or(|list| list.elements().all(is_sound)),
+            list.is_none_or(|list| list.elements().take(MEMBERS).all(is_sound)),
             format_args!("`{field}` lists something that does not belong there"),
         )
     }
@@ -161,7 +164,7 @@ impl<'m> Checker<'m> {
                         || self.module.node_kind(ty).map_or(ty.number().is_some(), |it| NodeClass::Type.admits(it))
                 };
                 require(
-                    self.inner(node, "types").is_none_or(|types| types.elements().all(is_type)),
+                    self.inner(node, "types").is_none_or(|types| types.elements().take(MEMBERS).all(is_type)),
                     "`types` lists only types and `null`",
                 )
             }
@@ -246,7 +249,8 @@ impl<'m> Checker<'m> {
     }
 
     fn composite_type(&self, node: &Node) -> Verdict {
-        let elements: Vec<Metadata> = self.inner(node, "elements").into_iter().flat_map(Node::elements).collect();
+        let elements: Vec<Metadata> =
+            self.inner(node, "elements").into_iter().flat_map(Node::elements).take(MEMBERS).collect();
         self.require_in(Versions::since(22), !elements.contains(&Metadata::NULL), "`elements` cannot list `null`")?;
         require(
             !self.has_flag(node, "flags", ("DIFlagReservedBit4", 4)),

@@ -78,7 +78,12 @@ impl Context {
 
     /// How many values are interned, to judge when a long-lived context is mostly garbage.
     pub(crate) fn population(&self) -> usize {
-        self.symbols.len() + self.types.len() + self.constants.len() + self.calls.len() + self.metadata.len()
+        self.symbols.len()
+            + self.types.len()
+            + self.typed_pointers.len()
+            + self.constants.len()
+            + self.calls.len()
+            + self.metadata.len()
     }
 }
 

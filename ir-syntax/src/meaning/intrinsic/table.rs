@@ -183,7 +183,7 @@ impl Entry {
 
     /// Whether it becomes a call of Objective-C's runtime, as those that count references do.
     pub(crate) fn calls_runtime(self) -> bool {
-        let name = self.name().trim_start_matches("llvm.").strip_prefix("objc.");
+        let name = self.name().strip_prefix("objc.");
         name.is_some_and(|name| !name.starts_with("clang.") && !name.starts_with("arc."))
     }
 
