@@ -149,3 +149,30 @@ fn keep_owner(file: &fs::File, old: &fs::Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};
     _ = fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+    use std::path::Path;
+    use std::process::Command;
+
+    const FOLDER: &str = "IRLSP_INTERRUPTED_FOLDER";
+
+    /// The signal ends the process, so the test runs itself again for that part.
+    #[test]
+    fn an_interrupted_write_leaves_no_file() {
+        if let Some(folder) = std::env::var_os(FOLDER) {
+            _ = super::replace(&Path::new(&folder).join("out.ll"), |file| {
+                file.write_all(b"half")?;
+                // SAFETY: `raise` takes any signal.
+                unsafe { libc::raise(libc::SIGTERM) };
+                Ok(())
+            });
+            return;
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let mut again = Command::new(std::env::current_exe().unwrap());
+        let ended = again.arg("an_interrupted_write_leaves_no_file").env(FOLDER, folder.path()).output().unwrap();
+        assert_eq!((ended.status.signal(), folder.path().read_dir().unwrap().count()), (Some(libc::SIGTERM), 0));
+    }
+}
