@@ -16,7 +16,7 @@ impl<'m> Checker<'m> {
         let Use { function, inst, arguments, version, .. } = call;
         let is_made_by = |value, is_wanted| made_by(function, value, is_wanted);
         match call.kind() {
-            VaStart if version >= 21 => require(
+            VaStart if version >= 19 => require(
                 self.context.function_parts(function.header().value_type).2,
                 "can be called only in a variadic function",
             ),
@@ -147,7 +147,7 @@ impl<'m> Checker<'m> {
             let types: Vec<Type> = operands.iter().map(|&operand| function.ty(operand)).collect();
             let (fits, wanted) = match (tag, AttributeKind::from_text(tag), &types[..]) {
                 _ if types.contains(&Type::UNKNOWN) => continue,
-                (b"separate_storage", _, types) => {
+                (b"separate_storage", _, types) if call.version >= 16 => {
                     (types.len() == 2 && types.iter().all(|ty| ty.is_ptr()), "two pointers")
                 }
                 (_, None, _) => {

@@ -38,11 +38,13 @@ impl Checker<'_> {
                 same_length().and(require(bits(result) > bits(first), "gives a wider type than it takes"))
             }
             (Some(_), _) => same_length(),
-            (_, Math(self::Math::LRint | self::Math::LLRint | self::Math::LRound | self::Math::LLRound)) => {
-                require(call.kind() != Constrained || shape(result).or(shape(first)).is_none(), "takes no vectors")?;
+            (_, Math(math @ (self::Math::LRint | self::Math::LLRint | self::Math::LRound | self::Math::LLRound))) => {
+                let since = if matches!(math, self::Math::LRint | self::Math::LLRint) { 18 } else { 20 };
+                let takes_vectors = call.kind() != Constrained && call.version >= since;
+                require(takes_vectors || shape(result).or(shape(first)).is_none(), "takes no vectors")?;
                 same_length()
             }
-            (_, IsInClass) => within(1, 0..=1023),
+            (_, IsInClass) if call.version >= 16 => within(1, 0..=1023),
             _ if kind != call.kind() => Ok(()),
             (_, ByteSwap) => require(bits(result) % 16 == 0, "needs an even number of bytes"),
             (_, Compare(_)) => same_length().and(require(bits(result) > 1, "gives 2 bits or more")),

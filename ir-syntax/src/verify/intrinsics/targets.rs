@@ -1,10 +1,39 @@
 //! What a few of the targets' own intrinsics ask, beyond their signatures.
 
 use super::call::Use;
-use crate::ir::{AttributeKind, Op};
+use crate::ir::{AttributeKind, Op, Type, Value};
 use crate::verify::{Checker, require};
 
+const OWN_REGISTER: &str = "takes an `inreg` parameter of its function";
+
 impl Checker<'_> {
+    /// A matrix of 8-, 6- or 4-bit floats in words, whose format another argument gives.
+    fn packed_matrix(
+        &self,
+        call: Use<'_>,
+        matrix: usize,
+        format: usize,
+        words_for_two_bits: u32,
+    ) -> Result<(), String> {
+        let [wide, middle, narrow] = [4, 3, 2].map(|pairs| pairs * words_for_two_bits);
+        let needed = match call.number(format) {
+            Some(0 | 1) => wide,
+            Some(2 | 3) => middle,
+            Some(4) | None => narrow,
+            Some(_) => return Err(format!("needs argument {} to be from 0 to 4", format + 1)),
+        };
+        let (shape, element) = (self.context.vector_shape(call.ty(matrix)), self.context.scalar_type(call.ty(matrix)));
+        let fits =
+            |(len, is_scalable): (u32, bool)| !is_scalable && len >= needed && [wide, middle, narrow].contains(&len);
+        require(
+            element == Type::I32 && shape.is_some_and(fits),
+            format_args!(
+                "needs argument {} to be {narrow}, {middle} or {wide} `i32`s, and {needed} at least",
+                matrix + 1
+            ),
+        )
+    }
+
     pub(super) fn target_rules(&self, call: Use<'_>) -> Result<(), String> {
         let Use { function, inst, version, .. } = call;
         let at_most = |index: usize, most: u128| {
@@ -36,8 +65,22 @@ impl Checker<'_> {
             }
             Some("amdgcn.set.inactive.chain.arg") => {
                 is_in(CHAINS)?;
-                let is_own = matches!(call.arguments[1], crate::ir::Value::Param(_));
+                let is_own = matches!(call.arguments[1], Value::Param(_));
                 require(is_own && !is_in_register(1), "takes a parameter that is not `inreg` second")
+            }
+            Some("amdgcn.init.exec.from.input") if version >= 21 => {
+                let Value::Param(index) = call.arguments[0] else { return Err(OWN_REGISTER.to_owned()) };
+                let list = function.signature().param_attributes[index as usize];
+                require(self.context.find_attribute(list, AttributeKind::InReg).is_some(), OWN_REGISTER)
+            }
+            Some(name) if name.starts_with("amdgcn.mfma.scale.") => {
+                self.packed_matrix(call, 0, 3, 2).and(self.packed_matrix(call, 1, 4, 2))
+            }
+            Some(name) if name.starts_with("amdgcn.wmma.") && name.ends_with(".f8f6f4") => {
+                self.packed_matrix(call, 1, 0, 4).and(self.packed_matrix(call, 3, 2, 4))
+            }
+            Some(name) if name.starts_with("amdgcn.cooperative.atomic.") => {
+                require(matches!(call.ty(0).address_space(), Some(0 | 1)), "takes a flat or global pointer")
             }
             Some("nvvm.setmaxnreg.inc.sync.aligned.u32" | "nvvm.setmaxnreg.dec.sync.aligned.u32") => require(
                 call.number(0).is_none_or(|count| count % 8 == 0 && (24..=256).contains(&count)),
