@@ -85,7 +85,7 @@ impl Construct {
     pub(crate) const OPAQUE_POINTER: Self = since(15, "the type `ptr`");
     pub(crate) const SPLAT: Self = since(18, "a `splat` constant");
     pub(crate) const DEBUG_RECORD: Self = since(19, "a debug record");
-    pub(crate) const UNDECLARED_INTRINSIC: Self = since(19, "calling an intrinsic without declaring it");
+    pub(crate) const UNDECLARED_INTRINSIC: Self = since(18, "calling an intrinsic without declaring it");
     pub(crate) const SANITIZER_OPTION: Self = since(15, "a sanitizer option on a global");
     pub(crate) const UNWIND_TABLE_KIND: Self = since(15, "an argument to `uwtable`");
     pub(crate) const TARGET_TYPE: Self = since(16, "a `target` type");

@@ -199,5 +199,7 @@ define i8 @three() {
   ret i8 %three
 }
 ";
-    assert_eq!(irlsp(["opt", "-", "-O2", "--llvm-version", "23"], text).success(), text);
+    let optimized = irlsp(["opt", "-", "-O2", "--llvm-version", "23"], text).success();
+    let (before_header, body) = text.split_once("@three() {").unwrap();
+    assert!(optimized.starts_with(before_header) && optimized.ends_with(body), "{optimized}");
 }

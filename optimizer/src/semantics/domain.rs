@@ -45,9 +45,9 @@ pub(crate) enum Cause {
 /// Why an operation's behaviour is undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fault {
-    DivisionByZero,
-    DivisionByPoison,
-    DivisionOverflow,
+    ZeroDivisor,
+    PoisonDivisor,
+    QuotientOverflow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

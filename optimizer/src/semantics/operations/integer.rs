@@ -54,16 +54,16 @@ pub(super) fn binary<D: Domain>(d: &mut D, op: BinaryOp, flags: Flags, left: &La
 
 fn check_division<D: Domain>(d: &mut D, op: BinaryOp, left: &Lane<D>, right: &Lane<D>) {
     let is_poison = d.is_poison(&right.poison);
-    d.undefined_if(&is_poison, Fault::DivisionByPoison);
+    d.undefined_if(&is_poison, Fault::PoisonDivisor);
     let is_zero = d.compare_with(Eq, &right.bits, 0);
-    d.undefined_if(&is_zero, Fault::DivisionByZero);
+    d.undefined_if(&is_zero, Fault::ZeroDivisor);
     if matches!(op, SDiv | SRem) {
         // Poison may be any number, the least one too.
         let (is_least, is_poison) =
             (d.compare_with(Eq, &left.bits, sign_bit(d.width(&left.bits))), d.is_poison(&left.poison));
         let (may_be_least, negates) = (d.compute(Or, &is_least, &is_poison), d.compare_with(Eq, &right.bits, -1));
         let overflows = d.compute(And, &may_be_least, &negates);
-        d.undefined_if(&overflows, Fault::DivisionOverflow);
+        d.undefined_if(&overflows, Fault::QuotientOverflow);
     }
 }
 
