@@ -153,14 +153,17 @@ impl AttributeKind {
 fn text_row(key: &[u8], value: &[u8]) -> AttributeRow {
     match (key, value) {
         (b"frame-pointer" | b"tune-cpu" | b"stack-protector-buffer-size" | b"no-trapping-math", _) => SETTING,
-        (b"alloc-family" | b"alloc-variant-zeroed", _) | (b"min-legal-vector-width", b"0") => SETTING,
-        // Code for any processor also runs on the caller's.
-        (b"target-cpu" | b"target-features" | b"min-legal-vector-width", _) => SETTING.inlined(Inlining::InCaller),
+        (b"alloc-family" | b"alloc-variant-zeroed", _) => SETTING,
+        // Code for any processor also runs on the caller's, but its vectors may be passed in other registers there.
+        (b"min-legal-vector-width", b"0") => ABI,
+        (b"target-cpu" | b"target-features" | b"min-legal-vector-width", _) => ABI.inlined(Inlining::InCaller),
         _ if key.starts_with(b"no-builtin") => SETTING.inlined(Inlining::InCaller),
         (b"probe-stack", _) => SETTING.inlined(Inlining::Spreads),
         // Each stands for code that LLVM will add to the body.
         (b"instrument-function-entry" | b"instrument-function-exit" | b"thunk", _) => SEALED,
         (b"aarch64_new_za" | b"aarch64_new_zt0" | b"aarch64_pstate_za_new" | b"aarch64_pstate_sm_body", _) => SEALED,
+        // These are entered and left in a way of their own, which no plain call can stand for.
+        (b"interrupt" | b"signal" | b"cmse_nonsecure_entry", _) => SEALED,
         (b"coroutine.presplit", _) => COROUTINE,
         _ => GOVERNS_CODE,
     }

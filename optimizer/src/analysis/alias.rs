@@ -47,6 +47,11 @@ impl Location {
         Self { tag, ..Self::new(program, function, pointer, program.types().store_size(ty)) }
     }
 
+    /// The same bytes, which an access of any type may touch.
+    pub(crate) fn untyped(self) -> Self {
+        Self { tag: None, ..self }
+    }
+
     /// The same access at another address.
     pub(crate) fn moved(&self, program: Program<'_>, function: &Function, address: Address) -> Self {
         Self { object: Object::of(program, function, address.base), address, size: self.size, tag: self.tag }

@@ -37,7 +37,8 @@ pub(crate) enum Version {
 pub(crate) enum Contents {
     /// They are still what this load read.
     Loaded(Inst),
-    Stored(Value),
+    /// They are this value, which that instruction wrote.
+    Stored(Value, Inst),
     /// They may depend on the edge by which this block is entered.
     Merged(Block),
     Unknown,
@@ -104,7 +105,8 @@ impl<'a> Memory<'a> {
                 }
                 Version::Entry => return Contents::Unknown,
                 Version::After(write) if self.clobbers(editor, write, location) => {
-                    return self.written(editor, write, location, ty).map_or(Contents::Unknown, Contents::Stored);
+                    let value = self.written(editor, write, location, ty);
+                    return value.map_or(Contents::Unknown, |value| Contents::Stored(value, write));
                 }
                 Version::After(write) => self.before[write],
                 Version::Merge(block) => match self.above_merge(editor, block, location, &mut steps) {

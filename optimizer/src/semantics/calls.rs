@@ -34,7 +34,8 @@ impl<'a> Program<'a> {
         let implied = match (entry, named) {
             (Some(entry), _) => of_intrinsic(entry),
             (_, Some(callee)) if callee.is_declaration() => {
-                self.module.library_call(function, call).map(of_library).unwrap_or_default()
+                let is_strict = || self.module.has_attribute(function.header().attributes, AttributeKind::StrictFp);
+                self.module.library_call(function, call).map(|known| of_library(known, is_strict())).unwrap_or_default()
             }
             _ => Implied::new(),
         };
@@ -144,9 +145,12 @@ fn of_intrinsic(entry: Entry) -> Implied {
     flags.chain([Attribute::Known(AttributeKind::Memory, Payload::Memory(memory))]).collect()
 }
 
-fn of_library(known: LibraryFunction) -> Implied {
+/// In `strictfp` code, the rounding mode that a function reads and the flags that it raises count as hidden memory.
+fn of_library(known: LibraryFunction, is_strict: bool) -> Implied {
     use AttributeKind::*;
-    let mut all: Implied = smallvec![Attribute::Known(Memory, Payload::Memory(known.memory()))];
+    let memory =
+        if is_strict { known.memory().with(MemoryLocation::Inaccessible, ModRef::ReadWrite) } else { known.memory() };
+    let mut all: Implied = smallvec![Attribute::Known(Memory, Payload::Memory(memory))];
     let ending: &[AttributeKind] = match known.returns() {
         Returns::Always if known.frees().is_none() && !known.calls_back() => &[WillReturn, NoFree, NoSync],
         Returns::Always => &[WillReturn],

@@ -25,6 +25,9 @@ pub(crate) fn obstacle(program: Program<'_>, function: &Function, blocks: &[Bloc
         if let Some(token) = [inst.into()].iter().chain(function.operands(inst)).copied().find(is_token) {
             return Some(format!("`{}` is a token, which no phi can merge", function.show_value(token)));
         }
+        if function.calls(inst, Intrinsic::CoroutinePoint) {
+            return Some("the coroutine suspends or ends in it".to_owned());
+        }
         let attribute = program.call_attribute_with(function, inst, Traits::SINGLE_CALL)?;
         let callee = function.show_value(function.operand(inst, 0));
         Some(match attribute {

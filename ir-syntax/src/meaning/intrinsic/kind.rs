@@ -132,6 +132,8 @@ pub enum Intrinsic {
     Throw,
     CallBranchPad,
     CoroutineId,
+    /// Where a coroutine suspends or ends. It may have only one final suspension, and one ordinary end.
+    CoroutinePoint,
     /// It runs another coroutine's code.
     CoroutineTransfer,
     ConvergenceEntry,
@@ -300,7 +302,7 @@ const NAMES: &[(Intrinsic, &str)] = {
         (TypeSelector, "eh.typeid.for"), (CaughtException, "eh.exceptionpointer eh.exceptioncode"),
         (SetJump, "eh.sjlj.setjmp"), (Throw, "wasm.throw wasm.rethrow"), (CallBranchPad, "callbr.landingpad"),
         (HandlingScope, "seh.try.begin seh.try.end seh.scope.begin seh.scope.end"), (CoroutineId, "coro.id"),
-        (CoroutineTransfer, "coro.resume coro.destroy"),
+        (CoroutinePoint, "coro.suspend coro.end coro.end.async"), (CoroutineTransfer, "coro.resume coro.destroy"),
         (CoroutineTransfer, "coro.await.suspend.void coro.await.suspend.bool coro.await.suspend.handle"),
         (ConvergenceEntry, "experimental.convergence.entry"), (ConvergenceLoop, "experimental.convergence.loop"),
         (ConvergenceAnchor, "experimental.convergence.anchor"),

@@ -16,6 +16,7 @@ use ir_syntax::ir::{
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::is_pointer;
 use crate::analysis::call_graph::CallGraph;
 use crate::passes::{ModuleContext, Pass, Scope};
 use crate::semantics::calls::is_must_tail;
@@ -87,10 +88,6 @@ fn run(cx: &mut ModuleContext<'_>) {
         }
         cx.keep(editor);
     }
-}
-
-fn is_pointer(function: &Function, value: Value) -> bool {
-    function.context().scalar_type(function.ty(value)).is_ptr()
 }
 
 /// Whether the attributes allow an access through an argument that they do not allow to a global.

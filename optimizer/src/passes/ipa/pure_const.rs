@@ -14,6 +14,7 @@ use ir_syntax::meaning::Traits;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
+use super::is_pointer;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::effects::{CallEffects, Effects};
 use crate::semantics::program::Program;
@@ -130,15 +131,18 @@ fn touched_by(program: Program<'_>, function: &Function, inst: Inst, effects: Ef
         op if op.call().is_some() => {
             let memory = CallEffects::of(program, function, inst).memory;
             let elsewhere = memory.with(MemoryLocation::Argument, ModRef::None);
-            elsewhere.union(through_arguments(program, function, inst, memory.at(MemoryLocation::Argument)))
+            // The callee may find a parameter's pointer wherever this function has stored or passed it.
+            let has_pointers = (0..function.params().len() as u32).any(|it| is_pointer(function, Value::Param(it)));
+            let captured = if has_pointers { memory.at(MemoryLocation::Other) } else { ModRef::None };
+            let passed = through_arguments(program, function, inst, memory.at(MemoryLocation::Argument));
+            elsewhere.with(MemoryLocation::Argument, captured).union(passed)
         }
         _ => ANYTHING,
     }
 }
 
 fn through_arguments(program: Program<'_>, function: &Function, call: Inst, access: ModRef) -> MemoryEffects {
-    let is_pointer = |argument: &&Value| function.context().scalar_type(function.ty(**argument)).is_ptr();
-    let pointers = function.call_args(call).iter().filter(is_pointer).filter(|_| access != ModRef::None);
+    let pointers = function.call_args(call).iter().filter(|&&it| is_pointer(function, it) && access != ModRef::None);
     pointers.map(|&pointer| through(program, function, pointer, access)).fold(NOTHING, MemoryEffects::union)
 }
 

@@ -7,7 +7,7 @@
 use std::collections::hash_map::Entry;
 
 use ir_syntax::graph::Dominators;
-use ir_syntax::ir::{Function, Inst, Op, Type, Value};
+use ir_syntax::ir::{Function, Inst, Op, Symbol, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -118,8 +118,14 @@ impl Walk<'_> {
         }
     }
 
-    fn contents(&mut self, cx: &FunctionContext<'_>, access: Inst, ty: Type) -> (Contents, Address) {
-        let (location, block) = (Location::of(cx.program(), &cx.editor, access), cx.editor.block_of(access));
+    fn contents(
+        &mut self,
+        cx: &FunctionContext<'_>,
+        access: Inst,
+        location: Location,
+        ty: Type,
+    ) -> (Contents, Address) {
+        let block = cx.editor.block_of(access);
         let earlier = self.loads.get_mut(&(location.address.clone(), ty)).and_then(|loads| {
             while loads.last().is_some_and(|&load| !self.dominators.dominates(cx.editor.block_of(load), block)) {
                 loads.pop();
@@ -131,10 +137,10 @@ impl Walk<'_> {
 
     fn load(&mut self, cx: &mut FunctionContext<'_>, load: Inst) {
         let ty = cx.editor.ty(load);
-        let (contents, address) = self.contents(cx, load, ty);
+        let (contents, address) = self.contents(cx, load, Location::of(cx.program(), &cx.editor, load), ty);
         match contents {
             Contents::Loaded(first) => return reuse(cx, load, first, "loaded the same"),
-            Contents::Stored(value) => {
+            Contents::Stored(value, _) => {
                 cx.done(load, format_args!("replaced this load by `{}`, which was stored there", cx.show(value)));
                 return cx.editor.replace(load, value);
             }
@@ -152,9 +158,13 @@ impl Walk<'_> {
         if value.constant().is_none() && !matches!(cx.editor.definition(value), Some((Op::Load(_), _))) {
             return;
         }
-        let is_held = match self.contents(cx, store, cx.editor.ty(value)).0 {
-            Contents::Loaded(load) => value == load.into(),
-            Contents::Stored(held) => value == held,
+        // A store may reuse memory for another type. So a write of any type may have come between, and a store that
+        // changes only the type is still needed by the loads that rely on `!tbaa`.
+        let location = Location::of(cx.program(), &cx.editor, store).untyped();
+        let tag = |access| cx.editor.attachment(access, Symbol::TBAA);
+        let is_held = match self.contents(cx, store, location, cx.editor.ty(value)).0 {
+            Contents::Loaded(load) => value == load.into() && tag(load) == tag(store),
+            Contents::Stored(held, write) => value == held && tag(write).is_none_or(|own| Some(own) == tag(store)),
             _ => false,
         };
         if is_held {

@@ -147,7 +147,7 @@ impl Walk<'_> {
                     .filter(|&it| editor.has_inst(it))
                     .inspect(|&it| reused.push(it))
                     .map(Value::from),
-                Contents::Stored(value) => Some(value),
+                Contents::Stored(value, _) => Some(value),
                 _ => None,
             };
             found.push((from, value));

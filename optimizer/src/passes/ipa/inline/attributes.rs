@@ -2,7 +2,7 @@
 
 use ir_syntax::edit::Editor;
 use ir_syntax::ir::{Attribute, AttributeKind, Function};
-use ir_syntax::meaning::Inlining;
+use ir_syntax::meaning::{Inlining, Traits};
 
 use crate::semantics::program::Program;
 use crate::transform::attributes::edit_attributes;
@@ -26,6 +26,16 @@ pub(super) fn obstacle(program: Program<'_>, caller: &Function, callee: &Functio
         .or_else(|| only_in(callee, caller, Inlining::Same))
         .or_else(|| only_in(caller, callee, Inlining::Same))
         .or_else(|| only_in(callee, caller, Inlining::InCaller))
+}
+
+/// Whether a call in one of the two functions may pass a vector otherwise than it would in the other.
+pub(super) fn differ_in_abi(program: Program<'_>, caller: &Function, callee: &Function) -> bool {
+    let of = |function: &Function| {
+        let all = program.attributes(function.header().attributes);
+        all.filter(move |attribute| attribute.row(program.module.context()).traits.contains(Traits::ABI))
+    };
+    let has_more = |one, other| of(one).any(|own| !of(other).any(|it| it == own));
+    has_more(caller, callee) || has_more(callee, caller)
 }
 
 /// Gives the caller the attributes that are true of it with the callee's body in it.

@@ -31,6 +31,10 @@ pub(super) fn check(program: Program<'_>, caller: &Function, call: Inst, callee:
         return Err(format!("the attribute `{attribute}` keeps the two functions apart"));
     }
     let is_invoked = matches!(caller.op(call), Op::Invoke(_));
+    refuse(
+        attributes::differ_in_abi(program, caller, callee) && callee.all_insts().any(|it| may_pass_vector(callee, it)),
+        "it makes a call whose vectors the caller's processor may pass in other registers",
+    )?;
     let mut frame = 0u64;
     for block in callee.blocks() {
         refuse(program.module.is_address_taken(callee, block), "the address of one of its blocks is taken")?;
@@ -43,6 +47,13 @@ pub(super) fn check(program: Program<'_>, caller: &Function, call: Inst, callee:
         }
     }
     refuse(frame > LARGEST_FRAME, "its stack slots are large")
+}
+
+/// Any aggregate is taken to hold one. An intrinsic has no calling convention.
+fn may_pass_vector(function: &Function, inst: Inst) -> bool {
+    let is_scalar = |ty: Type| ty == Type::VOID || ty.is_int() || ty.is_float() || ty.is_ptr();
+    let is_call = function.op(inst).call().is_some() && function.called_intrinsic(inst).is_none();
+    is_call && !function.call_args(inst).iter().chain([&inst.into()]).all(|&value| is_scalar(function.ty(value)))
 }
 
 fn call_site(program: Program<'_>, caller: &Function, call: Inst, callee: &Function) -> Result<(), String> {
