@@ -72,14 +72,18 @@ pub(super) fn simplify(function: &Function, op: Op, ty: Type, operands: &[Value]
         (Op::Select, Some(0), _) => 2,
         (Op::Select, condition, _) if condition.is_some() || operands[1] == operands[2] => 1,
         (Op::Select, _, Some(1)) if ty == Type::I1 && number(2) == Some(0) => 0,
-        (Op::Freeze, ..) if is_defined(function, operands[0], 4) => 0,
+        (Op::Freeze, ..) if is_defined(function, operands[0]) => 0,
         _ => return None,
     };
     Some(operands[kept])
 }
 
 /// Whether the value is known to be neither poison nor `undef`.
-fn is_defined(function: &Function, value: Value, depth: u32) -> bool {
+pub(crate) fn is_defined(function: &Function, value: Value) -> bool {
+    is_defined_within(function, value, 4)
+}
+
+fn is_defined_within(function: &Function, value: Value, depth: u32) -> bool {
     use {BinaryOp::*, CastOp::*};
     let context = function.context();
     let is_promised = |list| context.find_attribute(list, AttributeKind::NoUndef).is_some();
@@ -101,7 +105,7 @@ fn is_defined(function: &Function, value: Value, depth: u32) -> bool {
             let operands = function.operands(inst);
             depth > 0
                 && function.flags(inst).is_empty()
-                && operands.iter().all(|&at| is_defined(function, at, depth - 1))
+                && operands.iter().all(|&at| is_defined_within(function, at, depth - 1))
         }
         _ => false,
     }

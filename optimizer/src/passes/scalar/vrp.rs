@@ -18,6 +18,7 @@ use crate::analysis::induction::IntRange;
 use crate::analysis::range::Range;
 use crate::passes::cfg::{jump, switch};
 use crate::passes::{FunctionContext, Pass, Scope};
+use crate::transform::builder::is_defined;
 
 pub(crate) static PASS: Pass = Pass {
     name: "vrp",
@@ -147,7 +148,10 @@ impl Walk {
             Op::Select => {
                 let [yes, no] = [1, 2].map(|arm| {
                     let mark = self.facts.mark();
-                    self.facts.assume(function, function.operand(inst, 0), arm == 1);
+                    // An `undef` may be one number in the condition and another in the arm.
+                    if is_defined(function, function.operand(inst, arm)) {
+                        self.facts.assume(function, function.operand(inst, 0), arm == 1);
+                    }
                     let range = self.facts.range(function, function.operand(inst, arm));
                     self.facts.forget_since(mark);
                     range
