@@ -59,6 +59,21 @@ function tests.syntax_is_highlighted(editor)
   end
 end
 
+function tests.a_fix_is_refused_if_the_text_changed_while_its_menu_was_open(editor)
+  editor:write('late.ll', 'define void @f(ptr %g) {\n  call void %g(%g)\n  ret void\n}')
+  editor:open('late.ll', 2)
+  editor:lua([[
+    vim.ui.select = function(items, _, choose)
+      _G.choose_first = function() choose(items[1], 1) end
+    end
+    vim.lsp.buf.code_action({ context = { only = { 'quickfix' } } })
+  ]])
+  editor:until_true('_G.choose_first')
+  editor:lua('vim.fn.append(0, { "; one", "; two words that must stay" }) _G.choose_first()')
+  editor:is_told('the text has changed')
+  assert(editor:lua('return vim.fn.getline(2)') == '; two words that must stay', 'the fix was applied')
+end
+
 function tests.an_error_is_shown_and_goes_when_mended(editor)
   editor:open('broken.ll', 11)
   editor:until_true('#vim.diagnostic.get(0, { lnum = 10 }) == 1')

@@ -33,7 +33,9 @@ fn action(title: impl Into<String>, kind: impl Into<String>) -> CodeAction {
 }
 
 fn with_edits(action: CodeAction, view: &View, support: ClientSupport, edits: &[TextEdit]) -> Entry {
-    if support.action_literals {
+    // With no version in the edit, a client would apply it to whatever the text has become while its menu was open.
+    let must_ask_again = support.resolves_edits && !support.versioned_edits;
+    if support.action_literals && !must_ask_again {
         return (CodeAction { edit: Some(convert::workspace_edit(view, support, edits)), ..action }, None);
     }
     let edits = edits.iter().map(|edit| (edit.span.start, edit.span.end, convert::text(&edit.text)));

@@ -35,7 +35,7 @@ pub(super) enum Work {
     OnModule(String),
     Rewrite(Rewrite),
     Upgrade,
-    /// For a client that takes no edit in an action: where each starts and ends, and its text.
+    /// For a client that takes no edit in an action, or no version in an edit: where each starts and ends, and its text.
     Edits(Vec<(u32, u32, String)>),
 }
 
