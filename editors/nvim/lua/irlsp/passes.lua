@@ -11,7 +11,7 @@ local M = {}
 ---@field changes? boolean nil if the pass has not been tried
 ---@field reason? string
 
---- Cancels the pass that is running.
+--- Cancels the pass that is running, or being looked up.
 local withdraw = function() end
 
 ---@param buffer integer
@@ -81,7 +81,9 @@ function M.apply(name)
       server.warn(('the text has changed, so %s was not applied'):format(chosen))
     end
   end
-  server.ask_about(buffer, 'passes', { position = position }, function(answer)
+  -- Answers come in any order, and a late one must not displace the pass that was asked for after it.
+  withdraw()
+  withdraw = server.ask_about(buffer, 'passes', { position = position }, function(answer)
     if not name then
       return choose(vim.list_extend(answer.passes, answer.llvmPasses), run)
     end
