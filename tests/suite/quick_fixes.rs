@@ -208,3 +208,13 @@ fn a_client_that_declares_nothing_gets_fixes_as_commands() {
     editor.apply(&asked["edit"]);
     assert_eq!(editor.text, COUNT);
 }
+
+#[test]
+fn a_line_is_not_removed_for_a_mistake_that_its_twin_has_too() {
+    let mut editor =
+        Editor::with("define void @f(ptr %put) {\n  call void %put(i32 1\n  call void %put(i32 1\n  ret void\n}\n");
+    let second = editor.errors().pop().unwrap();
+    let params = json!({ "range": second["range"], "context": { "diagnostics": [], "only": ["quickfix"] } });
+    let fixes = editor.ask("textDocument/codeAction", params).unwrap();
+    assert_eq!(fixes.as_array().unwrap().iter().map(title).collect::<Vec<_>>(), ["Insert `)` after `1`"]);
+}

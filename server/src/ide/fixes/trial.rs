@@ -55,6 +55,9 @@ impl<'s> Baseline<'s> {
         let mut found = findings(&after);
         let is_there = |one: &Diagnostic| one.code == target.code && one.span.start == place;
         let stays = found.iter().any(is_there);
+        if guess.kind == Kind::RepeatedLine && self.has_twin(target, &after, &found) {
+            return None;
+        }
         let is_out_of_order = |found: &[Diagnostic]| found.iter().any(|one| one.code == Code::Numbering);
         if is_out_of_order(&found) && !is_out_of_order(&self.found) {
             (guess.fix.edits, after) = self.renumbered(edits, &after, place)?;
@@ -87,6 +90,16 @@ impl<'s> Baseline<'s> {
         // A warning may be about a comment, and writing out a fragment's declarations rewrites irlsp's own.
         let keeps_comments = !was_error || self.keeps_comments(&guess.fix.edits, &after);
         (helps && !brings_error && !excuses_errors && keeps_comments).then_some((guess, left))
+    }
+
+    /// Whether an equal line keeps the same error. Then repeating it was not the mistake, and both may be meant.
+    fn has_twin(&self, target: &Diagnostic, after: &Snapshot, found: &[Diagnostic]) -> bool {
+        let line = |snapshot: &Snapshot, one: &Diagnostic| {
+            snapshot.text(line_around(snapshot, one.span.start)).trim_ascii().to_vec()
+        };
+        let own = line(self.snapshot, target);
+        !matches!(target.code, Code::DuplicateName | Code::Numbering)
+            && found.iter().any(|one| one.message == target.message && line(after, one) == own)
     }
 
     /// The edits together with those that put the numbers of the function at `place` back in order, and their result.
