@@ -241,6 +241,8 @@ fn a_line_that_needs_more_is_left_to_lit() {
     for (line, why) in [
         ("opt %s -o %t/../../out", "writes a file"),
         ("opt -S %s > %T.ll", "writes a file"),
+        ("echo a > %target.txt", "writes a file"),
+        ("echo -e 'a\\nb'", "runs `echo` with"),
         ("rm -r %S", "runs `rm` with"),
         ("split-file %s %S", "runs `split-file` with"),
         ("opt -S %s > out.ll", "writes a file"),
@@ -420,5 +422,50 @@ fn a_check_line_that_cannot_match_gets_a_warning() {
             format!("; RUN: opt -S %s | FileCheck %s -DGIVEN=1\n; {lines}\n{}", FUNCTION.replace("@f", "@double"));
         let found = Editor::with(&text).diagnostics();
         assert_eq!(found.iter().map(|one| one["code"].as_str().unwrap()).collect::<String>(), expected, "{lines}");
+    }
+}
+
+#[test]
+fn a_test_that_lit_passes_gets_no_warning() {
+    let run = "RUN: opt -S %s | FileCheck %s";
+    for script in [
+        format!("{run}\n; CHECK: define\n; CHECK-NOT: sub [[B]]\n; CHECK-DAG: mul\n; CHECK-DAG: ret [[B:i32]]"),
+        format!("{run}\n; CHECK: i[[#N\t:]]\n; CHECK: i[[#max (N, 1)]]"),
+        format!("{run}\n; CHECK: define\n; CHECK-NOT{{ LITERAL }}: [[A]]"),
+        format!("{run} --DA=ret -D\"B=i32\"\n; CHECK: [[A]] [[B]]"),
+        format!("DEFINE: %{{v}} = TY=i32\n; {run} -D%{{v}}\n; CHECK: ret [[TY]]"),
+        format!("RUN: export FILECHECK_OPTS=-DA=ret\n; {run}\n; CHECK: [[A]]"),
+        "RUN: echo 'CHECK: ret' > %t\n; RUN: FileCheck %t < %s\n; RUN: FileCheck %t --input-file %s\n; CHECK: [[A]] {{"
+            .into(),
+        "RUN: sed s/alpha/alphb/ %s | opt -S | FileCheck %s\n; CHECK-LABEL: @alphb(".into(),
+        "RUN: opt -S %s | not FileCheck %s\n; CHECK-LABEL: @alphb(".into(),
+    ] {
+        let text = format!("; {script}\n{}", FUNCTION.replace("@f", "@alpha"));
+        assert_eq!(Editor::with(&text).diagnostics(), [] as [Value; 0], "{script}");
+    }
+}
+
+#[test]
+fn a_rename_names_the_lines_that_it_leaves_behind() {
+    for (script, marked, new, line) in [
+        ("-D#A=32 -D#B=A+A\n; CHECK: i[[#A]]", "[[#|A", "W", 1),
+        ("-DT=i32 --implicit-check-not='sub [[T]]'\n; CHECK: ret [[T]]", "ret [[|T", "U", 1),
+        ("-DT=i32 && FileCheck %s -DT=i8\n; CHECK: ret [[T]]", "ret [[|T", "U", 1),
+        ("--check-prefixes=CHECK,%arch\n; CHECK: [[T:i32]]\n; X86: ret [[T]]", "[[|T:", "U", 3),
+        ("--check-prefixes=CHECK,%arch\n; X86: ret i32 %y", "%|y =", "z", 2),
+        ("\n; CHECK: ret i32 %y", "%|y =", "a$b", 2),
+    ] {
+        let mut editor = Editor::with(&format!("; RUN: opt -S %s | FileCheck %s {script}\n{FUNCTION}"));
+        editor.rename(marked, new);
+        assert!(editor.told().contains(&format!("on line {line}.")), "{script}");
+    }
+}
+
+#[test]
+fn a_mended_directive_stays_literal() {
+    for wrong in ["CHECK-NXET{LITERAL}:", "CHECK-NEXT{LITERAL}"] {
+        let mut editor = Editor::with(&format!("; RUN: FileCheck %s\n; CHECK: a\n; {wrong} [[b]]\n"));
+        editor.run_action(wrong, "Change to");
+        assert!(editor.text.ends_with("; CHECK-NEXT{LITERAL}: [[b]]\n"), "{}", editor.text);
     }
 }

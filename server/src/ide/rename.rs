@@ -63,25 +63,14 @@ pub(crate) struct Renamed {
 pub(crate) fn rename(snapshot: &Snapshot, offset: u32, typed: &str) -> Result<Renamed, String> {
     let test = Test::new(snapshot);
     if let Some(renamed) = test.as_ref().and_then(|test| test.rename_variable(offset, typed.trim())) {
-        return renamed.map(|edits| Renamed { edits, note: None });
+        return renamed.map(|followed| Renamed { note: followed.note(), edits: followed.edits });
     }
     let (mut edits, mut note) = (edits(snapshot, offset, typed)?, None);
     if let Some(test) = test {
         let (module, named, _) = target(snapshot, offset)?;
         let sigil = if matches!(named, Named::Top(Key::Global(_))) { '@' } else { '%' };
         let followed = test.rename(module, named, read_name(module, sigil, typed)?);
-        note = (!followed.doubts.is_empty()).then(|| {
-            const LISTED: usize = 8;
-            let lines: Vec<String> = followed.doubts.iter().take(LISTED).map(usize::to_string).collect();
-            let (noun, more) = (
-                if lines.len() == 1 { "line" } else { "lines" },
-                if followed.doubts.len() > LISTED { " and more" } else { "" },
-            );
-            format!(
-                "The rename could not follow the name for certain on {noun} {}{more}. Run the test.",
-                lines.join(", ")
-            )
-        });
+        note = followed.note();
         edits.extend(followed.edits);
         edits.sort_by_key(|edit| edit.span);
         edits.dedup_by(|next, kept| next.span.start < kept.span.end);

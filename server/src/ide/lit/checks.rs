@@ -15,6 +15,7 @@ pub(crate) struct CheckLine {
     pub(super) prefix: String,
     pub(super) is_label: bool,
     pub(super) is_negative: bool,
+    pub(super) is_unordered: bool,
     pub(crate) pattern: Span,
     /// What is no literal text, in the order in which FileCheck takes it.
     pub(crate) parts: Vec<(PartKind, Span)>,
@@ -34,6 +35,8 @@ pub(crate) enum PartKind {
 pub(super) struct Directive {
     pub(super) word: String,
     pub(super) span: Span,
+    /// `{LITERAL}` follows it.
+    pub(super) is_literal: bool,
     /// Its colon, if only blanks come before that.
     pub(super) colon: Option<u32>,
     /// The rest of its line.
@@ -46,7 +49,7 @@ pub(super) fn without_suffix(word: &str) -> Option<&str> {
     if last.parse::<u32>().is_ok() { rest.strip_suffix("-COUNT") } else { SUFFIXES.contains(&last).then_some(rest) }
 }
 
-const LITERAL: &[u8] = b"{LITERAL}";
+pub(super) const LITERAL: &[u8] = b"{LITERAL}";
 
 /// The check lines that some FileCheck reads, and the first words of the other comments.
 pub(super) fn read(text: &[u8], checkers: &[Checker]) -> (Vec<CheckLine>, Vec<Directive>) {
@@ -69,6 +72,7 @@ pub(super) fn read(text: &[u8], checkers: &[Checker]) -> (Vec<CheckLine>, Vec<Di
                     prefix: prefix.to_owned(),
                     is_label: suffix == "-LABEL",
                     is_negative: suffix == "-NOT",
+                    is_unordered: suffix == "-DAG",
                     pattern,
                     parts,
                     unclosed,
@@ -109,7 +113,13 @@ fn first_word(text: &[u8], line: usize) -> Option<Directive> {
     let next = skip(text, end + if is_literal { LITERAL.len() } else { 0 }, |byte| byte == b' ' || byte == b'\t');
     let colon = (text.get(next) == Some(&b':')).then_some(next as u32);
     let word = String::from_utf8_lossy(&text[start..end]).into_owned();
-    (start < end).then(|| Directive { word, span: (start..end).into(), colon, rest: (next..text.len()).into() })
+    (start < end).then(|| Directive {
+        word,
+        span: (start..end).into(),
+        is_literal,
+        colon,
+        rest: (next..text.len()).into(),
+    })
 }
 
 fn parts(text: &[u8], mut at: usize) -> (Vec<(PartKind, Span)>, Option<Span>) {
@@ -153,8 +163,9 @@ fn substitution(text: &[u8], start: usize, parts: &mut Vec<(PartKind, Span)>) {
     let (mut at, first) = (start, parts.len());
     while at < text.len() {
         let end = skip(text, at + 1, is_name_byte);
-        let is_name = (text[at].is_ascii_alphabetic() || b"_$".contains(&text[at])) && text.get(end) != Some(&b'(');
-        let is_defined = text.get(skip(text, end, |byte| byte == b' ')) == Some(&b':');
+        let next = text.get(skip(text, end, |byte| byte == b' ' || byte == b'\t'));
+        let is_name = (text[at].is_ascii_alphabetic() || b"_$".contains(&text[at])) && next != Some(&b'(');
+        let is_defined = next == Some(&b':');
         if is_name {
             parts.push((if is_defined { PartKind::Definition } else { PartKind::Use }, (at..end).into()));
         }

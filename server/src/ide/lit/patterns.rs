@@ -9,8 +9,6 @@ use crate::symbols::bare_name;
 
 impl Test {
     pub(super) fn unclosed_patterns(&self) -> Vec<Diagnostic> {
-        let is_read =
-            |prefix| self.script.checkers.iter().any(|checker| checker.is_plain && checker.prefixes.contains(prefix));
         let warn = |span| {
             let (opener, closer) = if self.text(span) == b"[[" { ("[[", "]]") } else { ("{{", "}}") };
             Diagnostic::warning(
@@ -19,14 +17,25 @@ impl Test {
                 format!("this `{opener}` has no `{closer}`, so FileCheck refuses the test"),
             )
         };
-        self.checks.iter().filter_map(|line| line.unclosed.filter(|_| is_read(&line.prefix))).map(warn).collect()
+        self.checks
+            .iter()
+            .filter_map(|line| line.unclosed.filter(|_| self.script.must_match(&line.prefix)))
+            .map(warn)
+            .collect()
     }
 
     /// Passes make functions with new names. So a label is only suspect if it is near a function that no line names.
     pub(super) fn misspelt_labels(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {
         const MAX_LABELS: usize = 20;
         let [module] = snapshot.modules() else { return Vec::new() };
-        let labels = self.checks.iter().filter(|line| line.is_label).flat_map(|line| self.words(line));
+        if self.script.may_add_functions() {
+            return Vec::new();
+        }
+        let labels = self
+            .checks
+            .iter()
+            .filter(|line| line.is_label && self.script.must_match(&line.prefix))
+            .flat_map(|line| self.words(line));
         let (named, unknown): (Vec<_>, Vec<_>) =
             labels.partition(|word| module.global(module.context().name(word.text)).is_some());
         let named: FxHashSet<&[u8]> = named.iter().map(|word| word.text).collect();

@@ -218,6 +218,7 @@ fn check_arguments(command: &Command) -> Result<(), String> {
     let (options, files): (Vec<&str>, Vec<&str>) =
         command.arguments.iter().map(String::as_str).partition(|word| word.starts_with('-') && *word != "-");
     let is_plain = match (command.program, &files[..]) {
+        ("echo", _) if options.contains(&"-e") => false,
         // These only read, and their words may hold anything.
         ("FileCheck" | "echo", _) => true,
         ("cat", _) | ("count", [_]) | ("diff" | "cmp", [_, _]) => options.is_empty(),

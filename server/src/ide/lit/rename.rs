@@ -34,7 +34,19 @@ struct Renaming<'m> {
 pub(crate) struct Followed {
     pub(crate) edits: Vec<TextEdit>,
     /// The lines, counted from 1, that may stand for the name in a way that it cannot follow.
-    pub(crate) doubts: Vec<usize>,
+    doubts: Vec<usize>,
+}
+
+impl Followed {
+    /// A sentence about the doubts, if there are any.
+    pub(crate) fn note(&self) -> Option<String> {
+        const LISTED: usize = 8;
+        let lines: Vec<String> = self.doubts.iter().take(LISTED).map(usize::to_string).collect();
+        let noun = if lines.len() == 1 { "line" } else { "lines" };
+        let (list, more) = (lines.join(", "), if self.doubts.len() > LISTED { " and more" } else { "" });
+        (!lines.is_empty())
+            .then(|| format!("The rename could not follow the name for certain on {noun} {list}{more}. Run the test."))
+    }
 }
 
 /// The functions that one reaches through calls, or with `upwards` those that reach it.
@@ -109,21 +121,37 @@ impl Test {
                 let is_in_regex =
                     line.parts.iter().any(|&(kind, part)| kind == PartKind::Regex && part.covers(word.span));
                 let is_missed = rest.is_some() && edit.is_none() && is_own && (is_shared || is_in_regex);
+                // LLVM prints a name with `$` in quotes, and a regular expression gives such signs a meaning.
+                let is_odd =
+                    edit.is_some() && (renaming.new.contains(&b'$') || is_in_regex && replacement.starts_with('"'));
                 doubts.extend(
-                    (is_numbered && word.sigil == Some(b'%') && !is_assembly || is_missed).then_some(word.span.start),
+                    (is_numbered && word.sigil == Some(b'%') && !is_assembly || is_missed || is_odd)
+                        .then_some(word.span.start),
                 );
                 edits.extend(edit);
             }
         }
-        if matches!(named, Named::Top(Key::Global(_))) {
-            let has_name = |span: &Span| {
-                self.text(*span)
-                    .split(|byte| !byte.is_ascii_alphanumeric() && !b"_.$-".contains(byte))
-                    .any(|word| word == renaming.old)
-            };
-            let script = self.script.runs.iter().map(|run| run.span).chain(self.script.definitions.iter().copied());
-            doubts.extend(script.filter(has_name).map(|span| span.start));
-        }
+        let has_name = |span: &Span| {
+            self.text(*span)
+                .split(|byte| !byte.is_ascii_alphanumeric() && !b"_.$-".contains(byte))
+                .any(|word| word == renaming.old)
+        };
+        let script = self.script.lines().filter(|_| matches!(named, Named::Top(Key::Global(_))));
+        doubts.extend(script.chain(self.possible_patterns()).filter(has_name).map(|span| span.start));
+        self.followed(edits, doubts)
+    }
+
+    /// The rest of each comment that is a check line if a substitution brings its prefix.
+    pub(super) fn possible_patterns(&self) -> impl Iterator<Item = Span> {
+        let may_hide = self.script.runs.iter().any(|run| run.may_hide_prefixes());
+        let is_shouted = |word: &str| !word.contains(|letter: char| letter.is_ascii_lowercase());
+        let strays =
+            self.strays.iter().filter(move |stray| may_hide && stray.colon.is_some() && is_shouted(&stray.word));
+        strays.map(|stray| stray.rest)
+    }
+
+    /// The doubts are offsets.
+    pub(super) fn followed(&self, edits: Vec<TextEdit>, doubts: Vec<u32>) -> Followed {
         let lines = crate::lines::Lines::new(&self.text);
         let mut doubts: Vec<usize> = doubts.into_iter().map(|offset| lines.line(offset) + 1).collect();
         doubts.sort_unstable();

@@ -61,8 +61,28 @@ impl Script {
             }
             marks.extend(line.marks);
         }
-        let checkers = runs.iter().flat_map(RunLine::checkers).collect();
+        let mut checkers: Vec<Checker> = runs.iter().flat_map(RunLine::checkers).collect();
+        if runs.iter().any(|run| run.command.contains("FILECHECK_OPTS")) {
+            checkers.iter_mut().for_each(|checker| checker.is_plain = false);
+        }
         Self { runs, conditions, marks, definitions: spans, checkers }
+    }
+
+    /// Whether a run of FileCheck that must pass reads the lines of a prefix from this file.
+    pub(super) fn must_match(&self, prefix: &String) -> bool {
+        self.checkers.iter().any(|checker| checker.is_plain && checker.prefixes.contains(prefix))
+    }
+
+    /// Whether some program, such as `sed` or a linker, may give the output functions that the test does not have.
+    pub(super) fn may_add_functions(&self) -> bool {
+        let is_known = |name: &String| ["opt", "llc", "llvm-as", "llvm-dis", "FileCheck"].contains(&&name[..]);
+        let mut commands = self.runs.iter().flat_map(RunLine::commands);
+        !commands.all(|words| words.iter().find(|word| *word != "not").is_none_or(is_known))
+    }
+
+    /// The `RUN`, `DEFINE` and `REDEFINE` lines.
+    pub(super) fn lines(&self) -> impl Iterator<Item = Span> {
+        self.runs.iter().map(|run| run.span).chain(self.definitions.iter().copied())
     }
 
     /// Whether some FileCheck reads the lines of both prefixes.
@@ -81,7 +101,12 @@ impl RunLine {
     fn commands(&self) -> Vec<Vec<String>> {
         let words = words(&self.command);
         let commands = words.split(|word| matches!(word, Word::Operator("|" | "&&" | "||" | ";")));
-        commands.map(|words| words.iter().filter_map(Word::text).map(str::to_owned).collect()).collect()
+        // What a command reads with `<` is no argument.
+        let arguments = |words: &[Word]| {
+            let kept = words.iter().enumerate().filter(|&(at, _)| words[..at].last() != Some(&Word::Operator("<")));
+            kept.filter_map(|(_, word)| word.text()).map(str::to_owned).collect()
+        };
+        commands.map(arguments).collect()
     }
 
     pub(super) fn runs(&self, program: &str) -> bool {
@@ -103,8 +128,12 @@ impl RunLine {
                 if given.is_empty() { usual.iter().map(|&word| word.to_owned()).collect() } else { given }
             };
             // `-DNAME=text`, or `-D#%x,NAME=number`
-            let variable =
-                |word: &String| Some(word.strip_prefix("-D")?.split_once('=')?.0.rsplit(['#', ',']).next()?.to_owned());
+            let variable = |word: &String| {
+                let assignment = word.strip_prefix("-D").or(word.strip_prefix("--D"))?;
+                Some(assignment.split_once('=')?.0.rsplit(['#', ',']).next()?.trim().to_owned())
+            };
+            let names_test =
+                |pair: &[String]| (pair[1] == "%s" || pair[1] == "%/s") && !pair[0].ends_with("-input-file");
             Some(Checker {
                 span: self.span,
                 prefixes: or(values(&["check-prefix", "check-prefixes"]), &["CHECK"]),
@@ -112,7 +141,7 @@ impl RunLine {
                 variables: arguments.iter().filter_map(variable).collect(),
                 has_scopes: arguments.iter().any(|word| word.trim_start_matches('-') == "enable-var-scope"),
                 is_plain: words[0] == "FileCheck"
-                    && words.iter().any(|word| word == "%s" || word == "%/s")
+                    && words.windows(2).any(names_test)
                     && !words.iter().any(|word| is_opaque(word)),
             })
         };

@@ -126,6 +126,7 @@ pub(super) fn is_temporary(word: &str) -> bool {
     let stays_inside = |rest: &str| !rest.contains("..") && !rest.contains('%');
     rest.is_some_and(|rest| {
         stays_inside(rest)
+            && built_in(&word[1..]).is_some()
             && (word.starts_with("%t") || word.starts_with("%/t") || rest.is_empty() || rest.starts_with('/'))
     })
 }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Test;
 use super::checks::{CheckLine, PartKind, is_name_byte};
+use super::rename::Followed;
 use super::script::Checker;
 
 /// A use, and the definition that one run of FileCheck gives it.
@@ -17,7 +18,9 @@ impl Test {
     fn options_defining(&self, checker: &Checker, name: &str) -> Option<Span> {
         let in_line = |line: &Span| {
             let (text, assignment) = (self.text(*line), format!("{name}="));
-            let is_option = |&at: &usize| text[..at].ends_with(b"-D") || matches!(text[..at].last(), Some(b'#' | b','));
+            let is_option = |&at: &usize| {
+                matches!(text[..at], [.., b'-', b'D'] | [.., b'-', b'D', b'"' | b'\''] | [.., b'#' | b','])
+            };
             Some(
                 Span::from(memmem::find_iter(text, &assignment).find(is_option).map(|at| at..at + name.len())?)
                     .offset_by(line.start),
@@ -29,13 +32,15 @@ impl Test {
             .find_map(in_line)
     }
 
-    /// The lines in the order in which they are matched: a `NOT` waits for the match that ends its range.
+    /// The lines in the order in which they are matched: a `NOT` waits for the match, or the group of `DAG`s, that
+    /// ends its range.
     fn lines_of(&self, checker: &Checker) -> Vec<&CheckLine> {
         let own: Vec<&CheckLine> = self.checks.iter().filter(|line| checker.prefixes.contains(&line.prefix)).collect();
         let mut order = Vec::new();
-        for group in own.split_inclusive(|line| !line.is_negative) {
-            let waiting =
-                group.len() - usize::from(group.last().is_some_and(|last| !last.is_negative && !last.is_label));
+        for group in
+            own.chunk_by(|one, next| one.is_negative && !next.is_label || one.is_unordered && next.is_unordered)
+        {
+            let waiting = group.iter().take_while(|line| line.is_negative).count();
             order.extend(group[waiting..].iter().chain(&group[..waiting]));
         }
         order
@@ -101,7 +106,7 @@ impl Test {
     }
 
     /// `None` if there is no variable at the cursor. The error is a sentence for the user.
-    pub(crate) fn rename_variable(&self, offset: u32, new: &str) -> Option<Result<Vec<TextEdit>, String>> {
+    pub(crate) fn rename_variable(&self, offset: u32, new: &str) -> Option<Result<Followed, String>> {
         let found: Vec<Span> = self.variable_at(offset)?.into_iter().map(|one| one.span).collect();
         let bare = new.strip_prefix('$').unwrap_or(new);
         if bare.starts_with(|letter: char| letter.is_ascii_digit())
@@ -118,14 +123,39 @@ impl Test {
         {
             return Some(Err(format!("with the name `{new}`, some use would get another variable's value, or none")));
         }
-        Some(Ok(found.iter().map(|&span| TextEdit::replace(span, new)).collect()))
+        let edits = found.iter().map(|&span| TextEdit::replace(span, new)).collect();
+        Some(Ok(self.followed(edits, self.unfollowed_mentions(self.text(found[0])))))
+    }
+
+    /// Where a variable's name stands in an option that irlsp does not take apart, or in a line that it cannot assign.
+    fn unfollowed_mentions(&self, name: &[u8]) -> Vec<u32> {
+        let known: FxHashSet<u32> = self.variables().map(|found| found.span.start).collect();
+        let mut given = self.script.checkers.iter().flat_map(|checker| &checker.variables);
+        let is_given = given.any(|other| other.as_bytes() == name);
+        let options = self.script.lines().filter(|&line| is_given || memmem::find(self.text(line), b"[[").is_some());
+        let mentions = |line: Span| {
+            let text = self.text(line);
+            let is_whole = move |&at: &usize| {
+                let (before, after) = (&text[..at], text.get(at + name.len()));
+                (before.ends_with(b"-D") || !before.last().copied().is_some_and(is_name_byte))
+                    && !after.copied().is_some_and(is_name_byte)
+            };
+            memmem::find_iter(text, name).filter(is_whole).map(move |at| line.start + at as u32)
+        };
+        options.chain(self.possible_patterns()).flat_map(mentions).filter(|at| !known.contains(at)).collect()
     }
 
     pub(super) fn undefined_variables(&self) -> Vec<Diagnostic> {
         const SUGGESTIONS: usize = 20;
         let plain = self.script.checkers.iter().filter(|checker| checker.is_plain);
-        let bindings = plain.flat_map(|checker| self.bindings(checker, &|span| self.text(span)));
-        let mut unbound: Vec<Span> = bindings.filter(|(_, defined)| defined.is_none()).map(|(used, _)| used).collect();
+        let unbound_in = |checker: &Checker| {
+            // A substitution may put a `-D` together, so that its name has no place in the text.
+            let is_given = |used| checker.variables.iter().any(|name| name.as_bytes() == self.text(used));
+            let mut bindings = self.bindings(checker, &|span| self.text(span));
+            bindings.retain(|&(used, defined)| defined.is_none() && (checker.has_scopes || !is_given(used)));
+            bindings
+        };
+        let mut unbound: Vec<Span> = plain.flat_map(unbound_in).map(|(used, _)| used).collect();
         unbound.sort_unstable();
         unbound.dedup();
         let name = |span| String::from_utf8_lossy(self.text(span));

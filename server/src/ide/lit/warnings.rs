@@ -6,7 +6,7 @@ use ir_syntax::{Code, Diagnostic, Span, TextEdit, nearest};
 use rustc_hash::FxHashSet;
 
 use super::Test;
-use super::checks::{Directive, SUFFIXES, without_suffix};
+use super::checks::{Directive, LITERAL, SUFFIXES, without_suffix};
 
 /// A prefix that holds one of these was switched off on purpose.
 const SWITCHED_OFF: [&str; 6] = ["FIXME", "TODO", "XXX", "COM-", "DISABLE", "NOTYET"];
@@ -61,6 +61,10 @@ fn misspelt(stray: &Directive, rest: &[u8], prefixes: &[&str]) -> Option<Diagnos
     let Directive { word, span, colon, .. } = stray;
     let has_suffix = word.contains(['-', '_']);
     let meant = match colon {
+        // FileCheck allows blanks inside the braces.
+        None if rest.strip_prefix(b"{").is_some_and(|inside| inside.trim_ascii_start().starts_with(b"LITERAL")) => {
+            return None;
+        }
         // Prose may start with the word CHECK.
         None if is_directive(word, prefixes) && (!prefixes.contains(&&word[..]) || is_pattern(rest)) => word.clone(),
         None => return None,
@@ -85,7 +89,9 @@ fn misspelt(stray: &Directive, rest: &[u8], prefixes: &[&str]) -> Option<Diagnos
             respelt().or_else(|| near().map(str::to_owned))?
         }
     };
-    let written = Span::new(span.start, colon.map_or(span.end, |colon| colon + 1));
+    let bare_end = if stray.is_literal { span.end + LITERAL.len() as u32 } else { span.end };
+    let written = Span::new(span.start, colon.map_or(bare_end, |colon| colon + 1));
+    let meant = if stray.is_literal { meant + "{LITERAL}" } else { meant };
     let message = format!("FileCheck passes over this line: the directive is written `{meant}:`");
     let fix = TextEdit::replace(written, format!("{meant}:"));
     Some(
