@@ -191,7 +191,7 @@ impl State {
             (token, TypeKind::Named(_)) => {
                 let value = if token == Token::Undef { context.undef(ty) } else { context.poison(ty) };
                 let message = format!("`{}` is opaque, so it has no values", self.show(ty));
-                self.error_in(Versions::since(20), Code::InvalidConstant, span, message);
+                self.error_in(Versions::since(21), Code::InvalidConstant, span, message);
                 Ok(value)
             }
             (Token::ZeroInitializer, TypeKind::Target { .. }) if self.types.barred(ty).contains(Barred::ZERO) => {

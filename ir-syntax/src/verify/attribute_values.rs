@@ -1,7 +1,9 @@
 //! What may stand after a string attribute's `=`.
 
+use crate::dialect::Versions;
+
 /// The string attributes whose values LLVM checks.
-pub(super) fn text_problem(key: &[u8], value: &[u8]) -> Option<String> {
+pub(super) fn text_problem(key: &[u8], value: &[u8]) -> Option<(Versions, String)> {
     let value = String::from_utf8_lossy(value);
     let one_of = |known: &[&str]| (known.contains(&&*value), format!("one of {known:?}"));
     let (is_valid, wanted) = match key {
@@ -37,7 +39,16 @@ pub(super) fn text_problem(key: &[u8], value: &[u8]) -> Option<String> {
         }
         _ => return None,
     };
-    (!is_valid).then(|| format!("the attribute \"{}\" takes {wanted}, not {value:?}", key.escape_ascii()))
+    let versions = match key {
+        b"sign-return-address" | b"sign-return-address-key" | b"branch-target-enforcement" => Versions::since(18),
+        b"vector-function-abi-variant" => Versions::since(18),
+        b"branch-protection-pauth-lr" | b"guarded-control-stack" => Versions::since(19),
+        b"denormal-fp-math" | b"denormal-fp-math-f32" => Versions::since(20),
+        b"patchable-function-entry-section" | b"alloc-variant-zeroed" => Versions::since(21),
+        b"modular-format" => Versions::since(22),
+        _ => Versions::ALL,
+    };
+    (!is_valid).then(|| (versions, format!("the attribute \"{}\" takes {wanted}, not {value:?}", key.escape_ascii())))
 }
 
 /// `_ZGV`, an instruction set, a mask, a length, the parameters, and the scalar function's name.

@@ -48,25 +48,24 @@ pub(super) struct Site<'a> {
 /// The attribute at fault, and what is wrong.
 pub(super) type Problem = (&'static str, String);
 
-const EXCLUSIVE_TEXTS: &[&[&str]] = &[
-    &["aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible"],
-    &[
-        "aarch64_new_za",
-        "aarch64_in_za",
-        "aarch64_out_za",
-        "aarch64_inout_za",
-        "aarch64_preserves_za",
-        "aarch64_za_state_agnostic",
-    ],
-    &[
-        "aarch64_new_zt0",
-        "aarch64_in_zt0",
-        "aarch64_out_zt0",
-        "aarch64_inout_zt0",
-        "aarch64_preserves_zt0",
-        "aarch64_za_state_agnostic",
-    ],
+/// Of each set a function may have one, in the versions from the first number on.
+const EXCLUSIVE_TEXTS: &[(u8, &[&str])] = &[
+    (16, &["aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible"]),
+    (
+        18,
+        &[
+            "aarch64_new_zt0",
+            "aarch64_in_zt0",
+            "aarch64_out_zt0",
+            "aarch64_inout_zt0",
+            "aarch64_preserves_zt0",
+            AGNOSTIC,
+        ],
+    ),
+    (19, &["aarch64_new_za", "aarch64_in_za", "aarch64_out_za", "aarch64_inout_za", "aarch64_preserves_za", AGNOSTIC]),
 ];
+/// It counts from LLVM 20 on.
+const AGNOSTIC: &str = "aarch64_za_state_agnostic";
 
 fn problem<T>(kind: AttributeKind, message: impl Into<String>) -> Result<T, Problem> {
     Err((kind.as_str(), format!("`{kind}` {}", message.into())))
@@ -146,8 +145,8 @@ impl Checker<'_> {
                     let is_rival =
                         |other| matches!(other, Attribute::Text(same, rival) if same == key && rival != value);
                     text_problem(&self.context[key], value.map_or(b"", |value| &self.context[value]))
-                        .filter(|_| !all().any(is_rival))
-                        .map_or(Ok(()), |why| Err(("", why)))?
+                        .filter(|&(versions, _)| self.has_rule(versions) && !all().any(is_rival))
+                        .map_or(Ok(()), |(_, why)| Err(("", why)))?
                 }
                 Attribute::Group(_) => {}
             }
@@ -155,9 +154,10 @@ impl Checker<'_> {
         let has_text = |key: &[u8]| {
             all().any(|attribute| matches!(attribute, Attribute::Text(own, _) if &self.context[own] == key))
         };
-        for set in EXCLUSIVE_TEXTS {
+        for &(since, set) in EXCLUSIVE_TEXTS {
             if let [one, other, ..] =
                 set.iter().filter(|key| has_text(key.as_bytes())).collect::<SmallVec<[_; 4]>>()[..]
+                && self.has_rule(Versions::since(if *other == AGNOSTIC { 20 } else { since }))
             {
                 return Err(("", format!("\"{one}\" and \"{other}\" exclude each other")));
             }
@@ -220,6 +220,7 @@ impl Checker<'_> {
             Payload::Range(lower, upper) if lower == upper && !self.context.is_zero(lower) => {
                 problem(kind, "needs bounds that differ")
             }
+            _ if kind == VscaleRange && !self.has_rule(Versions::since(17)) => Ok(()),
             _ => self.context.broken_detail(Attribute::Known(kind, payload)).map_or(Ok(()), |rule| problem(kind, rule)),
         }
     }
