@@ -1,4 +1,4 @@
-//! Analyses, passes, block layout and the x86-64 back end.
+//! Analyses, passes, block layout, the interpreter and the x86-64 back end.
 //!
 //! This crate knows nothing of the Language Server Protocol, files or processes.
 
@@ -6,6 +6,7 @@ pub mod analysis;
 pub mod layout;
 pub mod passes;
 pub mod pipeline;
+pub mod run;
 mod semantics;
 mod transform;
 pub mod x86;

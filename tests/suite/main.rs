@@ -27,6 +27,7 @@ mod pipeline;
 mod pipeline_random;
 mod protocol;
 mod quick_fixes;
+mod running;
 mod scalar_folding;
 mod sources;
 mod users_llvm;

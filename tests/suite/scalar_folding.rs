@@ -1,9 +1,9 @@
-//! What `ccp` computes must be what the same instructions give when they run.
+//! What `ccp` and `irlsp run` compute must be what the same instructions give natively.
 
 use std::fmt::Write;
 
 use fastrand::Rng;
-use harness::{Finished, run_program, run_with_llvm};
+use harness::{Finished, irlsp, run_program, run_with_llvm};
 
 use crate::pipeline_random::optimize;
 
@@ -99,8 +99,10 @@ impl Program {
         let before = format!("{head}define i32 @main() {{\n{}  ret i32 0\n}}\n", self.body);
         let after = optimize(&before, &["--passes", "ccp"]);
         assert_eq!(after.lines().find(|line| line.contains("%v")), None, "this was not folded");
+        let interpreted = irlsp(["run", "-"], &before).success();
         let [before, after] = [before, after].map(|module| run(&module).map(Finished::success).unwrap_or_default());
         assert_eq!(before.lines().count(), after.lines().count());
+        before.lines().zip(interpreted.lines()).for_each(|(native, interpreted)| assert_eq!(native, interpreted));
         before.lines().zip(after.lines()).for_each(|(before, after)| assert_eq!(before, after));
     }
 }

@@ -42,6 +42,15 @@ pub(crate) enum Cause {
     NoSuchLane,
 }
 
+impl Cause {
+    #[rustfmt::skip]
+    pub(crate) const ALL: [Self; 12] = [
+        Self::Overflow(Sign::Signed), Self::Overflow(Sign::Unsigned), Self::OversizedShift, Self::Inexact, Self::SharedBits,
+        Self::Negative, Self::SignsDiffer, Self::ExcludedOperand, Self::NotANumber, Self::Infinite, Self::OutOfRange,
+        Self::NoSuchLane,
+    ];
+}
+
 /// Why an operation's behaviour is undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fault {
@@ -87,6 +96,41 @@ pub(crate) enum FloatOp {
     SomeNan,
 }
 
+impl FloatOp {
+    pub(crate) fn result_width(self, format: FloatKind) -> u32 {
+        match self {
+            Self::Compare(_) | Self::FitsInt(..) => 1,
+            Self::ToInt(_, width) => width,
+            Self::Convert(other) => other.bits(),
+            _ => format.bits(),
+        }
+    }
+}
+
+/// A number in a definition. A domain of machine words need not make a `BigInt` of it.
+pub(crate) trait Literal: Into<BigInt> {
+    /// In two's complement.
+    fn low_word(&self) -> u64;
+}
+
+macro_rules! literals {
+    ($($ty:ty),*) => {$(
+        impl Literal for $ty {
+            fn low_word(&self) -> u64 {
+                *self as u64
+            }
+        }
+    )*};
+}
+literals!(i32, u32, usize);
+
+impl Literal for BigInt {
+    fn low_word(&self) -> u64 {
+        let magnitude = self.iter_u64_digits().next().unwrap_or(0);
+        if self.sign() == num_bigint::Sign::Minus { magnitude.wrapping_neg() } else { magnitude }
+    }
+}
+
 /// A condition is [`Domain::Bits`] of width 1.
 pub(crate) trait Domain: Sized {
     /// An integer, the encoding of a float, or a pointer. It knows its width.
@@ -98,7 +142,7 @@ pub(crate) trait Domain: Sized {
     const MAX_LANES: usize;
 
     /// `value`, wrapped to the width.
-    fn number(&mut self, width: u32, value: BigInt) -> Self::Bits;
+    fn number(&mut self, width: u32, value: impl Literal) -> Self::Bits;
     fn width(&self, bits: &Self::Bits) -> u32;
     /// The number, if the domain happens to know it. It only ever saves work.
     fn known(&self, bits: &Self::Bits) -> Option<u64>;
@@ -128,6 +172,17 @@ pub(crate) trait Domain: Sized {
 
     /// Whether a sum, a difference or a product does not fit. A domain may have a quicker way.
     fn overflows(&mut self, op: BinaryOp, sign: Sign, left: &Self::Bits, right: &Self::Bits) -> Self::Bits {
+        self.overflows_when_widened(op, sign, left, right)
+    }
+
+    #[cold]
+    fn overflows_when_widened(
+        &mut self,
+        op: BinaryOp,
+        sign: Sign,
+        left: &Self::Bits,
+        right: &Self::Bits,
+    ) -> Self::Bits {
         let width = self.width(left);
         let wide = if op == BinaryOp::Mul { 2 * width } else { width + 1 };
         let (left, right) = (self.resize(left, wide, sign), self.resize(right, wide, sign));
@@ -136,6 +191,7 @@ pub(crate) trait Domain: Sized {
     }
 
     /// Whether truncating to this width changes the number.
+    #[inline(always)]
     fn is_lost(&mut self, bits: &Self::Bits, width: u32, sign: Sign) -> Self::Bits {
         let low = self.resize(bits, width, sign);
         let back = self.resize(&low, self.width(bits), sign);
@@ -143,33 +199,39 @@ pub(crate) trait Domain: Sized {
     }
 
     /// A number as wide as `model`.
-    fn like(&mut self, model: &Self::Bits, value: impl Into<BigInt>) -> Self::Bits {
-        self.number(self.width(model), value.into())
+    #[inline(always)]
+    fn like(&mut self, model: &Self::Bits, value: impl Literal) -> Self::Bits {
+        self.number(self.width(model), value)
     }
 
-    fn compare_with(&mut self, test: IntPredicate, bits: &Self::Bits, value: impl Into<BigInt>) -> Self::Bits {
+    #[inline(always)]
+    fn compare_with(&mut self, test: IntPredicate, bits: &Self::Bits, value: impl Literal) -> Self::Bits {
         let other = self.like(bits, value);
         self.compare(test, bits, &other)
     }
 
-    fn compute_with(&mut self, op: BinaryOp, bits: &Self::Bits, value: impl Into<BigInt>) -> Self::Bits {
+    #[inline(always)]
+    fn compute_with(&mut self, op: BinaryOp, bits: &Self::Bits, value: impl Literal) -> Self::Bits {
         let other = self.like(bits, value);
         self.compute(op, bits, &other)
     }
 
     /// A result that is poison if any of its operands is.
+    #[inline(always)]
     fn derived(&mut self, bits: Self::Bits, operands: &[&Lane<Self>]) -> Lane<Self> {
         let none = self.no_poison();
         Lane { bits, poison: operands.iter().fold(none, |all, lane| self.either_poison(&all, &lane.poison)) }
     }
 
     /// Makes the lane poison where the condition holds, too.
+    #[inline(always)]
     fn spoil(&mut self, lane: &mut Lane<Self>, condition: &Self::Bits, cause: Cause) {
         let new = self.poison_if(condition, cause);
         lane.poison = self.either_poison(&lane.poison, &new);
     }
 
     /// One of two lanes. The other's poison does no harm.
+    #[inline(always)]
     fn pick(&mut self, condition: &Self::Bits, yes: &Lane<Self>, no: &Lane<Self>) -> Lane<Self> {
         let bits = self.choose(condition, &yes.bits, &no.bits);
         Lane { bits, poison: self.choose_poison(condition, &yes.poison, &no.poison) }

@@ -3,8 +3,10 @@
 //! The tables of intrinsics, attributes and library functions that this rests on are in `ir_syntax::meaning`.
 
 pub(crate) mod calls;
-mod domain;
+pub(crate) mod domain;
 pub(crate) mod effects;
 pub(crate) mod fold;
-mod operations;
+pub(crate) mod number;
+pub(crate) mod operations;
 pub(crate) mod program;
+pub(crate) mod soft_float;

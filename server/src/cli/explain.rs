@@ -1,6 +1,7 @@
 //! `irlsp explain`
 
 use ir_syntax::{Code, nearest};
+use optimizer::run::Undefined;
 
 use super::Outcome;
 use crate::host::files;
@@ -8,29 +9,34 @@ use crate::host::files;
 /// `docs/diagnostics.md` is a copy, which a test keeps equal.
 const EXPLANATIONS: &str = include_str!("explanations.md");
 
+/// Likewise `docs/undefined-behaviour.md`.
+const UNDEFINED: &str = include_str!("undefined.md");
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A code such as `dominance` [default: all of them]
+    /// A code such as `dominance` or `ub-bounds` [default: all of the checker's]
     code: Option<String>,
 }
 
 /// What follows the code's heading.
-fn section(code: Code) -> &'static str {
-    let rest = EXPLANATIONS.split_once(&format!("\n### {code}\n")).map_or("", |(_, rest)| rest);
+fn section(code: &str) -> &'static str {
+    let heading = format!("\n### {code}\n");
+    let rest = [EXPLANATIONS, UNDEFINED].iter().find_map(|page| page.split_once(&heading)).map_or("", |(_, rest)| rest);
     rest.split("\n##").next().unwrap_or_default().trim_start()
 }
 
 /// The first paragraph, on one line.
 pub(super) fn summary(code: Code) -> String {
-    section(code).split("\n\n").next().unwrap_or_default().replace('\n', " ")
+    section(code.as_str()).split("\n\n").next().unwrap_or_default().replace('\n', " ")
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
-    let text = match arguments.code.as_deref().map(|word| (word, Code::from_text(word.as_bytes()))) {
+    let codes = || Code::ALL.iter().map(|code| code.as_str()).chain(Undefined::ALL.iter().map(|kind| kind.code()));
+    let text = match arguments.code.as_deref() {
         None => EXPLANATIONS,
-        Some((_, Some(code))) => section(code),
-        Some((word, None)) => {
-            let hint = nearest(word, Code::ALL.iter().map(|code| code.as_str()))
+        Some(word) if codes().any(|code| code == word) => section(word),
+        Some(word) => {
+            let hint = nearest(word, codes())
                 .map_or("`irlsp explain` lists them".to_owned(), |near| format!("did you mean `{near}`?"));
             return Err(format!("there is no code `{word}`; {hint}").into());
         }

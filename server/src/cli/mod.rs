@@ -11,6 +11,8 @@ mod opt;
 mod passes;
 mod remarks;
 mod report;
+mod run;
+mod stop;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -27,7 +29,7 @@ use crate::host::{files, signals, threads};
 
 const EXIT_STATUS: &str = "0 fine, 1 the input has errors, 2 the command could not do its job.";
 
-/// A language server, checker, optimizer and x86-64 back end for textual LLVM IR.
+/// A language server, checker, interpreter, optimizer and x86-64 back end for textual LLVM IR.
 ///
 /// With no command, irlsp is a language server on standard input and output.
 #[derive(Parser)]
@@ -48,6 +50,8 @@ enum Command {
     Check(check::Arguments),
     /// Run passes, keeping comments and names
     Opt(opt::Arguments),
+    /// Run a program, and stop at undefined behaviour
+    Run(run::Arguments),
     /// Compile to assembly
     Asm(asm::Arguments),
     /// Write one function, and all that it needs, as a module of its own
@@ -74,6 +78,8 @@ enum Failure {
     Trouble(String),
     /// Likewise, and why has been printed.
     Explained,
+    /// A program was run, and this is to be the exit status.
+    Status(u8),
 }
 
 impl From<String> for Failure {
@@ -96,6 +102,7 @@ pub fn main() -> ExitCode {
         Ok(()) => 0,
         Err(Failure::Input) => 1,
         Err(Failure::Explained) => 2,
+        Err(Failure::Status(status)) => status,
         Err(Failure::Trouble(message)) => {
             complain(&message);
             2
@@ -116,6 +123,7 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Fmt(arguments)) => fmt::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Opt(arguments)) => opt::run(&arguments),
+        Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Passes) => passes::run(),

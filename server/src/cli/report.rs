@@ -49,10 +49,23 @@ pub(super) struct Report<'a> {
 }
 
 /// Part of one line, made fit for a terminal, with the marked bytes in it.
-struct Excerpt {
-    line: usize,
-    text: String,
-    marked: std::ops::Range<usize>,
+pub(super) struct Excerpt {
+    pub(super) line: usize,
+    pub(super) text: String,
+    pub(super) marked: std::ops::Range<usize>,
+}
+
+impl Excerpt {
+    pub(super) fn new(lines: &Lines<'_>, span: Span) -> Self {
+        let line = lines.line(span.start);
+        let whole = lines.range(line);
+        let start = (span.start as usize).min(whole.end);
+        let end = (span.end as usize).min(whole.end).min(start + CONTEXT_BYTES);
+        let shown = whole.start.max(start.saturating_sub(CONTEXT_BYTES))..whole.end.min(end + CONTEXT_BYTES);
+        let [before, marked, after] =
+            [shown.start..start, start..end, end..shown.end].map(|part| String::from_utf8_lossy(&lines.text()[part]));
+        Self { line, marked: before.len()..before.len() + marked.len(), text: [before, marked, after].concat() }
+    }
 }
 
 impl Report<'_> {
@@ -90,17 +103,6 @@ impl Report<'_> {
         format!("{}:{line}:{column}: {severity}[{code}]: {message}", self.path).replace(char::is_control, "\u{FFFD}")
     }
 
-    fn excerpt(&self, span: Span) -> Excerpt {
-        let line = self.lines.line(span.start);
-        let whole = self.lines.range(line);
-        let start = (span.start as usize).min(whole.end);
-        let end = (span.end as usize).min(whole.end).min(start + CONTEXT_BYTES);
-        let shown = whole.start.max(start.saturating_sub(CONTEXT_BYTES))..whole.end.min(end + CONTEXT_BYTES);
-        let [before, marked, after] = [shown.start..start, start..end, end..shown.end]
-            .map(|part| String::from_utf8_lossy(&self.lines.text()[part]));
-        Excerpt { line, marked: before.len()..before.len() + marked.len(), text: [before, marked, after].concat() }
-    }
-
     fn human(&self, diagnostic: &Diagnostic) -> String {
         let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let marks = diagnostic
@@ -109,7 +111,7 @@ impl Report<'_> {
             .map(|related| (related.span, AnnotationKind::Context, Some(&related.message[..])));
         let marks = [(diagnostic.span, AnnotationKind::Primary, None)].into_iter().chain(marks);
         let snippets = marks.map(|(span, kind, label)| {
-            let Excerpt { line, text, marked } = self.excerpt(span);
+            let Excerpt { line, text, marked } = Excerpt::new(&self.lines, span);
             let snippet = Snippet::source(text).line_start(line + 1).annotation(kind.span(marked).label(label));
             snippet.path(self.path)
         });

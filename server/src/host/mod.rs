@@ -8,3 +8,4 @@ pub(crate) mod signals;
 pub(crate) mod sources;
 pub(crate) mod threads;
 pub(crate) mod workspace;
+pub(crate) mod world;

@@ -4,9 +4,9 @@ use ir_syntax::ir::{BinaryOp, CastOp, Const, ConstantKind, Context, Flags, Float
 use ir_syntax::meaning::Sign;
 use num_bigint::BigInt;
 
-use super::number::Number;
-use super::soft_float;
-use crate::semantics::domain::{Cause, Count, Domain, Fault, FloatOp, Lane};
+use crate::semantics::domain::{Cause, Count, Domain, Fault, FloatOp, Lane, Literal};
+use crate::semantics::number::Number;
+use crate::semantics::soft_float;
 
 /// A wider constant is no improvement on its instruction, and is slow to compute with.
 pub(super) const MAX_WIDTH: u32 = 1 << 14;
@@ -101,8 +101,8 @@ impl Domain for Constants<'_> {
 
     const MAX_LANES: usize = 256;
 
-    fn number(&mut self, width: u32, value: BigInt) -> Bits {
-        Bits::Known(Number::new(width, value))
+    fn number(&mut self, width: u32, value: impl Literal) -> Bits {
+        Bits::Known(Number::new(width, value.into()))
     }
 
     fn width(&self, bits: &Bits) -> u32 {
@@ -150,12 +150,7 @@ impl Domain for Constants<'_> {
     }
 
     fn float(&mut self, op: FloatOp, format: FloatKind, _: Flags, operands: &[&Bits]) -> Bits {
-        let width = match op {
-            FloatOp::Compare(_) | FloatOp::FitsInt(..) => 1,
-            FloatOp::ToInt(_, width) => width,
-            FloatOp::Convert(other) => other.bits(),
-            _ => format.bits(),
-        };
+        let width = op.result_width(format);
         let numbers: Option<Vec<&Number>> = operands.iter().map(|operand| operand.number()).collect();
         let numbers = numbers.filter(|_| self.floats != Floats::Strict);
         let may_flush = self.floats == Floats::MayFlushDenormals;
@@ -198,7 +193,7 @@ impl Domain for Constants<'_> {
     }
 
     fn is_poison(&mut self, poison: &Poison) -> Bits {
-        self.number(1, (*poison != Poison::NotKnown).into())
+        self.number(1, i32::from(*poison != Poison::NotKnown))
     }
 
     fn undefined_if(&mut self, condition: &Bits, _: Fault) {

@@ -4,8 +4,6 @@
 //! data layout that is only assumed.
 
 mod constants;
-mod number;
-mod soft_float;
 
 use std::fmt;
 

@@ -9,6 +9,7 @@ use num_bigint::BigInt;
 use crate::semantics::domain::{Cause, Count, Domain, Fault, Lane};
 
 /// The readings in which the flags forbid wrapping.
+#[inline(always)]
 fn unwrapped(flags: Flags) -> impl Iterator<Item = Sign> {
     [(Flags::NSW, Signed), (Flags::NUW, Unsigned)].into_iter().filter(move |it| flags.contains(it.0)).map(|it| it.1)
 }
@@ -17,6 +18,7 @@ pub(super) fn sign_bit(width: u32) -> BigInt {
     BigInt::from(1) << (width - 1)
 }
 
+#[inline(always)]
 pub(super) fn is_negative<D: Domain>(d: &mut D, bits: &D::Bits) -> D::Bits {
     d.compare_with(Slt, bits, 0)
 }
@@ -25,7 +27,8 @@ fn less(sign: Sign) -> IntPredicate {
     if sign == Signed { Slt } else { Ult }
 }
 
-pub(super) fn binary<D: Domain>(d: &mut D, op: BinaryOp, flags: Flags, left: &Lane<D>, right: &Lane<D>) -> Lane<D> {
+#[inline(always)]
+pub(crate) fn binary<D: Domain>(d: &mut D, op: BinaryOp, flags: Flags, left: &Lane<D>, right: &Lane<D>) -> Lane<D> {
     let (a, b) = (&left.bits, &right.bits);
     if matches!(op, UDiv | SDiv | URem | SRem) {
         check_division(d, op, left, right);
@@ -52,6 +55,7 @@ pub(super) fn binary<D: Domain>(d: &mut D, op: BinaryOp, flags: Flags, left: &La
     result
 }
 
+#[inline(always)]
 fn check_division<D: Domain>(d: &mut D, op: BinaryOp, left: &Lane<D>, right: &Lane<D>) {
     let is_poison = d.is_poison(&right.poison);
     d.undefined_if(&is_poison, Fault::PoisonDivisor);
@@ -59,19 +63,22 @@ fn check_division<D: Domain>(d: &mut D, op: BinaryOp, left: &Lane<D>, right: &La
     d.undefined_if(&is_zero, Fault::ZeroDivisor);
     if matches!(op, SDiv | SRem) {
         // Poison may be any number, the least one too.
-        let (is_least, is_poison) =
-            (d.compare_with(Eq, &left.bits, sign_bit(d.width(&left.bits))), d.is_poison(&left.poison));
+        let one = d.like(&left.bits, 1);
+        let least = d.compute_with(Shl, &one, d.width(&one) - 1);
+        let (is_least, is_poison) = (d.compare(Eq, &left.bits, &least), d.is_poison(&left.poison));
         let (may_be_least, negates) = (d.compute(Or, &is_least, &is_poison), d.compare_with(Eq, &right.bits, -1));
         let overflows = d.compute(And, &may_be_least, &negates);
         d.undefined_if(&overflows, Fault::QuotientOverflow);
     }
 }
 
+#[inline(always)]
 fn limit_shift<D: Domain>(d: &mut D, result: &mut Lane<D>, distance: &D::Bits) {
     let is_too_far = d.compare_with(Ugt, distance, d.width(distance) - 1);
     d.spoil(result, &is_too_far, Cause::OversizedShift);
 }
 
+#[inline(always)]
 fn overflows<D: Domain>(d: &mut D, op: BinaryOp, sign: Sign, a: &D::Bits, b: &D::Bits) -> D::Bits {
     if op != Shl {
         return d.overflows(op, sign, a, b);
@@ -81,7 +88,8 @@ fn overflows<D: Domain>(d: &mut D, op: BinaryOp, sign: Sign, a: &D::Bits, b: &D:
     d.compare(Ne, &back, a)
 }
 
-pub(super) fn compare<D: Domain>(
+#[inline(always)]
+pub(crate) fn compare<D: Domain>(
     d: &mut D,
     test: IntPredicate,
     flags: Flags,
@@ -99,7 +107,8 @@ pub(super) fn compare<D: Domain>(
 }
 
 /// `trunc`, `zext` or `sext`
-pub(super) fn resize<D: Domain>(d: &mut D, op: CastOp, flags: Flags, source: &Lane<D>, width: u32) -> Lane<D> {
+#[inline(always)]
+pub(crate) fn resize<D: Domain>(d: &mut D, op: CastOp, flags: Flags, source: &Lane<D>, width: u32) -> Lane<D> {
     let bits = d.resize(&source.bits, width, if op == CastOp::SExt { Signed } else { Unsigned });
     let mut result = d.derived(bits, &[source]);
     for sign in unwrapped(flags) {
@@ -110,6 +119,7 @@ pub(super) fn resize<D: Domain>(d: &mut D, op: CastOp, flags: Flags, source: &La
     result
 }
 
+#[inline(always)]
 pub(super) fn heed_nneg<D: Domain>(d: &mut D, flags: Flags, source: &Lane<D>, result: &mut Lane<D>) {
     if flags.contains(Flags::NNEG) {
         let is_negative = is_negative(d, &source.bits);

@@ -5,7 +5,7 @@
 //! [`Domain`]: super::domain::Domain
 
 mod float;
-mod integer;
+pub(crate) mod integer;
 mod scalar;
 mod shape;
 mod whole;

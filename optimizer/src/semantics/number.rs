@@ -7,39 +7,39 @@ use num_bigint::{BigInt, BigUint};
 use crate::semantics::domain::Count;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Number {
-    pub(super) width: u32,
+pub(crate) struct Number {
+    pub(crate) width: u32,
     /// Below 2 to the width.
     value: BigUint,
 }
 
 impl Number {
-    pub(super) fn new(width: u32, value: BigInt) -> Self {
+    pub(crate) fn new(width: u32, value: BigInt) -> Self {
         let fits = value.sign() != num_bigint::Sign::Minus && value.bits() <= width.into();
         let wrapped = if fits { value } else { value & ((BigInt::from(1) << width) - 1) };
         Self { width, value: wrapped.into_parts().1 }
     }
 
-    pub(super) fn read(&self, sign: Sign) -> BigInt {
+    pub(crate) fn read(&self, sign: Sign) -> BigInt {
         let unsigned = BigInt::from(self.value.clone());
         let is_negative = sign.is_signed() && self.value.bits() == self.width.into();
         if is_negative { unsigned - (BigInt::from(1) << self.width) } else { unsigned }
     }
 
-    pub(super) fn small<T: for<'a> TryFrom<&'a BigUint>>(&self) -> Option<T> {
+    pub(crate) fn small<T: for<'a> TryFrom<&'a BigUint>>(&self) -> Option<T> {
         T::try_from(&self.value).ok()
     }
 
-    pub(super) fn is_zero(&self) -> bool {
+    pub(crate) fn is_zero(&self) -> bool {
         self.value == BigUint::ZERO
     }
 
-    pub(super) fn is_all_ones(&self) -> bool {
+    pub(crate) fn is_all_ones(&self) -> bool {
         self.value.trailing_ones() == self.width.into()
     }
 
     /// A division by zero and an oversized shift give 0.
-    pub(super) fn compute(&self, op: BinaryOp, other: &Self) -> Self {
+    pub(crate) fn compute(&self, op: BinaryOp, other: &Self) -> Self {
         use BinaryOp::*;
         let sign = if matches!(op, SDiv | SRem | AShr) { Sign::Signed } else { Sign::Unsigned };
         let (a, b) = (self.read(sign), other.read(sign));
@@ -60,7 +60,7 @@ impl Number {
         Self::new(self.width, exact)
     }
 
-    pub(super) fn compare(&self, test: IntPredicate, other: &Self) -> bool {
+    pub(crate) fn compare(&self, test: IntPredicate, other: &Self) -> bool {
         use IntPredicate::*;
         let sign = if test.is_signed() { Sign::Signed } else { Sign::Unsigned };
         let order = self.read(sign).cmp(&other.read(sign));
@@ -74,7 +74,7 @@ impl Number {
         }
     }
 
-    pub(super) fn count(&self, what: Count) -> Self {
+    pub(crate) fn count(&self, what: Count) -> Self {
         let count = match what {
             Count::Ones => self.value.count_ones(),
             Count::LeadingZeros => u64::from(self.width) - self.value.bits(),
@@ -83,7 +83,7 @@ impl Number {
         Self::new(self.width, count.into())
     }
 
-    pub(super) fn reverse(&self, unit: u32) -> Self {
+    pub(crate) fn reverse(&self, unit: u32) -> Self {
         let mut value = BigUint::ZERO;
         for bit in (0..self.width).filter(|&bit| self.value.bit(bit.into())) {
             value.set_bit(((self.width / unit).saturating_sub(bit / unit + 1) * unit + bit % unit).into(), true);

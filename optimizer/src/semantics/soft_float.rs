@@ -27,12 +27,12 @@ macro_rules! in_format {
 }
 
 /// `None` where there is more than one right answer: a NaN's bits, or a subnormal number that may be flushed.
-pub(super) fn compute(op: FloatOp, format: FloatKind, operands: &[&Number], may_flush: bool) -> Option<Number> {
+pub(crate) fn compute(op: FloatOp, format: FloatKind, operands: &[&Number], may_flush: bool) -> Option<Number> {
     in_format!(format, compute_as(op, operands, may_flush))
 }
 
 /// `x86_fp80` has encodings besides the proper one for a value, on which processors disagree.
-pub(super) fn is_proper(format: FloatKind, bits: u128) -> bool {
+pub(crate) fn is_proper(format: FloatKind, bits: u128) -> bool {
     format != FloatKind::X86Fp80 || ieee::X87DoubleExtended::from_bits(bits).to_bits() == bits
 }
 

@@ -1,0 +1,96 @@
+//! `getelementptr`, one index at a time.
+
+use ir_syntax::ir::{Flags, Type, TypeKind, TypeTable};
+
+use super::cell::{Cell, Mark, Origin, Site, ones, signed};
+use super::memory::Memory;
+use super::object::{Kind, Object};
+use super::stop::{Flow, unmodelled};
+
+/// One index of a `getelementptr`.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    pub(super) bytes: u64,
+    pub(super) flags: Flags,
+    /// Those of the index as written, and of the target's offsets.
+    pub(super) index_width: u8,
+    pub(super) width: u8,
+}
+
+/// The stride of each index, given its width and perhaps its number. A field's is its offset, to be taken once.
+pub(super) fn strides(
+    types: &TypeTable,
+    mut ty: Type,
+    pointer: Type,
+    flags: Flags,
+    indices: impl Iterator<Item = (u32, Option<u128>)>,
+) -> Flow<Vec<(Stride, bool)>> {
+    let width = types.data_layout().index_bits(pointer.address_space().unwrap_or(0)).min(64) as u8;
+    let whole = ty;
+    let stride = |(at, (index_width, number)): (usize, (u32, Option<u128>))| {
+        let field = number.map(|number| number as u64).filter(|_| at > 0 && types.fields(ty).is_some());
+        let offset = field.and_then(|field| types.element_offset(ty, field));
+        ty = if at == 0 { ty } else { types.element_type(ty, field.unwrap_or(0)).or(element_of(types, ty))? };
+        let index_width = if field.is_some() { 8 } else { index_width.min(64) as u8 };
+        Some((Stride { bytes: offset.or(types.size(ty))?, flags, index_width, width }, field.is_some()))
+    };
+    let all: Option<_> = indices.enumerate().map(stride).collect();
+    all.ok_or_else(|| unmodelled(format_args!("an address inside `{}`", types.context().show_type(whole))))
+}
+
+/// Even of an array with no elements.
+fn element_of(types: &TypeTable, ty: Type) -> Option<Type> {
+    if let TypeKind::Array { element, .. } = types.resolve(ty) { Some(element) } else { None }
+}
+
+impl Memory {
+    /// One step of a `getelementptr`.
+    #[inline(always)]
+    pub(super) fn step(&self, base: Cell, index: Cell, stride: Stride, site: Site) -> Cell {
+        let (offset, wraps) = signed(index.value, stride.index_width.into()).overflowing_mul(stride.bytes as i64);
+        let value = base.value.wrapping_add_signed(offset);
+        // Nothing wraps between two places in one object.
+        if let Some(object) = self.space.objects.get(base.tag.index())
+            && object.tag == base.tag
+            && base.value.wrapping_sub(object.base).max(value.wrapping_sub(object.base)) <= object.size
+            && base.is_defined() & index.is_defined() & !wraps
+            && (offset >= 0 || !stride.flags.contains(Flags::NUW))
+        {
+            return Cell { value, ..base };
+        }
+        self.step_carefully(base, index, stride, site)
+    }
+
+    #[inline(never)]
+    fn step_carefully(&self, base: Cell, index: Cell, stride: Stride, site: Site) -> Cell {
+        let (width, flags) = (u32::from(stride.width), stride.flags);
+        if !base.is_defined() || !index.is_defined() {
+            let origin = if base.unset != 0 { base } else { index }.origin();
+            return Cell { poison: base.poison.or(index.poison), ..Cell::uninitialized(width, origin) };
+        }
+        let written = signed(index.value, stride.index_width.into());
+        let (address, unsigned) = (i128::from(base.value & ones(width)), written.cast_unsigned() & ones(width));
+        let offset = i128::from(signed(unsigned, width)) * i128::from(stride.bytes);
+        let fits = |number: i128| (0..=ones(width).into()).contains(&number);
+        let holds_signed = signed(unsigned, width) == written
+            && i128::from(signed(offset as u64, width)) == offset
+            && fits(address + offset);
+        let holds_unsigned = index.value <= ones(width)
+            && fits(i128::from(unsigned).saturating_mul(stride.bytes.into()).saturating_add(address));
+        let value = base.value & !ones(width) | base.value.wrapping_add(offset as u64) & ones(width);
+        let is_inside = || match self.object(base) {
+            Some(Object { kind: Kind::Missing(_) | Kind::Function(..), .. }) => true,
+            Some(object) => object.range(base.value, 0).and(object.range(value, 0)).is_some(),
+            None => base.value != 0,
+        };
+        if flags.contains(Flags::INBOUNDS) && offset != 0 && !is_inside() {
+            Cell::poison(Mark::new(Origin::OutOfBounds, site))
+        } else if flags.intersects(Flags::INBOUNDS | Flags::NUSW) && !holds_signed
+            || flags.contains(Flags::NUW) && !holds_unsigned
+        {
+            Cell::poison(Mark::new(Origin::AddressWraps, site))
+        } else {
+            Cell { value, ..base }
+        }
+    }
+}

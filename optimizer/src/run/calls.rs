@@ -1,0 +1,231 @@
+//! Entering and leaving functions.
+
+use std::rc::Rc;
+
+use ir_syntax::ir::CallingConvention;
+
+use super::cell::{Cell, Cells};
+use super::code::{Call, Code, Operand, Target};
+use super::decode::decode;
+use super::link::Body;
+use super::machine::{Frame, Machine};
+use super::object::{Kind, count};
+use super::stop::{Flow, Undefined, refusal, unmodelled};
+
+/// How deep the C library may call back into the program, which takes irlsp's own stack.
+const MAX_CALLBACKS: usize = 64;
+
+impl<'m> Machine<'m> {
+    /// The first register that no frame has.
+    fn top(&self) -> usize {
+        self.frames.last().map_or(0, |frame| frame.base + frame.code.size)
+    }
+
+    #[inline]
+    fn make_room(&mut self, end: usize) -> Flow {
+        if end > self.registers.len() {
+            self.memory.space.reserve((end - self.registers.len()) as u64 * 8)?;
+            self.registers.resize(end, Cell::ZERO);
+        }
+        Ok(())
+    }
+
+    /// The index of the function that a pointer leads to.
+    #[inline]
+    fn callee(&mut self, pointer: Cell) -> Flow<usize> {
+        let address = pointer.demand("the function that this calls")?;
+        let index = match self.memory.object(pointer).map(|object| (&object.kind, object.base)) {
+            Some((&Kind::Function(_, index), base)) if base == address => index,
+            Some((Kind::Missing(name), _)) => return Err(unmodelled(format_args!("`{name}`"))),
+            _ if address == 0 => return Err(Undefined::Null.stop("this calls through a null pointer")),
+            _ => {
+                let place = self.memory.show_pointer(pointer);
+                return Err(Undefined::Call.stop(format_args!("this calls a pointer that is {place}, and no function")));
+            }
+        };
+        if let Body::Written(module, function) = self.linked.functions[index].body {
+            self.linked.functions[index].body =
+                Body::Decoded(decode(&mut self.linked, &mut self.memory, module, function)?);
+        }
+        Ok(index)
+    }
+
+    pub(super) fn call(&mut self, caller: &Code<'m>, call: &Call) -> Flow {
+        let (base, top) = (self.frame().base, self.top());
+        self.fuel -= 1;
+        self.make_room(top + call.cells)?;
+        let (own, passed) = self.registers[base..].split_at_mut(top - base);
+        for (from, argument) in &call.arguments {
+            let cells = &mut passed[argument.place.cells()];
+            cells.iter_mut().zip(&own[*from as usize..]).for_each(|(to, from)| *to = *from);
+            if let Some(promise) = &argument.promise {
+                promise.keep(cells, &argument.place.shape, &self.memory, self.memory.site, "an argument")?;
+            }
+        }
+        let arguments = |machine: &Self| Cells::from_slice(&machine.registers[top..top + call.cells]);
+        let index = match call.target {
+            Target::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, call, &arguments(self)),
+            Target::Pointer(register) => self.callee(self.registers[base + register as usize])?,
+        };
+        let callee = &self.linked.functions[index];
+        match &callee.body {
+            Body::Decoded(code) => {
+                let (code, header) = (code.clone(), code.function.header());
+                agree(call.convention, code.function.signature().convention, &callee.name)?;
+                if code.module != caller.module || header.value_type != call.function_type {
+                    fits(call, &code, &callee.name)?;
+                }
+                self.call_code(code, call, top)
+            }
+            &Body::Modelled(model) => {
+                let name = callee.name.clone();
+                agree(call.convention, CallingConvention::C, &name)?;
+                self.call_library(model, &name, call, &arguments(self))
+            }
+            _ => Err(refusal(format_args!("no file defines `{}`, and irlsp has no model of it", callee.name))),
+        }
+    }
+
+    fn call_code(&mut self, code: Rc<Code<'m>>, call: &Call, top: usize) -> Flow {
+        let stack_height = self.memory.space.stack_height();
+        let mut variable_arguments = Cell::ZERO;
+        if code.is_variadic && call.is_must_tail {
+            variable_arguments = self.frame().variable_arguments;
+        } else if code.is_variadic {
+            let cells = Cells::from_slice(&self.registers[top..top + call.cells]);
+            variable_arguments = self.pack(call, code.params.len(), &cells)?;
+        } else if call.is_must_tail && code.params.iter().all(|param| param.copy.is_none()) {
+            let base = self.frame().base;
+            self.registers.copy_within(top..top + call.cells, base);
+            self.pop_frame();
+            return self.enter(code, base, self.memory.space.stack_height(), Cell::ZERO);
+        }
+        self.enter(code, top, stack_height, variable_arguments)
+    }
+
+    /// The arguments are in place, from `base` on.
+    fn enter(&mut self, code: Rc<Code<'m>>, base: usize, stack_height: usize, variable_arguments: Cell) -> Flow {
+        if self.frames.len() >= self.limits.depth {
+            return Err(refusal(format_args!(
+                "this call passes the limit of {} that have not returned",
+                self.limits.depth
+            )));
+        }
+        self.make_room(base + code.size)?;
+        let (memory, registers) = (&mut self.memory, &mut self.registers[base..]);
+        let (site, outer, guard_height) = (memory.site, memory.space.made, memory.guards.height());
+        for param in &code.params {
+            let cells = &mut registers[param.place.cells()];
+            if let Some(promise) = &param.promise {
+                promise.keep(cells, &param.place.shape, memory, site, "an argument")?;
+            }
+            if let Some((size, align)) = param.copy {
+                let copy = memory.allocate(Kind::Stack, size, align)?;
+                memory.copy(copy, std::mem::replace(&mut cells[0], copy), size)?;
+            }
+        }
+        if let Some(effects) = code.effects {
+            let pointers = code.params.iter().flat_map(|param| &registers[param.place.cells()]);
+            let arguments = pointers.filter_map(|&pointer| memory.index_of(pointer)).collect();
+            memory.guards.limit(effects, outer, arguments, site);
+        }
+        for (param, (allowed, is_exclusive)) in code.params.iter().filter_map(|param| Some((param, param.guard?))) {
+            let pointer = &mut registers[param.place.first as usize];
+            if pointer.is_defined() {
+                pointer.tag = memory.guards.watch(pointer.tag, allowed, is_exclusive, site);
+            }
+        }
+        code.presets.iter().for_each(|&(register, cell)| registers[register as usize] = cell);
+        self.frames_made += 1;
+        let serial = self.frames_made;
+        self.frames.push(Frame { code, base, position: 0, serial, stack_height, guard_height, variable_arguments });
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn pop_frame(&mut self) {
+        if let Some(frame) = self.frames.pop() {
+            self.memory.space.pop_stack(frame.stack_height, self.memory.site);
+            self.memory.guards.pop(frame.guard_height);
+        }
+    }
+
+    pub(super) fn leave(&mut self, from: usize, cells: usize) {
+        let first = self.frame().base + from;
+        self.pop_frame();
+        if self.floors.last() == Some(&self.frames.len()) {
+            (self.result, self.last_return) =
+                (Cells::from_slice(&self.registers[first..first + cells]), self.memory.site);
+            return;
+        }
+        let caller = self.frames.last_mut().expect("the lowest floor is 0");
+        let result = &caller.code.call_at(caller.position).expect("a caller waits at its call").result;
+        for index in 0..result.shape.cells.min(cells) {
+            self.registers[caller.base + result.first as usize + index] = self.registers[first + index];
+        }
+        caller.position += 1;
+    }
+
+    /// Ends the instruction that is running, with this result.
+    pub(super) fn finish(&mut self, result: &Operand, cells: &[Cell]) -> Flow {
+        self.locals()[result.cells()].iter_mut().zip(cells).for_each(|(to, from)| *to = *from);
+        self.frame().position += 1;
+        Ok(())
+    }
+
+    /// Calls a function for irlsp itself. Each argument takes one cell, and the function may ignore the last ones.
+    pub(super) fn call_and_wait(&mut self, function: Cell, arguments: &[Cell]) -> Flow<Cells> {
+        if self.floors.len() > MAX_CALLBACKS {
+            return Err(refusal(format_args!(
+                "the C library's calls of the program are nested over {MAX_CALLBACKS} deep"
+            )));
+        }
+        let (index, site) = (self.callee(function)?, self.memory.site);
+        let callee = &self.linked.functions[index];
+        let Body::Decoded(code) = &callee.body else {
+            return Err(unmodelled(format_args!("`{}` as a callback, since no file defines it", callee.name)));
+        };
+        let (code, top) = (code.clone(), self.top());
+        let widths: Vec<u32> =
+            code.params.iter().flat_map(|it| &it.place.shape.scalars).flat_map(|it| it.words()).collect();
+        Undefined::Call
+            .unless(widths.len() <= arguments.len(), format_args!("`{}` has too many parameters", callee.name))?;
+        self.make_room(top + widths.len())?;
+        for ((register, argument), width) in self.registers[top..].iter_mut().zip(arguments).zip(widths) {
+            *register = argument.truncated(width);
+        }
+        let floor = self.frames.len();
+        self.enter(code, top, self.memory.space.stack_height(), Cell::ZERO)?;
+        self.floors.push(floor);
+        let outcome = self.run(floor);
+        self.floors.pop();
+        outcome?;
+        self.memory.site = site;
+        Ok(std::mem::take(&mut self.result))
+    }
+}
+
+#[inline]
+fn agree(used: CallingConvention, own: CallingConvention, name: &str) -> Flow {
+    Undefined::Call.unless(used == own, format_args!("this calls `{name}` as `{used}`, and it is `{own}`"))
+}
+
+/// A call of another type works on every target if it passes at least what the function takes, and ignores or
+/// agrees on the result.
+fn fits(call: &Call, code: &Code<'_>, name: &str) -> Flow {
+    let (given, wanted) = (count(call.arguments.len() as u64, "argument"), code.params.len());
+    Undefined::Call
+        .unless(call.arguments.len() >= wanted, format_args!("this passes {given}, and `{name}` takes {wanted}"))?;
+    for (number, ((_, argument), param)) in (1..).zip(call.arguments.iter().zip(&code.params)) {
+        let ty = || code.function.context().show_type(param.place.shape.ty);
+        if !argument.place.shape.matches(&param.place.shape) {
+            return Err(Undefined::Call
+                .stop(format_args!("`{name}` takes `{}` as argument {number}, and this passes another type", ty())));
+        }
+    }
+    if call.result.shape.cells > 0 && !call.result.shape.matches(&code.result) {
+        let ty = code.function.context().show_type(code.result.ty);
+        return Err(Undefined::Call.stop(format_args!("`{name}` returns `{ty}`, and this expects another type")));
+    }
+    Ok(())
+}

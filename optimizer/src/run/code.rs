@@ -1,0 +1,214 @@
+//! A function in the form that runs: actions on numbered registers, with no phis and no names.
+
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ir_syntax::Located;
+use ir_syntax::ir::{
+    BinaryOp, Block, CallingConvention, CastOp, Flags, Function, Inst, IntPredicate, MemoryEffects, ModRef, Type, Value,
+};
+use ir_syntax::meaning::Intrinsic;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::addresses::Stride;
+use super::cell::{Cell, Site};
+use super::promises::Promise;
+use super::shape::Shape;
+use super::stop::Reason;
+use crate::semantics::operations::Operation;
+
+/// The index of a cell in a frame.
+pub(super) type Register = u32;
+/// The index of an action.
+pub(super) type Position = u32;
+
+/// Each of these works on scalars of one cell. A lone number is an index into the table of that name in [`Code`].
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    Copy {
+        to: Register,
+        from: Register,
+    },
+    Binary {
+        op: BinaryOp,
+        flags: Flags,
+        width: u8,
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    Compare {
+        test: IntPredicate,
+        flags: Flags,
+        width: u8,
+        to: Register,
+        left: Register,
+        right: Register,
+    },
+    Resize {
+        op: CastOp,
+        flags: Flags,
+        old: u8,
+        new: u8,
+        to: Register,
+        from: Register,
+    },
+    Offset {
+        stride: Stride,
+        to: Register,
+        base: Register,
+        index: Register,
+    },
+    Load {
+        len: u8,
+        align: u32,
+        to: Register,
+        pointer: Register,
+    },
+    Store {
+        len: u8,
+        align: u32,
+        from: Register,
+        pointer: Register,
+    },
+    /// The slot is a register, which has lifetime markers.
+    LoadSlot {
+        to: Register,
+        slot: Register,
+    },
+    StoreSlot {
+        from: Register,
+        slot: Register,
+    },
+    Jump(Position),
+    Branch {
+        condition: Register,
+        yes: Position,
+        no: Position,
+    },
+    Switch(u32),
+    Step(u32),
+    Promise(u32),
+
+    // These need the whole machine, or may take values of any shape.
+    Call(u32),
+    Return {
+        from: Register,
+        cells: u32,
+    },
+    General(u32),
+    Failure(u32),
+}
+
+#[derive(Clone)]
+pub(super) struct Operand {
+    pub(super) first: Register,
+    pub(super) shape: Rc<Shape>,
+}
+
+impl Operand {
+    #[inline]
+    pub(super) fn cells(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + self.shape.cells
+    }
+}
+
+/// An operation of `semantics` on scalars.
+pub(super) struct ScalarStep {
+    pub(super) operation: Operation,
+    pub(super) flags: Flags,
+    pub(super) types: [Type; 2],
+    pub(super) operands: SmallVec<[(Register, u32); 3]>,
+    pub(super) to: Register,
+    pub(super) width: u32,
+}
+
+pub(super) struct Switch {
+    pub(super) value: Register,
+    /// In order of value.
+    pub(super) cases: Vec<(u64, Position)>,
+    /// An `indirectbr` has none.
+    pub(super) default: Option<Position>,
+}
+
+/// An instruction that is run from the model.
+pub(super) struct General {
+    pub(super) result: Operand,
+    pub(super) operands: Vec<Operand>,
+}
+
+/// An argument or a parameter.
+pub(super) struct Passed {
+    /// Where it is in the callee's frame.
+    pub(super) place: Operand,
+    pub(super) promise: Option<Promise>,
+    /// The size and alignment of a `byval` copy.
+    pub(super) copy: Option<(u64, u64)>,
+    /// What may be done through it, and whether it is `noalias`, if either is a promise.
+    pub(super) guard: Option<(ModRef, bool)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Pointer(Register),
+    Intrinsic(Intrinsic),
+}
+
+pub(super) struct Call {
+    pub(super) target: Target,
+    /// Each argument, after its register in the caller.
+    pub(super) arguments: Vec<(Register, Passed)>,
+    /// How many cells they take.
+    pub(super) cells: usize,
+    pub(super) result: Operand,
+    pub(super) function_type: Type,
+    pub(super) convention: CallingConvention,
+    pub(super) is_must_tail: bool,
+}
+
+pub(super) struct Code<'m> {
+    pub(super) module: usize,
+    pub(super) function: Located<'m, Arc<Function>>,
+    pub(super) first_site: Site,
+    pub(super) actions: Vec<Action>,
+    /// The instruction of each action.
+    pub(super) sources: Vec<Inst>,
+    /// The parameters take the first registers.
+    pub(super) params: Vec<Passed>,
+    pub(super) result: Rc<Shape>,
+    pub(super) is_variadic: bool,
+    pub(super) effects: Option<MemoryEffects>,
+    /// How many registers a frame has, and those that hold constants.
+    pub(super) size: usize,
+    pub(super) presets: Vec<(Register, Cell)>,
+    pub(super) values: FxHashMap<Value, Operand>,
+    /// The `alloca`s whose register holds their contents.
+    pub(super) slots: FxHashSet<Value>,
+    /// Those that are dead until `llvm.lifetime.start`.
+    pub(super) dormant: FxHashSet<Inst>,
+    /// Where control goes along each edge.
+    pub(super) edges: FxHashMap<(Block, Block), Position>,
+    pub(super) switches: Vec<Switch>,
+    pub(super) steps: Vec<ScalarStep>,
+    /// Each with what a report calls the value.
+    pub(super) promises: Vec<(Operand, Promise, &'static str)>,
+    pub(super) calls: Vec<Call>,
+    pub(super) generals: Vec<General>,
+    pub(super) failures: Vec<(Reason, String)>,
+}
+
+impl Code<'_> {
+    #[inline(always)]
+    pub(super) fn site(&self, position: Position) -> Site {
+        Site(self.first_site.0 + position)
+    }
+
+    pub(super) fn call_at(&self, position: Position) -> Option<&Call> {
+        match self.actions.get(position as usize)? {
+            &Action::Call(index) => Some(&self.calls[index as usize]),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Intrinsics that touch memory or the machine. `semantics` has those that only compute.
+
+use ir_syntax::meaning::library::{LibraryFunction, MathFunction};
+use ir_syntax::meaning::{Intrinsic, Math, Transfer};
+use smallvec::{SmallVec, smallvec};
+
+use super::cell::{Cell, Cells, ones, signed};
+use super::code::Call;
+use super::compute::{Computation, Value};
+use super::floats;
+use super::library::math;
+use super::machine::Machine;
+use super::object::{Kind, State};
+use super::shape::Shape;
+use super::stop::{Flow, Reason, Stop, Undefined, unmodelled};
+use crate::semantics::operations::Operation;
+
+const ILLEGAL_INSTRUCTION: u8 = 4;
+const TRAP: u8 = 5;
+
+impl Machine<'_> {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, call: &Call, cells: &[Cell]) -> Flow {
+        use Intrinsic::*;
+        let (shape, nothing) = (&*call.result.shape, Cells::new());
+        let result: Cells = match (intrinsic, cells) {
+            (LifetimeStart | LifetimeEnd, &[.., slot]) => {
+                let site = self.memory.site;
+                if let Some(object) =
+                    self.memory.object_mut(slot).filter(|it| it.kind == Kind::Stack && it.state != State::Gone)
+                {
+                    object.reset(object.size as usize);
+                    (object.state, object.ended) =
+                        (if intrinsic == LifetimeStart { State::Live } else { State::Dormant }, site);
+                }
+                nothing
+            }
+            (Transfer { kind, .. }, &[to, from, len, ..]) => self.transfer(kind, to, from, len).map(|()| nothing)?,
+            (Assume, &[condition]) => {
+                Undefined::Promise.unless(condition.demand("the assumption")? != 0, "this assumption is false")?;
+                nothing
+            }
+            (
+                Marker | DoNothing | DeclareScope | Debug(_) | Prefetch | VaEnd | ClearCache | RelocationOnly
+                | IsConstant | CycleCounter,
+                _,
+            ) => {
+                smallvec![Cell::ZERO; shape.cells]
+            }
+            (AllowCheck | GetRounding, _) => smallvec![Cell::number(1)],
+            (PassOn | ThreadLocalAddress | Canonicalize, _) => cells.into(),
+            (ObjectSize, &[_, wants_least, ..]) => {
+                smallvec![Cell::number(if wants_least.value == 0 { ones(shape.scalars[0].width.min(64)) } else { 0 })]
+            }
+            (PointerMask, &[pointer, mask]) => {
+                smallvec![if mask.is_defined() { Cell { value: pointer.value & mask.value, ..pointer } } else { mask }]
+            }
+            (LoadRelative, &[table, offset]) => {
+                let width = call.arguments[1].1.place.shape.scalars[0].width;
+                let entry =
+                    self.memory.get(table.plus(signed(offset.demand("the offset")?, width).cast_unsigned()), 4)?;
+                smallvec![Cell::number(table.value.wrapping_add_signed(signed(entry.demand("the table's entry")?, 32)))]
+            }
+            (Trap, _) => return Err(Stop::new(Reason::Signal(ILLEGAL_INSTRUCTION), "the program has trapped")),
+            (DebugTrap, _) => return Err(Stop::new(Reason::Signal(TRAP), "the program has trapped")),
+            (VaStart, &[list]) => self.start_list(list).map(|()| nothing)?,
+            (VaCopy, &[to, from]) => self.copy_list(to, from).map(|()| nothing)?,
+            (StackSave, _) => smallvec![Cell::number(self.memory.space.stack_height() as u64 + 1)],
+            (StackRestore, &[saved]) => {
+                let height =
+                    (saved.demand("the saved stack")? as usize).saturating_sub(1).max(self.frame().stack_height);
+                self.memory.space.pop_stack(height, self.memory.site);
+                nothing
+            }
+            (TypeSelector, &[type_info]) => smallvec![self.selector(type_info)],
+            _ => {
+                let values: SmallVec<[Value<'_>; 4]> = call
+                    .arguments
+                    .iter()
+                    .map(|(_, it)| Value { shape: &it.place.shape, cells: &cells[it.place.cells()] })
+                    .collect();
+                self.on_values(intrinsic, shape, &values)?
+            }
+        };
+        self.finish(&call.result, &result)
+    }
+
+    pub(super) fn transfer(&mut self, kind: Transfer, to: Cell, from: Cell, len: Cell) -> Flow {
+        let len = len.demand("the length")?;
+        match kind {
+            Transfer::Copy => self.memory.copy_apart(to, from, len),
+            Transfer::Move => self.memory.copy(to, from, len),
+            Transfer::Fill => self.memory.fill(to, len, from),
+        }
+    }
+
+    fn on_values(&mut self, intrinsic: Intrinsic, result: &Shape, values: &[Value<'_>]) -> Flow<Cells> {
+        let frame = self.frame();
+        let (function, inst) = (frame.code.function.value, frame.code.sources[frame.position as usize]);
+        let (types, flags) = (self.module().types(), function.flags(inst));
+        let defined = Computation { types, memory: &self.memory, flags, result }
+            .attempt(Operation::Intrinsic(intrinsic), values)?;
+        let modelled = match (defined, intrinsic) {
+            (Some(cells), _) => Some(cells),
+            (_, Intrinsic::Math(function)) => by_library(function, result, values),
+            (_, Intrinsic::IntegerPower) => by_library(Math::Pow, result, values),
+            (_, Intrinsic::MaskedLoad | Intrinsic::MaskedStore | Intrinsic::Gather | Intrinsic::Scatter) => {
+                self.masked(intrinsic, values)?
+            }
+            _ => None,
+        };
+        let name = || function.callee(inst).map(|name| function.context().show_name('@', name)).unwrap_or_default();
+        modelled.ok_or_else(|| unmodelled(format_args!("`{}`", name())))
+    }
+
+    /// The arguments are `[pointer, …, mask, other lanes]` for a load, and `[value, pointer, …, mask]` for a store.
+    fn masked(&mut self, intrinsic: Intrinsic, values: &[Value<'_>]) -> Flow<Option<Cells>> {
+        let is_load = matches!(intrinsic, Intrinsic::MaskedLoad | Intrinsic::Gather);
+        let (pointers, mask, data) = match values {
+            [pointers, .., mask, data] if is_load => (pointers, mask, data),
+            [data, pointers, .., mask] => (pointers, mask, data),
+            _ => return Ok(None),
+        };
+        let (mut cells, module) = (Cells::from_slice(data.cells), self.frame().code.module);
+        for (lane, (scalar, part)) in data.shape.parts().enumerate() {
+            if scalar.is_packed {
+                return Ok(None);
+            }
+            if mask.cells[lane].demand("the mask")? != 0 {
+                let is_contiguous = pointers.shape.ty.is_ptr();
+                let address =
+                    if is_contiguous { pointers.cells[0].plus(scalar.position / 8) } else { pointers.cells[lane] };
+                let shape = self.linked.shape(module, scalar.ty)?;
+                match is_load {
+                    true => cells[part].copy_from_slice(&self.memory.load(address, &shape, 1)?),
+                    false => self.memory.store(address, &shape, 1, &cells[part])?,
+                }
+            }
+        }
+        Ok(Some(cells))
+    }
+}
+
+/// A function of `<math.h>` on each lane.
+fn by_library(function: Math, result: &Shape, values: &[Value<'_>]) -> Option<Cells> {
+    let known = |name: &str| match LibraryFunction::from_name(name.as_bytes())? {
+        LibraryFunction::Math(function, _) => Some(function),
+        _ => None,
+    };
+    let function: MathFunction = known(function.as_str())?;
+    let (lanes, mut cells) = (values.first()?.shape.scalars.len(), Cells::new());
+    for (index, (scalar, part)) in result.parts().enumerate() {
+        let (mut numbers, mut flaw) = ([0.0; 3], None);
+        for (number, value) in numbers.iter_mut().zip(values) {
+            let (scalar, part) = value.shape.parts().nth(index % lanes % value.shape.scalars.len())?;
+            flaw = flaw.or(value.cells[part.clone()].iter().find(|cell| !cell.is_defined()));
+            *number = floats::number_in(scalar, &value.cells[part]);
+        }
+        let (first, second) = math::compute(function, numbers)?;
+        let answer = floats::cells_for(scalar, if index < lanes { first } else { second });
+        cells.extend(answer.into_iter().take(part.len()).zip(scalar.words()).map(|(cell, width)| match flaw {
+            Some(flaw) => Cell { poison: flaw.poison, ..Cell::uninitialized(width, flaw.origin()) },
+            None => cell,
+        }));
+    }
+    Some(cells)
+}

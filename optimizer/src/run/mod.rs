@@ -1,0 +1,43 @@
+//! Runs IR, and stops where its behaviour becomes undefined.
+//!
+//! Operations are those of `semantics`, in the domain of `concrete`. A function is decoded on its first call. `execute`
+//! runs its common instructions, and `general` the rest. Nothing runs natively, and all input and output goes through a
+//! [`Host`].
+
+mod addresses;
+mod calls;
+mod cell;
+mod code;
+mod compute;
+mod concrete;
+mod constants;
+mod decode;
+mod execute;
+mod floats;
+mod general;
+mod guards;
+mod host;
+mod intrinsics;
+mod library;
+mod library_state;
+mod link;
+mod machine;
+mod memory;
+mod models;
+mod object;
+mod partial;
+mod promises;
+mod report;
+mod shape;
+mod slots;
+mod space;
+mod start;
+mod stop;
+mod unwind;
+mod variadic;
+
+pub use host::{Channel, Host};
+pub use machine::Limits;
+pub use report::{Ending, Place, Report};
+pub use start::{Settings, run};
+pub use stop::Undefined;

@@ -1,0 +1,73 @@
+//! What a program under `irlsp run` can reach: the standard streams, and the files in one folder if the user names one.
+
+use std::io::{self, BufRead, ErrorKind, Read, Write};
+use std::path::Path;
+
+use cap_std::fs::Dir;
+use optimizer::run::{Channel, Host};
+
+pub(crate) struct World {
+    /// No path leads out of it, not even through a link.
+    folder: Option<Dir>,
+    /// The first path that the program was denied.
+    pub(crate) denied: Option<String>,
+}
+
+impl World {
+    pub(crate) fn new(folder: Option<&Path>) -> Result<Self, String> {
+        let open = |path: &Path| {
+            Dir::open_ambient_dir(path, cap_std::ambient_authority())
+                .map_err(|error| format!("cannot open the folder {}: {error}", path.display()))
+        };
+        Ok(Self { folder: folder.map(open).transpose()?, denied: None })
+    }
+
+    fn with_file<T>(&mut self, path: &[u8], work: impl FnOnce(&Dir, &str) -> io::Result<T>) -> io::Result<T> {
+        let outcome = match &self.folder {
+            Some(folder) => work(folder, name(path)?),
+            None => Err(ErrorKind::PermissionDenied.into()),
+        };
+        // The system's own refusals have a number.
+        if outcome.as_ref().is_err_and(|it| it.kind() == ErrorKind::PermissionDenied && it.raw_os_error().is_none()) {
+            self.denied.get_or_insert_with(|| path.escape_ascii().to_string());
+        }
+        outcome
+    }
+}
+
+fn name(path: &[u8]) -> io::Result<&str> {
+    str::from_utf8(path).map_err(|_| ErrorKind::InvalidFilename.into())
+}
+
+impl Host for World {
+    fn print(&mut self, channel: Channel, bytes: &[u8]) -> io::Result<()> {
+        match channel {
+            Channel::Output => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Channel::Error => io::stderr().write_all(bytes),
+        }
+    }
+
+    fn input(&mut self) -> io::Result<Vec<u8>> {
+        let mut input = io::stdin().lock();
+        let bytes = input.fill_buf()?.to_vec();
+        input.consume(bytes.len());
+        Ok(bytes)
+    }
+
+    fn load(&mut self, path: &[u8], most: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.with_file(path, |folder, path| folder.open(path)?.take(most).read_to_end(&mut bytes)).map(|_| bytes)
+    }
+
+    fn store(&mut self, path: &[u8], bytes: &[u8]) -> io::Result<()> {
+        self.with_file(path, |folder, path| folder.write(path, bytes))
+    }
+
+    fn rename(&mut self, old: &[u8], new: &[u8]) -> io::Result<()> {
+        self.with_file(old, |folder, old| folder.rename(old, folder, name(new)?))
+    }
+
+    fn remove(&mut self, path: &[u8]) -> io::Result<()> {
+        self.with_file(path, |folder, path| folder.remove_file(path))
+    }
+}
