@@ -218,3 +218,11 @@ fn a_line_is_not_removed_for_a_mistake_that_its_twin_has_too() {
     let fixes = editor.ask("textDocument/codeAction", params).unwrap();
     assert_eq!(fixes.as_array().unwrap().iter().map(title).collect::<Vec<_>>(), ["Insert `)` after `1`"]);
 }
+
+#[test]
+fn a_corrected_declaration_keeps_its_attributes_and_names() {
+    assert_eq!(
+        fixed("declare ptr @memchr(ptr nonnull %text, ptr noundef %byte, i64 %size)\n", "Declare it as"),
+        "declare ptr @memchr(ptr nonnull %text, i32 noundef %byte, i64 %size)\n"
+    );
+}

@@ -80,10 +80,17 @@ fn real_signature_edits(site: &Site<'_>) -> Option<Candidate> {
             depth += i32::from(word.token == Token::OpenParen) - i32::from(word.token == Token::CloseParen);
             depth == 0
         })?;
-        let list: Vec<String> =
-            params.iter().map(|&ty| site.spell(ty)).chain(variadic.then(|| "...".to_owned())).collect();
         let inside = Span::new(words.first()?.span.end, close.span.start.max(words.first()?.span.end));
-        edits.extend(site.delete(inside).into_iter().chain([TextEdit::insert(inside.end, list.join(", "))]));
+        let written = site.types_in(inside);
+        if (written.len(), old.1.len(), old.2) == (params.len(), params.len(), variadic) {
+            // Attributes and names stay.
+            let wrong = written.iter().zip(params).filter(|((own, _), right)| own != *right);
+            edits.extend(wrong.map(|(&(_, span), &right)| TextEdit::replace(span, site.spell(right))));
+        } else {
+            let list: Vec<String> =
+                params.iter().map(|&ty| site.spell(ty)).chain(variadic.then(|| "...".to_owned())).collect();
+            edits.extend(site.delete(inside).into_iter().chain([TextEdit::insert(inside.end, list.join(", "))]));
+        }
     }
     Some(Candidate::new(Kind::Signature, format!("Declare it as {}", site.show(ty)), edits))
 }
