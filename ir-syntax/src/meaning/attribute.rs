@@ -54,6 +54,8 @@ bitflags::bitflags! {
         const WATCHED = 1 << 5;
         /// The function is a coroutine that is not split yet: it may go on in another thread after any call.
         const SUSPENDS = 1 << 6;
+        /// Its meaning is not known, so it may change how the function is entered or left.
+        const UNFAMILIAR = 1 << 7;
     }
 }
 
@@ -156,6 +158,7 @@ fn text_row(key: &[u8], value: &[u8]) -> AttributeRow {
         (b"alloc-family" | b"alloc-variant-zeroed", _) => SETTING,
         // Code for any processor also runs on the caller's, but its vectors may be passed in other registers there.
         (b"min-legal-vector-width", b"0") => ABI,
+        (b"target-features", _) if value.split(|&byte| byte == b',').any(is_restriction) => ABI.inlined(Inlining::Same),
         (b"target-cpu" | b"target-features" | b"min-legal-vector-width", _) => ABI.inlined(Inlining::InCaller),
         _ if key.starts_with(b"no-builtin") => SETTING.inlined(Inlining::InCaller),
         (b"probe-stack", _) => SETTING.inlined(Inlining::Spreads),
@@ -165,8 +168,16 @@ fn text_row(key: &[u8], value: &[u8]) -> AttributeRow {
         // These are entered and left in a way of their own, which no plain call can stand for.
         (b"interrupt" | b"signal" | b"cmse_nonsecure_entry", _) => SEALED,
         (b"coroutine.presplit", _) => COROUTINE,
-        _ => GOVERNS_CODE,
+        (b"no-jump-tables" | b"disable-tail-calls" | b"prefer-vector-width" | b"use-soft-float", _) => GOVERNS_CODE,
+        (b"denormal-fp-math-f32" | b"less-precise-fpmad" | b"stack-probe-size" | b"warn-stack-size", _) => GOVERNS_CODE,
+        _ if key.ends_with(b"-fp-math") => GOVERNS_CODE,
+        _ => GOVERNS_CODE.with(Traits::UNFAMILIAR),
     }
+}
+
+/// Whether a target feature takes away or changes something that code with no features may count on.
+fn is_restriction(feature: &[u8]) -> bool {
+    feature.starts_with(b"-") || feature.starts_with(b"+soft-float") || feature.ends_with(b"-mode")
 }
 
 impl Attribute {

@@ -132,6 +132,11 @@ impl Captures {
     pub fn has_provenance(self) -> bool {
         self.in_result.union(self.elsewhere).intersects(PointerParts::PROVENANCE)
     }
+
+    /// Whether more of the address is kept than whether it is null.
+    pub fn has_address(self) -> bool {
+        self.in_result.union(self.elsewhere).contains(PointerParts::ADDRESS)
+    }
 }
 
 impl Detail for Captures {

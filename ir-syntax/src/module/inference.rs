@@ -9,15 +9,13 @@ use crate::ir::{
 };
 use crate::item::Key;
 use crate::meaning::Intrinsic;
+use crate::meaning::library::{LibraryFunction, Returns};
 
 /// A call and its callee must agree on these. Other attributes may hold for one call only.
 const PART_OF_CONVENTION: [AttributeKind; 5] = {
     use AttributeKind::{ByVal, InReg, SignExt, StructRet, ZeroExt};
     [ByVal, InReg, SignExt, StructRet, ZeroExt]
 };
-
-/// How the names of the C library's `returns_twice` functions end.
-const RETURNING_TWICE: [&str; 3] = ["setjmp", "vfork", "getcontext"];
 
 #[derive(Default)]
 struct Uses<'m> {
@@ -83,8 +81,8 @@ fn declaration(context: &Context, name: Name, uses: &Uses<'_>) -> Global {
             param_attributes: lists.chain(std::iter::repeat(Attributes::NONE)).take(fixed).collect(),
             ..Signature::plain(fixed)
         };
-        let text = context.name_text(name);
-        let returns_twice = RETURNING_TWICE.iter().any(|ending| text.ends_with(ending.as_bytes()));
+        let known = LibraryFunction::from_name(&context.name_text(name));
+        let returns_twice = known.is_some_and(|known| known.returns() == Returns::Twice);
         let attributes =
             context.attributes(returns_twice.then_some(Attribute::flag(AttributeKind::ReturnsTwice)).as_slice());
         return Global { attributes, ..function(call.function_type, signature) };

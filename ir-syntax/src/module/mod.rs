@@ -373,7 +373,7 @@ impl Module {
     }
 
     /// The value of the module flag of this name.
-    pub(crate) fn flag(&self, name: &str) -> Option<Metadata> {
+    pub fn flag(&self, name: &str) -> Option<Metadata> {
         let is_named =
             |flag: &&Node| flag.element(1).and_then(|it| self.context().metadata_text(it)) == Some(name.as_bytes());
         self.named_metadata("llvm.module.flags").filter_map(|flag| self.node(flag)).find(is_named)?.element(2)

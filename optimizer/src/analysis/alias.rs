@@ -81,7 +81,9 @@ impl Footprint {
         let at = |pointer, size| Location::new(program, function, pointer, size);
         match (function.op(inst), PlainTransfer::of(function, inst)) {
             (Op::Load(access), _) if access.ordering.is_none() => {
-                only(smallvec![(Location::of(program, function, inst), ModRef::Read)])
+                // Reading a device's register may change it.
+                let how = if is_simple_access(function, inst) { ModRef::Read } else { ModRef::ReadWrite };
+                only(smallvec![(Location::of(program, function, inst), how)])
             }
             (Op::Store(access), _) if access.ordering.is_none() => {
                 only(smallvec![(Location::of(program, function, inst), ModRef::Write)])

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use ir_syntax::ir::{Const, Function, Global, Metadata, MetadataKind, Name, Value};
+use ir_syntax::ir::{AttributeKind, Const, Function, Global, Metadata, MetadataKind, Name, Value};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -50,6 +50,34 @@ impl CallGraph {
     /// Whether the calls in this module are all that can reach the function.
     pub(crate) fn has_only_known_calls(&self, function: &Global) -> bool {
         function.linkage.is_local() && self.node(function.name).is_some_and(|node| !node.is_mentioned)
+    }
+
+    /// The functions that one of `ends` may lead to, and that may lead to one of them, by at least one call each way.
+    pub(crate) fn between(&self, program: Program<'_>, ends: &[Name]) -> FxHashSet<Name> {
+        // `None` stands for all the code that the module does not show.
+        let mut edges: Vec<[Option<Name>; 2]> = Vec::new();
+        let body = |name| program.earlier.function(program.module, name);
+        for function in self.nodes.iter().filter_map(|node| body(node.name)) {
+            let own = Some(function.name());
+            edges.extend((!self.has_only_known_calls(function.header())).then_some([None, own]));
+            edges.extend(program.is_interposable(function.header()).then_some([own, None]));
+            for call in function.all_insts().filter(|&inst| function.op(inst).call().is_some()) {
+                let callee = function.callee(call).filter(|&name| body(name).is_some());
+                if callee.is_some() || !program.call_has(function, call, AttributeKind::NoCallback) {
+                    edges.push([own, callee]);
+                }
+            }
+        }
+        let reached = |from: usize| {
+            let mut next = FxHashMap::<_, Vec<_>>::default();
+            edges.iter().for_each(|edge| next.entry(edge[from]).or_default().push(edge[1 - from]));
+            let (mut work, mut seen): (Vec<_>, _) = (ends.iter().copied().map(Some).collect(), FxHashSet::default());
+            while let Some(name) = work.pop() {
+                work.extend(next.remove(&name).into_iter().flatten().filter(|&name| seen.insert(name)));
+            }
+            seen
+        };
+        reached(0).intersection(&reached(1)).copied().flatten().collect()
     }
 
     /// The functions in groups, so that each comes after those that it calls. A cycle is cut where a search meets it.

@@ -5,6 +5,7 @@ pub(crate) mod alias;
 pub(crate) mod cache;
 pub(crate) mod call_graph;
 pub(crate) mod constant_memory;
+pub(crate) mod defined;
 pub(crate) mod facts;
 pub(crate) mod frees;
 pub(crate) mod frontier;

@@ -105,6 +105,15 @@ impl Object {
 
 /// Whether a pointer, or one computed from it, may come to be held anywhere but in this function's values.
 pub(crate) fn escapes(program: Program<'_>, editor: &Editor, pointer: Value) -> bool {
+    leaves(editor, pointer, |call, argument| program.captures(editor, call, argument))
+}
+
+/// Whether it [`escapes`], or a callee may keep its address as a number that reaches no memory.
+pub(crate) fn address_escapes(program: Program<'_>, editor: &Editor, pointer: Value) -> bool {
+    leaves(editor, pointer, |call, argument| program.captures_address(editor, call, argument))
+}
+
+fn leaves(editor: &Editor, pointer: Value, captures: impl Fn(Inst, usize) -> bool) -> bool {
     let (mut work, mut seen) = (vec![pointer], FxHashSet::default());
     while let Some(pointer) = work.pop() {
         for Use { inst, index } in editor.uses(pointer) {
@@ -116,7 +125,7 @@ pub(crate) fn escapes(program: Program<'_>, editor: &Editor, pointer: Value) -> 
                     work.extend(seen.insert(inst).then_some(Value::Inst(inst)));
                     editor.ty(inst).is_ptr()
                 }
-                Op::Call(_) | Op::Invoke(_) => index > 0 && !program.captures(editor, inst, index - 1),
+                Op::Call(_) | Op::Invoke(_) => index > 0 && !captures(inst, index - 1),
                 _ => false,
             };
             if !is_kept_in {

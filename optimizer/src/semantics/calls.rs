@@ -80,10 +80,19 @@ impl<'a> Program<'a> {
 
     /// Whether memory may be reached through a pointer that the callee keeps or returns of this argument.
     pub(crate) fn captures(self, function: &Function, call: Inst, argument: usize) -> bool {
+        self.may_keep(function, call, argument, |captures| captures.has_provenance())
+    }
+
+    /// Whether the callee [captures](Self::captures) this argument, or may tell others its address.
+    pub(crate) fn captures_address(self, function: &Function, call: Inst, argument: usize) -> bool {
+        self.may_keep(function, call, argument, |captures| captures.has_provenance() || captures.has_address())
+    }
+
+    fn may_keep(self, function: &Function, call: Inst, argument: usize, counts: fn(Captures) -> bool) -> bool {
         let context = self.module.context();
         let keeps_nothing = |attribute: Attribute| {
             matches!(attribute.kind(), Some(AttributeKind::NoCapture | AttributeKind::ByVal))
-                || context.detail::<Captures>(attribute).is_some_and(|captures| !captures.has_provenance())
+                || context.detail::<Captures>(attribute).is_some_and(|captures| !counts(*captures))
         };
         let in_library =
             || self.module.library_call(function, call)?.parameters().get(argument).map(|param| param.capture);

@@ -42,10 +42,11 @@ impl<'a> Program<'a> {
     /// Whether the static or the dynamic linker may give the name a definition with another meaning.
     pub(crate) fn is_interposable(self, global: &Global) -> bool {
         let is_bound_here = global.dso_local || global.linkage.is_local() || global.visibility != Visibility::Default;
+        let flag = || self.module.context().metadata_number(self.module.flag("SemanticInterposition")?);
         global.linkage.is_interposable()
             || global.linkage == Linkage::Appending
             || self.module.is_inferred(global.name)
-            || !is_bound_here && self.has_module_flag("SemanticInterposition")
+            || !is_bound_here && flag().is_some_and(|number| number != 0)
     }
 
     /// Whether the body that runs is this very one. Another module's copy of an `_odr` function has the same source, but
@@ -58,15 +59,5 @@ impl<'a> Program<'a> {
     /// Whether the body shows what every call of the function does.
     pub(crate) fn may_trust_body(self, function: &Function) -> bool {
         self.has_exact_body(function.header()) && !self.function_has(function, Traits::HIDES_BODY)
-    }
-
-    fn has_module_flag(self, name: &str) -> bool {
-        let context = self.module.context();
-        let is_set = |flag| {
-            let flag = self.module.node(flag)?;
-            let is_named = context.metadata_text(flag.element(1)?)? == name.as_bytes();
-            Some(is_named && context.metadata_number(flag.element(2)?)? != 0)
-        };
-        self.module.named_metadata("llvm.module.flags").any(|flag| is_set(flag) == Some(true))
     }
 }

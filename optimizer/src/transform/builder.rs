@@ -1,11 +1,9 @@
 //! Appends flagless integer arithmetic to a block, leaving out what constants make needless.
 
 use ir_syntax::edit::{Editor, NewInst, Position};
-use ir_syntax::ir::{
-    AttributeKind, BinaryOp, Block, CastOp, ConstantKind, Flags, Function, Inst, IntPredicate, Name, Op, Symbol, Type,
-    Value,
-};
+use ir_syntax::ir::{BinaryOp, Block, CastOp, Flags, Function, Inst, IntPredicate, Name, Op, Type, Value};
 
+use crate::analysis::defined::is_defined;
 use crate::semantics::fold;
 
 pub(crate) struct Builder<'a> {
@@ -76,37 +74,4 @@ pub(super) fn simplify(function: &Function, op: Op, ty: Type, operands: &[Value]
         _ => return None,
     };
     Some(operands[kept])
-}
-
-/// Whether the value is known to be neither poison nor `undef`.
-pub(crate) fn is_defined(function: &Function, value: Value) -> bool {
-    is_defined_within(function, value, 4)
-}
-
-fn is_defined_within(function: &Function, value: Value, depth: u32) -> bool {
-    use {BinaryOp::*, CastOp::*};
-    let context = function.context();
-    let is_promised = |list| context.find_attribute(list, AttributeKind::NoUndef).is_some();
-    let inst = match value {
-        Value::Inst(inst) => inst,
-        Value::Param(index) => return is_promised(function.signature().param_attributes[index as usize]),
-        _ => {
-            let kind = function.constant(value).map(|constant| &constant.kind);
-            return matches!(kind, Some(ConstantKind::Int(_) | ConstantKind::Zero | ConstantKind::Global(_)));
-        }
-    };
-    match function.op(inst) {
-        Op::Freeze | Op::Alloca { .. } => true,
-        Op::Load(_) => function.attachment(inst, Symbol::NOUNDEF).is_some(),
-        Op::Call(call) | Op::Invoke(call) => is_promised(context[call].result_attributes),
-        Op::Binary(Add | Sub | Mul | And | Or | Xor)
-        | Op::Cast(Trunc | SExt | ZExt | PtrToInt)
-        | Op::GetElementPtr(_) => {
-            let operands = function.operands(inst);
-            depth > 0
-                && function.flags(inst).is_empty()
-                && operands.iter().all(|&at| is_defined_within(function, at, depth - 1))
-        }
-        _ => false,
-    }
 }

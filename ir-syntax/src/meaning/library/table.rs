@@ -225,10 +225,14 @@ library_functions! {
         "Saves this place. Returns 0, and returns again with another value when `longjmp` is called.";
     Sigsetjmp "sigsetjmp" | "__sigsetjmp" (buffer: HANDLE.captured(Yes), saves_mask: INT) -> INT,
         SHARED_STATE.returning(Twice), "As `setjmp`, and it may save which signals are blocked.";
-    PlainSetjmp "_setjmp" (buffer: HANDLE.captured(Yes)) -> INT, SHARED_STATE.returning(Twice),
+    PlainSetjmp "_setjmp" | "__setjmp" (buffer: HANDLE.captured(Yes)) -> INT, SHARED_STATE.returning(Twice),
         "As `setjmp`, without saving which signals are blocked.";
     Longjmp "longjmp" | "_longjmp" | "siglongjmp" (buffer: HANDLE.captured(Yes), value: INT) -> VOID,
         MAY_THROW.returning(Never), "Goes back to the `setjmp` that filled the buffer.";
+    Getcontext "getcontext" (context: HANDLE.captured(Yes)) -> INT, SHARED_STATE.returning(Twice),
+        "Saves this place and the registers. Returns again when `setcontext` is given them.";
+    Vfork "vfork" | "__vfork" () -> INT, MAY_WAIT.returning(Twice),
+        "Starts a process that borrows this one's memory. Returns 0 in that, and later its id in this one.";
 
     Time "time" (copy: OPTIONAL) -> TIME, HIDDEN_STATE, "The seconds since 1970, also stored unless `copy` is null.";
     Clock "clock" () -> TIME, HIDDEN_STATE, "The processor time that the program has used.";

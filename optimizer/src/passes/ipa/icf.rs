@@ -21,6 +21,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::passes::{ModuleContext, Pass, Scope};
 use crate::semantics::calls::is_bound_to_frame;
 use crate::semantics::program::Program;
+use crate::transform::attributes::edit_attributes;
 use crate::transform::locations::unknown_line;
 
 pub(crate) static PASS: Pass = Pass {
@@ -77,7 +78,7 @@ fn run(cx: &mut ModuleContext<'_>) {
         let outcome = if is_unused && twin.header().comdat.is_none() && matches!(name, Name::Text(_)) {
             cx.change.remove(name);
             "it is removed"
-        } else if let Some(thunk) = thunk(twin, survivor) {
+        } else if let Some(thunk) = thunk(cx.program(), twin, survivor) {
             cx.keep(thunk);
             "it now calls that"
         } else if bypassed.contains(&name) {
@@ -86,6 +87,23 @@ fn run(cx: &mut ModuleContext<'_>) {
             continue;
         };
         cx.done(name, format_args!("`{}` has the code of `{}`, so {outcome}", show(name), show(survivor)));
+    }
+    allow_recursion(cx, &survivors.into_values().collect::<Vec<_>>());
+}
+
+/// A chain of calls from one twin to another is now a cycle, and no function on it is `norecurse`.
+fn allow_recursion(cx: &mut ModuleContext<'_>, survivors: &[Name]) {
+    let (module, mut promising) = (cx.module, cx.functions());
+    promising
+        .retain(|it| module.has_attribute(it.header().attributes, AttributeKind::NoRecurse) && (cx.may_change)(it));
+    if promising.is_empty() {
+        return;
+    }
+    let between = CallGraph::new(cx.program()).between(cx.program(), survivors);
+    for function in promising.iter().filter(|function| between.contains(&function.name())) {
+        let mut editor = Editor::new(function);
+        edit_attributes(&mut editor, module, |attribute| attribute.kind() == Some(AttributeKind::NoRecurse), &[]);
+        cx.keep(editor);
     }
 }
 
@@ -118,6 +136,7 @@ fn shape(program: Program<'_>, function: &Function) -> Option<Vec<Part>> {
         || signature.prefix.or(signature.prologue).is_some()
         || program.function_has(function, Traits::HIDES_BODY)
         || function.insts(function.entry()).any(|inst| function.calls(inst, Intrinsic::LocalEscape))
+        || function.all_insts().any(|inst| program.call_has(function, inst, AttributeKind::NoMerge))
         || function.blocks().any(|block| module.is_address_taken(function, block))
     {
         return None;
@@ -174,7 +193,7 @@ fn address_of(function: &Function, name: Name) -> Value {
 }
 
 /// The twin, with a call of the survivor for its body.
-fn thunk(twin: &Function, survivor: Name) -> Option<Editor> {
+fn thunk(program: Program<'_>, twin: &Function, survivor: Name) -> Option<Editor> {
     let (context, header, signature) = (twin.context(), twin.header(), twin.signature());
     let is_in_place = |&list| {
         [AttributeKind::InAlloca, AttributeKind::Preallocated]
@@ -189,6 +208,7 @@ fn thunk(twin: &Function, survivor: Name) -> Option<Editor> {
     if context.function_parts(header.value_type).2
         || signature.param_attributes.iter().any(is_in_place)
         || !is_ordinary
+        || program.function_has(twin, Traits::UNFAMILIAR)
         || twin.all_insts().any(|inst| is_bound_to_frame(twin, inst))
     {
         return None;

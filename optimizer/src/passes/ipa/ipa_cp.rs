@@ -60,6 +60,8 @@ fn run(cx: &mut ModuleContext<'_>) {
         .collect();
     let known_result = |function: &Function, call: Inst| {
         let result = results.get(&function.callee(call)?).filter(|_| !is_must_tail(function, call))?;
+        // A bundle such as "deactivation-symbol" may give a result that the callee did not.
+        function.call_info(call).filter(|info| info.bundles.is_empty())?;
         program.callee(function, call).map(|_| *result)
     };
     let substitute = |function: &Arc<Function>| {

@@ -27,6 +27,9 @@ fn chosen_loops(cx: &FunctionContext<'_>, loops: &Loops) -> Vec<Loop> {
 
 /// Why a loop must not be copied, if so.
 fn copy_obstacle(cx: &FunctionContext<'_>, loops: &Loops, id: Loop, max_size: usize) -> Option<String> {
+    if has_hint(cx, loops, id, "llvm.loop.disable_nonforced") {
+        return Some("its metadata forbids that".into());
+    }
     if size(&cx.editor, loops.blocks(id), max_size) > max_size {
         return Some(format!("it has more than {max_size} instructions"));
     }

@@ -7,7 +7,7 @@ use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{BinaryOp, Block, Function, Inst, Op, TailKind, Value};
 use ir_syntax::meaning::Traits;
 
-use crate::analysis::objects::{Object, escapes, is_fixed_slot, may_resume};
+use crate::analysis::objects::{Object, address_escapes, is_fixed_slot, may_resume};
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::calls::{is_bound_to_frame, is_lifetime_marker};
@@ -56,7 +56,7 @@ fn run(cx: &mut FunctionContext<'_>) {
 
 fn obstacle(cx: &FunctionContext<'_>) -> Option<&'static str> {
     let (program, editor, context) = (cx.program(), &cx.editor, cx.module.context());
-    let is_shared = |slot: Inst| !is_fixed_slot(editor, slot) || escapes(program, editor, slot.into());
+    let is_shared = |slot: Inst| !is_fixed_slot(editor, slot) || address_escapes(program, editor, slot.into());
     if context.function_parts(editor.header().value_type).2
         || (0..editor.params().len()).any(|param| program.has_own_storage(editor, param))
     {

@@ -4,8 +4,8 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::{Editor, NewInst, Position, Use};
 use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{
-    Align, AttributeKind, Block, CallInfo, CastOp, ConstantExpr, ConstantKind, Function, Inst, Name, Op, Payload,
-    TailKind, Type, Value,
+    Align, Attribute, AttributeKind, Block, CallInfo, CastOp, ConstantExpr, ConstantKind, Function, Inst, Name, Op,
+    Payload, TailKind, Type, Value,
 };
 use ir_syntax::meaning::{Intrinsic, Transfer};
 
@@ -60,10 +60,12 @@ fn pass_argument(editor: &mut Editor, program: Program<'_>, call: Inst, index: u
     let (context, types, argument) = (program.module.context(), program.module.types(), editor.call_args(call)[index]);
     let attribute = |kind| program.argument_attribute(editor, call, index, kind);
     let Some(Payload::Type(ty)) = attribute(AttributeKind::ByVal) else { return argument };
-    let align = match attribute(AttributeKind::Align) {
-        Some(Payload::Int(bytes)) => Align::new(bytes).max(types.align(ty)),
+    // The call and the parameter may each name one, and the body counts on the parameter's.
+    let aligns = program.argument_attributes(editor, call, index).filter_map(|attribute| match attribute {
+        Attribute::Known(AttributeKind::Align, Payload::Int(bytes)) => Align::new(bytes).max(types.align(ty)),
         _ => None,
-    };
+    });
+    let align = aligns.max();
     let slot = NewInst::new(Op::Alloca { ty, align }, Type::PTR, &[]).named(name_after(editor, argument, "copy"));
     let slot = editor.insert(Position::Start(editor.entry()), slot);
     let expression =
