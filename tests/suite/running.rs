@@ -80,7 +80,7 @@ fn c_and_cxx_programs_print_what_they_print_natively() {
     if optional_tool("clang-22").is_none() {
         return;
     }
-    for name in ["library.c", "exceptions.cpp"] {
+    for name in ["library.c", "edges.c", "exceptions.cpp"] {
         let (source, scratch) =
             (Path::new(env!("CARGO_MANIFEST_DIR")).join("cases/run").join(name), Scratch::default());
         let clang = |flags: &[&str]| run(Command::new("clang-22").arg("-w").arg(&source).args(flags), "").success();
@@ -198,4 +198,82 @@ fn memory_follows_the_data_layout() {
             first
         );
     }
+}
+
+#[test]
+fn a_stream_stores_only_its_own_writes_in_the_file_that_it_opened() {
+    if optional_tool("clang-22").is_none() {
+        return;
+    }
+    let (source, scratch) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("cases/run/files.c"), Scratch::default());
+    let module = run(Command::new("clang-22").arg(source).args(["-S", "-emit-llvm", "-o", "-"]), "").success();
+    scratch.write("files.ll", &module);
+    assert_eq!(scratch.irlsp(["run", "files.ll", "--folder", "."]).success(), "8\n4 one\n4 two\n");
+    assert_eq!(["log", "both", "final"].map(|name| scratch.read(name)), ["one\ntwo\n", "aXbdY", "draft"]);
+    assert!(!scratch.path("draft").exists() && !scratch.path("gone").exists());
+}
+
+#[test]
+fn what_front_ends_write_gives_what_the_reference_says() {
+    let atomic = |op: &str, old: u8| {
+        format!("%p = alloca i8\nstore i8 {old}, ptr %p\natomicrmw {op} ptr %p, i8 3 monotonic\n%r = load i8, ptr %p")
+    };
+    let steps = [
+        ("uinc_wrap", 2, 3),
+        ("uinc_wrap", 3, 0),
+        ("udec_wrap", 0, 3),
+        ("udec_wrap", 3, 2),
+        ("udec_wrap", 9, 3),
+        ("usub_cond", 3, 0),
+        ("usub_cond", 2, 2),
+    ];
+    let others = [
+        ("%v = load {}, ptr null\n%f = freeze {} %v\nstore {} %f, ptr null\n%r = add i8 0, 0", 0),
+        ("%v = call double @llvm.exp10(double 2.0)\n%r = fptoui double %v to i8", 100),
+        (
+            "%v = call {float, float} @llvm.sincos(float 0.0)\n%c = extractvalue {float, float} %v, 1
+%r = fptoui float %c to i8",
+            1,
+        ),
+        (
+            "%v = call <2 x ptr> @llvm.ptrmask(<2 x ptr> splat (ptr inttoptr (i64 7 to ptr)), <2 x i64> <i64 1, i64 6>)
+%p = extractelement <2 x ptr> %v, i8 1\n%r = ptrtoint ptr %p to i8",
+            6,
+        ),
+        (
+            "%p = alloca i8\ncall void @llvm.memset.element.unordered.atomic(ptr align 1 %p, i8 5, i64 1, i32 1)
+%r = load i8, ptr %p",
+            5,
+        ),
+        (
+            "%p = alloca ptr\ncall void @llvm.gcroot(ptr %p, ptr null)\n%v = call ptr @llvm.gcread(ptr null, ptr %p)
+call void @llvm.gcwrite(ptr %v, ptr null, ptr %p)\n%r = ptrtoint ptr %v to i8",
+            0,
+        ),
+        ("%p = call ptr @llvm.returnaddress(i32 0)\n%r = ptrtoint ptr %p to i8", 0),
+        ("%r = call i8 (...) @first(i8 9)", 9),
+        ("%n = call i32 (ptr, ...) @printf(ptr @format, i8 65, i16 -3)\n%r = trunc i32 %n to i8", 3),
+    ];
+    let rest = "@format = constant [6 x i8] c\"%c%hd\\00\"\ndeclare i32 @printf(ptr, ...)
+define i8 @first(...) memory(none) {\n%list = alloca [3 x ptr]\ncall void @llvm.va_start(ptr %list)
+%first = va_arg ptr %list, i8\nret i8 %first\n}\n";
+    let steps = steps.map(|(op, old, new)| (atomic(op, old), new));
+    for (body, status) in steps.into_iter().chain(others.map(|(body, status)| (body.to_owned(), status))) {
+        let finished =
+            interpret(&format!("{rest}define i8 @main() gc \"shadow-stack\" {{\n{body}\nret i8 %r\n}}"), &[]);
+        assert_eq!(finished.status, Some(status), "{body}: {finished:?}");
+    }
+}
+
+#[test]
+fn an_exception_may_be_thrown_anew_inside_its_handler() {
+    let module = "declare ptr @__cxa_allocate_exception(i64)\ndeclare void @__cxa_throw(ptr, ptr, ptr)
+declare ptr @__cxa_begin_catch(ptr)\ndeclare void @__cxa_end_catch()
+define void @main() personality ptr null {\n  %object = call ptr @__cxa_allocate_exception(i64 4)
+  invoke void @__cxa_throw(ptr %object, ptr null, ptr null) to label %done unwind label %first
+first:\n  landingpad { ptr, i32 } catch ptr null\n  call ptr @__cxa_begin_catch(ptr %object)
+  invoke void @__cxa_throw(ptr %object, ptr null, ptr null) to label %done unwind label %second
+second:\n  landingpad { ptr, i32 } catch ptr null\n  call void @__cxa_end_catch()\n  br label %done
+done:\n  ret void\n}";
+    interpret(module, &[]).success();
 }

@@ -43,6 +43,8 @@ impl Computation<'_> {
             (Operation::Instruction(Op::Cast(CastOp::Bitcast)), [source]) if source.shape.matches(self.result) => {
                 return Ok(Some(source.cells.into()));
             }
+            // An empty struct or array has only one value.
+            (Operation::Instruction(_), _) if self.result.cells == 0 => return Ok(Some(Cells::new())),
             _ => {}
         }
         let mut domain = Concrete::new(self.memory.site);

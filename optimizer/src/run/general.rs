@@ -35,6 +35,9 @@ impl<'m> Machine<'m> {
                 }
                 smallvec![slot]
             }
+            // An empty struct or array is no access, wherever it is.
+            (Op::Load(_), _) if result.shape.size == 0 => Cells::new(),
+            (Op::Store(_), [value, _]) if value.shape.size == 0 => Cells::new(),
             (Op::Load(access), [pointer]) => {
                 self.memory.load(pointer.cells[0], &result.shape, align(access.align, result.shape.align))?.into()
             }
@@ -95,6 +98,36 @@ impl<'m> Machine<'m> {
         Ok(self.compute(Operation::Instruction(Op::ICmp(test)), &bit, &[left, right])?[0])
     }
 
+    /// A sum or a difference, unless a comparison chooses another value.
+    fn wrapped(&mut self, op: AtomicOp, old: Value<'_>, value: Value<'_>) -> Flow<Cells> {
+        let number = |number: u64| -> Cells {
+            let words = old.shape.scalars.iter().flat_map(|scalar| 0..scalar.cells());
+            words.map(|word| Cell::number(if word == 0 { number } else { 0 })).collect()
+        };
+        let (zero, one) = (number(0), number(1));
+        let (zero, one) = (Value { cells: &zero, ..old }, Value { cells: &one, ..old });
+        let (step, amount, other) = match op {
+            AtomicOp::UIncWrap => (BinaryOp::Add, one, zero),
+            AtomicOp::UDecWrap => (BinaryOp::Sub, one, value),
+            _ => (BinaryOp::Sub, value, old),
+        };
+        if old.shape.scalars.len() != 1 {
+            return Err(unmodelled(format_args!("`atomicrmw {op}` on a vector")));
+        }
+        let new = self.compute(Operation::Instruction(Op::Binary(step)), old.shape, &[old, amount])?;
+        let stepped = Value { cells: &new, ..old };
+        let takes_step = match op {
+            AtomicOp::UIncWrap => self.compare(IntPredicate::Ult, old, value)?,
+            // One less than zero is the greatest number, so this covers both ends.
+            AtomicOp::UDecWrap => self.compare(IntPredicate::Ult, stepped, value)?,
+            _ => self.compare(IntPredicate::Uge, old, value)?,
+        };
+        let module = self.frame().code.module;
+        let bit = self.linked.shape(module, Type::I1)?;
+        let condition = Value { shape: &bit, cells: &[takes_step] };
+        self.compute(Operation::Instruction(Op::Select), old.shape, &[condition, stepped, other])
+    }
+
     /// What an `atomicrmw` stores.
     fn updated(&mut self, op: AtomicOp, old: Value<'_>, value: Value<'_>) -> Flow<Cells> {
         use AtomicOp::*;
@@ -121,6 +154,7 @@ impl<'m> Machine<'m> {
             FMaximumNum => extreme(Extreme::Max, Order::NanLoses),
             FMinimumNum => extreme(Extreme::Min, Order::NanLoses),
             USubSat => Operation::Intrinsic(Intrinsic::Saturating(Sign::Unsigned, BinaryOp::Sub)),
+            UIncWrap | UDecWrap | USubCond => return self.wrapped(op, old, value),
             _ => return Err(unmodelled(format_args!("`atomicrmw {op}`"))),
         };
         let new = self.compute(operation, old.shape, &[old, value])?;

@@ -108,7 +108,7 @@ impl Guards {
 
     pub(super) fn check(&mut self, mut tag: Tag, object: &Object, range: &Range<usize>, how: Use) -> Flow {
         let verb = how.verb();
-        let is_state = !object.is_constant && !matches!(object.kind, Kind::Library(_));
+        let is_state = !object.is_constant && !matches!(object.kind, Kind::Library(_) | Kind::Arguments);
         for limit in self.limits.iter().rev().take(CHECKED).filter(|limit| is_state && object.serial <= limit.outer) {
             let allows = |location| how.is_within(limit.effects.at(location));
             let is_argument = || limit.arguments.contains(&object.tag.index());

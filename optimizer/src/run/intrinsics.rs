@@ -1,6 +1,6 @@
 //! Intrinsics that touch memory or the machine. `semantics` has those that only compute.
 
-use ir_syntax::meaning::library::{LibraryFunction, MathFunction};
+use ir_syntax::meaning::library::LibraryFunction;
 use ir_syntax::meaning::{Intrinsic, Math, Transfer};
 use smallvec::{SmallVec, smallvec};
 
@@ -41,7 +41,7 @@ impl Machine<'_> {
             }
             (
                 Marker | DoNothing | DeclareScope | Debug(_) | Prefetch | VaEnd | ClearCache | RelocationOnly
-                | IsConstant | CycleCounter,
+                | IsConstant | CycleCounter | ReturnAddress | FrameAddress | DynamicAreaOffset,
                 _,
             ) => {
                 smallvec![Cell::ZERO; shape.cells]
@@ -51,8 +51,37 @@ impl Machine<'_> {
             (ObjectSize, &[_, wants_least, ..]) => {
                 smallvec![Cell::number(if wants_least.value == 0 { ones(shape.scalars[0].width.min(64)) } else { 0 })]
             }
-            (PointerMask, &[pointer, mask]) => {
-                smallvec![if mask.is_defined() { Cell { value: pointer.value & mask.value, ..pointer } } else { mask }]
+            (PointerMask, _) => {
+                let (pointers, masks) = cells.split_at(shape.cells);
+                // The mask is as wide as an index, which may be narrower than the pointer.
+                let kept = !ones(call.arguments[1].1.place.shape.scalars[0].width.min(64));
+                let masked = |(&pointer, &mask): (&Cell, &Cell)| {
+                    if mask.is_defined() {
+                        Cell { value: pointer.value & (mask.value | kept), ..pointer }
+                    } else {
+                        mask
+                    }
+                };
+                pointers.iter().zip(masks).map(masked).collect()
+            }
+            (AtomicTransfer, &[to, from, len, ..]) => {
+                let is_fill = !call.arguments[1].1.place.shape.ty.is_ptr();
+                self.transfer(if is_fill { self::Transfer::Fill } else { self::Transfer::Move }, to, from, len)
+                    .map(|()| nothing)?
+            }
+            (CollectorBarrier, &[_, place]) => self.memory.load(place, shape, 1)?.into(),
+            (CollectorBarrier, &[value, _, place]) => {
+                self.memory.store(place, &call.arguments[0].1.place.shape, 1, &[value]).map(|()| nothing)?
+            }
+            // A root starts as null. Nothing is ever collected.
+            (CollectorRoot, &[slot, _]) => {
+                let pointer = self.memory.get(slot, self.memory.pointer_bytes)?;
+                self.memory.set(
+                    slot,
+                    self.memory.pointer_bytes,
+                    if pointer.unset == 0 { pointer } else { Cell::ZERO },
+                )?;
+                nothing
             }
             (LoadRelative, &[table, offset]) => {
                 let width = call.arguments[1].1.place.shape.scalars[0].width;
@@ -146,7 +175,11 @@ fn by_library(function: Math, result: &Shape, values: &[Value<'_>]) -> Option<Ce
         LibraryFunction::Math(function, _) => Some(function),
         _ => None,
     };
-    let function: MathFunction = known(function.as_str())?;
+    let compute = |numbers @ [x, ..]: [f64; 3]| match function {
+        Math::Exp10 => Some((libm::exp10(x), 0.0)),
+        Math::SinCos => Some(libm::sincos(x)),
+        _ => math::compute(known(function.as_str())?, numbers),
+    };
     let (lanes, mut cells) = (values.first()?.shape.scalars.len(), Cells::new());
     for (index, (scalar, part)) in result.parts().enumerate() {
         let (mut numbers, mut flaw) = ([0.0; 3], None);
@@ -155,7 +188,7 @@ fn by_library(function: Math, result: &Shape, values: &[Value<'_>]) -> Option<Ce
             flaw = flaw.or(value.cells[part.clone()].iter().find(|cell| !cell.is_defined()));
             *number = floats::number_in(scalar, &value.cells[part]);
         }
-        let (first, second) = math::compute(function, numbers)?;
+        let (first, second) = compute(numbers)?;
         let answer = floats::cells_for(scalar, if index < lanes { first } else { second });
         cells.extend(answer.into_iter().take(part.len()).zip(scalar.words()).map(|(cell, width)| match flaw {
             Some(flaw) => Cell { poison: flaw.poison, ..Cell::uninitialized(width, flaw.origin()) },

@@ -1,6 +1,7 @@
 //! What the C library remembers between calls.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -39,7 +40,8 @@ pub(super) struct Stream {
     pub(super) reads: bool,
     pub(super) writes: bool,
     pub(super) appends: bool,
-    pub(super) is_changed: bool,
+    /// The bytes that have been written and not yet stored.
+    pub(super) changed: Range<usize>,
     pub(super) has_ended: bool,
     pub(super) has_failed: bool,
 }

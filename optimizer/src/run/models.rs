@@ -6,14 +6,22 @@ use ir_syntax::meaning::library::LibraryFunction;
 pub(super) enum Model {
     Standard(LibraryFunction),
     Runtime(Runtime),
+    Posix(Posix),
     /// It has nothing to do on one thread.
     Lock,
 }
 
 impl Model {
     pub(super) fn named(name: &[u8]) -> Option<Self> {
-        let plain = match name {
+        let plain: &[u8] = match name {
             b"flockfile" | b"funlockfile" => return Some(Self::Lock),
+            b"posix_memalign" => return Some(Self::Posix(Posix::AlignedBlock)),
+            b"getline" => return Some(Self::Posix(Posix::Line)),
+            b"strtok_r" => return Some(Self::Posix(Posix::Token)),
+            b"bzero" => return Some(Self::Posix(Posix::Zeros)),
+            b"setbuf" => b"setvbuf",
+            b"strtoimax" => b"strtoll",
+            b"strtoumax" => b"strtoull",
             b"__uflow" => b"fgetc",
             b"fseeko" | b"fseeko64" => b"fseek",
             b"ftello" | b"ftello64" => b"ftell",
@@ -21,6 +29,15 @@ impl Model {
         };
         LibraryFunction::from_name(plain).map(Self::Standard).or_else(|| Runtime::named(name).map(Self::Runtime))
     }
+}
+
+/// What POSIX adds, where passes need not know of it.
+#[derive(Clone, Copy)]
+pub(super) enum Posix {
+    AlignedBlock,
+    Line,
+    Token,
+    Zeros,
 }
 
 /// What compiled C++ calls.

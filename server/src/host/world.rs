@@ -1,9 +1,9 @@
 //! What a program under `irlsp run` can reach: the standard streams, and the files in one folder if the user names one.
 
-use std::io::{self, BufRead, ErrorKind, Read, Write};
+use std::io::{self, BufRead, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, OpenOptions};
 use optimizer::run::{Channel, Host};
 
 pub(crate) struct World {
@@ -61,6 +61,16 @@ impl Host for World {
 
     fn store(&mut self, path: &[u8], bytes: &[u8]) -> io::Result<()> {
         self.with_file(path, |folder, path| folder.write(path, bytes))
+    }
+
+    fn patch(&mut self, path: &[u8], offset: Option<usize>, bytes: &[u8]) -> io::Result<()> {
+        self.with_file(path, |folder, path| {
+            let mut file = folder.open_with(path, OpenOptions::new().write(true).append(offset.is_none()))?;
+            if let Some(offset) = offset {
+                file.seek(SeekFrom::Start(offset as u64))?;
+            }
+            file.write_all(bytes)
+        })
     }
 
     fn rename(&mut self, old: &[u8], new: &[u8]) -> io::Result<()> {

@@ -47,7 +47,8 @@ impl Machine<'_> {
     fn end_catch(&mut self, object: Cell) -> Flow {
         self.library.caught.pop();
         let exception = self.exception(object)?;
-        exception.handlers -= 1;
+        // An object that is thrown anew inside its handler has a new count.
+        exception.handlers = exception.handlers.saturating_sub(1);
         if exception.handlers > 0 || exception.is_in_flight {
             return Ok(());
         }

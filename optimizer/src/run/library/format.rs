@@ -195,6 +195,15 @@ impl Machine<'_> {
         cell.demand("an argument of a conversion").map(|_| cell)
     }
 
+    /// A `char` or a `short` comes as an `int`, whose other bits are not used. Front ends often pass none.
+    fn take_integer(&mut self, cursor: &mut Cell, size: u64) -> Flow<u64> {
+        if size >= 4 {
+            return Ok(self.take_argument(cursor, size)?.value);
+        }
+        let place = self.advance(cursor, 4, 4)?;
+        self.memory.get(place, 4)?.truncated(size as u32 * 8).demand("an argument of a conversion")
+    }
+
     fn format(&mut self, mut format: &[u8], mut cursor: Cell) -> Flow<Vec<u8>> {
         let mut out = Vec::new();
         loop {
@@ -237,13 +246,13 @@ impl Machine<'_> {
             (b'%', _) => out.push(b'%'),
             (b'd' | b'i' | b'u' | b'o' | b'x' | b'X', _) => {
                 let width = size as u32 * 8;
-                directive.integer(self.take_argument(cursor, size.max(4))?.value & ones(width), width, out);
+                directive.integer(self.take_integer(cursor, size)?, width, out);
             }
             (b'p', _) => match self.take_argument(cursor, word)?.value {
                 0 => directive.pad("", b"(nil)", false, out),
                 address => directive.integer(address, 64, out),
             },
-            (b'c', b"") => directive.pad("", &[self.take_argument(cursor, 4)?.value as u8], false, out),
+            (b'c', b"") => directive.pad("", &[self.take_integer(cursor, 1)? as u8], false, out),
             (b's', b"") => {
                 let (text, most) =
                     (self.take_argument(cursor, word)?, directive.precision.map_or(u64::MAX, |it| it as u64));

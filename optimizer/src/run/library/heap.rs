@@ -10,6 +10,8 @@ use crate::run::stop::{Flow, Undefined};
 
 const ALIGN: u64 = 16;
 const NO_MEMORY: u64 = 12;
+/// Of the addresses that a 64-bit process gets.
+const ADDRESS_BITS: u64 = 47;
 
 fn words(allocator: Allocator) -> [&'static str; 2] {
     match allocator {
@@ -52,12 +54,24 @@ impl Machine<'_> {
     pub(super) fn malloc(&mut self, size: u64, align: u64) -> Flow<Cell> {
         match () {
             () if !align.is_power_of_two() => self.fail(INVALID, Cell::ZERO),
-            () if size >> (self.memory.pointer_bytes * 8 - 1) != 0 => self.fail(NO_MEMORY, Cell::ZERO),
+            () if size >> (self.memory.pointer_bytes * 8 - 1).min(ADDRESS_BITS) != 0 => {
+                self.fail(NO_MEMORY, Cell::ZERO)
+            }
             () => self.memory.allocate(Kind::Heap(Allocator::Malloc), size, align.max(ALIGN)),
         }
     }
 
-    fn realloc(&mut self, old: Cell, size: u64) -> Flow<Cell> {
+    /// `posix_memalign`, whose result is the number of its error.
+    pub(super) fn aligned_block(&mut self, holder: Cell, align: u64, size: u64) -> Flow<u64> {
+        let word = self.memory.pointer_bytes;
+        if !align.is_power_of_two() || align < word {
+            return Ok(INVALID);
+        }
+        let block = self.malloc(size, align)?;
+        if block == Cell::ZERO { Ok(NO_MEMORY) } else { self.memory.set(holder, word, block).map(|()| 0) }
+    }
+
+    pub(super) fn realloc(&mut self, old: Cell, size: u64) -> Flow<Cell> {
         if old.value == 0 {
             return self.malloc(size, ALIGN);
         }

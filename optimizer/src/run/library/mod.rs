@@ -16,7 +16,7 @@ use super::cell::{Cell, signed};
 use super::code::Call;
 use super::floats;
 use super::machine::Machine;
-use super::models::Model;
+use super::models::{Model, Posix};
 use super::object::Kind;
 use super::shape::Scalar;
 use super::stop::{Flow, Undefined, unmodelled};
@@ -93,6 +93,7 @@ impl<'m> Machine<'m> {
                 answer.ok_or_else(|| unmodelled(format_args!("`{name}`")))??
             }
             Model::Runtime(function) => self.runtime(function, arguments)?,
+            Model::Posix(function) => self.posix(function, arguments)?,
             Model::Lock => 0.into(),
         };
         let cells = match (answer, &call.result.shape.scalars[..]) {
@@ -105,6 +106,23 @@ impl<'m> Machine<'m> {
             _ => return Err(Undefined::Call.stop(format_args!("`{name}` returns another type than this expects"))),
         };
         self.finish(&call.result, &cells)
+    }
+
+    fn posix(&mut self, function: Posix, arguments: Arguments<'_>) -> Flow<Answer> {
+        let (first, second, word) = (arguments.get(0)?, arguments.get(1)?, self.memory.pointer_bytes);
+        Ok(match function {
+            Posix::AlignedBlock => {
+                self.aligned_block(first, second.value, arguments.size(2)?).map(Cell::number)?.into()
+            }
+            Posix::Line => self.read_line(first, second, arguments.get(2)?)?.into(),
+            Posix::Token => {
+                let state = arguments.get(2)?;
+                let rest = if first.value == 0 { self.memory.get(state, word)? } else { first };
+                let (token, rest) = self.token(rest, second)?;
+                self.memory.set(state, word, rest).map(|()| token)?.into()
+            }
+            Posix::Zeros => self.memory.fill(first, second.value, Cell::ZERO).map(|()| 0)?.into(),
+        })
     }
 
     /// New zeros.

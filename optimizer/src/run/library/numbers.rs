@@ -65,6 +65,14 @@ pub(super) fn read_real(text: &[u8]) -> Option<(f64, usize)> {
     Some((if is_negative { -size } else { size }, end))
 }
 
+/// Whether a number that is written as neither has become infinite or zero.
+fn is_out_of_range(written: &[u8], value: f64) -> bool {
+    let marker = if has_at(written, after_sign(written).0, "0x") { b'p' } else { b'e' };
+    let mut digits = written.iter().take_while(|byte| byte.to_ascii_lowercase() != marker);
+    value.is_infinite() && written.iter().any(u8::is_ascii_digit)
+        || value == 0.0 && digits.any(|&byte| byte.is_ascii_hexdigit() && byte != b'0')
+}
+
 impl Machine<'_> {
     pub(super) fn numbers(&mut self, function: LibraryFunction, arguments: Arguments<'_>) -> Flow<Option<Answer>> {
         let width = arguments.call.result.shape.word().unwrap_or(64);
@@ -109,8 +117,8 @@ impl Machine<'_> {
                 if function != Atof {
                     self.set_end(arguments, end)?;
                 }
-                let overflows = value.is_infinite() && text[..end].iter().any(u8::is_ascii_digit);
-                Answer::Real(if overflows { self.fail(RANGE_ERROR, value)? } else { value })
+                let value = if function == Strtof { (value as f32).into() } else { value };
+                Answer::Real(if is_out_of_range(&text[..end], value) { self.fail(RANGE_ERROR, value)? } else { value })
             }
             _ => return Ok(None),
         }))

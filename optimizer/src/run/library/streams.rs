@@ -1,4 +1,4 @@
-//! `<stdio.h>`. An open file is held whole, and stored when it is flushed or closed.
+//! `<stdio.h>`. An open file is held whole, and what has changed is stored when it is flushed or closed.
 
 use std::io::{self, ErrorKind};
 
@@ -113,15 +113,24 @@ impl Machine<'_> {
                     self.flush()?;
                 }
             }
+            None if bytes.is_empty() => {}
             None => {
                 let (len, start) =
                     (stream.bytes.len(), if stream.appends { stream.bytes.len() } else { stream.position });
                 let end = start.saturating_add(bytes.len());
                 self.memory.space.reserve(end.saturating_sub(len) as u64)?;
-                let stream = self.stream(file)?;
+                let stream = self.library.streams.open.get_mut(&file.value).expect("it is open");
                 stream.bytes.resize(len.max(end), 0);
+                if stream.changed.end != start {
+                    // What lies between two writes may be another stream's.
+                    if let Err(error) = save(stream, self.host) {
+                        stream.has_failed = true;
+                        return self.fail(error_number(&error), false);
+                    }
+                    stream.changed.start = start;
+                }
                 stream.bytes[start..end].copy_from_slice(bytes);
-                (stream.position, stream.is_changed) = (end, true);
+                (stream.position, stream.changed.end) = (end, end);
             }
         }
         Ok(true)
@@ -162,7 +171,7 @@ impl Machine<'_> {
     fn open_file(&mut self, path: Vec<u8>, mode: &[u8]) -> Flow<Cell> {
         let (&first, both) = (mode.first().unwrap_or(&0), mode.contains(&b'+'));
         Undefined::Library.unless(b"rwa".contains(&first), "a file's mode starts with `r`, `w` or `a`")?;
-        let bytes = match (first, self.host.load(&path, self.limits.memory)) {
+        let bytes = match (first, self.host.load(&path, if first == b'w' { 0 } else { self.limits.memory })) {
             (b'w', Ok(_)) if mode.contains(&b'x') => return self.fail(17, Cell::ZERO),
             (b'r', loaded) | (b'a', loaded @ Ok(_)) => loaded,
             (_, Err(error)) if error.kind() != ErrorKind::NotFound => Err(error),
@@ -170,9 +179,36 @@ impl Machine<'_> {
         };
         let (reads, writes, appends) = (first == b'r' || both, first != b'r' || both, first == b'a');
         match bytes {
-            Ok(bytes) => self.open(Stream { path: Some(path), bytes, reads, writes, appends, ..Stream::default() }),
+            Ok(bytes) => {
+                let position = if reads { 0 } else { bytes.len() };
+                self.open(Stream { path: Some(path), bytes, position, reads, writes, appends, ..Stream::default() })
+            }
             Err(error) => self.fail(error_number(&error), Cell::ZERO),
         }
+    }
+
+    /// An open stream stays with its file when that gets another name, or none.
+    fn follow(&mut self, old: &[u8], new: Option<&[u8]>) {
+        for stream in self.library.streams.open.values_mut() {
+            let has = |name: &[u8]| stream.path.as_ref().is_some_and(|own| components(own).eq(components(name)));
+            if has(old) {
+                stream.path = new.map(<[u8]>::to_vec);
+            } else if new.is_some_and(has) {
+                stream.path = None;
+            }
+        }
+    }
+
+    /// `getline`, which grows the caller's block.
+    pub(super) fn read_line(&mut self, holder: Cell, room: Cell, file: Cell) -> Flow<i64> {
+        let (line, word) = (self.read(file, u64::MAX, |_, byte| byte == b'\n')?, self.memory.pointer_bytes);
+        let (mut block, needed) = (self.memory.get(holder, word)?, line.len() as u64 + 1);
+        if block.demand("the line's block")? == 0 || self.memory.get(room, word)?.demand("the block's size")? < needed {
+            block = self.realloc(block, needed)?;
+            self.memory.set(holder, word, block)?;
+            self.memory.set(room, word, Cell::number(needed))?;
+        }
+        if line.is_empty() { Ok(END_OF_FILE) } else { self.memory.put_text(block, &line).map(|()| line.len() as i64) }
     }
 
     fn status(&mut self, outcome: io::Result<()>) -> Flow<Answer> {
@@ -273,7 +309,10 @@ impl Machine<'_> {
             }
             Setvbuf => self.stream(arguments.get(0)?).map(|_| 0)?.into(),
             Fseek => self.seek(arguments.get(0)?, arguments.int(1)?, arguments.int(2)?)?,
-            Rewind => self.seek(arguments.get(0)?, 0, 0)?,
+            Rewind => {
+                self.stream(arguments.get(0)?)?.has_failed = false;
+                self.seek(arguments.get(0)?, 0, 0)?
+            }
             Ftell => self.stream(arguments.get(0)?).map(|it| it.position as i64 - it.returned.len() as i64)?.into(),
             Feof => i64::from(self.stream(arguments.get(0)?)?.has_ended).into(),
             Ferror => i64::from(self.stream(arguments.get(0)?)?.has_failed).into(),
@@ -283,17 +322,20 @@ impl Machine<'_> {
                 .map(|()| 0)?
                 .into(),
             Remove => {
-                let outcome = self.text(arguments, 0).map(|path| self.host.remove(&path))?;
+                let path = self.text(arguments, 0)?;
+                let outcome = self.host.remove(&path).map(|()| self.follow(&path, None));
                 self.status(outcome)?
             }
             Rename => {
                 let (old, new) = (self.text(arguments, 0)?, self.text(arguments, 1)?);
-                let outcome = self.host.rename(&old, &new);
+                let outcome = self.host.rename(&old, &new).map(|()| self.follow(&old, Some(&new)));
                 self.status(outcome)?
             }
             Strerror => {
-                let buffer = self.own("text of an error", 64, |_, _| Ok(()))?;
-                self.memory.put_text(buffer, error_text(arguments.int(0)?).as_bytes()).map(|()| buffer)?.into()
+                // Each known number has a place of its own, so one text outlasts the next call.
+                let (number, all) = (arguments.int(0)?, self.own("table of errors' texts", 64 * 64, |_, _| Ok(()))?);
+                let buffer = all.plus(number.cast_unsigned().min(63) * 64);
+                self.memory.put_text(buffer, error_text(number).as_bytes()).map(|()| buffer)?.into()
             }
             Perror => {
                 let (prefix, errno) =
@@ -311,6 +353,11 @@ impl Machine<'_> {
 }
 
 fn save(stream: &mut Stream, host: &mut dyn Host) -> io::Result<()> {
-    let path = stream.path.as_ref().filter(|_| std::mem::take(&mut stream.is_changed));
-    path.map_or(Ok(()), |path| host.store(path, &stream.bytes))
+    let changed = std::mem::take(&mut stream.changed);
+    let Some(path) = stream.path.as_ref().filter(|_| !changed.is_empty()) else { return Ok(()) };
+    host.patch(path, (!stream.appends).then_some(changed.start), &stream.bytes[changed])
+}
+
+fn components(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    path.split(|&byte| byte == b'/').filter(|&part| !matches!(part, b"" | b"."))
 }

@@ -98,7 +98,12 @@ impl Machine<'_> {
                     _ => len.cast_signed().into(),
                 }
             }
-            Strtok => self.token(arguments)?.into(),
+            Strtok => {
+                let rest = Some(arguments.get(0)?).filter(|given| given.value != 0).unwrap_or(self.library.next_token);
+                let (token, rest) = self.token(rest, arguments.get(1)?)?;
+                self.library.next_token = rest;
+                token.into()
+            }
             Tolower | Toupper => with_case(function, arguments.int(0)?).into(),
             ClassTable | LowerTable | UpperTable => self.character_table(function)?.into(),
             _ => {
@@ -145,17 +150,16 @@ impl Machine<'_> {
         Ok(if function == Stpcpy { to.plus(len) } else { start })
     }
 
-    fn token(&mut self, arguments: Arguments<'_>) -> Flow<Cell> {
-        let (given, separators) = (arguments.get(0)?, self.text(arguments, 1)?);
-        let rest = if given.value == 0 { self.library.next_token } else { given };
+    /// The next token or null, and what is left after it.
+    pub(super) fn token(&mut self, rest: Cell, separators: Cell) -> Flow<(Cell, Cell)> {
+        let separators = self.memory.text(separators)?;
         let start = rest.plus(self.span(rest, &separators, true)?);
         let end = start.plus(self.span(start, &separators, false)?);
-        self.library.next_token = end;
-        if self.memory.bytes(end, 1)? != [0] {
+        let is_last = self.memory.bytes(end, 1)? == [0];
+        if !is_last {
             self.memory.put(end, &[0])?;
-            self.library.next_token = end.plus(1);
         }
-        Ok(if end == start { Cell::ZERO } else { start })
+        Ok((if end == start { Cell::ZERO } else { start }, end.plus((!is_last).into())))
     }
 
     /// glibc's macros index a table from -128 to 255, through a pointer to a pointer.
