@@ -277,3 +277,27 @@ second:\n  landingpad { ptr, i32 } catch ptr null\n  call void @__cxa_end_catch(
 done:\n  ret void\n}";
     interpret(module, &[]).success();
 }
+
+#[test]
+fn a_missing_result_is_harmless_until_it_is_used() {
+    let module = |status| {
+        format!("define void @g() {{ ret void }}\ndefine i32 @main() {{ %r = call i32 @g() ret i32 {status} }}")
+    };
+    interpret(&module("0"), &[]).success();
+    assert_stops(&interpret(&module("%r"), &[]), 120, "the result of this function, which has none");
+}
+
+#[test]
+fn freed_addresses_are_reused_once_they_run_out() {
+    let body = "br label %again
+again:
+  %done = phi i8 [ 0, %0 ], [ %more, %again ]
+  %block = call ptr @malloc(i16 9000)
+  store i8 0, ptr %block
+  call void @free(ptr %block)
+  %more = add i8 %done, 1
+  switch i8 %more, label %again [ i8 50, label %end ]
+end:";
+    let head = "target datalayout = \"p:16:16\"\ndeclare ptr @malloc(i16)\ndeclare void @free(ptr)\n";
+    interpret(&format!("{head}{}", main_with(body)), &[]).success();
+}

@@ -44,25 +44,17 @@ fn element_of(types: &TypeTable, ty: Type) -> Option<Type> {
 }
 
 impl Memory {
-    /// One step of a `getelementptr`.
+    /// A step between two places in one object, where nothing can wrap.
     #[inline(always)]
-    pub(super) fn step(&self, base: Cell, index: Cell, stride: Stride, site: Site) -> Cell {
-        let (offset, wraps) = signed(index.value, stride.index_width.into()).overflowing_mul(stride.bytes as i64);
-        let value = base.value.wrapping_add_signed(offset);
-        // Nothing wraps between two places in one object.
-        if let Some(object) = self.space.objects.get(base.tag.index())
-            && object.tag == base.tag
-            && base.value.wrapping_sub(object.base).max(value.wrapping_sub(object.base)) <= object.size
-            && base.is_defined() & index.is_defined() & !wraps
-            && (offset >= 0 || !stride.flags.contains(Flags::NUW))
-        {
-            return Cell { value, ..base };
-        }
-        self.step_carefully(base, index, stride, site)
+    pub(super) fn step_plainly(&self, base: Cell, index: u64, stride: &Stride) -> Option<Cell> {
+        let offset = signed(index, stride.index_width.into()).checked_mul(stride.bytes as i64)?;
+        let (value, object) = (base.value.wrapping_add_signed(offset), self.space.objects.get(base.tag.index())?);
+        let is_inside = base.value.wrapping_sub(object.base).max(value.wrapping_sub(object.base)) <= object.size;
+        let is_plain = object.tag == base.tag && is_inside && (offset >= 0 || !stride.flags.contains(Flags::NUW));
+        is_plain.then_some(Cell { value, ..base })
     }
 
-    #[inline(never)]
-    fn step_carefully(&self, base: Cell, index: Cell, stride: Stride, site: Site) -> Cell {
+    pub(super) fn step(&self, base: Cell, index: Cell, stride: Stride, site: Site) -> Cell {
         let (width, flags) = (u32::from(stride.width), stride.flags);
         if !base.is_defined() || !index.is_defined() {
             let origin = if base.unset != 0 { base } else { index }.origin();

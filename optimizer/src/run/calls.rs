@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ir_syntax::ir::CallingConvention;
 
-use super::cell::{Cell, Cells};
+use super::cell::{Cell, Cells, Mark, Origin};
 use super::code::{Call, Code, Operand, Target};
 use super::decode::decode;
 use super::link::Body;
@@ -24,7 +24,7 @@ impl<'m> Machine<'m> {
     #[inline]
     fn make_room(&mut self, end: usize) -> Flow {
         if end > self.registers.len() {
-            self.memory.space.reserve((end - self.registers.len()) as u64 * 8)?;
+            self.memory.space.reserve((end - self.registers.len()) as u64 * 16)?;
             self.registers.resize(end, Cell::ZERO);
         }
         Ok(())
@@ -160,6 +160,12 @@ impl<'m> Machine<'m> {
         }
         let caller = self.frames.last_mut().expect("the lowest floor is 0");
         let result = &caller.code.call_at(caller.position).expect("a caller waits at its call").result;
+        if cells == 0 && result.shape.cells > 0 {
+            let (mark, widths) =
+                (Mark::new(Origin::NoResult, self.memory.site), result.shape.scalars.iter().flat_map(|it| it.words()));
+            let registers = self.registers[caller.base..][result.cells()].iter_mut();
+            registers.zip(widths).for_each(|(register, width)| *register = Cell::uninitialized(width, mark));
+        }
         for index in 0..result.shape.cells.min(cells) {
             self.registers[caller.base + result.first as usize + index] = self.registers[first + index];
         }
@@ -211,7 +217,7 @@ fn agree(used: CallingConvention, own: CallingConvention, name: &str) -> Flow {
 }
 
 /// A call of another type works on every target if it passes at least what the function takes, and ignores or
-/// agrees on the result.
+/// agrees on the result. One that expects a result of a function with none, as old C does, gets unset bits.
 fn fits(call: &Call, code: &Code<'_>, name: &str) -> Flow {
     let (given, wanted) = (count(call.arguments.len() as u64, "argument"), code.params.len());
     Undefined::Call
@@ -223,7 +229,7 @@ fn fits(call: &Call, code: &Code<'_>, name: &str) -> Flow {
                 .stop(format_args!("`{name}` takes `{}` as argument {number}, and this passes another type", ty())));
         }
     }
-    if call.result.shape.cells > 0 && !call.result.shape.matches(&code.result) {
+    if call.result.shape.cells > 0 && code.result.cells > 0 && !call.result.shape.matches(&code.result) {
         let ty = code.function.context().show_type(code.result.ty);
         return Err(Undefined::Call.stop(format_args!("`{name}` returns `{ty}`, and this expects another type")));
     }

@@ -27,11 +27,12 @@ pub(super) enum Origin {
     DeadSlot,
     NewSlot,
     UnwrittenMemory,
+    NoResult,
 }
 
-const OWN_ORIGINS: [Origin; 7] = {
+const OWN_ORIGINS: [Origin; 8] = {
     use Origin::*;
-    [Written, OutOfBounds, AddressWraps, BrokenPromise, DeadSlot, NewSlot, UnwrittenMemory]
+    [Written, OutOfBounds, AddressWraps, BrokenPromise, DeadSlot, NewSlot, UnwrittenMemory, NoResult]
 };
 
 /// An [`Origin`] and its site, or nothing.
@@ -78,6 +79,7 @@ impl Mark {
             Origin::Written => return "it comes from a constant here".to_owned(),
             Origin::NewSlot => return "they come from this slot, where nothing was stored".to_owned(),
             Origin::UnwrittenMemory => return "they are read here, from memory that holds no value".to_owned(),
+            Origin::NoResult => return "they stand for the result of this function, which has none".to_owned(),
             Origin::OutOfBounds => "it leaves its object, and is `inbounds`",
             Origin::AddressWraps => "its offset or address wraps, which its flags forbid",
             Origin::BrokenPromise => "the value breaks what an attribute or metadata promises",
@@ -122,7 +124,7 @@ impl Cell {
     }
 
     #[inline(always)]
-    pub(super) fn is_defined(self) -> bool {
+    pub(super) fn is_defined(&self) -> bool {
         self.unset | u64::from(self.poison.0) == 0
     }
 

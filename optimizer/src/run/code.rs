@@ -133,6 +133,16 @@ pub(super) struct Switch {
     pub(super) default: Option<Position>,
 }
 
+impl Switch {
+    #[inline]
+    pub(super) fn target(&self, value: u64) -> Option<Position> {
+        // Most have every number from their first on.
+        let guess = self.cases.get(value.wrapping_sub(self.cases.first().map_or(0, |first| first.0)) as usize);
+        let search = || self.cases.binary_search_by_key(&value, |case| case.0).ok().map(|at| &self.cases[at]);
+        guess.filter(|case| case.0 == value).or_else(search).map(|case| case.1).or(self.default)
+    }
+}
+
 /// An instruction that is run from the model.
 pub(super) struct General {
     pub(super) result: Operand,

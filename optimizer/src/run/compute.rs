@@ -57,7 +57,7 @@ impl Computation<'_> {
         let evaluation =
             Evaluation { types: self.types, operation, flags: self.flags, ty: self.result.ty, operands: &operands };
         let lanes = evaluation.run(&mut domain);
-        domain.verdict(values.iter().flat_map(|value| value.cells.iter().copied()))?;
+        domain.verdict(|| values.iter().flat_map(|value| value.cells).copied().collect())?;
         Ok(lanes.map(|lanes| {
             let mut cells = Cells::new();
             lanes.into_iter().for_each(|lane| domain.split(lane, &mut cells));

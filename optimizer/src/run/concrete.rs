@@ -72,12 +72,8 @@ impl Concrete {
 
     /// Whether the instruction was defined.
     #[inline(always)]
-    pub(super) fn verdict(&self, operands: impl IntoIterator<Item = Cell>) -> Flow {
-        if self.fault.is_none() && !self.is_stuck {
-            Ok(())
-        } else {
-            Err(Self::complaint(self.fault, operands.into_iter().collect()))
-        }
+    pub(super) fn verdict(&self, operands: impl FnOnce() -> Vec<Cell>) -> Flow {
+        if self.fault.is_none() && !self.is_stuck { Ok(()) } else { Err(Self::complaint(self.fault, operands())) }
     }
 
     #[cold]

@@ -136,17 +136,22 @@ impl Memory {
         pointer.is_defined() && is_dead && self.space.is_on_stack(pointer.value)
     }
 
-    /// A little-endian load of up to 8 bytes.
     #[inline(always)]
-    pub(super) fn load_word(&mut self, pointer: Cell, len: u64, align: u64, site: Site) -> Flow<Cell> {
-        match self.plainly(pointer, len, align) {
-            Some((object, range)) => Ok(object.read(range, self.pointers, site)),
-            None => self.load_word_carefully(pointer, len, align, site),
-        }
+    pub(super) fn load_plainly(&self, pointer: Cell, len: u64, align: u64, site: Site) -> Option<Cell> {
+        let (object, range) = self.plainly(pointer, len, align)?;
+        Some(object.read(range, self.pointers, site))
     }
 
-    #[inline(never)]
-    fn load_word_carefully(&mut self, pointer: Cell, len: u64, align: u64, site: Site) -> Flow<Cell> {
+    /// Whether it was done.
+    #[inline(always)]
+    pub(super) fn store_plainly(&mut self, pointer: Cell, len: u64, align: u64, cell: Cell) -> bool {
+        let Some((Object { is_constant: false, .. }, range)) = self.plainly(pointer, len, align) else { return false };
+        self.space.objects[pointer.tag.index()].write(range, cell, self.pointers);
+        true
+    }
+
+    /// A little-endian load of up to 8 bytes.
+    pub(super) fn load_word(&mut self, pointer: Cell, len: u64, align: u64, site: Site) -> Flow<Cell> {
         match self.reach(pointer, len, align, Use::Read) {
             Ok((index, range)) => Ok(self.space.objects[index].read(range, self.pointers, site)),
             Err(_) if self.is_dead_slot(pointer) => Ok(Cell::poison(Mark::new(Origin::DeadSlot, site))),
@@ -154,12 +159,8 @@ impl Memory {
         }
     }
 
-    #[inline(always)]
     pub(super) fn store_word(&mut self, pointer: Cell, len: u64, align: u64, cell: Cell) -> Flow {
-        let (index, range) = match self.plainly(pointer, len, align) {
-            Some((object, range)) if !object.is_constant => (pointer.tag.index(), range),
-            _ => self.reach(pointer, len, align, Use::Write)?,
-        };
+        let (index, range) = self.reach(pointer, len, align, Use::Write)?;
         self.space.objects[index].write(range, cell, self.pointers);
         Ok(())
     }

@@ -81,7 +81,7 @@ impl Promise {
     }
 
     /// `what` names the value in a report.
-    #[inline]
+    #[inline(always)]
     pub(super) fn keep(&self, cells: &mut [Cell], shape: &Shape, memory: &Memory, site: Site, what: &str) -> Flow {
         if !self.rules.is_empty() {
             self.follow_rules(cells, shape, memory, site, what)?;

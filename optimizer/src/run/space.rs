@@ -1,8 +1,7 @@
 //! The address space: which objects there are, and where.
 //!
 //! A [`Tag`] is an index into the table of objects, and how often that entry has been reused. An entry waits before it
-//! is reused, so that a report can still say what it was. Heap addresses are never reused, and the stack's only when
-//! they run out.
+//! is reused, so that a report can still say what it was. Addresses are reused only when they run out.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -16,7 +15,7 @@ const GENERATIONS: u32 = 1 << (31 - INDEX_BITS);
 const REMEMBERED_SLOTS: usize = 64;
 const REMEMBERED_BLOCKS: usize = 1 << 14;
 /// What an object costs beyond its bytes, so that the limit also holds for many small ones.
-const OVERHEAD: u64 = 64;
+const OVERHEAD: u64 = 128;
 
 pub(super) struct Space {
     pub(super) objects: Vec<Object>,
@@ -27,6 +26,8 @@ pub(super) struct Space {
     spare_slots: VecDeque<u32>,
     spare_blocks: VecDeque<u32>,
     next_address: u64,
+    /// The end of the free addresses that start there.
+    gap_end: u64,
     stack_start: u64,
     next_stack_address: u64,
     end: u64,
@@ -56,6 +57,7 @@ impl Space {
             spare_slots: VecDeque::new(),
             spare_blocks: VecDeque::new(),
             next_address: (end / 256).clamp(1, 1 << 16),
+            gap_end: stack_start,
             stack_start,
             next_stack_address: stack_start,
             end,
@@ -125,7 +127,10 @@ impl Space {
             (base, self.next_stack_address) =
                 fit(self.next_stack_address, self.end).or_else(|| fit(top().unwrap_or(self.stack_start), self.end))?;
         } else {
-            (base, self.next_address) = fit(self.next_address, self.stack_start)?;
+            let ends = self.others.values().map(|&index| &self.objects[index as usize]).map(|it| it.base + it.size + 1);
+            let gaps = ends.zip(self.others.keys().copied().skip(1).chain([self.stack_start]));
+            let mut gaps = [(self.next_address, self.gap_end)].into_iter().chain(gaps);
+            ((base, self.next_address), self.gap_end) = gaps.find_map(|(start, end)| Some((fit(start, end)?, end)))?;
         }
         Some(base)
     }

@@ -97,12 +97,12 @@ pub(super) fn unmodelled(what: impl Display) -> Box<Stop> {
 impl Cell {
     /// The number, for a use that poison or uninitialized bits make undefined. `what` is the subject of a sentence.
     #[inline(always)]
-    pub(super) fn demand(self, what: impl Display) -> Flow<u64> {
+    pub(super) fn demand(&self, what: impl Display) -> Flow<u64> {
         if self.is_defined() { Ok(self.value) } else { Err(self.complaint(&what)) }
     }
 
     #[cold]
-    fn complaint(self, what: &dyn Display) -> Box<Stop> {
+    fn complaint(&self, what: &dyn Display) -> Box<Stop> {
         let (stop, mark) = match self.poison.is_some() {
             true => (Undefined::Poison.stop(format_args!("{what} is poison")), self.poison),
             false => (Undefined::Uninitialized.stop(format_args!("{what} has uninitialized bits")), self.origin()),
