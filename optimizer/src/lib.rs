@@ -6,6 +6,7 @@ pub mod analysis;
 pub mod layout;
 pub mod passes;
 pub mod pipeline;
+pub mod profile;
 pub mod run;
 mod semantics;
 mod transform;

@@ -18,6 +18,7 @@ pub(crate) struct Config {
     pub(crate) backend: Backend,
     pub(crate) llvm: Llvm,
     pub(crate) preview_lens: bool,
+    pub(crate) run_lens: bool,
     /// How an editor reads a document. The command line has its own flag.
     pub(crate) reading: Reading,
     pub(crate) tests: Tests,
@@ -119,6 +120,7 @@ impl Default for Config {
             backend: Backend::Builtin,
             llvm: Llvm::default(),
             preview_lens: true,
+            run_lens: true,
             reading: Reading::Detect,
             tests: Tests::default(),
             remap: Vec::new(),
@@ -161,6 +163,7 @@ const KEYS: &[(&str, Setter)] = &[
     }),
     ("llvm.trusted", |config, value| switch(config.llvm.trusted.insert(false), value)),
     ("preview.code-lens", |config, value| switch(&mut config.preview_lens, value)),
+    ("run.code-lens", |config, value| switch(&mut config.run_lens, value)),
     ("preview.backend", |config, value| {
         config.backend = serde_json::from_value(value.clone()).map_err(|_| "\"builtin\" or \"llc\"")?;
         Ok(())

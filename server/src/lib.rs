@@ -3,6 +3,8 @@
 mod check;
 mod cli;
 mod config;
+mod dap;
+mod framing;
 mod host;
 mod ide;
 mod job;

@@ -33,3 +33,11 @@ pub(crate) fn find_function<'s>(
         near.map(|near| format!("; did you mean `@{near}`?")).unwrap_or_default()
     ))
 }
+
+/// The name, with no `@`, of the function that a user means in one of these. The error is the first's.
+pub(crate) fn function_in_any(snapshots: &[Snapshot], wanted: &str) -> Result<Vec<u8>, String> {
+    let found = snapshots.iter().map(|snapshot| find_function(snapshot, wanted));
+    let (module, function) =
+        found.reduce(|first, next| first.or_else(|why| next.or(Err(why)))).ok_or("there is no file")??;
+    Ok(module.context().name_text(function.name()).into_owned())
+}

@@ -149,7 +149,7 @@ done:
 #[test]
 fn each_limit_is_named() {
     assert_stops(
-        &interpret(&main_with("br label %l\nl: br label %l"), &["--max-steps", "99"]),
+        &interpret(&main_with("br label %l\nl: br label %l"), &["--steps", "99"]),
         121,
         "limit of 99 steps",
     );

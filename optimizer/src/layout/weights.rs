@@ -1,7 +1,10 @@
 //! How likely each edge is, by `!prof` and `llvm.expect`.
 
 use ir_syntax::Module;
-use ir_syntax::ir::{BinaryOp, Const, ConstantKind, Function, Inst, IntPredicate, Metadata, Node, Op, Symbol, Value};
+use ir_syntax::ir::{
+    BinaryOp, Const, ConstantKind, Context, Function, Inst, IntPredicate, Metadata, MetadataKind, Node, Op, Symbol,
+    Type, Value,
+};
 use ir_syntax::meaning::Intrinsic;
 
 /// How far a condition is followed back to an `llvm.expect`, through compares and negations.
@@ -27,6 +30,13 @@ pub(crate) fn exchanged(module: &Module, function: &Function, branch: Inst) -> O
     let mut elements: Vec<Metadata> = node.elements().collect();
     elements[first..].reverse();
     Some(module.context().new_node(Node::tuple(elements)))
+}
+
+/// A `!prof` node with one weight for each edge.
+pub(crate) fn node(context: &Context, weights: impl IntoIterator<Item = u32>) -> Metadata {
+    let numbers = weights.into_iter().map(|weight| MetadataKind::Value(context.int(Type::I32, weight.into())));
+    let kinds = [MetadataKind::Text(context.symbol("branch_weights"))].into_iter().chain(numbers);
+    context.new_node(Node::tuple(kinds.map(|kind| context.metadata(&kind))))
 }
 
 /// The node, and the index of its first weight: an `"expected"` may stand before that.

@@ -12,17 +12,14 @@ use super::machine::{Frame, Machine};
 use super::object::{Kind, count};
 use super::stop::{Flow, Undefined, refusal, unmodelled};
 
-/// How deep the C library may call back into the program, which takes irlsp's own stack.
-const MAX_CALLBACKS: usize = 64;
-
 impl<'m> Machine<'m> {
     /// The first register that no frame has.
-    fn top(&self) -> usize {
+    pub(super) fn top(&self) -> usize {
         self.frames.last().map_or(0, |frame| frame.base + frame.code.size)
     }
 
     #[inline]
-    fn make_room(&mut self, end: usize) -> Flow {
+    pub(super) fn make_room(&mut self, end: usize) -> Flow {
         if end > self.registers.len() {
             self.memory.space.reserve((end - self.registers.len()) as u64 * 16)?;
             self.registers.resize(end, Cell::ZERO);
@@ -32,7 +29,7 @@ impl<'m> Machine<'m> {
 
     /// The index of the function that a pointer leads to.
     #[inline]
-    fn callee(&mut self, pointer: Cell) -> Flow<usize> {
+    pub(super) fn callee(&mut self, pointer: Cell) -> Flow<usize> {
         let address = pointer.demand("the function that this calls")?;
         let index = match self.memory.object(pointer).map(|object| (&object.kind, object.base)) {
             Some((&Kind::Function(_, index), base)) if base == address => index,
@@ -96,15 +93,21 @@ impl<'m> Machine<'m> {
             variable_arguments = self.pack(call, code.params.len(), &cells)?;
         } else if call.is_must_tail && code.params.iter().all(|param| param.copy.is_none()) {
             let base = self.frame().base;
-            self.registers.copy_within(top..top + call.cells, base);
             self.pop_frame();
+            self.registers.copy_within(top..top + call.cells, base);
             return self.enter(code, base, self.memory.space.stack_height(), Cell::ZERO);
         }
         self.enter(code, top, stack_height, variable_arguments)
     }
 
     /// The arguments are in place, from `base` on.
-    fn enter(&mut self, code: Rc<Code<'m>>, base: usize, stack_height: usize, variable_arguments: Cell) -> Flow {
+    pub(super) fn enter(
+        &mut self,
+        code: Rc<Code<'m>>,
+        base: usize,
+        stack_height: usize,
+        variable_arguments: Cell,
+    ) -> Flow {
         if self.frames.len() >= self.limits.depth {
             return Err(refusal(format_args!(
                 "this call passes the limit of {} that have not returned",
@@ -145,20 +148,27 @@ impl<'m> Machine<'m> {
     #[inline]
     pub(super) fn pop_frame(&mut self) {
         if let Some(frame) = self.frames.pop() {
+            if self.linked.probes.values {
+                self.remember_values(&frame);
+            }
             self.memory.space.pop_stack(frame.stack_height, self.memory.site);
             self.memory.guards.pop(frame.guard_height);
         }
     }
 
-    pub(super) fn leave(&mut self, from: usize, cells: usize) {
+    /// Leaves all but so many frames without returning, and with them the tasks that wait for those.
+    pub(super) fn drop_frames(&mut self, kept: usize) {
+        (kept..self.frames.len()).for_each(|_| self.pop_frame());
+        self.waits.truncate(self.waits.partition_point(|wait| wait.depth < kept));
+    }
+
+    pub(super) fn leave(&mut self, from: usize, cells: usize) -> Flow {
         let first = self.frame().base + from;
         self.pop_frame();
-        if self.floors.last() == Some(&self.frames.len()) {
-            (self.result, self.last_return) =
-                (Cells::from_slice(&self.registers[first..first + cells]), self.memory.site);
-            return;
+        if let Some(wait) = self.waits.pop_if(|wait| wait.depth == self.frames.len()) {
+            return self.resume(wait, Cells::from_slice(&self.registers[first..first + cells]));
         }
-        let caller = self.frames.last_mut().expect("the lowest floor is 0");
+        let caller = self.frames.last_mut().expect("the program's task waits for the first frame");
         let result = &caller.code.call_at(caller.position).expect("a caller waits at its call").result;
         if cells == 0 && result.shape.cells > 0 {
             let (mark, widths) =
@@ -170,6 +180,7 @@ impl<'m> Machine<'m> {
             self.registers[caller.base + result.first as usize + index] = self.registers[first + index];
         }
         caller.position += 1;
+        Ok(())
     }
 
     /// Ends the instruction that is running, with this result.
@@ -177,37 +188,6 @@ impl<'m> Machine<'m> {
         self.locals()[result.cells()].iter_mut().zip(cells).for_each(|(to, from)| *to = *from);
         self.frame().position += 1;
         Ok(())
-    }
-
-    /// Calls a function for irlsp itself. Each argument takes one cell, and the function may ignore the last ones.
-    pub(super) fn call_and_wait(&mut self, function: Cell, arguments: &[Cell]) -> Flow<Cells> {
-        if self.floors.len() > MAX_CALLBACKS {
-            return Err(refusal(format_args!(
-                "the C library's calls of the program are nested over {MAX_CALLBACKS} deep"
-            )));
-        }
-        let (index, site) = (self.callee(function)?, self.memory.site);
-        let callee = &self.linked.functions[index];
-        let Body::Decoded(code) = &callee.body else {
-            return Err(unmodelled(format_args!("`{}` as a callback, since no file defines it", callee.name)));
-        };
-        let (code, top) = (code.clone(), self.top());
-        let widths: Vec<u32> =
-            code.params.iter().flat_map(|it| &it.place.shape.scalars).flat_map(|it| it.words()).collect();
-        Undefined::Call
-            .unless(widths.len() <= arguments.len(), format_args!("`{}` has too many parameters", callee.name))?;
-        self.make_room(top + widths.len())?;
-        for ((register, argument), width) in self.registers[top..].iter_mut().zip(arguments).zip(widths) {
-            *register = argument.truncated(width);
-        }
-        let floor = self.frames.len();
-        self.enter(code, top, self.memory.space.stack_height(), Cell::ZERO)?;
-        self.floors.push(floor);
-        let outcome = self.run(floor);
-        self.floors.pop();
-        outcome?;
-        self.memory.site = site;
-        Ok(std::mem::take(&mut self.result))
     }
 }
 

@@ -1,11 +1,13 @@
 //! What a register holds: up to 64 bits of a value, with what is wrong with them and where that began.
 
+use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 use crate::semantics::domain::Cause;
+use crate::semantics::number::Number;
 
 /// One action of one decoded function, numbered across the program. 0 is none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Site(pub(super) u32);
 
 /// The object that a pointer was derived from. A pointer with none may reach whatever is at its address.
@@ -43,6 +45,8 @@ impl Mark {
     pub(super) const NONE: Self = Self(0);
     /// That of a slot in a register, outside its lifetime. No value has it, since each has a site.
     pub(super) const DEAD: Self = Self(1);
+    /// That of a value whose instruction has not run yet, where that is kept track of.
+    const UNREACHED: Self = Self(2);
     const ORIGIN_BITS: u32 = 5;
     pub(super) const MAX_SITES: u32 = u32::MAX >> Self::ORIGIN_BITS;
 
@@ -106,6 +110,7 @@ pub(super) type Cells = SmallVec<[Cell; 4]>;
 impl Cell {
     pub(super) const ZERO: Self = Self::number(0);
     pub(super) const DEAD: Self = Self::poison(Mark::DEAD);
+    pub(super) const UNREACHED: Self = Self::poison(Mark::UNREACHED);
 
     pub(super) const fn number(value: u64) -> Self {
         Self::pointer(value, Tag::NONE)
@@ -143,6 +148,16 @@ impl Cell {
         let tag = if unset == 0 && self.unset != 0 { Tag::NONE } else { self.tag };
         Self { value: self.value & ones(width), unset, tag, ..self }
     }
+}
+
+/// One field of each of a scalar's cells, as one number.
+pub(super) fn joined(cells: &[Cell], width: u32, word: fn(&Cell) -> u64) -> Number {
+    Number::new(width, cells.iter().rev().fold(BigInt::ZERO, |high, cell| (high << 64) + word(cell)))
+}
+
+/// The value of a scalar's first two cells.
+pub(super) fn low_bits(cells: &[Cell]) -> u128 {
+    u128::from(cells[0].value) | cells.get(1).map_or(0, |high| u128::from(high.value) << 64)
 }
 
 /// The mask of a width from 1 to 64.

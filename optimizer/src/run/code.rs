@@ -91,6 +91,9 @@ pub(super) enum Action {
     Switch(u32),
     Step(u32),
     Promise(u32),
+    Count(u32),
+    /// An instruction begins, and has this trap of the [`Watch`](super::probes::Watch).
+    Tick(u8),
 
     // These need the whole machine, or may take values of any shape.
     Call(u32),
@@ -204,6 +207,8 @@ pub(super) struct Code<'m> {
     pub(super) steps: Vec<ScalarStep>,
     /// Each with what a report calls the value.
     pub(super) promises: Vec<(Operand, Promise, &'static str)>,
+    /// How often each edge was taken. One with no edge counts the function's calls.
+    pub(super) counters: Vec<(Option<(Block, Block)>, std::cell::Cell<u64>)>,
     pub(super) calls: Vec<Call>,
     pub(super) generals: Vec<General>,
     pub(super) failures: Vec<(Reason, String)>,
@@ -213,6 +218,13 @@ impl Code<'_> {
     #[inline(always)]
     pub(super) fn site(&self, position: Position) -> Site {
         Site(self.first_site.0 + position)
+    }
+
+    /// What a frame's registers hold for a value. `None` if that is nothing, not yet computed, or a slot's address.
+    pub(super) fn content<'r>(&self, value: Value, registers: &'r [Cell]) -> Option<(&Shape, &'r [Cell])> {
+        let operand = self.values.get(&value).filter(|_| !self.slots.contains(&value))?;
+        let cells = registers.get(operand.cells())?;
+        (*cells.first()? != Cell::UNREACHED).then_some((&operand.shape, cells))
     }
 
     pub(super) fn call_at(&self, position: Position) -> Option<&Call> {

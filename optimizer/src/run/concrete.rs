@@ -4,9 +4,8 @@
 
 use ir_syntax::ir::{BinaryOp, CastOp, Flags, FloatKind, IntPredicate, Type};
 use ir_syntax::meaning::Sign;
-use num_bigint::BigInt;
 
-use super::cell::{Cell, Mark, Origin, Site, Tag, ones, signed};
+use super::cell::{Cell, Mark, Origin, Site, Tag, joined, ones, signed};
 use super::partial::Partial;
 use super::stop::{Flow, Stop, Undefined, unmodelled};
 use super::{floats, shape};
@@ -94,10 +93,8 @@ impl Concrete {
         if let [only] = cells {
             return only.lane(width);
         }
-        let number = |word: fn(&Cell) -> u64| {
-            Number::new(width, cells.iter().rev().fold(BigInt::ZERO, |high, cell| (high << 64) + word(cell)))
-        };
-        let partial = Partial { value: number(|cell| cell.value), unset: number(|cell| cell.unset) };
+        let partial =
+            Partial { value: joined(cells, width, |it| it.value), unset: joined(cells, width, |it| it.unset) };
         let origin = cells.iter().find(|cell| cell.unset != 0).map_or(Tag::NONE, |cell| cell.tag);
         Lane { bits: self.keep(partial, origin), poison: cells.iter().fold(Mark::NONE, |all, it| all.or(it.poison)) }
     }

@@ -9,10 +9,12 @@ use super::cell::{Cell, Mark, Origin, Site};
 use super::code::{Action, Code, Position, Register, ScalarStep};
 use super::concrete::Concrete;
 use super::memory::Memory;
+use super::probes::Watch;
 use super::stop::{Flow, Undefined, unmodelled};
 use crate::semantics::operations::{Step, integer};
 
 /// Runs up to an action that needs the whole machine, or until the fuel is gone. Each jump takes a unit of that.
+/// Returns whether the watch has rung instead.
 #[inline(never)]
 pub(super) fn stretch(
     code: &Code<'_>,
@@ -20,7 +22,8 @@ pub(super) fn stretch(
     memory: &mut Memory,
     position: &mut Position,
     fuel: &mut u32,
-) -> Flow {
+    watch: &mut Watch,
+) -> Flow<bool> {
     let (mut at, actions) = (*position, &code.actions[..]);
     let outcome = loop {
         macro_rules! checked {
@@ -36,7 +39,7 @@ pub(super) fn stretch(
                 at = $target;
                 *fuel = fuel.saturating_sub(1);
                 if *fuel == 0 {
-                    break Ok(());
+                    break Ok(false);
                 }
                 continue;
             }};
@@ -126,7 +129,18 @@ pub(super) fn stretch(
                 let (value, promise, what) = &code.promises[index as usize];
                 checked!(promise.keep(&mut registers[value.cells()], &value.shape, memory, site, what).map(|()| true))
             }
-            Action::Call(_) | Action::Return { .. } | Action::General(_) | Action::Failure(_) => break Ok(()),
+            Action::Count(index) => {
+                code.counters[index as usize].1.update(|count| count + 1);
+                true
+            }
+            Action::Tick(trap) => {
+                if watch.tick(trap) {
+                    at += 1;
+                    break Ok(true);
+                }
+                true
+            }
+            Action::Call(_) | Action::Return { .. } | Action::General(_) | Action::Failure(_) => break Ok(false),
         };
         if !is_done {
             checked!(carefully(action, registers, memory, site));

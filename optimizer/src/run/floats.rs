@@ -2,13 +2,11 @@
 //!
 //! Processors differ only in the bits of a NaN, so every NaN that is made here is the positive quiet one.
 
-use std::cmp::Ordering;
-
 use ir_syntax::ir::{BinaryOp, FloatKind};
 use ir_syntax::meaning::Sign;
 use num_bigint::BigInt;
 
-use super::cell::{Cell, signed};
+use super::cell::{Cell, low_bits, signed};
 use super::shape::Scalar;
 use crate::semantics::domain::FloatOp;
 use crate::semantics::number::Number;
@@ -41,15 +39,7 @@ pub(super) fn quickly(op: FloatOp, format: FloatKind, width: u32, words: [u64; 3
         FloatOp::Binary(BinaryOp::FDiv) => a / b,
         FloatOp::MultiplyAdd { must_fuse: false } => read(format, write(format, a * b)?)? + read(format, words[2])?,
         FloatOp::Convert(other) => return write(other, a),
-        FloatOp::Compare(test) => {
-            let outcome = match a.partial_cmp(&b) {
-                Some(Ordering::Equal) => 1,
-                Some(Ordering::Greater) => 2,
-                Some(Ordering::Less) => 4,
-                None => 8,
-            };
-            return Some((test as u8 & outcome != 0).into());
-        }
+        FloatOp::Compare(test) => return Some(soft_float::holds(test, a.partial_cmp(&b)).into()),
         FloatOp::FromInt(Sign::Signed) if width <= 32 || width <= 64 && format == FloatKind::Double => {
             signed(words[0], width) as f64
         }
@@ -97,7 +87,7 @@ pub(super) fn from_double(format: FloatKind, value: f64) -> u128 {
 
 /// A float or a signed integer.
 pub(super) fn number_in(scalar: Scalar, cells: &[Cell]) -> f64 {
-    let bits = u128::from(cells[0].value) | cells.get(1).map_or(0, |high| u128::from(high.value) << 64);
+    let bits = low_bits(cells);
     scalar
         .ty
         .float_kind()

@@ -33,6 +33,7 @@ impl Use {
     }
 }
 
+#[derive(Clone)]
 struct View {
     tag: Tag,
     /// The tag that the argument had.
@@ -45,6 +46,7 @@ struct View {
     call: Site,
 }
 
+#[derive(Clone)]
 struct Limit {
     effects: MemoryEffects,
     /// The serial of the last object that is not the function's own.
@@ -54,7 +56,7 @@ struct Limit {
     call: Site,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Guards {
     views: Vec<View>,
     limits: Vec<Limit>,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::cell::Cell;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Library {
     pub(super) streams: Streams,
     /// Its own objects, by what they are.
@@ -29,7 +29,7 @@ pub(super) enum Standard {
     Error,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Stream {
     pub(super) standard: Option<Standard>,
     pub(super) path: Option<Vec<u8>>,
@@ -46,7 +46,7 @@ pub(super) struct Stream {
     pub(super) has_failed: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Streams {
     /// By the address of each `FILE`.
     pub(super) open: BTreeMap<u64, Stream>,
@@ -73,6 +73,7 @@ impl Stream {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Exception {
     pub(super) object: Cell,
     pub(super) type_info: Cell,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use ir_syntax::ir::{Function, Global, GlobalKind, Linkage, Name, Type};
-use ir_syntax::{Located, Module, Span};
+use ir_syntax::{Located, Module};
 use rustc_hash::FxHashMap;
 
 use super::cell::{Cell, Mark, Site};
@@ -12,12 +12,14 @@ use super::code::Code;
 use super::memory::Memory;
 use super::models::Model;
 use super::object::{Kind, State};
+use super::probes::Probes;
 use super::shape::Shape;
 use super::stop::{Flow, refusal};
 
 /// A global, and the index of its module.
 pub(super) type Member<'m> = (usize, Located<'m, Global>);
 
+#[derive(Clone)]
 pub(super) enum Body<'m> {
     Written(usize, Located<'m, Arc<Function>>),
     Decoded(Rc<Code<'m>>),
@@ -25,6 +27,7 @@ pub(super) enum Body<'m> {
     Missing,
 }
 
+#[derive(Clone)]
 pub(super) struct Callee<'m> {
     /// With its `@`.
     pub(super) name: Rc<str>,
@@ -32,13 +35,16 @@ pub(super) struct Callee<'m> {
 }
 
 /// What a run of sites belongs to.
+#[derive(Clone)]
 pub(super) enum Owner<'m> {
-    Global(usize, Span),
+    Global(Member<'m>),
     Code(Rc<Code<'m>>),
 }
 
+#[derive(Clone)]
 pub(super) struct Linked<'m> {
     pub(super) modules: &'m [&'m Module],
+    pub(super) probes: Probes,
     pub(super) functions: Vec<Callee<'m>>,
     /// In order, each with its first site.
     pub(super) owners: Vec<(Site, Owner<'m>)>,
@@ -66,12 +72,12 @@ fn is_shared(module: &Module, global: &Global) -> bool {
 }
 
 impl<'m> Linked<'m> {
-    pub(super) fn new(modules: &'m [&'m Module]) -> Self {
+    pub(super) fn new(modules: &'m [&'m Module], probes: Probes) -> Self {
         let (functions, owners, shared, addresses, labels, shapes) = Default::default();
-        Self { modules, functions, owners, next_site: Site(1), shared, addresses, labels, shapes }
+        Self { modules, probes, functions, owners, next_site: Site(1), shared, addresses, labels, shapes }
     }
 
-    fn members(&self) -> impl Iterator<Item = Member<'m>> + use<'m> {
+    pub(super) fn members(&self) -> impl Iterator<Item = Member<'m>> + use<'m> {
         let all =
             self.modules.iter().enumerate().flat_map(|(index, module)| module.globals().map(move |it| (index, it)));
         let modules = self.modules;
@@ -112,8 +118,14 @@ impl<'m> Linked<'m> {
         Ok(())
     }
 
-    fn site_of(&mut self, (index, global): Member<'m>) -> Flow<Site> {
-        self.adopt(Owner::Global(index, global.absolute(global.name_span)), 1)
+    fn site_of(&mut self, global: Member<'m>) -> Flow<Site> {
+        self.adopt(Owner::Global(global), 1)
+    }
+
+    /// The owner of a site, and which of its sites that is.
+    pub(super) fn owner(&self, site: Site) -> Option<(&Owner<'m>, usize)> {
+        let (first, owner) = &self.owners[self.owners.partition_point(|(first, _)| *first <= site).checked_sub(1)?];
+        Some((owner, (site.0 - first.0) as usize))
     }
 
     /// Gives the next so many sites to an owner, and returns the first.

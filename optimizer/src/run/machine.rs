@@ -1,19 +1,23 @@
-//! The state of a run, and its outer loop. The program's stack is data, so only a callback from the C library recurses.
+//! The state of a run, and its outer loop. All of it is data, so a copy of a machine is a checkpoint.
 
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ir_syntax::Module;
+use rustc_hash::FxHashMap;
 
-use super::cell::{Cell, Cells, Site};
+use super::cell::{Cell, Site};
 use super::code::{Action, Code, Position};
 use super::execute::stretch;
 use super::guards::Height;
-use super::host::Host;
+
 use super::library_state::Library;
 use super::link::Linked;
 use super::memory::Memory;
-use super::stop::{Flow, Stop, refusal};
+use super::outside::Outside;
+use super::probes::{Probes, Watch};
+use super::stop::{Flow, Reason, Stop, refusal};
+use super::tasks::{Program, Wait};
 
 /// So many steps go by between two looks at the limits.
 const FUEL: u32 = 1 << 16;
@@ -36,6 +40,7 @@ impl Default for Limits {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Frame<'m> {
     pub(super) code: Rc<Code<'m>>,
     /// Its first register.
@@ -49,19 +54,20 @@ pub(super) struct Frame<'m> {
     pub(super) variable_arguments: Cell,
 }
 
+#[derive(Clone)]
 pub(super) struct Machine<'m> {
     pub(super) linked: Linked<'m>,
     pub(super) memory: Memory,
     pub(super) library: Library,
-    pub(super) host: &'m mut dyn Host,
+    pub(super) outside: Outside<'m>,
     pub(super) limits: Limits,
     pub(super) frames: Vec<Frame<'m>>,
     pub(super) registers: Vec<Cell>,
-    /// For each call that irlsp itself waits for, how many frames there were before it.
-    pub(super) floors: Vec<usize>,
-    /// What the last such call returned.
-    pub(super) result: Cells,
-    pub(super) last_return: Site,
+    pub(super) program: Program,
+    pub(super) waits: Vec<Wait>,
+    pub(super) watch: Watch,
+    /// The last registers of each function, by its first site, if [`Probes::values`] asks for them.
+    pub(super) last_values: FxHashMap<Site, Vec<Cell>>,
     pub(super) frames_made: u64,
     pub(super) fuel: u32,
     /// The steps that will have been taken when the fuel is gone.
@@ -72,23 +78,24 @@ pub(super) struct Machine<'m> {
 impl<'m> Machine<'m> {
     pub(super) fn new(
         modules: &'m [&'m Module],
-        host: &'m mut dyn Host,
+        outside: Outside<'m>,
+        probes: Probes,
         limits: Limits,
         cancelled: Option<&'m AtomicBool>,
     ) -> Self {
-        let (library, frames, registers, floors, result, last_return) = Default::default();
-        let (linked, memory) = (Linked::new(modules), Memory::new(modules[0].types().data_layout(), limits.memory));
+        let (library, frames, registers, program, waits, last_values) = Default::default();
         Self {
-            linked,
-            memory,
+            linked: Linked::new(modules, probes),
+            memory: Memory::new(modules[0].types().data_layout(), limits.memory),
             library,
-            host,
+            outside,
             limits,
             frames,
             registers,
-            floors,
-            result,
-            last_return,
+            program,
+            waits,
+            watch: Watch::new(),
+            last_values,
             frames_made: 0,
             fuel: 0,
             granted: 0,
@@ -127,10 +134,20 @@ impl<'m> Machine<'m> {
         self.flush()
     }
 
-    /// Runs until only so many frames are left.
-    pub(super) fn run(&mut self, floor: usize) -> Flow {
-        while self.frames.len() > floor {
-            let frame = self.frames.last_mut().expect("there are more than the floor");
+    /// Runs until the watch rings. Each way for the program to end is an error.
+    pub(super) fn run(&mut self) -> Flow {
+        loop {
+            match self.run_frames() {
+                Err(stop) if let Reason::Exit { status, is_orderly: true } = stop.reason => self.exit(status)?,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn run_frames(&mut self) -> Flow {
+        loop {
+            self.watch.depth = self.frames.len();
+            let frame = self.frames.last_mut().expect("the program's task calls a function, or ends the run");
             let code = frame.code.clone();
             let outcome = stretch(
                 &code,
@@ -138,17 +155,20 @@ impl<'m> Machine<'m> {
                 &mut self.memory,
                 &mut frame.position,
                 &mut self.fuel,
+                &mut self.watch,
             );
             let position = frame.position;
             self.memory.site = code.site(position);
-            outcome?;
+            if outcome? {
+                return Ok(());
+            }
             if self.fuel == 0 {
                 self.refuel()?;
                 continue;
             }
             match code.actions[position as usize] {
                 Action::Call(index) => self.call(&code, &code.calls[index as usize])?,
-                Action::Return { from, cells } => self.leave(from as usize, cells as usize),
+                Action::Return { from, cells } => self.leave(from as usize, cells as usize)?,
                 Action::General(index) => {
                     self.general(&code, code.sources[position as usize], &code.generals[index as usize])?
                 }
@@ -159,6 +179,5 @@ impl<'m> Machine<'m> {
                 _ => unreachable!("a stretch with fuel left ends at one of those"),
             }
         }
-        Ok(())
     }
 }

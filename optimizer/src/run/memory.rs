@@ -11,6 +11,7 @@ use super::shape::Shape;
 use super::space::Space;
 use super::stop::{Flow, Stop, Undefined, refusal, unmodelled};
 
+#[derive(Clone)]
 pub(super) struct Memory {
     pub(super) space: Space,
     pub(super) guards: Guards,
@@ -178,9 +179,18 @@ impl Memory {
             }
             reached => reached?,
         };
+        self.read(&self.space.objects[index], range, shape)
+    }
+
+    /// What a load would give, with no rule checked and none told of it. `None` outside a live object.
+    pub(super) fn peek(&self, pointer: Cell, shape: &Shape) -> Option<Vec<Cell>> {
+        let object = self.object(pointer).filter(|object| object.state == State::Live)?;
+        self.read(object, object.range(pointer.value, shape.size)?, shape).ok()
+    }
+
+    fn read(&self, object: &Object, range: Range<usize>, shape: &Shape) -> Flow<Vec<Cell>> {
         let read = |Piece { bytes, width, shift }| {
-            let cell =
-                self.ordered(self.space.objects[index].read(bytes.clone(), self.pointers, self.site), bytes.len());
+            let cell = self.ordered(object.read(bytes.clone(), self.pointers, self.site), bytes.len());
             let shift = shift.unwrap_or(0);
             Cell { value: cell.value >> shift, unset: cell.unset >> shift, ..cell }.truncated(width)
         };

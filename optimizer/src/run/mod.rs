@@ -5,12 +5,15 @@
 //! [`Host`].
 
 mod addresses;
+mod arguments;
+mod callbacks;
 mod calls;
 mod cell;
 mod code;
 mod compute;
 mod concrete;
 mod constants;
+mod debug;
 mod decode;
 mod execute;
 mod floats;
@@ -25,19 +28,25 @@ mod machine;
 mod memory;
 mod models;
 mod object;
+mod outside;
 mod partial;
+mod probes;
 mod promises;
 mod report;
 mod shape;
-mod slots;
+mod show;
 mod space;
 mod start;
 mod stop;
+mod tasks;
+mod trace;
 mod unwind;
 mod variadic;
 
+pub use debug::{Breakpoint, Debugger, Motion, Parts, Pause, Variable};
 pub use host::{Channel, Host};
 pub use machine::Limits;
 pub use report::{Ending, Place, Report};
 pub use start::{Settings, run};
 pub use stop::Undefined;
+pub use trace::{Detail, Record, trace};

@@ -34,7 +34,7 @@ pub(super) enum State {
     Gone,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Object {
     pub(super) tag: Tag,
     pub(super) state: State,
@@ -249,7 +249,7 @@ impl Object {
 }
 
 /// Bytes on their way from one place to another.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Contents {
     bytes: Vec<u8>,
     set: Vec<u8>,

@@ -5,7 +5,7 @@ use ir_syntax::ir::{Attribute, AttributeKind, Const, Flags, Function, Inst, Payl
 use ir_syntax::meaning::{FloatClasses, Intrinsic};
 use smallvec::SmallVec;
 
-use super::cell::{Cell, Mark, Origin, Site};
+use super::cell::{Cell, Mark, Origin, Site, low_bits};
 use super::concrete::Concrete;
 use super::memory::Memory;
 use super::object::{Kind, State, count};
@@ -120,7 +120,7 @@ impl Rule {
             Self::NonNull => first.value != 0,
             Self::Align(bytes) => first.value.is_multiple_of(bytes),
             Self::Ranges(ref ranges) => {
-                let value = u128::from(first.value) | cells.get(1).map_or(0, |high| u128::from(high.value) << 64);
+                let value = low_bits(cells);
                 ranges.iter().any(|&[low, high]| value.wrapping_sub(low) < high.wrapping_sub(low))
             }
             Self::Excludes(classes) => {

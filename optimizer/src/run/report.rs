@@ -1,19 +1,15 @@
 //! How a run ended, in words and places.
 
-use ir_syntax::Span;
-use ir_syntax::ir::{Metadata, Type, Value};
-use ir_syntax::meaning::Sign;
-use num_bigint::BigInt;
+use std::sync::Arc;
 
-use super::cell::{Cell, Site};
-use super::floats;
+use ir_syntax::ir::{Function, Inst, Metadata, Value};
+use ir_syntax::{Located, Span};
+
+use super::cell::Site;
 use super::link::Owner;
 use super::machine::{Frame, Machine};
-use super::shape::{Scalar, Shape};
+use super::show::Pointers;
 use super::stop::{Reason, Stop, Undefined};
-use crate::semantics::number::Number;
-
-const SHOWN_LANES: usize = 16;
 
 /// How a run ended.
 #[derive(Clone, Debug)]
@@ -39,6 +35,12 @@ pub struct Place {
     pub span: Span,
     /// Its `!dbg`.
     pub location: Option<Metadata>,
+}
+
+impl Place {
+    pub(super) fn of(module: usize, function: Located<'_, Arc<Function>>, inst: Inst) -> Self {
+        Self { module, span: function.absolute(function.span(inst)), location: function.debug_location(inst) }
+    }
 }
 
 /// Why and where a run stopped.
@@ -71,24 +73,19 @@ impl Machine<'_> {
         };
         match stop.reason {
             Reason::Exit { status, .. } => Ending::Exited(status),
+            Reason::Returned => Ending::Returned(report.message),
             Reason::Signal(number) => Ending::Killed(number, report),
             Reason::Undefined(kind) => Ending::Undefined(kind, report),
             Reason::Refused => Ending::Refused(report),
         }
     }
 
-    fn place(&self, site: Site) -> Option<Place> {
-        let owners = &self.linked.owners;
-        Some(match &owners[owners.partition_point(|(first, _)| *first <= site).checked_sub(1)?] {
-            &(_, Owner::Global(module, span)) => Place { module, span, location: None },
-            (first, Owner::Code(code)) => {
-                let (function, inst) = (code.function, *code.sources.get((site.0 - first.0) as usize)?);
-                Place {
-                    module: code.module,
-                    span: function.absolute(function.span(inst)),
-                    location: function.debug_location(inst),
-                }
+    pub(super) fn place(&self, site: Site) -> Option<Place> {
+        Some(match self.linked.owner(site)? {
+            (&Owner::Global((module, global)), _) => {
+                Place { module, span: global.absolute(global.name_span), location: None }
             }
+            (Owner::Code(code), position) => Place::of(code.module, code.function, *code.sources.get(position)?),
         })
     }
 
@@ -98,50 +95,13 @@ impl Machine<'_> {
         };
         let (code, mut all) = (&frame.code, Vec::new());
         for &value in code.function.operands(code.sources[frame.position as usize]) {
-            if let (Value::Inst(_) | Value::Param(_), Some(operand)) = (value, code.values.get(&value))
-                && operand.shape.cells > 0
-                && !code.slots.contains(&value)
+            if let (Value::Inst(_) | Value::Param(_), Some((shape, cells))) =
+                (value, code.content(value, &self.registers[frame.base..]))
             {
-                let entry = (
-                    code.function.show_value(value),
-                    self.show(&operand.shape, &self.registers[frame.base..][operand.cells()]),
-                );
+                let entry = (code.function.show_value(value), self.show(shape, cells, Pointers::Described));
                 all.extend((!all.contains(&entry)).then_some(entry));
             }
         }
         all
-    }
-
-    /// A value of many scalars is shown flat.
-    pub(super) fn show(&self, shape: &Shape, cells: &[Cell]) -> String {
-        let mut parts: Vec<String> =
-            shape.parts().take(SHOWN_LANES).map(|(scalar, part)| self.show_scalar(scalar, &cells[part])).collect();
-        parts.extend((shape.scalars.len() > SHOWN_LANES).then(|| "…".to_owned()));
-        if shape.scalars.first().is_none_or(|first| first.ty == shape.ty) {
-            parts.concat()
-        } else {
-            format!("{{ {} }}", parts.join(", "))
-        }
-    }
-
-    fn show_scalar(&self, scalar: Scalar, cells: &[Cell]) -> String {
-        let number = |word: fn(&Cell) -> u64| {
-            Number::new(scalar.width, cells.iter().rev().fold(BigInt::ZERO, |high, cell| (high << 64) + word(cell)))
-        };
-        let (value, unset) = (number(|cell| cell.value), number(|cell| cell.unset));
-        match () {
-            () if cells.iter().any(|cell| cell.poison.is_some()) => "poison".to_owned(),
-            () if unset.is_all_ones() => "uninitialized".to_owned(),
-            () if !unset.is_zero() => format!(
-                "{:#x}, but for the uninitialized bits {:#x}",
-                value.read(Sign::Unsigned),
-                unset.read(Sign::Unsigned)
-            ),
-            () if scalar.ty.is_ptr() => self.memory.show_pointer(cells[0]),
-            () if scalar.ty == Type::FLOAT => format!("{:?}", floats::number_in(scalar, cells) as f32),
-            () if scalar.ty.is_float() => format!("{:?}", floats::number_in(scalar, cells)),
-            () if scalar.width == 1 => (!value.is_zero()).to_string(),
-            () => value.read(Sign::Signed).to_string(),
-        }
     }
 }

@@ -29,6 +29,7 @@ impl Scalar {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Shape {
     pub(super) ty: Type,
     pub(super) scalars: Vec<Scalar>,

@@ -17,6 +17,7 @@ const REMEMBERED_BLOCKS: usize = 1 << 14;
 /// What an object costs beyond its bytes, so that the limit also holds for many small ones.
 const OVERHEAD: u64 = 128;
 
+#[derive(Clone)]
 pub(super) struct Space {
     pub(super) objects: Vec<Object>,
     /// The indices of the stack's objects, in order of address.
@@ -78,6 +79,11 @@ impl Space {
         }
         self.used = used;
         Ok(())
+    }
+
+    /// About how many bytes a copy of it takes.
+    pub(super) fn footprint(&self) -> u64 {
+        2 * self.used + (self.objects.len() * size_of::<Object>()) as u64
     }
 
     pub(super) fn give_back(&mut self, size: u64) {

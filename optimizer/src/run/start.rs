@@ -3,19 +3,18 @@
 use std::sync::atomic::AtomicBool;
 
 use ir_syntax::Module;
-use ir_syntax::ir::{Const, Function, Type};
-use ir_syntax::meaning::Sign;
-use num_bigint::BigInt;
+use ir_syntax::ir::Const;
+use smallvec::smallvec;
 
-use super::cell::{Cell, signed};
-use super::floats;
+use super::cell::{Cell, Cells, signed};
 use super::host::Host;
 use super::machine::{Limits, Machine};
-use super::object::{Kind, count};
+use super::outside::Outside;
+use super::probes::Probes;
 use super::report::{Ending, Report};
-use super::shape::Shape;
-use super::stop::{Flow, Reason, refusal};
-use crate::semantics::number::Number;
+use super::show::Pointers;
+use super::stop::{Flow, Reason, Stop, refusal};
+use super::tasks::{Entry, Next, Task};
 
 /// What to run.
 #[derive(Clone, Debug, Default)]
@@ -31,44 +30,100 @@ pub struct Settings<'a> {
 
 /// Links modules that have no errors, and runs them.
 pub fn run(modules: &[&Module], settings: &Settings<'_>, host: &mut dyn Host) -> Ending {
-    let refused = |message: &str| Ending::Refused(Report { message: message.to_owned(), ..Report::default() });
-    let outline =
-        |module: &Module| (module.types().data_layout().big_endian, module.types().data_layout().pointer_bits(0));
-    match modules {
-        [] => return refused("there is nothing to run"),
-        [first, ..] if modules.iter().any(|&it| outline(it) != outline(first)) => {
-            return refused("the files differ in their byte order or the size of a pointer");
-        }
-        [first, ..] if outline(first).1 > 64 => return refused("irlsp cannot run pointers of over 64 bits"),
-        _ => {}
-    }
-    let mut machine = Machine::new(modules, host, settings.limits, settings.cancelled);
-    let outcome = machine.whole_program(settings);
-    match (outcome, machine.close_all()) {
-        (Err(stop), Ok(())) | (Ok(_), Err(stop)) => machine.ending(*stop),
-        (Err(exit), Err(stop)) => {
-            machine.ending(if matches!(exit.reason, Reason::Exit { .. }) { *stop } else { *exit })
-        }
-        (Ok(ending), Ok(())) => ending,
+    match Machine::start(modules, settings, host, Probes::default()) {
+        Ok(mut machine) => machine.run_to_the_end(),
+        Err(ending) => *ending,
     }
 }
 
 impl<'m> Machine<'m> {
-    fn whole_program(&mut self, settings: &Settings<'_>) -> Flow<Ending> {
-        self.linked.load(&mut self.memory)?;
-        self.open_standard_streams()?;
-        let ending = match self.call_listed("llvm.global_ctors").and_then(|()| self.call_entry(settings)) {
-            Err(stop) if let Reason::Exit { status, is_orderly: true } = stop.reason => Ending::Exited(status),
-            outcome => outcome?,
-        };
-        while let Some((handler, argument)) = self.library.exit_handlers.pop() {
-            self.call_and_wait(handler, &[argument])?;
+    /// A machine that is about to run its first instruction.
+    pub(super) fn start(
+        modules: &'m [&'m Module],
+        settings: &Settings<'m>,
+        host: &'m mut dyn Host,
+        probes: Probes,
+    ) -> Result<Self, Box<Ending>> {
+        let refused = |message: &str| Ending::Refused(Report { message: message.to_owned(), ..Report::default() });
+        let outline =
+            |module: &Module| (module.types().data_layout().big_endian, module.types().data_layout().pointer_bits(0));
+        match modules {
+            [] => Err(refused("there is nothing to run"))?,
+            [first, ..] if modules.iter().any(|&it| outline(it) != outline(first)) => {
+                Err(refused("the files differ in their byte order or the size of a pointer"))?
+            }
+            [first, ..] if outline(first).1 > 64 => Err(refused("irlsp cannot run pointers of over 64 bits"))?,
+            _ => {}
         }
-        self.call_listed("llvm.global_dtors").map(|()| ending)
+        let mut machine =
+            Self::new(modules, Outside::new(host, probes.ticks), probes, settings.limits, settings.cancelled);
+        match machine.load(settings) {
+            Ok(()) => Ok(machine),
+            Err(stop) => Err(machine.ending(*stop).into()),
+        }
     }
 
-    /// Constructors run from the lowest priority up, and destructors the other way.
-    fn call_listed(&mut self, list: &str) -> Flow {
+    fn load(&mut self, settings: &Settings<'_>) -> Flow {
+        self.linked.load(&mut self.memory)?;
+        self.open_standard_streams()?;
+        self.program.entry = Some(self.entry(settings)?);
+        // Constructors run from the lowest priority up, and destructors the other way.
+        self.program.constructors = self.listed("llvm.global_ctors")?.into_iter().rev().collect();
+        self.program.destructors = self.listed("llvm.global_dtors")?;
+        self.work_on(Task::Program, None)
+    }
+
+    pub(super) fn run_to_the_end(&mut self) -> Ending {
+        loop {
+            if let Err(stop) = self.run() {
+                return self.end(stop);
+            }
+        }
+    }
+
+    /// Stores what the program has left open. A failure in that counts unless something had gone wrong before.
+    pub(super) fn end(&mut self, stop: Box<Stop>) -> Ending {
+        let failure = self.close_all().err().filter(|_| matches!(stop.reason, Reason::Exit { .. } | Reason::Returned));
+        self.ending(*failure.unwrap_or(stop))
+    }
+
+    /// The program has called `exit`. Its frames stay under the handlers, and a second call ends it at once.
+    pub(super) fn exit(&mut self, status: i32) -> Flow {
+        let stop = Stop::new(Reason::Exit { status, is_orderly: false }, "");
+        if self.program.end.is_some() {
+            return Err(stop);
+        }
+        (self.program.end, self.program.is_in_entry) = (Some(stop), false);
+        self.work_on(Task::Program, None)
+    }
+
+    pub(super) fn next_of_program(&mut self, result: Option<&[Cell]>) -> Flow<Next> {
+        let entry = self.program.entry.clone().expect("loading has found it");
+        if std::mem::take(&mut self.program.is_in_entry) {
+            self.program.end = Some(self.end_after(&entry, result.unwrap_or_default())?);
+        }
+        let Some(end) = &self.program.end else {
+            let constructor = self.program.constructors.pop().map(|it| Next::Call(it, Cells::new()));
+            self.program.is_in_entry = constructor.is_none();
+            return Ok(constructor.unwrap_or(Next::Call(entry.function, entry.arguments)));
+        };
+        let handler = self.library.exit_handlers.pop().map(|(it, argument)| Next::Call(it, smallvec![argument]));
+        handler.or_else(|| Some(Next::Call(self.program.destructors.pop()?, Cells::new()))).ok_or_else(|| end.clone())
+    }
+
+    fn end_after(&self, entry: &Entry, result: &[Cell]) -> Flow<Box<Stop>> {
+        let status = match result.first().zip(entry.result.word()) {
+            _ if !entry.is_main => {
+                return Ok(Stop::new(Reason::Returned, self.show(&entry.result, result, Pointers::Described)));
+            }
+            Some((status, width)) => signed(status.demand("the exit status")?, width.max(8)) as i32,
+            None => 0,
+        };
+        Ok(Stop::new(Reason::Exit { status, is_orderly: false }, ""))
+    }
+
+    /// The functions of such a list, from the lowest priority up.
+    fn listed(&mut self, list: &str) -> Flow<Vec<Cell>> {
         let mut all: Vec<(u128, usize, Const)> = Vec::new();
         for (index, module) in self.linked.modules.iter().enumerate() {
             let context = module.context();
@@ -80,18 +135,15 @@ impl<'m> Machine<'m> {
             }
         }
         all.sort_by_key(|entry| entry.0);
-        if list.ends_with("dtors") {
-            all.reverse();
-        }
+        let mut functions = Vec::new();
         for (_, index, function) in all {
-            if let [function @ Cell { value: 1.., .. }] = self.linked.constant(index, function, &mut self.memory)?[..] {
-                self.call_and_wait(function, &[])?;
-            }
+            functions
+                .extend(self.linked.constant(index, function, &mut self.memory)?.first().filter(|it| it.value != 0));
         }
-        Ok(())
+        Ok(functions)
     }
 
-    fn call_entry(&mut self, settings: &Settings<'_>) -> Flow<Ending> {
+    fn entry(&mut self, settings: &Settings<'_>) -> Flow<Entry> {
         let name = settings.function.as_deref().unwrap_or(b"main");
         let find =
             |(index, module): (usize, &&'m Module)| Some((index, module.function(module.context().name(name))?.value));
@@ -100,81 +152,13 @@ impl<'m> Machine<'m> {
         let Some(((index, function), address)) = found.zip(address) else {
             return Err(refusal(format_args!("no file defines `@{}`", String::from_utf8_lossy(name))));
         };
-        let result = self.linked.shape(index, function.result_type())?;
-        if settings.function.is_some() {
-            let arguments = self.parse_arguments(index, function, &settings.arguments)?;
-            let cells = self.call_and_wait(address, &arguments)?;
-            return Ok(Ending::Returned(self.show(&result, &cells)));
-        }
-        let lists = [self.string_list(&settings.arguments)?, self.string_list(&[])?];
-        let cells =
-            self.call_and_wait(address, &[Cell::number(settings.arguments.len() as u64), lists[0], lists[1]])?;
-        let Some((status, width)) = cells.first().zip(result.word()) else { return Ok(Ending::Exited(0)) };
-        self.memory.site = self.last_return;
-        Ok(Ending::Exited(signed(status.demand("the exit status")?, width.max(8)) as i32))
-    }
-
-    fn string(&mut self, text: &[u8]) -> Flow<Cell> {
-        let string = self.memory.allocate(Kind::Library("copy of an argument"), text.len() as u64 + 1, 1)?;
-        self.memory.put_text(string, text).map(|()| string)
-    }
-
-    /// An array that ends in null.
-    fn string_list(&mut self, texts: &[Vec<u8>]) -> Flow<Cell> {
-        let word = self.memory.pointer_bytes;
-        let list = self.library_object("list of arguments", (texts.len() as u64 + 1) * word)?;
-        for (index, text) in (0..).zip(texts) {
-            let string = self.string(text)?;
-            self.memory.set(list.plus(index * word), word, string)?;
-        }
-        Ok(list)
-    }
-
-    fn parse_arguments(&mut self, index: usize, function: &Function, texts: &[Vec<u8>]) -> Flow<Vec<Cell>> {
-        let (context, wanted) = (function.context(), count(function.params().len() as u64, "argument"));
-        if texts.len() != function.params().len() {
-            let name = context.show_name('@', function.name());
-            return Err(refusal(format_args!("`{name}` takes {wanted}, and got {}", texts.len())));
-        }
-        let mut cells = Vec::new();
-        for (param, text) in function.params().iter().zip(texts) {
-            if param.ty.is_ptr() {
-                cells.push(if text == b"null" { Cell::ZERO } else { self.string(text)? });
-                continue;
-            }
-            let (text, name) = (String::from_utf8_lossy(text), context.show_name('%', param.name));
-            let wrong = || {
-                refusal(format_args!(
-                    "`{name}` is `{}`, and `{text}` is no value of that type",
-                    context.show_type(param.ty)
-                ))
-            };
-            cells.extend(parse(&*self.linked.shape(index, param.ty)?, &text).ok_or_else(wrong)?);
-        }
-        Ok(cells)
-    }
-}
-
-/// Numbers with commas between them, one for each scalar.
-fn parse(shape: &Shape, text: &str) -> Option<Vec<Cell>> {
-    let words: Vec<&str> = text.split(',').map(|word| word.trim_matches(|it| " <>[]{}".contains(it))).collect();
-    let mut cells = Vec::new();
-    for (&scalar, word) in shape.scalars.iter().zip(&words) {
-        if scalar.ty.is_float() {
-            cells.extend(floats::cells_for(scalar, word.parse().ok()?).into_iter().take(scalar.cells()));
-            continue;
-        }
-        let value = match (word.strip_prefix("0x"), word.parse::<bool>()) {
-            (Some(digits), _) => BigInt::parse_bytes(digits.as_bytes(), 16)?,
-            (_, Ok(truth)) if scalar.ty == Type::I1 => truth.into(),
-            _ => word.parse().ok()?,
+        let (result, is_main) = (self.linked.shape(index, function.result_type())?, settings.function.is_none());
+        let arguments = if is_main {
+            let count = Cell::number(settings.arguments.len() as u64);
+            smallvec![count, self.string_list(&settings.arguments)?, self.string_list(&[])?]
+        } else {
+            self.parse_arguments(index, function, &settings.arguments)?.into()
         };
-        let number = Number::new(scalar.width, value.clone());
-        let digits = [Sign::Signed, Sign::Unsigned]
-            .iter()
-            .any(|&it| number.read(it) == value)
-            .then(|| number.read(Sign::Unsigned))?;
-        cells.extend(digits.iter_u64_digits().chain(std::iter::repeat(0)).take(scalar.cells()).map(Cell::number));
+        Ok(Entry { function: address, arguments, result, is_main })
     }
-    (words.len() == shape.scalars.len()).then_some(cells)
 }

@@ -48,6 +48,8 @@ pub(super) enum Reason {
         status: i32,
         is_orderly: bool,
     },
+    /// The function that was asked for has returned what the message shows.
+    Returned,
     /// The program ends as a signal with this number would end it.
     Signal(u8),
     Undefined(Undefined),
@@ -55,7 +57,7 @@ pub(super) enum Reason {
     Refused,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Stop {
     pub(super) reason: Reason,
     pub(super) message: String,

@@ -7,6 +7,7 @@ use super::library_state::Exception;
 use super::machine::{Frame, Machine};
 use super::object::Kind;
 use super::stop::{Flow, Reason, Stop, Undefined, unmodelled};
+use super::tasks::Task;
 
 pub(super) const ABORT: u8 = 6;
 /// Of the classes that one search for a base looks at.
@@ -30,10 +31,15 @@ impl Machine<'_> {
         found.ok_or_else(|| Undefined::Library.stop("this is given something that was not thrown"))
     }
 
+    /// How many frames lie under the running constructor, entry or exit handler. Nothing can jump into those.
+    fn floor(&self) -> usize {
+        self.waits.iter().rfind(|wait| matches!(wait.task, Task::Program)).map_or(0, |wait| wait.depth)
+    }
+
     /// As on Linux, nothing is cleaned up unless a handler waits.
     pub(super) fn throw(&mut self, object: Cell) -> Flow {
         self.exception(object)?.is_in_flight = true;
-        for depth in (0..self.frames.len()).rev() {
+        for depth in (self.floor()..self.frames.len()).rev() {
             if self.choose_clause(depth, object)?.is_some_and(|selector| selector != Cell::ZERO) {
                 return self.unwind(object);
             }
@@ -43,13 +49,13 @@ impl Machine<'_> {
 
     pub(super) fn unwind(&mut self, object: Cell) -> Flow {
         // Nothing is dropped before the landing is certain, so that a report has the whole stack.
-        for depth in (self.floors.last().copied().unwrap_or(0)..self.frames.len()).rev() {
+        for depth in (self.floor()..self.frames.len()).rev() {
             let (code, site) =
                 (self.frames[depth].code.clone(), self.frames[depth].code.site(self.frames[depth].position));
             if let Some((selector, (from, to, pad))) =
                 self.choose_clause(depth, object)?.zip(landing(&self.frames[depth]))
             {
-                (depth + 1..self.frames.len()).for_each(|_| self.pop_frame());
+                self.drop_frames(depth + 1);
                 let cells = code.values.get(&pad.into()).map_or(0..0, |result| result.cells());
                 self.locals()[cells].iter_mut().zip([object, selector]).for_each(|(to, from)| *to = from);
                 self.frame().position = code.edges[&(from, to)];
@@ -62,7 +68,7 @@ impl Machine<'_> {
                 return Err(stop.note(site, "it leaves that function here"));
             }
         }
-        Err(unmodelled("an exception that leaves a function which the C library has called"))
+        Err(Stop::new(Reason::Signal(ABORT), "nothing catches this exception"))
     }
 
     /// The selector, if the frame has a pad for the exception. That of a cleanup is 0.
@@ -159,10 +165,8 @@ impl Machine<'_> {
         let call = code
             .call_at(position as u32)
             .ok_or_else(|| Undefined::Library.stop("this `jmp_buf` has been overwritten"))?;
-        if self.floors.last() >= Some(&(depth as usize)) {
-            return Err(unmodelled("a `longjmp` out of a function that the C library has called"));
-        }
-        (depth as usize..self.frames.len()).for_each(|_| self.pop_frame());
+        Undefined::Library.unless(self.floor() < depth as usize, "this jumps out of an exit handler")?;
+        self.drop_frames(depth as usize);
         self.memory.space.pop_stack((height as usize).max(lowest), self.memory.site);
         self.frame().position = position as u32;
         self.finish(&call.result, &[Cell::number(value.demand("the value for `setjmp`")?.max(1))])

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use ir_syntax::ir::{BinaryOp, FloatKind};
+use ir_syntax::ir::{BinaryOp, FloatKind, FloatPredicate};
 use ir_syntax::meaning::Sign;
 use num_bigint::BigInt;
 use rustc_apfloat::ieee::{self, IeeeFloat, Semantics};
@@ -61,13 +61,7 @@ fn compute_as<S: Semantics>(op: FloatOp, operands: &[&Number], may_flush: bool) 
         FloatOp::FromInt(Sign::Signed) => IeeeFloat::from_i128(operands[0].read(Sign::Signed).try_into().ok()?),
         FloatOp::FromInt(Sign::Unsigned) => IeeeFloat::from_u128(operands[0].small()?),
         FloatOp::Compare(test) => {
-            let outcome = match operand(0)?.partial_cmp(&operand(1)?) {
-                Some(Ordering::Equal) => 1,
-                Some(Ordering::Greater) => 2,
-                Some(Ordering::Less) => 4,
-                None => 8,
-            };
-            return Some(Number::new(1, u8::from(test as u8 & outcome != 0).into()));
+            return Some(Number::new(1, holds(test, operand(0)?.partial_cmp(&operand(1)?)).into()));
         }
         FloatOp::Convert(format) => {
             // Every format fits in this one, so there is one rounding.
@@ -107,4 +101,16 @@ fn to_int<S: Semantics>(value: IeeeFloat<S>, sign: Sign, width: u32) -> Option<S
 fn encode<S: Semantics>(value: IeeeFloat<S>, may_flush: bool) -> Option<Number> {
     let is_doubtful = value.is_nan() || may_flush && value.is_denormal();
     (!is_doubtful).then(|| Number::new(S::BITS as u32, value.to_bits().into()))
+}
+
+/// A predicate's number has one bit for each way that two floats can compare.
+#[inline]
+pub(crate) fn holds(test: FloatPredicate, order: Option<Ordering>) -> bool {
+    let outcome = match order {
+        Some(Ordering::Equal) => 1,
+        Some(Ordering::Greater) => 2,
+        Some(Ordering::Less) => 4,
+        None => 8,
+    };
+    test as u8 & outcome != 0
 }

@@ -33,6 +33,9 @@ pub(super) struct GraphArguments {
     /// Whose emit order to show [default: that of an editor's preview]
     #[arg(long, value_enum)]
     backend: Option<Backend>,
+    /// Show the counts of `irlsp run --profile`, and colour the blocks by them
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     #[command(flatten)]
     llvm: Llvm,
 }
@@ -43,7 +46,7 @@ pub(super) fn extract(Arguments { input, function, output }: &Arguments) -> Outc
     Ok(files::write(output.as_deref(), [&print::extract_exported(module, function)[..]])?)
 }
 
-pub(super) fn cfg(GraphArguments { common, backend, llvm }: &GraphArguments) -> Outcome {
+pub(super) fn cfg(GraphArguments { common, backend, profile, llvm }: &GraphArguments) -> Outcome {
     let config = common.input.config(llvm)?;
     let snapshot = common.input.load_valid(&config)?;
     let (module, function) = find_function(&snapshot, &common.function)?;
@@ -56,5 +59,11 @@ pub(super) fn cfg(GraphArguments { common, backend, llvm }: &GraphArguments) -> 
         // The graph says whose order it shows.
         Err(_) => None,
     };
-    Ok(files::write(common.output.as_deref(), [Graph::new(module, function, order.as_ref()).dot().as_bytes()])?)
+    let mut graph = Graph::new(module, function, order.as_ref());
+    if let Some(path) = profile {
+        let (observed, outdated) = super::read_profile(path)?.observed_in(module, &files::label(&common.input.file))?;
+        let absent = || outdated.unwrap_or_else(|| format!("`{}` did not run in this profile", common.function));
+        graph.add_counts(&function, &observed.of(module, &function).ok_or_else(absent)?.counts);
+    }
+    Ok(files::write(common.output.as_deref(), [graph.dot().as_bytes()])?)
 }

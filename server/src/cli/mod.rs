@@ -26,10 +26,11 @@ use self::report::{Format, Report};
 use crate::config::{Config, Llvm};
 use crate::host::llvm::Toolchain;
 use crate::host::{files, signals, threads};
+use crate::ide::profile::Profile;
 
 const EXIT_STATUS: &str = "0 fine, 1 the input has errors, 2 the command could not do its job.";
 
-/// A language server, checker, interpreter, optimizer and x86-64 back end for textual LLVM IR.
+/// A language server, checker, interpreter, debugger, optimizer and x86-64 back end for textual LLVM IR.
 ///
 /// With no command, irlsp is a language server on standard input and output.
 #[derive(Parser)]
@@ -52,6 +53,8 @@ enum Command {
     Opt(opt::Arguments),
     /// Run a program, and stop at undefined behaviour
     Run(run::Arguments),
+    /// Be a debug adapter, on standard input and output
+    Dap,
     /// Compile to assembly
     Asm(asm::Arguments),
     /// Write one function, and all that it needs, as a module of its own
@@ -124,6 +127,7 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Opt(arguments)) => opt::run(&arguments),
         Some(Command::Run(arguments)) => run::run(&arguments),
+        Some(Command::Dap) => crate::dap::serve().map_err(|error| format!("cannot reach the editor: {error}").into()),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Passes) => passes::run(),
@@ -217,6 +221,15 @@ fn only_module(snapshot: &Snapshot) -> Result<&ir_syntax::Module, String> {
             Err(format!("this file has {} modules: choose a function with --function, or split it first", parts.len()))
         }
     }
+}
+
+fn read_profile(path: &Path) -> Result<Profile, String> {
+    Profile::from_json(&files::read(path)?).map_err(|why| format!("{}: {why}", files::label(path)))
+}
+
+/// Text from a user's file, with nothing in it that a terminal would obey.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{FFFD}")
 }
 
 fn show_diagnostics(path: &Path, snapshot: &Snapshot, diagnostics: &[Diagnostic]) {

@@ -1,6 +1,6 @@
 //! `irlsp opt`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -39,6 +39,9 @@ pub(super) struct Arguments {
     /// Where to write the result, which may be the input [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// First write the counts of `irlsp run --profile` as `!prof` weights
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     /// Change `optnone` functions too
     #[arg(long)]
     ignore_optnone: bool,
@@ -68,6 +71,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let stages = stages(arguments)?;
     let (config, never) = (arguments.input.config(&arguments.llvm)?, AtomicBool::new(false));
     let mut snapshot = arguments.input.load_valid(&config)?;
+    if let Some(path) = &arguments.profile {
+        snapshot = with_weights(arguments, path, &snapshot)?;
+    }
     for stage in &stages {
         let (module, only) = match &arguments.function {
             Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
@@ -84,6 +90,18 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         std::mem::forget(std::mem::replace(&mut snapshot, result));
     }
     Ok(files::write(arguments.output.as_deref(), snapshot.chunks(snapshot.span()))?)
+}
+
+fn with_weights(arguments: &Arguments, profile: &Path, snapshot: &Snapshot) -> Result<Snapshot, String> {
+    let module = super::only_module(snapshot)?;
+    let (mut observed, outdated) =
+        super::read_profile(profile)?.observed_in(module, &files::label(&arguments.input.file))?;
+    outdated.inspect(|sentence| complain(sentence));
+    if let Some(name) = &arguments.function {
+        let only = find_function(snapshot, name)?.1.name();
+        observed.functions.retain(|&name, _| name == only);
+    }
+    Ok(observed.as_weights(snapshot, module)?.snapshot)
 }
 
 fn stages(arguments: &Arguments) -> Result<Vec<Stage>, String> {

@@ -100,7 +100,7 @@ impl Report<'_> {
 
     fn short(&self, Diagnostic { span, severity, code, message, .. }: &Diagnostic) -> String {
         let (line, column) = self.lines.position(span.start);
-        format!("{}:{line}:{column}: {severity}[{code}]: {message}", self.path).replace(char::is_control, "\u{FFFD}")
+        super::printable(&format!("{}:{line}:{column}: {severity}[{code}]: {message}", self.path))
     }
 
     fn human(&self, diagnostic: &Diagnostic) -> String {

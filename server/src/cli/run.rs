@@ -1,22 +1,21 @@
 //! `irlsp run`
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use ir_syntax::Snapshot;
-use optimizer::run::{Ending, Limits, Settings};
+use optimizer::run::{Channel, Detail, Ending, Limits, Settings};
 
-use super::stop::{Format, Stop};
+use super::stop::{self, Format};
 use super::{Failure, Input, Outcome, complain, llvm_versions, say};
 use crate::config::Llvm;
 use crate::host::files;
 use crate::host::world::World;
-use crate::symbols::{bare_name, find_function};
-
-const UNDEFINED: u8 = 120;
-const CANNOT_GO_ON: u8 = 121;
-/// A shell reports a signal as its number plus this.
-const KILLED: u8 = 128;
+use crate::ide::profile::Profile;
+use crate::ide::running::linkable;
+use crate::ide::stop::{Account, CANNOT_GO_ON};
+use crate::symbols::function_in_any;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: the program's own, 120 for undefined behaviour, 121 if irlsp could not go on.")]
@@ -41,7 +40,10 @@ pub(super) struct Arguments {
     max_depth: usize,
     /// The most jumps and calls [default: no limit]
     #[arg(long, value_name = "N")]
-    max_steps: Option<u64>,
+    steps: Option<u64>,
+    /// Write how often each block and edge ran, for `irlsp opt --profile` or an editor
+    #[arg(long, value_name = "OUT")]
+    profile: Option<PathBuf>,
     /// The version of LLVM that must accept the files
     #[arg(long, value_name = "N", value_parser = llvm_versions())]
     llvm_version: Option<u8>,
@@ -67,45 +69,45 @@ fn status(arguments: &Arguments) -> Result<u8, Failure> {
     };
     let snapshots: Vec<Snapshot> = arguments.files.iter().map(load).collect::<Result<_, _>>()?;
     let labels: Vec<String> = arguments.files.iter().map(|file| files::label(file)).collect();
-    let only = |(snapshot, label)| match Snapshot::modules(snapshot) {
-        [only] => Ok(only),
-        parts => Err(format!("{label} has {} modules: split it first", parts.len())),
-    };
-    let modules: Vec<_> = snapshots.iter().zip(&labels).map(only).collect::<Result<_, _>>()?;
+    let modules = linkable(&snapshots, &labels)?;
 
     let mut settings = Settings::default();
-    settings.function = arguments.function.as_deref().map(|name| function_name(&snapshots, name)).transpose()?;
+    settings.function = arguments.function.as_deref().map(|name| function_in_any(&snapshots, name)).transpose()?;
     let program = arguments.function.is_none().then(|| labels[0].clone().into_bytes());
     settings.arguments =
         program.into_iter().chain(arguments.arguments.iter().map(|it| it.as_encoded_bytes().to_vec())).collect();
     settings.limits.memory = u64::from(arguments.max_memory) << 20;
-    (settings.limits.depth, settings.limits.steps) = (arguments.max_depth, arguments.max_steps);
+    (settings.limits.depth, settings.limits.steps) = (arguments.max_depth, arguments.steps);
 
-    let mut world = World::new(arguments.folder.as_deref())?;
-    let ending = optimizer::run::run(&modules, &settings, &mut world);
-    let (status, code, report) = match ending {
-        Ending::Exited(status) => (status as u8, None, None),
-        Ending::Returned(value) if value.is_empty() => (0, None, None),
-        Ending::Returned(value) => files::write(None, [value.as_bytes(), b"\n"]).map(|()| (0, None, None))?,
-        Ending::Killed(signal, report) => (KILLED + signal, None, Some(report)),
-        Ending::Undefined(kind, report) => (UNDEFINED, Some(kind.code()), Some(report)),
-        Ending::Refused(report) => (CANNOT_GO_ON, None, Some(report)),
-        _ => (CANNOT_GO_ON, None, None),
+    let print = |channel, bytes: &[u8]| match channel {
+        Channel::Output => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        Channel::Error => io::stderr().write_all(bytes),
     };
-    if let Some(report) = &report {
-        say(&Stop::new(&labels, &snapshots, code, report).render(arguments.format));
+    if let Some(path) = &arguments.profile {
+        check_profile_path(path)?;
     }
-    if let Some(path) = world.denied {
-        complain(&format!("the program was denied `{path}`: it can use only relative paths inside a `--folder`"));
+    let mut world = World::new(arguments.folder.as_deref(), io::stdin().lock(), print)?;
+    let (ending, records) = match arguments.profile {
+        Some(_) => optimizer::run::trace(&modules, &settings, &mut world, Detail::Counts),
+        None => (optimizer::run::run(&modules, &settings, &mut world), Vec::new()),
+    };
+    let account = Account::new(&ending, &modules);
+    match ending {
+        Ending::Returned(value) if !value.is_empty() => files::write(None, [value.as_bytes(), b"\n"])?,
+        _ if account.is_fault() => say(&stop::render(&account, &labels, &snapshots, arguments.format)),
+        _ => {}
     }
-    Ok(status)
+    world.denial().inspect(|denial| complain(denial));
+    if let Some(path) = arguments.profile.as_ref().filter(|_| !records.is_empty()) {
+        files::write(Some(path), [Profile::new(&records, &modules, &labels).to_json().as_bytes()])?;
+    }
+    Ok(account.status)
 }
 
-fn function_name(snapshots: &[Snapshot], wanted: &str) -> Result<Vec<u8>, String> {
-    let found = snapshots
-        .iter()
-        .map(|snapshot| find_function(snapshot, wanted))
-        .reduce(|first, next| first.or_else(|why| next.or(Err(why))));
-    let (module, function) = found.expect("there is a file")?;
-    Ok(bare_name(module, function.name()).into_bytes())
+/// In `--profile a.ll b.ll` the name has been forgotten, and a program would be lost.
+fn check_profile_path(path: &std::path::Path) -> Result<(), String> {
+    match path.extension() {
+        Some(extension) if extension == "ll" => Err(format!("`--profile` would write over {}", path.display())),
+        _ => Ok(()),
+    }
 }

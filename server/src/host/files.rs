@@ -54,6 +54,10 @@ pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
     BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic))
 }
 
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, String> {
+    fs::read(path).map_err(|error| format!("cannot read {}: {error}", label(path)))
+}
+
 pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
     let read = || {
         let mut text = Vec::new();

@@ -1,4 +1,4 @@
-//! What a program under `irlsp run` can reach: the standard streams, and the files in one folder if the user names one.
+//! What a program that irlsp runs can reach: its standard streams, and the files in one folder if the user names one.
 
 use std::io::{self, BufRead, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -6,20 +6,28 @@ use std::path::Path;
 use cap_std::fs::{Dir, OpenOptions};
 use optimizer::run::{Channel, Host};
 
-pub(crate) struct World {
+pub(crate) struct World<Input, Print> {
+    input: Input,
+    print: Print,
     /// No path leads out of it, not even through a link.
     folder: Option<Dir>,
     /// The first path that the program was denied.
-    pub(crate) denied: Option<String>,
+    denied: Option<String>,
 }
 
-impl World {
-    pub(crate) fn new(folder: Option<&Path>) -> Result<Self, String> {
+impl<Input: BufRead, Print: FnMut(Channel, &[u8]) -> io::Result<()>> World<Input, Print> {
+    pub(crate) fn new(folder: Option<&Path>, input: Input, print: Print) -> Result<Self, String> {
         let open = |path: &Path| {
             Dir::open_ambient_dir(path, cap_std::ambient_authority())
                 .map_err(|error| format!("cannot open the folder {}: {error}", path.display()))
         };
-        Ok(Self { folder: folder.map(open).transpose()?, denied: None })
+        Ok(Self { input, print, folder: folder.map(open).transpose()?, denied: None })
+    }
+
+    /// A sentence, if the program has asked for a file that it may not have.
+    pub(crate) fn denial(&self) -> Option<String> {
+        let path = self.denied.as_ref()?;
+        Some(format!("the program was denied `{path}`: it can use only relative paths inside a `--folder`"))
     }
 
     fn with_file<T>(&mut self, path: &[u8], work: impl FnOnce(&Dir, &str) -> io::Result<T>) -> io::Result<T> {
@@ -39,18 +47,14 @@ fn name(path: &[u8]) -> io::Result<&str> {
     str::from_utf8(path).map_err(|_| ErrorKind::InvalidFilename.into())
 }
 
-impl Host for World {
+impl<Input: BufRead, Print: FnMut(Channel, &[u8]) -> io::Result<()>> Host for World<Input, Print> {
     fn print(&mut self, channel: Channel, bytes: &[u8]) -> io::Result<()> {
-        match channel {
-            Channel::Output => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-            Channel::Error => io::stderr().write_all(bytes),
-        }
+        (self.print)(channel, bytes)
     }
 
     fn input(&mut self) -> io::Result<Vec<u8>> {
-        let mut input = io::stdin().lock();
-        let bytes = input.fill_buf()?.to_vec();
-        input.consume(bytes.len());
+        let bytes = self.input.fill_buf()?.to_vec();
+        self.input.consume(bytes.len());
         Ok(bytes)
     }
 

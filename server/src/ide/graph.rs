@@ -8,10 +8,12 @@ use ir_syntax::ir::{Block, Function, Op};
 use ir_syntax::{Located, Module, Span};
 use optimizer::analysis::loops::Loops;
 use optimizer::layout::{EmitPlan, Exit};
+use optimizer::profile::Counts;
 use rustc_hash::FxHashMap;
 
 use super::cursor::block_span;
 use super::order::LlcOrder;
+use super::running::times;
 
 const SHOWN_LINES: usize = 12;
 const SHOWN_COLUMNS: usize = 80;
@@ -34,6 +36,8 @@ pub(crate) struct Node {
     pub(crate) place: Option<usize>,
     pub(crate) is_cold: bool,
     pub(crate) loop_depth: u32,
+    /// How often it ran, if that is known.
+    pub(crate) count: Option<u64>,
     /// Its instructions, cut short.
     pub(crate) lines: Vec<String>,
 }
@@ -45,6 +49,7 @@ pub(crate) struct Edge {
     pub(crate) label: String,
     pub(crate) falls_through: bool,
     pub(crate) is_back: bool,
+    pub(crate) count: Option<u64>,
 }
 
 impl Graph {
@@ -67,6 +72,7 @@ impl Graph {
                 place: llc.map_or(plan.place(block), |order| order.place(block)).map(|place| place + 1),
                 is_cold: llc.is_none() && plan.is_cold(block),
                 loop_depth: loops.innermost(block).map_or(0, |id| loops.depth(id)),
+                count: None,
                 lines: lines(function, block),
             });
             let next = match plan.place(block).map(|_| plan.exit(block)) {
@@ -87,35 +93,51 @@ impl Graph {
                     label: labels.join(", "),
                     falls_through: llc.map_or(next == Some(to), |order| order.falls_through(block, to)),
                     is_back,
+                    count: None,
                 });
             }
         }
         graph
     }
 
-    /// For Graphviz. A fall-through edge is bold, and a block that is not emitted is dashed.
+    pub(crate) fn add_counts(&mut self, function: &Function, counts: &Counts) {
+        let (blocks, entered): (Vec<Block>, _) = (function.blocks().collect(), counts.blocks(function));
+        self.nodes.iter_mut().zip(&blocks).for_each(|(node, block)| node.count = Some(entered[block]));
+        self.edges.iter_mut().for_each(|edge| edge.count = Some(counts.edge(blocks[edge.from], blocks[edge.to])));
+    }
+
+    /// For Graphviz. A fall-through edge is bold, a block that is not emitted is dashed, and a hot one is red.
     pub(crate) fn dot(&self) -> String {
         let mut text = format!(
             "digraph \"{}\" {{\n  node [shape=box, fontname=monospace];\n  edge [fontname=monospace];\n  label=\"Emit order by {}\";\n",
             escaped(&self.name),
             escaped(&self.maker)
         );
+        let most = self.nodes.iter().filter_map(|node| node.count).max().unwrap_or(0);
+        let counted = |count: Option<u64>| count.map(|count| format!("  {}", times(count))).unwrap_or_default();
         for (index, node) in self.nodes.iter().enumerate() {
-            let (place, style) =
-                node.place.map_or(("not emitted".to_owned(), ", style=dashed"), |place| (format!("#{place}"), ""));
+            let place = node.place.map_or("not emitted".to_owned(), |place| format!("#{place}")) + &counted(node.count);
+            let style = match (node.place, node.count.filter(|&count| count > 0).map(|count| heat(count, most))) {
+                (None, None) => ", style=dashed".to_owned(),
+                (Some(_), None) => String::new(),
+                (None, Some(colour)) => format!(", style=\"dashed,filled\", fillcolor=\"{colour}\""),
+                (Some(_), Some(colour)) => format!(", style=filled, fillcolor=\"{colour}\""),
+            };
             let body: String = node.lines.iter().map(|line| format!("  {}\\l", escaped(line))).collect();
             _ = writeln!(text, "  b{index} [label=\"{}  {place}\\l{body}\"{style}];", escaped(&node.name));
         }
-        for Edge { from, to, label, falls_through, .. } in &self.edges {
-            _ = writeln!(
-                text,
-                "  b{from} -> b{to} [label=\"{}\"{}];",
-                escaped(label),
-                if *falls_through { ", style=bold" } else { "" }
-            );
+        for Edge { from, to, label, falls_through, count, .. } in &self.edges {
+            let (label, style) = (escaped(label) + &counted(*count), if *falls_through { ", style=bold" } else { "" });
+            _ = writeln!(text, "  b{from} -> b{to} [label=\"{}\"{style}];", label.trim_start());
         }
         text + "}\n"
     }
+}
+
+/// A red through which the background shows, so that it suits any theme. Counts differ by powers of ten.
+fn heat(count: u64, most: u64) -> String {
+    let share = (count as f64).ln_1p() / (most as f64).ln_1p();
+    format!("#ff5a1f{:02x}", (16.0 + 128.0 * share) as u8)
 }
 
 fn escaped(text: &str) -> String {

@@ -186,7 +186,7 @@ fn with_work(
         && match &deferred.work {
             Work::OnFunction(name) => !matches!(Job::named(name), Ok(Job::Level(_))),
             Work::Rewrite(_) => true,
-            Work::OnModule(_) | Work::Upgrade | Work::Edits(_) => false,
+            Work::OnModule(_) | Work::Upgrade | Work::Weights | Work::Edits(_) => false,
         };
     // An editor may resolve an action only to show it, so long work waits for a command.
     let is_long = matches!(deferred.work, Work::OnModule(_));
@@ -228,6 +228,9 @@ pub(super) fn code_actions(
     // Inside a function they would crowd the menu, unless they are what was asked for.
     if (here.is_none() || params.context.only.is_some()) && snapshot.module_at(range.start).is_some_and(is_whole) {
         entries.extend(module_actions());
+    }
+    if view.observed().zip(snapshot.module_at(range.start)).is_some_and(|(observed, module)| observed.is_of(module)) {
+        entries.push((action("Write the counts as branch weights", "source.profile"), Some(Work::Weights)));
     }
     if snapshot.modules().iter().any(Module::has_typed_pointers) {
         let upgrade = action("Upgrade old syntax: write every typed pointer as `ptr`", "source.upgrade");

@@ -13,7 +13,14 @@ pub(super) const SHOW_DIFF: &str = "irlsp.server.showDiff";
 pub(super) const SHOW_OUTPUT: &str = "irlsp.server.showOutput";
 pub(super) const RUN_LINE: &str = "irlsp.server.runLine";
 pub(super) const TRACE_LINE: &str = "irlsp.server.traceLine";
-const COMMANDS: [&str; 7] = [APPLY, SHOW_PREVIEW, SHOW_EXTRACT, SHOW_DIFF, SHOW_OUTPUT, RUN_LINE, TRACE_LINE];
+pub(super) const RUN: &str = "irlsp.server.run";
+pub(super) const DEBUG: &str = "irlsp.server.debug";
+pub(super) const CLEAR_RUN: &str = "irlsp.server.clearRun";
+pub(super) const LOAD_PROFILE: &str = "irlsp.server.loadProfile";
+#[rustfmt::skip]
+const COMMANDS: [&str; 11] = [
+    APPLY, SHOW_PREVIEW, SHOW_EXTRACT, SHOW_DIFF, SHOW_OUTPUT, RUN_LINE, TRACE_LINE, RUN, DEBUG, CLEAR_RUN, LOAD_PROFILE,
+];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ClientSupport {
@@ -32,6 +39,8 @@ pub(super) struct ClientSupport {
     pub(super) watches_any_folder: bool,
     pub(super) refresh_hints: bool,
     pub(super) refresh_lenses: bool,
+    /// A plugin carries out [`DEBUG`].
+    pub(super) debugs: bool,
     pub(super) snippets: bool,
     pub(super) markdown_hover: bool,
     pub(super) markdown_completion: bool,
@@ -82,6 +91,7 @@ impl ClientSupport {
             watches_files: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
             refresh_hints: has("/workspace/inlayHint/refreshSupport"),
             refresh_lenses: has("/workspace/codeLens/refreshSupport"),
+            debugs: has("/experimental/irlspDebug"),
             snippets: has("/textDocument/completion/completionItem/snippetSupport"),
             nested_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             folding_limit: get("/textDocument/foldingRange/rangeLimit").as_u64().map(|limit| limit as usize),
@@ -100,6 +110,7 @@ impl ClientSupport {
             "codeLensProvider": {},
             "executeCommandProvider": { "commands": COMMANDS },
             "inlayHintProvider": true,
+            "inlineValueProvider": true,
             "hoverProvider": true,
             "definitionProvider": true,
             "declarationProvider": true,

@@ -8,7 +8,10 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, ShowDocumentParams, TextDocumentPositionParams, Url};
 
-use super::capabilities::{APPLY, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OUTPUT, SHOW_PREVIEW, TRACE_LINE};
+use super::capabilities::{
+    APPLY, CLEAR_RUN, DEBUG, LOAD_PROFILE, RUN, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OUTPUT, SHOW_PREVIEW,
+    TRACE_LINE,
+};
 use super::convert;
 use super::deferred::{Deferred, Work};
 use super::document::View;
@@ -34,6 +37,10 @@ impl Server {
         match &params.command[..] {
             RUN_LINE => return self.run_line(argument(first)?).await.map(Some),
             TRACE_LINE => return self.trace_line(argument(first)?).await.map(Some),
+            RUN => return self.run_function(argument(first)?).await.map(Some),
+            CLEAR_RUN => self.clear_run(argument(first)?).await?,
+            LOAD_PROFILE => self.load_profile(argument(first)?).await?,
+            DEBUG => return Err(failed("only an editor's plugin can start the debugger, which is `irlsp dap`")),
             APPLY => {
                 if let Some(edit) = self.deferred_edit(argument(first)?).await? {
                     self.ask(|client| async move { client.apply_edit(edit).await }).await;

@@ -39,6 +39,7 @@ pub(super) fn diagnostics(view: &View, support: ClientSupport, viewed: &[Span]) 
         });
     }
     shown.extend(lock(&view.failures).values().flatten().cloned());
+    shown.extend(lock(&view.run).as_ref().and_then(|(_, stop)| stop.clone()));
     shown
 }
 

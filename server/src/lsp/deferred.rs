@@ -35,6 +35,9 @@ pub(super) enum Work {
     OnModule(String),
     Rewrite(Rewrite),
     Upgrade,
+    /// The counts of the last run.
+    Weights,
+
     /// For a client that takes no edit in an action, or no version in an edit: where each starts and ends, and its text.
     Edits(Vec<(u32, u32, String)>),
 }
@@ -56,6 +59,12 @@ impl Deferred {
                 (edits.iter().map(edit).collect(), None)
             }
             Work::Upgrade => (as_long_work(|| view.snapshot.modules().iter().flat_map(print::upgrade).collect()), None),
+            Work::Weights => {
+                let (observed, module) =
+                    view.observed().zip(view.snapshot.module_at(self.offset)).ok_or_else(Error::content_modified)?;
+                let edits = as_long_work(|| observed.as_weights(&view.snapshot, module)).map_err(failed)?.edits;
+                (edits, Some("the weights are these counts already".to_owned()))
+            }
             Work::Rewrite(rewrite) => {
                 let here = InFunction::at(&view.snapshot, self.offset).ok_or_else(Error::content_modified)?;
                 let edits = rewrite.edits(&view.snapshot, &here).map_err(failed)?;

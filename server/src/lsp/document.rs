@@ -18,6 +18,7 @@ use crate::host::llvm::Toolchain;
 use crate::host::threads::lock;
 use crate::ide::log::{self, Step};
 use crate::ide::order::LlcOrder;
+use crate::ide::running::Observed;
 
 /// One version of a document, analysed.
 pub(super) struct View {
@@ -33,6 +34,8 @@ pub(super) struct View {
     pub(super) file: Option<Arc<File>>,
     /// What running a `RUN` line found, by that line's number.
     pub(super) failures: Mutex<BTreeMap<u32, Vec<Diagnostic>>>,
+    /// What a run or a profile has shown of this text, and why that run stopped if it went wrong.
+    pub(super) run: Mutex<Option<(Arc<Observed>, Option<Diagnostic>)>>,
     steps: OnceLock<Vec<Step>>,
 }
 
@@ -48,6 +51,10 @@ impl View {
 
     pub(super) fn llvm(&self) -> Toolchain<'_> {
         Toolchain::new(&self.config, file_of(&self.uri).as_deref())
+    }
+
+    pub(super) fn observed(&self) -> Option<Arc<Observed>> {
+        lock(&self.run).as_ref().map(|(observed, _)| observed.clone())
     }
 
     /// One for each dump of a pass log.
@@ -237,6 +244,7 @@ impl Document {
             llc_orders: Mutex::new(llc_orders),
             file,
             failures: Mutex::default(),
+            run: Mutex::default(),
             steps: OnceLock::new(),
         };
         analysed.insert(Arc::new(view)).clone()

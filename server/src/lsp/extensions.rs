@@ -71,7 +71,7 @@ fn describe(job: &Job, changes: Option<bool>, reason: Option<&String>) -> Value 
 
 impl Server {
     /// Runs work on the error-free function at a position, and adds the function's name and range to its result.
-    async fn on_function(
+    pub(super) async fn on_function(
         &self,
         place: TextDocumentPositionParams,
         work: impl FnOnce(&View, &InFunction<'_>, &AtomicBool) -> Result<Value> + Send + 'static,
@@ -191,13 +191,16 @@ impl Server {
 
     pub(super) async fn control_flow_graph(&self, place: TextDocumentPositionParams) -> Result<Value> {
         self.on_native_code(place, |view, here, cancelled| {
-            let graph = Graph::new(here.module, here.function, native::llc_order(view, here, cancelled).as_ref());
+            let mut graph = Graph::new(here.module, here.function, native::llc_order(view, here, cancelled).as_ref());
+            if let Some(seen) = view.observed().as_ref().and_then(|observed| observed.of(here.module, &here.function)) {
+                graph.add_counts(&here.function, &seen.counts);
+            }
             let blocks = graph.nodes.iter().map(|node| {
                 let range = view.text.range(node.span);
-                json!({ "name": node.name, "range": range, "place": node.place, "cold": node.is_cold, "loopDepth": node.loop_depth, "lines": node.lines })
+                json!({ "name": node.name, "range": range, "place": node.place, "cold": node.is_cold, "loopDepth": node.loop_depth, "lines": node.lines, "count": node.count })
             });
             let edges = graph.edges.iter().map(|edge| {
-                json!({ "from": edge.from, "to": edge.to, "label": edge.label, "fallsThrough": edge.falls_through, "back": edge.is_back })
+                json!({ "from": edge.from, "to": edge.to, "label": edge.label, "fallsThrough": edge.falls_through, "back": edge.is_back, "count": edge.count })
             });
             Ok(json!({ "blocks": blocks.collect::<Value>(), "edges": edges.collect::<Value>(), "order": graph.maker, "dot": graph.dot() }))
         })

@@ -8,7 +8,7 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 use super::capabilities::ClientSupport;
 use super::document::View;
 use super::server::Server;
-use super::{actions, editing, lenses, navigation, sources};
+use super::{actions, editing, lenses, navigation, running, sources};
 use crate::config::FILE_NAME;
 use crate::host::threads::lock;
 
@@ -19,6 +19,7 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("irlsp/runPass", Server::run_pass)
         .custom_method("irlsp/pipeline", Server::pipeline)
         .custom_method("irlsp/controlFlowGraph", Server::control_flow_graph)
+        .custom_method("irlsp/launch", Server::launch)
         .custom_method("irlsp/extract", Server::extract)
         .custom_method("irlsp/documentKind", Server::document_kind)
         .custom_method("irlsp/settings", Server::settings_in_effect)
@@ -146,7 +147,8 @@ impl LanguageServer for Server {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.whole(params.text_document, lenses::code_lenses).await
+        let support = self.support();
+        self.whole(params.text_document, move |view| lenses::code_lenses(view, support)).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
@@ -164,6 +166,11 @@ impl LanguageServer for Server {
             Ok(Some(navigation::inlay_hints(view, params.range, cancelled)))
         })
         .await
+    }
+
+    async fn inline_value(&self, params: InlineValueParams) -> Result<Option<Vec<InlineValue>>> {
+        let (range, stopped) = (params.range, params.context.stopped_location.start);
+        self.whole(params.text_document, move |view| running::inline_values(view, range, stopped)).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -10,7 +10,7 @@ mod document;
 mod editing;
 mod excerpts;
 mod extensions;
-mod framing;
+
 mod handlers;
 mod lenses;
 mod lit;
@@ -20,6 +20,7 @@ mod navigation;
 mod positions;
 mod progress;
 mod request;
+mod running;
 mod runs;
 mod server;
 mod settings;

@@ -37,10 +37,16 @@ pub(super) fn inlay_hints(view: &View, range: Range, cancelled: &std::sync::atom
     if view.snapshot.has_run_lines() {
         shown.emit_order = view.config.tests.emit_order;
     }
-    hints(&view.snapshot, view.text.span(range), shown, &native::orders_for_hints(view, cancelled))
-        .into_iter()
-        .map(convert)
-        .collect()
+    hints(
+        &view.snapshot,
+        view.text.span(range),
+        shown,
+        &native::orders_for_hints(view, cancelled),
+        view.observed().as_deref(),
+    )
+    .into_iter()
+    .map(convert)
+    .collect()
 }
 
 pub(super) fn hover(view: &View, support: ClientSupport, offset: u32) -> Option<Hover> {

@@ -16,9 +16,9 @@ use tower::{Service, ServiceExt};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Request, Response};
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, MessageType};
 
-use super::framing::{read_message, write_message};
 use super::handlers;
 use super::spelling::Spellings;
+use crate::framing::{read_message, write_message};
 use crate::host::threads::{STACK_BYTES, lock};
 
 /// At the end, cancelled work has this long to stop the programs that it started.

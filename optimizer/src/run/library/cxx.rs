@@ -8,6 +8,7 @@ use crate::run::library_state::Exception;
 use crate::run::machine::Machine;
 use crate::run::models::Runtime;
 use crate::run::stop::{Flow, Reason, Stop, Undefined};
+use crate::run::tasks::Task;
 use crate::run::unwind::ABORT;
 
 impl Machine<'_> {
@@ -32,7 +33,7 @@ impl Machine<'_> {
                 (exception.handlers, exception.is_in_flight) = (exception.handlers + 1, false);
                 exception.caught_as.into()
             }
-            (EndCatch, Some(object)) => self.end_catch(object).map(|()| 0)?.into(),
+            (EndCatch, Some(object)) => self.end_catch(object)?,
             (AtExit, _) => self.at_exit(arguments.get(0)?, arguments.get(1)?)?,
             (AcquireGuard, _) => i64::from(self.memory.bytes(arguments.get(0)?, 1)? == [0]).into(),
             (ReleaseGuard, _) => self.memory.put(arguments.get(0)?, &[1]).map(|()| 0)?.into(),
@@ -44,19 +45,16 @@ impl Machine<'_> {
         })
     }
 
-    fn end_catch(&mut self, object: Cell) -> Flow {
+    fn end_catch(&mut self, object: Cell) -> Flow<Answer> {
         self.library.caught.pop();
         let exception = self.exception(object)?;
         // An object that is thrown anew inside its handler has a new count.
         exception.handlers = exception.handlers.saturating_sub(1);
         if exception.handlers > 0 || exception.is_in_flight {
-            return Ok(());
+            return Ok(0.into());
         }
         let destructor = exception.destructor;
         self.library.exceptions.retain(|exception| exception.object.value != object.value);
-        if destructor.value != 0 {
-            self.call_and_wait(destructor, &[object])?;
-        }
-        self.free(object, Allocator::Malloc)
+        Ok(Answer::Later(Task::Destroy { destructor, object }))
     }
 }

@@ -51,7 +51,7 @@ impl Machine<'_> {
     }
 
     /// A size that no machine could give fails as it would there. One that only passes the limit stops the run.
-    pub(super) fn malloc(&mut self, size: u64, align: u64) -> Flow<Cell> {
+    pub(in crate::run) fn malloc(&mut self, size: u64, align: u64) -> Flow<Cell> {
         match () {
             () if !align.is_power_of_two() => self.fail(INVALID, Cell::ZERO),
             () if size >> (self.memory.pointer_bytes * 8 - 1).min(ADDRESS_BITS) != 0 => {
@@ -84,7 +84,7 @@ impl Machine<'_> {
         Ok(new)
     }
 
-    pub(super) fn free(&mut self, pointer: Cell, allocator: Allocator) -> Flow {
+    pub(in crate::run) fn free(&mut self, pointer: Cell, allocator: Allocator) -> Flow {
         if pointer.value != 0 {
             let index = self.block(pointer, allocator)?;
             self.memory.space.free(index, self.memory.site);

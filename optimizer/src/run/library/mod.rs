@@ -10,16 +10,18 @@ mod scan;
 mod streams;
 mod strings;
 
+use ir_syntax::ir::{CallingConvention, Type};
 use ir_syntax::meaning::library::LibraryFunction;
 
 use super::cell::{Cell, signed};
-use super::code::Call;
+use super::code::{Call, Operand, Passed, Target};
 use super::floats;
 use super::machine::Machine;
 use super::models::{Model, Posix};
 use super::object::Kind;
 use super::shape::Scalar;
 use super::stop::{Flow, Undefined, unmodelled};
+use super::tasks::Task;
 
 pub(super) const DOMAIN_ERROR: u64 = 33;
 pub(super) const RANGE_ERROR: u64 = 34;
@@ -65,6 +67,8 @@ enum Answer {
     Real(f64),
     /// The call does not return to its caller.
     Jumped,
+    /// It has to call the program first.
+    Later(Task),
 }
 
 impl From<Cell> for Answer {
@@ -98,6 +102,7 @@ impl<'m> Machine<'m> {
         };
         let cells = match (answer, &call.result.shape.scalars[..]) {
             (Answer::Jumped, _) => return Ok(()),
+            (Answer::Later(task), _) => return self.work_on(task, None),
             (_, []) => [Cell::ZERO; 2],
             (Answer::Real(number), &[scalar]) => floats::cells_for(scalar, number),
             (Answer::Word(cell), [scalar]) if !scalar.ty.is_float() && scalar.width <= 64 => {
@@ -106,6 +111,31 @@ impl<'m> Machine<'m> {
             _ => return Err(Undefined::Call.stop(format_args!("`{name}` returns another type than this expects"))),
         };
         self.finish(&call.result, &cells)
+    }
+
+    /// The library calls one of its own functions with pointers, as in `qsort(…, strcmp)`.
+    pub(super) fn call_own(&mut self, model: Model, name: &str, cells: &[Cell]) -> Flow<Cell> {
+        let (pointer, int) = (self.linked.shape(0, Type::PTR)?, self.linked.shape(0, Type::I32)?);
+        let passed = |first| {
+            let place = Operand { first, shape: pointer.clone() };
+            (first, Passed { place, promise: None, copy: None, guard: None })
+        };
+        let call = Call {
+            target: Target::Pointer(0),
+            arguments: (0..cells.len() as u32).map(passed).collect(),
+            cells: cells.len(),
+            result: Operand { first: 0, shape: int },
+            function_type: Type::VOID,
+            convention: CallingConvention::C,
+            is_must_tail: false,
+        };
+        let (arguments, families): (_, [Family<'m>; 2]) =
+            (Arguments { name, call: &call, cells }, [Self::strings, Self::heap]);
+        let answer = |function| families.into_iter().find_map(|family| family(self, function, arguments).transpose());
+        match if let Model::Standard(function) = model { Some(function) } else { None }.and_then(answer).transpose()? {
+            Some(Answer::Word(cell)) => Ok(cell),
+            _ => Err(unmodelled(format_args!("`{name}` as a callback"))),
+        }
     }
 
     fn posix(&mut self, function: Posix, arguments: Arguments<'_>) -> Flow<Answer> {

@@ -79,7 +79,7 @@ impl Machine<'_> {
     }
 
     fn print(&mut self, channel: Channel, bytes: &[u8]) -> Flow {
-        self.host
+        self.outside
             .print(channel, bytes)
             .map_err(|error| refusal(format_args!("cannot write the program's output: {error}")))
     }
@@ -92,7 +92,8 @@ impl Machine<'_> {
 
     pub(in crate::run) fn close_all(&mut self) -> Flow {
         self.flush()?;
-        let failure = self.library.streams.open.values_mut().filter_map(|stream| save(stream, self.host).err()).last();
+        let failure =
+            self.library.streams.open.values_mut().filter_map(|stream| save(stream, &mut self.outside).err()).last();
         failure.map_or(Ok(()), |error| {
             Err(refusal(format_args!("cannot store a file that the program left open: {error}")))
         })
@@ -123,7 +124,7 @@ impl Machine<'_> {
                 stream.bytes.resize(len.max(end), 0);
                 if stream.changed.end != start {
                     // What lies between two writes may be another stream's.
-                    if let Err(error) = save(stream, self.host) {
+                    if let Err(error) = save(stream, &mut self.outside) {
                         stream.has_failed = true;
                         return self.fail(error_number(&error), false);
                     }
@@ -148,7 +149,7 @@ impl Machine<'_> {
             && !stream.has_ended
         {
             self.flush()?;
-            let (input, stream) = (self.host.input(), self.stream(file)?);
+            let (input, stream) = (self.outside.input(), self.stream(file)?);
             (stream.has_failed, stream.position, stream.bytes) = (input.is_err(), 0, input.unwrap_or_default());
         }
         Ok(self.stream(file)?.next_byte())
@@ -171,11 +172,11 @@ impl Machine<'_> {
     fn open_file(&mut self, path: Vec<u8>, mode: &[u8]) -> Flow<Cell> {
         let (&first, both) = (mode.first().unwrap_or(&0), mode.contains(&b'+'));
         Undefined::Library.unless(b"rwa".contains(&first), "a file's mode starts with `r`, `w` or `a`")?;
-        let bytes = match (first, self.host.load(&path, if first == b'w' { 0 } else { self.limits.memory })) {
+        let bytes = match (first, self.outside.load(&path, if first == b'w' { 0 } else { self.limits.memory })) {
             (b'w', Ok(_)) if mode.contains(&b'x') => return self.fail(17, Cell::ZERO),
             (b'r', loaded) | (b'a', loaded @ Ok(_)) => loaded,
             (_, Err(error)) if error.kind() != ErrorKind::NotFound => Err(error),
-            _ => self.host.store(&path, &[]).map(|()| Vec::new()),
+            _ => self.outside.store(&path, &[]).map(|()| Vec::new()),
         };
         let (reads, writes, appends) = (first == b'r' || both, first != b'r' || both, first == b'a');
         match bytes {
@@ -294,7 +295,7 @@ impl Machine<'_> {
                 let file = arguments.get(0)?;
                 self.flush()?;
                 let mut stream = std::mem::take(self.stream(file)?);
-                let outcome = save(&mut stream, self.host);
+                let outcome = save(&mut stream, &mut self.outside);
                 if function == Fflush {
                     *self.stream(file)? = stream;
                 } else {
@@ -323,12 +324,12 @@ impl Machine<'_> {
                 .into(),
             Remove => {
                 let path = self.text(arguments, 0)?;
-                let outcome = self.host.remove(&path).map(|()| self.follow(&path, None));
+                let outcome = self.outside.remove(&path).map(|()| self.follow(&path, None));
                 self.status(outcome)?
             }
             Rename => {
                 let (old, new) = (self.text(arguments, 0)?, self.text(arguments, 1)?);
-                let outcome = self.host.rename(&old, &new).map(|()| self.follow(&old, Some(&new)));
+                let outcome = self.outside.rename(&old, &new).map(|()| self.follow(&old, Some(&new)));
                 self.status(outcome)?
             }
             Strerror => {

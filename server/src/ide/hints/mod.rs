@@ -2,6 +2,7 @@
 
 mod emit_order;
 mod llc_order;
+mod run;
 mod values;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use ir_syntax::ir::{Block, Function};
 use ir_syntax::{Located, Module, Snapshot, Span};
 
 use super::order::LlcOrder;
+use super::running::Observed;
 use crate::config::Hints;
 
 /// Gives `None` for a function whose code comes from the built-in back end.
@@ -32,7 +34,13 @@ pub(crate) struct Hint {
 }
 
 /// The hints inside `range`, in text order. Of those at one place, the emit order comes first.
-pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints, llc: AskLlc<'_>) -> Vec<Hint> {
+pub(crate) fn hints(
+    snapshot: &Snapshot,
+    range: Span,
+    shown: Hints,
+    llc: AskLlc<'_>,
+    observed: Option<&Observed>,
+) -> Vec<Hint> {
     let mut all = Vec::new();
     for module in super::outline::modules_in(snapshot, Span::new(range.start.saturating_sub(1), range.end + 1)) {
         for function in module.functions_in(range) {
@@ -46,6 +54,7 @@ pub(crate) fn hints(snapshot: &Snapshot, range: Span, shown: Hints, llc: AskLlc<
                 }
             }
             values::add(module, &function, visible, shown, &mut own);
+            observed.inspect(|observed| run::add(module, &function, observed, &mut own));
             let inside = own.into_iter().filter(|hint: &Hint| visible.touches(hint.offset));
             all.extend(inside.map(|hint| Hint { offset: function.base() + hint.offset, ..hint }));
         }

@@ -14,20 +14,21 @@
 
 use ir_syntax::Module;
 use ir_syntax::edit::{Editor, NewInst, Position, Use};
-use ir_syntax::ir::{BinaryOp, Block, Inst, IntPredicate, Metadata, MetadataKind, Node, Op, Symbol, Type, Value};
+use ir_syntax::ir::{BinaryOp, Block, Inst, IntPredicate, Op, Symbol, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::count::Forecast;
 use super::plan::Plan;
+use crate::layout::weights;
 use crate::transform::builder::Builder;
 use crate::transform::clone::RegionCopy;
 use crate::transform::tidy::tidy;
 use crate::transform::{add_phi, loop_forms, name_after};
 
 /// Guesses, for want of a profile: the odds that a part goes round again, that one is entered, and no odds at all.
-const LOOPS: [i128; 2] = [31, 1];
-const ENTERS: [i128; 2] = [3, 1];
-const EVEN: [i128; 2] = [1, 1];
+const LOOPS: [u32; 2] = [31, 1];
+const ENTERS: [u32; 2] = [3, 1];
+const EVEN: [u32; 2] = [1, 1];
 
 /// Splits a loop that has a preheader and is closed. It gives the headers of the parts.
 pub(super) fn split(editor: &mut Editor, module: &Module, plan: &Plan, preheader: Block) -> Vec<Block> {
@@ -197,18 +198,11 @@ impl Splitter<'_> {
         self.hand_over(state, from, to);
     }
 
-    fn branch(&mut self, from: Block, condition: Value, [yes, no]: [Block; 2], odds: [i128; 2]) {
+    fn branch(&mut self, from: Block, condition: Value, [yes, no]: [Block; 2], odds: [u32; 2]) {
         let operands = [condition, yes.into(), no.into()];
         let new = NewInst::new(Op::Br, Type::VOID, &operands).like(self.plan.guard.compare);
         let branch = self.editor.insert(Position::End(from), new);
-        self.editor.set_attachment(branch, Symbol::PROF, Some(self.weights(odds)));
-    }
-
-    fn weights(&self, odds: [i128; 2]) -> Metadata {
-        let context = self.module.context();
-        let numbers = odds.map(|weight| MetadataKind::Value(context.int(Type::I32, weight)));
-        let kinds = [MetadataKind::Text(context.symbol("branch_weights"))].into_iter().chain(numbers);
-        context.new_node(Node::tuple(kinds.map(|kind| context.metadata(&kind))))
+        self.editor.set_attachment(branch, Symbol::PROF, Some(weights::node(self.module.context(), odds)));
     }
 
     fn decide_guard(&mut self, copy: &RegionCopy, holds: bool) {
@@ -244,13 +238,13 @@ impl Splitter<'_> {
         let more = self.count_down(header, latch, from, reach, &name);
         let branch = self.editor.terminator(latch).expect("a split block ends in a jump");
         self.editor.rewrite(branch, Op::Br, &[more, header.into(), done.into()]);
-        self.editor.set_attachment(branch, Symbol::PROF, Some(self.weights(LOOPS)));
+        self.editor.set_attachment(branch, Symbol::PROF, Some(weights::node(self.module.context(), LOOPS)));
         loop_forms::move_loop_id(self.editor, [old], latch);
         if more.constant().is_some() {
             self.editor.set_attachment(branch, Symbol::LOOP, None);
         }
         if self.plan.exit.is_at_bottom {
-            self.editor.set_attachment(old, Symbol::PROF, Some(self.weights(EVEN)));
+            self.editor.set_attachment(old, Symbol::PROF, Some(weights::node(self.module.context(), EVEN)));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Weights from `llvm.expect`, and simpler forms of `br` and `switch`.
 
 use ir_syntax::edit::{NewInst, Position};
-use ir_syntax::ir::{BinaryOp, Block, Function, Inst, IntPredicate, MetadataKind, Node, Op, Symbol, Type, Value};
+use ir_syntax::ir::{BinaryOp, Block, Function, Inst, IntPredicate, Op, Symbol, Type, Value};
 
 use crate::layout::weights;
 use crate::passes::FunctionContext;
@@ -10,7 +10,7 @@ use crate::transform::motion::sweep;
 use crate::transform::name_after;
 
 /// The weight of an expected edge, where each other has 1.
-const LIKELY: i128 = 2000;
+const LIKELY: u32 = 2000;
 
 /// Before the calls of `llvm.expect` go.
 pub(super) fn weigh(cx: &mut FunctionContext<'_>, block: Block) {
@@ -20,12 +20,8 @@ pub(super) fn weigh(cx: &mut FunctionContext<'_>, block: Block) {
         return;
     };
     let Some((expected, is_likely)) = weights::expected_edge(function, branch) else { return };
-    let weights = (0..function.successors(block).count()).map(|edge| {
-        let weight = if (edge == expected) == is_likely { LIKELY } else { 1 };
-        context.metadata(&MetadataKind::Value(context.int(Type::I32, weight)))
-    });
-    let label = context.metadata(&MetadataKind::Text(context.symbol("branch_weights")));
-    let node = context.new_node(Node::tuple([label].into_iter().chain(weights)));
+    let weight = |edge| if (edge == expected) == is_likely { LIKELY } else { 1 };
+    let node = weights::node(context, (0..function.successors(block).count()).map(weight));
     cx.editor.set_attachment(branch, Symbol::PROF, Some(node));
     cx.done(branch, "gave this branch the weights that `llvm.expect` asks for");
 }

@@ -9,7 +9,7 @@ const LENGTH_HEADER: &str = "content-length:";
 const MAX_HEADER_BYTES: u64 = 8 << 10;
 
 /// The next message, or why the next frame holds none. `None` at the end of the input.
-pub(super) fn read_message(input: &mut impl BufRead) -> Option<Result<Value, String>> {
+pub(crate) fn read_message(input: &mut impl BufRead) -> Option<Result<Value, String>> {
     let (mut length, mut has_header) = (None, false);
     loop {
         let mut line = Vec::new();
@@ -56,7 +56,7 @@ fn repaired(body: &[u8]) -> String {
     result + &text[copied..]
 }
 
-pub(super) fn write_message(output: &mut impl Write, body: &[u8]) -> io::Result<()> {
+pub(crate) fn write_message(output: &mut impl Write, body: &[u8]) -> io::Result<()> {
     write!(output, "Content-Length: {}\r\n\r\n", body.len())?;
     output.write_all(body)?;
     output.flush()

@@ -1,0 +1,68 @@
+//! The debug adapter: a thin layer that turns the Debug Adapter Protocol into calls of a `Debugger`.
+//!
+//! One thread reads requests. The other answers them, between slices of the program's run.
+
+mod breakpoints;
+mod launch;
+mod session;
+mod wire;
+
+use std::io;
+
+use optimizer::run::{Channel, Debugger};
+use serde_json::json;
+
+use self::launch::{Launch, Sources};
+use self::session::Session;
+use self::wire::{Request, Wire};
+use crate::host::world::World;
+use crate::ide::running::linkable;
+use crate::ide::stop::Account;
+
+/// Serves one session on standard input and output.
+pub(crate) fn serve() -> io::Result<()> {
+    let (wire, mut first) = (Wire::new()?, [1, 1]);
+    while let Some(request) = wire.wait() {
+        match &request.command[..] {
+            "initialize" => {
+                first = ["linesStartAt1", "columnsStartAt1"].map(|key| usize::from(request.arguments[key] != false));
+                wire.answer(&request, Ok(capabilities()))?;
+            }
+            "launch" => match debug(&wire, &request, first) {
+                Ok(outcome) => return outcome,
+                Err(why) => wire.answer(&request, Err(why))?,
+            },
+            "disconnect" => return wire.answer(&request, Ok(json!({}))),
+            other => wire.answer(&request, Err(format!("`{other}` needs a program: send `launch` first")))?,
+        }
+    }
+    Ok(())
+}
+
+fn capabilities() -> serde_json::Value {
+    json!({
+        "supportsConfigurationDoneRequest": true,
+        "supportsConditionalBreakpoints": true,
+        "supportsFunctionBreakpoints": true,
+        "supportsStepBack": true,
+        "supportsEvaluateForHovers": true,
+        "supportsExceptionInfoRequest": true,
+        "supportsDelayedStackTraceLoading": true,
+    })
+}
+
+/// The outer error says why the program cannot start. `first` is the number of the first line and of the first column.
+fn debug(wire: &Wire, request: &Request, first: [usize; 2]) -> Result<io::Result<()>, String> {
+    let launch: Launch = request.read()?;
+    let (paths, snapshots) = (launch.paths(), launch.load()?);
+    let (modules, settings) = (linkable(&snapshots, &paths)?, launch.settings(&snapshots)?);
+    let texts: Vec<_> = snapshots.iter().map(|snapshot| snapshot.text(snapshot.span())).collect();
+    let sources = Sources::new(&paths, &texts, first);
+    let print = |channel, bytes: &[u8]| {
+        wire.print(if channel == Channel::Output { "stdout" } else { "stderr" }, &String::from_utf8_lossy(bytes))
+    };
+    let mut world = World::new(launch.folder.as_deref(), launch.stdin.as_bytes(), print)?;
+    let debugger = Debugger::new(&modules, &settings, &mut world);
+    let debugger = debugger.map_err(|ending| sources.report(&Account::new(&ending, &modules)))?;
+    Ok(Session::new(wire, &launch, &sources, &modules, debugger).serve(request))
+}
