@@ -1,8 +1,8 @@
 //! How often a function's edges were taken in a run, and those counts as `!prof` weights.
 
-use ir_syntax::Span;
 use ir_syntax::edit::Editor;
-use ir_syntax::ir::{Attachment, Block, Function, MetadataKind, Node, Op, Symbol, Type};
+use ir_syntax::ir::{Attachment, Block, Function, Metadata, MetadataKind, Node, Op, Symbol, Type};
+use ir_syntax::{Module, Span};
 use rustc_hash::FxHashMap;
 
 use crate::layout::weights;
@@ -32,21 +32,30 @@ impl Counts {
     }
 
     /// The function with its count of calls, and with weights on each branch that ran. The others keep theirs.
-    pub fn written_into(&self, function: &Function) -> Function {
+    pub fn written_into(&self, module: &Module, function: &Function) -> Function {
         let (context, mut editor) = (function.context(), Editor::new(function));
+        // A node that says the same already keeps its number.
+        let kept = |old: Option<Metadata>, new: Metadata| {
+            let elements = |node| Some(module.node(node)?.elements().collect::<Vec<_>>());
+            old.filter(|&old| elements(old) == elements(new)).unwrap_or(new)
+        };
         for (block, branch) in function.blocks().filter_map(|block| Some((block, function.terminator(block)?))) {
             if matches!(function.op(branch), Op::Br | Op::Switch | Op::IndirectBr | Op::Invoke(_))
                 && let Some(weights) = self.weights(function, block)
             {
-                editor.set_attachment(branch, Symbol::PROF, Some(weights::node(context, weights)));
+                let node = kept(function.attachment(branch, Symbol::PROF), weights::node(context, weights));
+                editor.set_attachment(branch, Symbol::PROF, Some(node));
             }
         }
         let count = MetadataKind::Value(context.int(Type::I64, self.calls.into()));
         let kinds = [MetadataKind::Text(context.symbol("function_entry_count")), count];
         let node = context.new_node(Node::tuple(kinds.map(|kind| context.metadata(&kind))));
-        let attachments = &mut editor.header_mut().attachments;
-        attachments.retain(|attachment| attachment.kind != Symbol::PROF);
-        attachments.push(Attachment { kind: Symbol::PROF, node, span: Span::default() });
+        let old = function.header().attachment(Symbol::PROF);
+        if old != Some(kept(old, node)) {
+            let attachments = &mut editor.header_mut().attachments;
+            attachments.retain(|attachment| attachment.kind != Symbol::PROF);
+            attachments.push(Attachment { kind: Symbol::PROF, node, span: Span::default() });
+        }
         editor.into_function().expect("nothing is erased")
     }
 

@@ -1,18 +1,14 @@
 //! A client of the language server, with one document of its own.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::Write;
 use std::path::Path;
-use std::process::{Child, ChildStdin, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
-use std::thread;
-use std::time::Duration;
+use std::process::{Child, ChildStdin, Command};
+use std::sync::mpsc::Receiver;
 
 use serde_json::{Value, json};
 
+use crate::connection::{PATIENCE, connect, framed};
 use crate::irlsp_path;
-
-/// Only a server that hangs takes this long.
-const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Editor {
     server: Child,
@@ -62,19 +58,7 @@ impl Editor {
     pub fn start_with(initialize: Value, prepare: impl FnOnce(&mut Command)) -> Self {
         let mut command = Command::new(irlsp_path());
         prepare(&mut command);
-        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut output, (sender, inbox)) = (BufReader::new(server.stdout.take().unwrap()), channel());
-        thread::spawn(move || {
-            let mut header = String::new();
-            while output.read_line(&mut header).is_ok_and(|read| read > 0) {
-                if let Some(length) =
-                    header.strip_suffix("\r\n\r\n").and_then(|header| header.strip_prefix("Content-Length: "))
-                {
-                    _ = sender.send(serde_json::from_reader(output.by_ref().take(length.parse().unwrap())).unwrap());
-                    header.clear();
-                }
-            }
-        });
+        let (mut server, inbox) = connect(&mut command);
         let (input, uri) = (server.stdin.take(), "untitled:test.ll".to_owned());
         let mut editor = Self {
             server,
@@ -114,7 +98,7 @@ impl Editor {
     }
 
     pub fn send_body(&mut self, body: &str) {
-        self.send_bytes(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes());
+        self.send_bytes(framed(body).as_bytes());
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
@@ -349,7 +333,7 @@ impl Drop for Editor {
     fn drop(&mut self) {
         // With its input closed, the server removes its temporary files and ends.
         self.input = None;
-        if thread::panicking() {
+        if std::thread::panicking() {
             _ = self.server.kill();
         }
         _ = self.server.wait();

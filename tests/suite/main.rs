@@ -2,9 +2,11 @@
 
 mod command_line;
 mod counters_differential;
+mod debugging;
 mod diagnostics;
 mod editor_actions;
 mod editor_reading;
+mod editor_running;
 mod editor_views;
 mod editor_writing;
 mod excerpts;

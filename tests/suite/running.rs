@@ -148,11 +148,7 @@ done:
 
 #[test]
 fn each_limit_is_named() {
-    assert_stops(
-        &interpret(&main_with("br label %l\nl: br label %l"), &["--steps", "99"]),
-        121,
-        "limit of 99 steps",
-    );
+    assert_stops(&interpret(&main_with("br label %l\nl: br label %l"), &["--steps", "99"]), 121, "limit of 99 steps");
     let deep = interpret(&main_with("call i32 @main()"), &[]);
     assert_stops(&deep, 121, "limit of 200000 that have not returned");
     assert!(deep.stderr.lines().count() < 30);

@@ -44,7 +44,7 @@ impl Observed {
     pub(crate) fn as_weights(&self, snapshot: &Snapshot, module: &Module) -> Result<Committed, String> {
         let mut change = Change::default();
         for function in module.functions() {
-            self.of(module, &function).inspect(|seen| change.set_function(seen.counts.written_into(&function)));
+            self.of(module, &function).inspect(|seen| change.set_function(seen.counts.written_into(module, &function)));
         }
         let first = |errors: Vec<Diagnostic>| errors.into_iter().next().map(|it| it.message).unwrap_or_default();
         snapshot

@@ -49,6 +49,11 @@ fn remarks(view: &View, remarks: &[Remark]) -> Value {
     remarks.iter().map(one).collect()
 }
 
+fn counted(count: Option<u64>, mut part: Value) -> Value {
+    count.inspect(|&count| part["count"] = count.into());
+    part
+}
+
 fn offer(offer: &Offer) -> Value {
     let (changes, reason) = match &offer.prospect {
         Prospect::Changes | Prospect::ChangesAfterPromotion => (Some(true), None),
@@ -197,10 +202,10 @@ impl Server {
             }
             let blocks = graph.nodes.iter().map(|node| {
                 let range = view.text.range(node.span);
-                json!({ "name": node.name, "range": range, "place": node.place, "cold": node.is_cold, "loopDepth": node.loop_depth, "lines": node.lines, "count": node.count })
+                counted(node.count, json!({ "name": node.name, "range": range, "place": node.place, "cold": node.is_cold, "loopDepth": node.loop_depth, "lines": node.lines }))
             });
             let edges = graph.edges.iter().map(|edge| {
-                json!({ "from": edge.from, "to": edge.to, "label": edge.label, "fallsThrough": edge.falls_through, "back": edge.is_back, "count": edge.count })
+                counted(edge.count, json!({ "from": edge.from, "to": edge.to, "label": edge.label, "fallsThrough": edge.falls_through, "back": edge.is_back }))
             });
             Ok(json!({ "blocks": blocks.collect::<Value>(), "edges": edges.collect::<Value>(), "order": graph.maker, "dot": graph.dot() }))
         })

@@ -27,14 +27,18 @@ pub(super) fn code_lenses(view: &View, support: ClientSupport) -> Vec<CodeLens> 
     {
         add(run.span, vec![plain(run.span, "Run", RUN_LINE), plain(run.span, "Show output", SHOW_OUTPUT)]);
     }
-    for module in view.snapshot.modules() {
-        let can_run = view.config.run_lens && !view.is_read_only() && !module.is_fragment();
-        for entity in module.entities().filter(|entity| entity.key.is_some()) {
-            let span = entity.absolute(entity.span);
-            let Some(function) = entity.function().filter(|_| view.text.whole().covers(span)) else { continue };
-            add(span, view.config.preview_lens.then(|| plain(span, "Native code", SHOW_PREVIEW)).into_iter().collect());
-            add(span, if can_run { run_commands(view, support, function, span) } else { Vec::new() });
-        }
+    let functions = || {
+        let entities = view.snapshot.modules().iter().flat_map(|module| module.entities().map(move |it| (module, it)));
+        let named = entities
+            .filter_map(|(module, it)| Some((module, it.value.function()?, it.key.map(|_| it.absolute(it.span))?)));
+        named.filter(|&(.., span)| view.text.whole().covers(span))
+    };
+    for (.., span) in functions().filter(|_| view.config.preview_lens) {
+        add(span, vec![plain(span, "Native code", SHOW_PREVIEW)]);
+    }
+    let can_run = view.config.run_lens && !view.is_read_only();
+    for (_, function, span) in functions().filter(|(module, ..)| can_run && !module.is_fragment()) {
+        add(span, run_commands(view, support, function, span));
     }
     lenses
 }

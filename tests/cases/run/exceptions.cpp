@@ -22,7 +22,21 @@ Noisy global{"global"};
   throw 0.5;
 }
 
+extern "C" void qsort(void *, unsigned long, unsigned long, int (*)(const void *, const void *));
+extern "C" int strcmp(const char *, const char *);
+
+static void sort() {
+  char words[][4] = {"one", "two", "six"};
+  qsort(words, 3, 4, (int (*)(const void *, const void *))strcmp);
+  try {
+    qsort(words, 3, 4, [](const void *left, const void *) -> int { throw (const char *)left; });
+  } catch (const char *) {
+    printf("%s %s %s\n", words[0], words[1], words[2]);
+  }
+}
+
 int main() {
+  sort();
   for (int which = 0; which < 4; which++) try {
     try {
       raise(which);
