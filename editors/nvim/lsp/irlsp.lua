@@ -16,6 +16,8 @@ return {
   cmd = { 'irlsp', '--stdio' },
   filetypes = { 'llvm' },
   root_markers = { 'irlsp.toml', '.git' },
+  -- Asks for the "Debug" lenses, which only a plugin can carry out.
+  capabilities = { experimental = { irlspDebug = true } },
   handlers = {
     ['workspace/inlayHint/refresh'] = function(_, _, context)
       require('irlsp.hints').redraw(assert(vim.lsp.get_client_by_id(context.client_id)))
@@ -32,6 +34,14 @@ return {
       else
         require('irlsp.server').execute(context.bufnr, 'showDiff', argument)
       end
+    end,
+    ['irlsp.server.run'] = function(command, context)
+      local lens = command.arguments[1] --[[@as table]]
+      require('irlsp.runs').run_at(context.bufnr, lens.position, require('irlsp.server').optional(lens.arguments))
+    end,
+    ['irlsp.server.debug'] = function(command, context)
+      local lens = command.arguments[1] --[[@as table]]
+      require('irlsp.debug').start_at(context.bufnr, lens.position, require('irlsp.server').optional(lens.arguments))
     end,
     ['irlsp.server.showOutput'] = function(command, context)
       local place = command.arguments[1] --[[@as lsp.TextDocumentPositionParams]]

@@ -9,10 +9,10 @@ if vim.fn.has('nvim-0.11') == 0 then
 end
 
 vim.api.nvim_create_user_command('Irlsp', function(command)
-  require('irlsp.commands').run(command.fargs)
+  require('irlsp.commands').run(command.fargs, command.args)
 end, {
   nargs = '*',
-  desc = 'Native code, passes and hints for LLVM IR',
+  desc = 'Native code, passes, hints and a debugger for LLVM IR',
   complete = function(lead, line, column)
     return require('irlsp.commands').complete(lead, line:sub(1, column))
   end,
@@ -66,6 +66,15 @@ vim.api.nvim_create_autocmd({ 'TextChanged', 'InsertLeave', 'StdinReadPost' }, {
   end,
 })
 
+vim.api.nvim_create_autocmd('FileType', {
+  group = group,
+  pattern = 'llvm',
+  -- Later, so that the user's own set-up of nvim-dap comes first.
+  callback = vim.schedule_wrap(function()
+    require('irlsp.debug.nvim_dap').register()
+  end),
+})
+
 if vim.g.irlsp_autostart ~= false then
   vim.lsp.enable('irlsp')
   vim.api.nvim_create_autocmd('FileType', {
@@ -84,5 +93,9 @@ end
 
 vim.api.nvim_set_hl(0, 'IrlspMatch', { link = 'Visual', default = true })
 vim.api.nvim_set_hl(0, 'IrlspStale', { link = 'Comment', default = true })
+vim.api.nvim_set_hl(0, 'IrlspBreakpoint', { link = 'DiagnosticError', default = true })
+vim.api.nvim_set_hl(0, 'IrlspStopped', { link = 'DiagnosticWarn', default = true })
+vim.api.nvim_set_hl(0, 'IrlspStoppedLine', { link = 'Visual', default = true })
+vim.api.nvim_set_hl(0, 'IrlspValue', { link = 'DiagnosticInfo', default = true })
 vim.api.nvim_set_hl(0, '@lsp.type.label.llvm', { link = 'Label', default = true })
 vim.api.nvim_set_hl(0, '@lsp.type.regexp.llvm', { link = 'String', default = true })

@@ -6,6 +6,7 @@ local suites = {
   { file = 'plugin', plugin = plugin },
   { file = 'documents', plugin = plugin },
   { file = 'views', plugin = plugin },
+  { file = 'running', plugin = plugin },
   { file = 'no_plugin' },
 }
 

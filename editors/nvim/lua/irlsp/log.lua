@@ -177,6 +177,11 @@ function M.stepper(direction)
   end
 end
 
+---@return boolean
+function M.is_listed()
+  return view ~= nil
+end
+
 ---@param direction 'added'|'removed'
 ---@return fun()
 function M.tracer(direction)

@@ -23,6 +23,35 @@ function M.warn(message)
   vim.notify('irlsp: ' .. message, vim.log.levels.WARN)
 end
 
+--- The server's program, which is the debug adapter too.
+---@return string
+function M.program()
+  local command = vim.lsp.config.irlsp.cmd
+  return type(command) == 'table' and command[1] or 'irlsp'
+end
+
+---@param buffer integer
+---@return string
+function M.text(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), '\n') .. '\n'
+end
+
+--- Calls back once, when a buffer is next changed, read again or closed.
+---@param buffer integer
+---@param callback fun()
+function M.on_change(buffer, callback)
+  local is_done = false
+  local function once()
+    if not is_done then
+      is_done = true
+      vim.schedule(callback)
+    end
+    -- That detaches.
+    return true
+  end
+  vim.api.nvim_buf_attach(buffer, false, { on_lines = once, on_reload = once, on_detach = once })
+end
+
 --- Says how to get the server, if the configured program cannot be run.
 ---@return string?
 function M.missing()
@@ -161,10 +190,12 @@ end
 ---@param command string without `irlsp.server.`
 ---@param argument table
 ---@param on_result? fun(result: any)
-function M.execute(buffer, command, argument, on_result)
+---@param on_refusal? irlsp.OnRefusal
+---@return fun() withdraw
+function M.execute(buffer, command, argument, on_result, on_refusal)
   argument.textDocument = vim.lsp.util.make_text_document_params(buffer)
   local params = { command = 'irlsp.server.' .. command, arguments = { argument } }
-  M.ask_about(buffer, 'workspace/executeCommand', params, on_result or function() end)
+  return M.ask_about(buffer, 'workspace/executeCommand', params, on_result or function() end, on_refusal)
 end
 
 --- Changes one setting, given the value in effect for the current buffer, which `irlsp.toml` may have set.
