@@ -1,4 +1,6 @@
 import * as vscode from "vscode";
+import { registerDebugger } from "./debug/debugger";
+import { startDebugging } from "./debug/start";
 import { watchDocuments } from "./detection";
 import { Excerpts } from "./excerpts";
 import { GraphPanel } from "./graph/panel";
@@ -13,6 +15,8 @@ import { cursorOf, EXCERPT_SCHEME, goTo, irEditor, type Place } from "./place";
 import { Preview, PREVIEW_SCHEME } from "./preview";
 import type { Kind } from "./protocol";
 import { keepTabs } from "./reopening";
+import { Arguments } from "./run/arguments";
+import { Runs } from "./run/runs";
 import { Server } from "./server";
 import { Switches } from "./settings";
 import { SideTexts } from "./side-texts";
@@ -32,6 +36,11 @@ async function extractFunction(server: Server, place: Place): Promise<void> {
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: "llvm", content: text }));
 }
 
+async function debugFunction(args: Arguments, place: Place, line?: string): Promise<void> {
+  const call = await args.settle(place, line);
+  if (call) await startDebugging({ uri: place.document.uri, function: call.function, args: call.args });
+}
+
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
   const side = new SideTexts();
@@ -41,7 +50,22 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = new PassLog(server, side);
   const tests = new LitTests(server, side);
   const excerpts = new Excerpts(server);
-  context.subscriptions.push(side, preview, graph, pipeline, log, tests, excerpts);
+  const args = new Arguments(server);
+  const runs = new Runs(server, args);
+  context.subscriptions.push(
+    side,
+    preview,
+    graph,
+    pipeline,
+    log,
+    tests,
+    excerpts,
+    runs,
+    registerDebugger(server, args, runs),
+  );
+  runs.onDidChange(() => {
+    graph.refresh();
+  });
 
   const kind = (): Promise<Kind | undefined> => kindOf(server, irEditor()?.document);
   const switches = () => Switches.of(server, cursor().document);
@@ -61,6 +85,11 @@ export function activate(context: vscode.ExtensionContext): void {
     findRemovingPass: () => log.trace(cursor(), "removed"),
     runLine: () => tests.choose(cursor(), "runLine"),
     showOutput: () => tests.choose(cursor(), "showOutput"),
+    runFunction: () => runs.run(cursor()),
+    debugFunction: () => debugFunction(args, cursor()),
+    loadProfile: () => runs.loadProfile(cursor().document),
+    clearRun: () => runs.clear(cursor().document),
+    writeWeights: () => runs.writeWeights(cursor()),
     openFunction: (file) => excerpts.open(file instanceof vscode.Uri ? file : undefined),
     goToSource: () => goToSource(server, cursor()),
     findIr: () => findIr(server),
@@ -80,6 +109,8 @@ export function activate(context: vscode.ExtensionContext): void {
   server.replace("showPreview", (place) => goTo(place).then(() => preview.open(place)));
   server.replace("showExtract", (place) => extractFunction(server, place));
   server.replace("showOutput", (place) => tests.showOutput(place));
+  server.replace("run", (place, lens) => runs.run(place, lens.arguments));
+  server.replace("debug", (place, lens) => debugFunction(args, place, lens.arguments));
   server.replace("showDiff", (place, { pass }) => pass !== undefined && showPass(server, side, place, pass));
 
   context.subscriptions.push(watchDocuments(server), watchKind(server), watchHugeFiles());

@@ -63,6 +63,8 @@ interface Results {
   pipeline: { before: string; steps: Step[] };
   controlFlowGraph: Graph & { order: string };
   extract: { text: string };
+  /** `args` is null if the user must be asked for them. */
+  launch: { args: string[] | null; parameters: string };
 }
 
 export type Method = keyof Results;
@@ -71,6 +73,13 @@ export type Answer<M extends Method> = Results[M] & InFunction;
 export interface Options {
   pass?: string;
   level?: Level;
+  /** Words, as in a shell. */
+  arguments?: string;
+}
+
+export interface RunResult {
+  /** The program's standard output and error. */
+  output: string;
 }
 
 export type Kind = "module" | "fragment" | "log" | "test" | "excerpt";
@@ -125,4 +134,5 @@ export interface Requests {
 /** The argument of a command of the server. */
 export interface CommandArgument extends TextDocumentPositionParams {
   pass?: string;
+  arguments?: string;
 }

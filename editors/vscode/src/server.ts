@@ -23,6 +23,12 @@ const ASKED_FOR = [
 ];
 
 class Client extends lsp.LanguageClient {
+  protected override fillInitializeParams(params: lsp.InitializeParams): void {
+    super.fillInitializeParams(params);
+    // Asks for the "Debug" lenses, which only a plugin can carry out.
+    params.capabilities.experimental = { irlspDebug: true };
+  }
+
   override handleFailedRequest<T>(
     type: lsp.MessageSignature,
     token: vscode.CancellationToken | undefined,
@@ -98,9 +104,9 @@ export class Server {
     return this.send(method, params, token);
   }
 
-  execute(command: string, place: Place, options: object = {}): Promise<unknown> {
-    const argument = { ...toParams(place), ...options };
-    return this.request("workspace/executeCommand", { command: `irlsp.server.${command}`, arguments: [argument] });
+  execute(command: string, place: Place, options: object = {}, token?: vscode.CancellationToken): Promise<unknown> {
+    const params = { command: `irlsp.server.${command}`, arguments: [{ ...toParams(place), ...options }] };
+    return this.request("workspace/executeCommand", params, token);
   }
 
   /** Asks again if an edit overtakes the question. */
@@ -133,18 +139,18 @@ export class Server {
     this.changed.fire();
   }
 
-  private program(): string {
+  /** The program, which is the debug adapter too. */
+  executable(): { command: string; options: { cwd: string } } {
     const bundled = this.context.asAbsolutePath(process.platform === "win32" ? "server/irlsp.exe" : "server/irlsp");
-    return (
+    const command =
       vscode.workspace.getConfiguration("irlsp").get<string>("server.path", "") ||
-      (existsSync(bundled) ? bundled : "irlsp")
-    );
+      (existsSync(bundled) ? bundled : "irlsp");
+    // Not the workspace, which could otherwise supply the program behind a relative name.
+    return { command, options: { cwd: this.context.extensionPath } };
   }
 
   private async start(): Promise<lsp.LanguageClient | undefined> {
-    const command = this.program();
-    // Not the workspace, which could otherwise supply the program behind a relative name.
-    const options = { cwd: this.context.extensionPath };
+    const { command, options } = this.executable();
     this.status.set("starting", `Starting ${command}`);
     try {
       const version = (

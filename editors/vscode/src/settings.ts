@@ -30,6 +30,7 @@ export function serverSettings(): object {
     fragments: written("fragments"),
     hints: section("hints", Object.keys(HINTS)),
     preview: section("preview", ["backend", "syntax", "codeLens"]),
+    run: section("run", ["codeLens"]),
     tests: section("tests", ["applyPasses", "emitOrder"]),
     source: section("source", ["remap"]),
     // These decide which programs run. A workspace cannot set them, and no settings file can grant trust.

@@ -6,6 +6,8 @@ const MENU = [
   { label: "$(type-hierarchy-sub) Show Control-Flow Graph", command: "irlsp.showGraph" },
   { label: "$(wand) Apply Pass…", command: "irlsp.applyPass" },
   { label: "$(list-ordered) Show Pipeline", command: "irlsp.showPipeline" },
+  { label: "$(play) Run Function", command: "irlsp.runFunction" },
+  { label: "$(debug-alt) Debug Function", command: "irlsp.debugFunction" },
   { label: "$(symbol-function) Open Function from File…", command: "irlsp.openFunction" },
   { label: "$(eye) Choose Hints…", command: "irlsp.chooseHints" },
   { label: "$(debug-restart) Restart Server", command: "irlsp.restart" },

@@ -238,7 +238,7 @@ test("the workspace's warnings add to the user's", async () => {
 
 test("the preview opens from a code lens, and follows edits and the cursor", async () => {
   await code.open("scale.ll", 20);
-  await code.lens("scale.ll").click();
+  await code.lens("scale.ll", NATIVE).click();
   await code.line(NATIVE, "1234").waitFor();
   await code.goTo(14, 33);
   await code.page.keyboard.type("5");

@@ -1,13 +1,17 @@
 import { test } from "node:test";
 import { Workbench } from "./workbench";
 
-test("an untrusted workspace is checked, and can neither choose the program nor run a RUN line", async (context) => {
+test("an untrusted workspace is checked and interpreted, and can neither choose the program nor run a RUN line", async (context) => {
   const settings = JSON.stringify({ "irlsp.server.path": "/nowhere/irlsp" });
   const code = await Workbench.start({ ".vscode/settings.json": settings }, { trusted: false });
   context.after(() => code.stop());
   await code.status("Restricted Mode").waitFor();
   await code.open("broken.ll", 1);
   await code.editor("broken.ll").locator(".squiggly-error").waitFor();
+
+  await code.open("squares.ll", 1);
+  await code.lens("squares.ll", "Run").click();
+  await code.line("squares.ll", "returned 14").waitFor();
 
   code.configure({ "irlsp.llvm.trusted": true });
   await code.open("lit.ll", 8);

@@ -212,11 +212,11 @@ export class Workbench {
       .first();
   }
 
-  /** Waits until the line with this text, in this editor, has the highlight of matching lines. */
-  async highlighted(editor: string, text: string): Promise<void> {
+  /** Waits until the line with this text, in this editor, has a highlight: by default, that of matching lines. */
+  async highlighted(editor: string, text: string, highlight = '[class*="TextEditorDecorationType"]'): Promise<void> {
     const top = /top:\s*(\d+)px/.exec((await this.line(editor, text).getAttribute("style")) ?? "")?.[1] ?? "none";
     const row = `.view-overlays > div:is([style*="top:${top}px"], [style*="top: ${top}px"])`;
-    await this.editor(editor).locator(`${row} [class*="TextEditorDecorationType"]`).first().waitFor();
+    await this.editor(editor).locator(`${row} ${highlight}`).first().waitFor();
   }
 
   status(text: string): Locator {

@@ -1,5 +1,5 @@
 // Turns a laid-out graph into SVG. Text from the IR only ever becomes a text node.
-import { badge, METRICS, type Block, type Box, type Edge, type Route } from "../src/graph/model";
+import { badge, caption, METRICS, type Block, type Box, type Edge, type Route } from "../src/graph/model";
 
 function element(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]): SVGElement {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -8,7 +8,16 @@ function element(tag: string, attributes: Record<string, string | number>, ...ch
   return made;
 }
 
-export function drawBlock(block: Block, { x, y, width, height }: Box): SVGElement {
+/** The strongest tint leaves the text legible in light and dark themes. */
+const MOST_TINT = 0.4;
+
+/** On a logarithmic scale, or one inner loop would leave all else pale. */
+function tint({ count }: Block, hottest: number): number {
+  return count ? (MOST_TINT * Math.log1p(count)) / Math.log1p(hottest) : 0;
+}
+
+/** `hottest` is the greatest count in the graph. */
+export function drawBlock(block: Block, { x, y, width, height }: Box, hottest: number): SVGElement {
   const { padding, heading, line } = METRICS;
   const baseline = heading - 7;
   const depth = block.loopDepth > 0 ? `, loop depth ${block.loopDepth}` : "";
@@ -17,6 +26,7 @@ export function drawBlock(block: Block, { x, y, width, height }: Box): SVGElemen
     { class: "block", transform: `translate(${x} ${y})`, tabindex: 0, role: "button" },
     element("title", {}, `${block.name}: ${badge(block)}${depth}`),
     element("rect", { class: "body", width, height, rx: 4 }),
+    element("rect", { class: "heat", width, height, rx: 4, opacity: tint(block, hottest) }),
     element("rect", { class: "heading", width, height: heading, rx: 4 }),
     element("text", { class: "name", x: padding, y: baseline }, block.name),
     element("text", { class: "badge", x: width - padding, y: baseline }, badge(block)),
@@ -25,6 +35,7 @@ export function drawBlock(block: Block, { x, y, width, height }: Box): SVGElemen
     ),
   );
   drawn.classList.toggle("not-emitted", block.place === null);
+  drawn.classList.toggle("never-ran", block.count === 0);
   drawn.classList.toggle("in-loop", block.loopDepth > 0);
   return drawn;
 }
@@ -43,8 +54,9 @@ export function drawEdge(edge: Edge, { curve, tip, label }: Route): SVGElement {
       transform: `translate(${tip.join()}) rotate(${degrees})`,
     }),
   );
-  if (label) drawn.append(element("text", { x: label[0], y: label[1] + 4 }, edge.label));
+  if (label) drawn.append(element("text", { x: label[0], y: label[1] + 4 }, caption(edge)));
   drawn.classList.toggle("falls", edge.fallsThrough);
+  drawn.classList.toggle("never-ran", edge.count === 0);
   drawn.classList.toggle("back", edge.back);
   return drawn;
 }

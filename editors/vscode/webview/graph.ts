@@ -28,6 +28,7 @@ function notify(text: string, keepsGraph = true): void {
     scene.replaceChildren();
     shown = undefined;
     byId("name").textContent = byId("order").textContent = "";
+    byId("heat").hidden = true;
   }
   byId("notice").textContent = text;
   scene.classList.toggle("stale", text !== "");
@@ -45,8 +46,9 @@ function linked(drawn: SVGElement, block: number): SVGElement {
 
 function draw(drawing: Drawing): void {
   const { uri, name, order, graph, layout } = drawing;
+  const hottest = Math.max(0, ...graph.blocks.map(({ count }) => count ?? 0));
   const blocks = graph.blocks.flatMap((block, index) =>
-    layout.boxes[index] ? drawBlock(block, layout.boxes[index]) : [],
+    layout.boxes[index] ? drawBlock(block, layout.boxes[index], hottest) : [],
   );
   const edges = graph.edges.flatMap((edge, index) =>
     layout.routes[index] ? drawEdge(edge, layout.routes[index]) : [],
@@ -58,6 +60,7 @@ function draw(drawing: Drawing): void {
   scene.replaceChildren(...edges, ...stubs, ...blocks.map(linked));
   byId("name").textContent = `@${name}`;
   byId("order").textContent = `#1 emit order, by ${order}`;
+  byId("heat").hidden = hottest === 0;
   notify("");
   if (framed !== `${uri} ${name}`) {
     framed = `${uri} ${name}`;

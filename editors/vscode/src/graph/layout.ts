@@ -2,7 +2,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { instance } from "@viz-js/viz";
 import { farEdges } from "./far";
-import { badge, LARGE, METRICS, type Block, type Graph, type Layout, type Point, type Route } from "./model";
+import { badge, caption, LARGE, METRICS, type Block, type Graph, type Layout, type Point, type Route } from "./model";
 
 const POINTS_PER_INCH = 72;
 
@@ -37,7 +37,7 @@ async function layOut({ blocks, edges }: Graph): Promise<Layout> {
     edges: edges.map((edge, index) => ({
       tail: String(edge.from),
       head: String(stubs.get(edge) ?? edge.to),
-      attributes: { id: index, label: edge.label && "x".repeat(edge.label.length + 2) },
+      attributes: { id: index, label: caption(edge) && "x".repeat(caption(edge).length + 2) },
     })),
   }) as Placed;
 

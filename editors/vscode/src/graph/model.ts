@@ -9,6 +9,8 @@ export interface Block {
   cold: boolean;
   loopDepth: number;
   lines: string[];
+  /** How often it ran, if there has been a run. */
+  count?: number;
 }
 
 export interface Edge {
@@ -17,6 +19,7 @@ export interface Edge {
   label: string;
   fallsThrough: boolean;
   back: boolean;
+  count?: number;
 }
 
 export interface Graph {
@@ -53,8 +56,16 @@ export interface Layout {
 /** Text is set in a monospace font, so that a box's size is known without measuring. */
 export const METRICS = { character: 7.3, line: 17, padding: 8, heading: 24 };
 
-export function badge({ place, cold }: Block): string {
-  return place === null ? "not emitted" : `#${place}${cold ? " cold" : ""}`;
+function times(count?: number): string {
+  return count === undefined ? "" : `×${count.toLocaleString("en")}`;
+}
+
+export function badge({ place, cold, count }: Block): string {
+  return `${place === null ? "not emitted" : `#${place}${cold ? " cold" : ""}`} ${times(count)}`.trim();
+}
+
+export function caption({ label, count }: Edge): string {
+  return `${label} ${times(count)}`.trim();
 }
 
 export type ToWebview =

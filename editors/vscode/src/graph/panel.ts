@@ -34,6 +34,7 @@ function page(webview: vscode.Webview, dist: vscode.Uri): string {
     <footer>
       <span id="order"></span><span class="key falls">falls through</span>
       <span class="key">jumps</span><span class="key back">loops back</span>
+      <span id="heat" hidden>ran more often</span>
     </footer>
     <script src="${url("graph.js")}"></script>
   </body>
@@ -78,6 +79,10 @@ export class GraphPanel implements FunctionView<"controlFlowGraph">, vscode.Disp
     }
     const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
     this.attach(vscode.window.createWebviewPanel(VIEW_TYPE, "Control flow", beside, { retainContextWhenHidden: true }));
+  }
+
+  refresh(): void {
+    this.follower?.refresh();
   }
 
   private attach(panel: vscode.WebviewPanel): void {
