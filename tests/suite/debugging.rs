@@ -155,8 +155,5 @@ fn a_launch_that_cannot_work_says_why() {
     let refusal = |text, launch| Adapter::launch(text, launch).err().unwrap();
     assert!(refusal("define void @f() {\n  ret i32 0\n}", json!({})).starts_with("untitled:test.ll:2:"));
     assert_eq!(refusal(COUNTER, json!({ "function": "ad" })), "there is no function `@ad`; did you mean `@add`?");
-    assert_eq!(
-        refusal(COUNTER, json!({ "function": "add", "args": [1, 2] })),
-        "irlsp: `@add` takes 1 argument, and got 2"
-    );
+    assert_eq!(refusal(COUNTER, json!({ "function": "add", "args": [1, 2] })), "`@add` takes 1 argument, and got 2");
 }

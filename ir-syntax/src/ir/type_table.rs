@@ -63,6 +63,11 @@ impl TypeTable {
         table
     }
 
+    /// The same types under another data layout.
+    pub fn with_layout(&self, layout: DataLayout) -> Self {
+        Self { is_partial: self.is_partial, ..Self::new(self.context.clone(), layout, self.definitions.clone()) }
+    }
+
     /// The named types, each after those that it holds. A chain of them may be far deeper than the stack.
     fn fields_first_order(&self) -> Vec<Name> {
         let mut order = Vec::with_capacity(self.definitions.len());

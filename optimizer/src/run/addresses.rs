@@ -1,11 +1,12 @@
 //! `getelementptr`, one index at a time.
 
-use ir_syntax::ir::{Flags, Type, TypeKind, TypeTable};
+use ir_syntax::ir::{Flags, Type, TypeTable};
 
 use super::cell::{Cell, Mark, Origin, Site, ones, signed};
 use super::memory::Memory;
 use super::object::{Kind, Object};
 use super::stop::{Flow, unmodelled};
+use crate::semantics::addresses::{Move, moves};
 
 /// One index of a `getelementptr`.
 #[derive(Clone, Copy)]
@@ -20,27 +21,19 @@ pub(super) struct Stride {
 /// The stride of each index, given its width and perhaps its number. A field's is its offset, to be taken once.
 pub(super) fn strides(
     types: &TypeTable,
-    mut ty: Type,
+    ty: Type,
     pointer: Type,
     flags: Flags,
-    indices: impl Iterator<Item = (u32, Option<u128>)>,
+    indices: impl Iterator<Item = (u32, Option<u128>)> + Clone,
 ) -> Flow<Vec<(Stride, bool)>> {
     let width = types.data_layout().index_bits(pointer.address_space().unwrap_or(0)).min(64) as u8;
-    let whole = ty;
-    let stride = |(at, (index_width, number)): (usize, (u32, Option<u128>))| {
-        let field = number.map(|number| number as u64).filter(|_| at > 0 && types.fields(ty).is_some());
-        let offset = field.and_then(|field| types.element_offset(ty, field));
-        ty = if at == 0 { ty } else { types.element_type(ty, field.unwrap_or(0)).or(element_of(types, ty))? };
-        let index_width = if field.is_some() { 8 } else { index_width.min(64) as u8 };
-        Some((Stride { bytes: offset.or(types.size(ty))?, flags, index_width, width }, field.is_some()))
+    let refusal = || unmodelled(format_args!("an address inside `{}`", types.context().show_type(ty)));
+    let moves = moves(types, ty, indices.clone().map(|index| index.1)).ok_or_else(refusal)?;
+    let stride = |(step, (index_width, _)): (Move, (u32, _))| match step {
+        Move::Field(bytes) => (Stride { bytes, flags, index_width: 8, width }, true),
+        Move::Elements(bytes) => (Stride { bytes, flags, index_width: index_width.min(64) as u8, width }, false),
     };
-    let all: Option<_> = indices.enumerate().map(stride).collect();
-    all.ok_or_else(|| unmodelled(format_args!("an address inside `{}`", types.context().show_type(whole))))
-}
-
-/// Even of an array with no elements.
-fn element_of(types: &TypeTable, ty: Type) -> Option<Type> {
-    if let TypeKind::Array { element, .. } = types.resolve(ty) { Some(element) } else { None }
+    Ok(moves.into_iter().zip(indices).map(stride).collect())
 }
 
 impl Memory {

@@ -14,10 +14,10 @@ use smallvec::SmallVec;
 
 use super::addresses::Stride;
 use super::cell::{Cell, Site};
-use super::promises::Promise;
 use super::shape::Shape;
 use super::stop::Reason;
 use crate::semantics::operations::Operation;
+use crate::semantics::promises::Promise;
 
 /// The index of a cell in a frame.
 pub(super) type Register = u32;

@@ -11,6 +11,7 @@ use super::stop::{Flow, Stop, Undefined, unmodelled};
 use super::{floats, shape};
 use crate::semantics::domain::{Cause, Count, Domain, Fault, FloatOp, Lane, Literal};
 use crate::semantics::number::Number;
+use crate::semantics::soft_float::with_quiet_nan;
 
 #[derive(Clone, Copy)]
 pub(super) struct Bits {
@@ -257,7 +258,7 @@ impl Domain for Concrete {
             return Bits::word(width, value);
         }
         let numbers: Vec<Number> = operands.iter().map(|&&bits| self.partial(bits).value).collect();
-        let result = floats::in_software(op, format, &numbers);
+        let result = with_quiet_nan(op, format, &numbers);
         self.is_stuck |= result.is_none();
         self.keep(result.map_or_else(|| Partial::unknown(width), Partial::exact), Tag::NONE)
     }

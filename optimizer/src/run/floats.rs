@@ -4,13 +4,12 @@
 
 use ir_syntax::ir::{BinaryOp, FloatKind};
 use ir_syntax::meaning::Sign;
-use num_bigint::BigInt;
 
 use super::cell::{Cell, low_bits, signed};
 use super::shape::Scalar;
 use crate::semantics::domain::FloatOp;
 use crate::semantics::number::Number;
-use crate::semantics::soft_float;
+use crate::semantics::soft_float::{self, with_quiet_nan};
 
 fn read(format: FloatKind, bits: u64) -> Option<f64> {
     match format {
@@ -53,35 +52,16 @@ pub(super) fn quickly(op: FloatOp, format: FloatKind, width: u32, words: [u64; 3
     write(format, value)
 }
 
-/// `None` for a conversion between a float and an integer beyond 128 bits.
-pub(super) fn in_software(op: FloatOp, format: FloatKind, operands: &[Number]) -> Option<Number> {
-    if let (FloatOp::MultiplyAdd { must_fuse: false }, [_, _, addend]) = (op, operands) {
-        let product = in_software(FloatOp::Binary(BinaryOp::FMul), format, &operands[..2])?;
-        return in_software(FloatOp::Binary(BinaryOp::FAdd), format, &[product, addend.clone()]);
-    }
-    let result = soft_float::compute(op, format, &operands.iter().collect::<Vec<_>>(), false);
-    result.or_else(|| match op {
-        FloatOp::FromInt(_) | FloatOp::ToInt(..) | FloatOp::FitsInt(..) | FloatOp::Compare(_) => None,
-        FloatOp::Convert(other) => Some(quiet_nan(other)),
-        _ => Some(quiet_nan(format)),
-    })
-}
-
-fn quiet_nan(format: FloatKind) -> Number {
-    let bit = |index: u32| BigInt::from(1) << index;
-    Number::new(format.bits(), bit(format.bits() - 1) - bit(format.precision() - 2))
-}
-
 /// The nearest `double`, for the C library.
 pub(super) fn to_double(format: FloatKind, bits: u128) -> f64 {
     let convert =
-        || in_software(FloatOp::Convert(FloatKind::Double), format, &[Number::new(format.bits(), bits.into())]);
+        || with_quiet_nan(FloatOp::Convert(FloatKind::Double), format, &[Number::new(format.bits(), bits.into())]);
     read(format, bits as u64).or_else(|| convert()?.small().map(f64::from_bits)).unwrap_or(f64::NAN)
 }
 
 pub(super) fn from_double(format: FloatKind, value: f64) -> u128 {
     let convert =
-        || in_software(FloatOp::Convert(format), FloatKind::Double, &[Number::new(64, value.to_bits().into())]);
+        || with_quiet_nan(FloatOp::Convert(format), FloatKind::Double, &[Number::new(64, value.to_bits().into())]);
     write(format, value).map(u128::from).or_else(|| convert()?.small()).unwrap_or(0)
 }
 

@@ -1,22 +1,15 @@
 //! How a value of one type lies in registers and in memory.
 
-use ir_syntax::ir::{Type, TypeKind, TypeTable};
+use ir_syntax::ir::{Type, TypeTable};
 
 use super::stop::{Flow, unmodelled};
+use crate::semantics::operations::{Placed, placed_scalars};
 
 pub(super) const MAX_LANES: usize = 1 << 16;
 /// A wider integer would take too long to compute with.
-const MAX_WIDTH: u64 = 1 << 16;
+const MAX_WIDTH: u32 = 1 << 16;
 
-#[derive(Clone, Copy)]
-pub(super) struct Scalar {
-    pub(super) ty: Type,
-    pub(super) width: u32,
-    /// From the start of the value, in bits.
-    pub(super) position: u64,
-    /// An element of a vector whose elements do not start on bytes.
-    pub(super) is_packed: bool,
-}
+pub(super) type Scalar = Placed;
 
 impl Scalar {
     pub(super) fn cells(self) -> usize {
@@ -42,32 +35,8 @@ pub(super) struct Shape {
 impl Shape {
     pub(super) fn new(types: &TypeTable, whole: Type) -> Flow<Self> {
         let refusal = || unmodelled(format_args!("a value of the type `{}`", types.context().show_type(whole)));
-        let (mut scalars, mut work, mut steps) = (Vec::new(), vec![(whole, 0, false)], MAX_LANES as u64);
-        while let Some((ty, position, is_packed)) = work.pop() {
-            match types.resolve(ty) {
-                TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token => {}
-                kind @ (TypeKind::Struct { .. } | TypeKind::Array { .. } | TypeKind::Vector { .. }) => {
-                    let count = types.element_count(ty).ok_or_else(refusal)?;
-                    steps = steps.checked_sub(count).ok_or_else(refusal)?;
-                    for index in (0..count).rev() {
-                        let element = types.element_type(ty, index).ok_or_else(refusal)?;
-                        let (offset, is_packed) = match kind {
-                            TypeKind::Vector { .. } => types.bits(element).map(|bits| (index * bits, bits % 8 != 0)),
-                            _ => types.element_offset(ty, index).and_then(|it| Some((it.checked_mul(8)?, false))),
-                        }
-                        .ok_or_else(refusal)?;
-                        work.push((element, offset.saturating_add(position), is_packed));
-                    }
-                }
-                TypeKind::Int(_) | TypeKind::Byte(_) | TypeKind::Float(_) | TypeKind::Ptr(_) => {
-                    let most = if ty.is_ptr() || is_packed { 64 } else { MAX_WIDTH };
-                    let width = types.bits(ty).filter(|&bits| bits <= most).ok_or_else(refusal)?;
-                    steps = steps.checked_sub((width - 1) / 64).ok_or_else(refusal)?;
-                    scalars.push(Scalar { ty, width: width as u32, position, is_packed });
-                }
-                _ => return Err(refusal()),
-            }
-        }
+        let fits = |it: &Scalar| it.width <= if it.ty.is_ptr() || it.is_packed { 64 } else { MAX_WIDTH };
+        let scalars = placed_scalars(types, whole, MAX_LANES).filter(|all| all.iter().all(fits)).ok_or_else(refusal)?;
         let cells = scalars.iter().map(|scalar| scalar.cells()).sum();
         let (size, align) = (types.store_size(whole).unwrap_or(0), types.align(whole).map_or(1, |it| it.bytes()));
         Ok(Self { ty: whole, scalars, cells, size, align })

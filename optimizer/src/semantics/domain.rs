@@ -66,7 +66,7 @@ pub(crate) enum Count {
     TrailingZeros,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Rounding {
     Down,
     Up,
@@ -76,7 +76,7 @@ pub(crate) enum Rounding {
 }
 
 /// An operation of IEEE 754, which rounds to nearest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FloatOp {
     Binary(BinaryOp),
     MultiplyAdd {

@@ -2,6 +2,7 @@
 //!
 //! The tables of intrinsics, attributes and library functions that this rests on are in `ir_syntax::meaning`.
 
+pub(crate) mod addresses;
 pub(crate) mod calls;
 pub(crate) mod domain;
 pub(crate) mod effects;
@@ -9,4 +10,5 @@ pub(crate) mod fold;
 pub(crate) mod number;
 pub(crate) mod operations;
 pub(crate) mod program;
+pub(crate) mod promises;
 pub(crate) mod soft_float;

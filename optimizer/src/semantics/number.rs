@@ -6,7 +6,7 @@ use num_bigint::{BigInt, BigUint};
 
 use crate::semantics::domain::Count;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Number {
     pub(crate) width: u32,
     /// Below 2 to the width.

@@ -31,6 +31,25 @@ pub(crate) fn compute(op: FloatOp, format: FloatKind, operands: &[&Number], may_
     in_format!(format, compute_as(op, operands, may_flush))
 }
 
+/// The same, with the positive quiet NaN for any NaN. `None` for a conversion between a float and an integer beyond 128 bits.
+pub(crate) fn with_quiet_nan(op: FloatOp, format: FloatKind, operands: &[Number]) -> Option<Number> {
+    if let (FloatOp::MultiplyAdd { must_fuse: false }, [_, _, addend]) = (op, operands) {
+        let product = with_quiet_nan(FloatOp::Binary(BinaryOp::FMul), format, &operands[..2])?;
+        return with_quiet_nan(FloatOp::Binary(BinaryOp::FAdd), format, &[product, addend.clone()]);
+    }
+    let result = compute(op, format, &operands.iter().collect::<Vec<_>>(), false);
+    result.or_else(|| match op {
+        FloatOp::FromInt(_) | FloatOp::ToInt(..) | FloatOp::FitsInt(..) | FloatOp::Compare(_) => None,
+        FloatOp::Convert(other) => Some(quiet_nan(other)),
+        _ => Some(quiet_nan(format)),
+    })
+}
+
+pub(crate) fn quiet_nan(format: FloatKind) -> Number {
+    let bit = |index: u32| BigInt::from(1) << index;
+    Number::new(format.bits(), bit(format.bits() - 1) - bit(format.precision() - 2))
+}
+
 /// `x86_fp80` has encodings besides the proper one for a value, on which processors disagree.
 pub(crate) fn is_proper(format: FloatKind, bits: u128) -> bool {
     format != FloatKind::X86Fp80 || ieee::X87DoubleExtended::from_bits(bits).to_bits() == bits

@@ -63,6 +63,9 @@ fn debug(wire: &Wire, request: &Request, first: [usize; 2]) -> Result<io::Result
     };
     let mut world = World::new(launch.folder.as_deref(), launch.stdin.as_bytes(), print)?;
     let debugger = Debugger::new(&modules, &settings, &mut world);
-    let debugger = debugger.map_err(|ending| sources.report(&Account::new(&ending, &modules)))?;
+    let debugger = debugger.map_err(|ending| {
+        let account = Account::new(&ending, &modules);
+        if account.place.is_some() { sources.report(&account) } else { account.message }
+    })?;
     Ok(Session::new(wire, &launch, &sources, &modules, debugger).serve(request))
 }

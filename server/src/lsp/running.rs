@@ -173,7 +173,9 @@ impl Server {
 
     /// What a plugin needs to start the debugger.
     pub(super) async fn launch(&self, RunParams { place, arguments: given }: RunParams) -> Result<Value> {
-        self.on_function(place, |view, here, _| {
+        let position = place.position;
+        self.on_function(place, move |view, here, _| {
+            runnable(view, position)?;
             Ok(json!({
                 "isMain": is_main(&here.function),
                 "hasMain": here.module.function(here.module.context().name("main")).is_some(),

@@ -6,9 +6,9 @@ use ir_syntax::meaning::Intrinsic;
 use super::{Decoder, index_of};
 use crate::run::cell::Cell;
 use crate::run::code::{Action, Call, Operand, Passed, Register, Target};
-use crate::run::promises::Promise;
 use crate::run::stop::{Flow, Reason, Undefined, unmodelled};
 use crate::semantics::operations::Operation;
+use crate::semantics::promises::Promise;
 
 impl Decoder<'_, '_> {
     pub(super) fn passed(&self, place: Operand, attributes: Vec<Attribute>) -> Passed {

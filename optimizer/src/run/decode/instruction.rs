@@ -7,9 +7,9 @@ use super::{Decoder, index_of};
 use crate::run::addresses::strides;
 use crate::run::cell::{Cell, Mark, Origin};
 use crate::run::code::{Action, General, Operand, Register, ScalarStep, Switch};
-use crate::run::promises::Promise;
 use crate::run::stop::{Flow, Undefined};
 use crate::semantics::operations::Operation;
+use crate::semantics::promises::Promise;
 
 impl Decoder<'_, '_> {
     pub(super) fn instruction(&mut self) -> Flow {

@@ -17,8 +17,8 @@ use super::code::{Action, Code, Operand, Position, Register, Switch};
 use super::link::{Linked, Owner};
 use super::memory::Memory;
 use super::probes::Watch;
-use super::promises::Promise;
 use super::stop::{Flow, refusal};
+use crate::semantics::promises::Promise;
 
 const MAX_REGISTERS: usize = 1 << 24;
 

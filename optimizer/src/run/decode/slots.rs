@@ -6,8 +6,8 @@ use ir_syntax::ir::{AttributeKind, Block, Function, Inst, Op, Type, TypeTable, V
 use ir_syntax::meaning::Intrinsic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::run::promises::Promise;
 use crate::semantics::calls::is_lifetime_marker;
+use crate::semantics::promises::Promise;
 
 /// The most blocks that are searched for one function's slots. Further slots are checked as the program runs.
 const SEARCHED_BLOCKS: usize = 1 << 22;

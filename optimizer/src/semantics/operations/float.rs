@@ -10,7 +10,7 @@ use super::integer::{is_negative, sign_bit};
 use crate::semantics::domain::{Cause, Domain, FloatOp, Lane};
 
 /// `ppc_fp128` is a pair of doubles, with no one rounding.
-pub(super) fn format_of(ty: Type) -> Option<FloatKind> {
+pub(crate) fn format_of(ty: Type) -> Option<FloatKind> {
     ty.float_kind().filter(|&format| format != FloatKind::PpcFp128)
 }
 
@@ -51,7 +51,7 @@ pub(super) fn copy_sign<D: Domain>(d: &mut D, format: FloatKind, magnitude: &Lan
 }
 
 /// Read as an unsigned integer, each class of each sign is one run of encodings.
-pub(super) fn is_in_class<D: Domain>(d: &mut D, format: FloatKind, bits: &D::Bits, classes: FloatClasses) -> D::Bits {
+pub(crate) fn is_in_class<D: Domain>(d: &mut D, format: FloatKind, bits: &D::Bits, classes: FloatClasses) -> D::Bits {
     use FloatClasses as C;
     let (sign, leading) = (sign_bit(format.bits()), sign_bit(format.precision()));
     // `x86_fp80` stores the leading one.

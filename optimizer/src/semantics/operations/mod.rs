@@ -4,12 +4,12 @@
 //!
 //! [`Domain`]: super::domain::Domain
 
-mod float;
+pub(crate) mod float;
 pub(crate) mod integer;
 mod scalar;
 mod shape;
 mod whole;
 
 pub(crate) use scalar::{Operation, Step};
-pub(crate) use shape::scalar_types;
+pub(crate) use shape::{Placed, placed_scalars, scalar_types};
 pub(crate) use whole::{Evaluation, Operand};

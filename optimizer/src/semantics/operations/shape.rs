@@ -1,4 +1,4 @@
-//! Where a value's scalars lie among its lanes.
+//! Where a value's scalars lie, among its lanes and in memory.
 
 use std::ops::Range;
 
@@ -34,4 +34,43 @@ pub(super) fn lanes_at(types: &TypeTable, mut ty: Type, path: &[u32], most: usiz
         ty = types.element_type(ty, index.into())?;
     }
     Some(start..start + count(ty)?)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    pub(crate) ty: Type,
+    pub(crate) width: u32,
+    /// From the start of the value, in bits.
+    pub(crate) position: u64,
+    /// An element of a vector whose elements do not start on bytes.
+    pub(crate) is_packed: bool,
+}
+
+/// Each scalar that has bits. `None` if there are more than `most` words of 64 bits, or some part has no fixed layout.
+pub(crate) fn placed_scalars(types: &TypeTable, whole: Type, most: usize) -> Option<Vec<Placed>> {
+    let (mut scalars, mut work, mut steps) = (Vec::new(), vec![(whole, 0, false)], most as u64);
+    while let Some((ty, position, is_packed)) = work.pop() {
+        match types.resolve(ty) {
+            TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token => {}
+            kind @ (TypeKind::Struct { .. } | TypeKind::Array { .. } | TypeKind::Vector { .. }) => {
+                let count = types.element_count(ty)?;
+                steps = steps.checked_sub(count)?;
+                for index in (0..count).rev() {
+                    let element = types.element_type(ty, index)?;
+                    let (offset, is_packed) = match kind {
+                        TypeKind::Vector { .. } => types.bits(element).map(|bits| (index * bits, bits % 8 != 0))?,
+                        _ => (types.element_offset(ty, index)?.checked_mul(8)?, false),
+                    };
+                    work.push((element, offset.saturating_add(position), is_packed));
+                }
+            }
+            TypeKind::Int(_) | TypeKind::Byte(_) | TypeKind::Float(_) | TypeKind::Ptr(_) => {
+                let width = types.bits(ty)?;
+                steps = steps.checked_sub((width - 1) / 64)?;
+                scalars.push(Placed { ty, width: width as u32, position, is_packed });
+            }
+            _ => return None,
+        }
+    }
+    Some(scalars)
 }
