@@ -134,6 +134,8 @@ export class Workbench {
 
   /** Chooses from the menu that a command such as "Quick Fix..." opens, where the first row is selected. */
   async act(menu: string, title: string): Promise<void> {
+    // VS Code asks for actions by itself 250 ms after the cursor moves, and that cancels a request that is under way.
+    await this.page.waitForTimeout(800);
     await this.run(menu);
     await this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first().waitFor();
     const selected = this.page.locator(".action-widget .monaco-list-row.focused");
