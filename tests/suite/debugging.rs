@@ -157,3 +157,14 @@ fn a_launch_that_cannot_work_says_why() {
     assert_eq!(refusal(COUNTER, json!({ "function": "ad" })), "there is no function `@ad`; did you mean `@add`?");
     assert_eq!(refusal(COUNTER, json!({ "function": "add", "args": [1, 2] })), "`@add` takes 1 argument, and got 2");
 }
+
+#[test]
+fn a_character_that_is_printed_byte_by_byte_stays_whole() {
+    let mut adapter = at_entry(
+        "declare i32 @putchar(i32)
+define void @main() {\n  call i32 @putchar(i32 195)\n  call i32 @putchar(i32 169)\n  ret void\n}\n",
+    );
+    adapter.go("next");
+    adapter.go("next");
+    assert_eq!(adapter.output, "é");
+}

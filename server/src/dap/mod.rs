@@ -58,8 +58,14 @@ fn debug(wire: &Wire, request: &Request, first: [usize; 2]) -> Result<io::Result
     let (modules, settings) = (linkable(&snapshots, &paths)?, launch.settings(&snapshots)?);
     let texts: Vec<_> = snapshots.iter().map(|snapshot| snapshot.text(snapshot.span())).collect();
     let sources = Sources::new(&paths, &texts, first);
+    let mut unfinished = [Vec::new(), Vec::new()];
     let print = |channel, bytes: &[u8]| {
-        wire.print(if channel == Channel::Output { "stdout" } else { "stderr" }, &String::from_utf8_lossy(bytes))
+        let text = whole_characters(&mut unfinished[channel as usize], bytes);
+        if text.is_empty() {
+            Ok(())
+        } else {
+            wire.print(if channel == Channel::Output { "stdout" } else { "stderr" }, &text)
+        }
     };
     let mut world = World::new(launch.folder.as_deref(), launch.stdin.as_bytes(), print)?;
     let debugger = Debugger::new(&modules, &settings, &mut world);
@@ -68,4 +74,12 @@ fn debug(wire: &Wire, request: &Request, first: [usize; 2]) -> Result<io::Result
         if account.place.is_some() { sources.report(&account) } else { account.message }
     })?;
     Ok(Session::new(wire, &launch, &sources, &modules, debugger).serve(request))
+}
+
+/// An event holds text, and a program may print a character byte by byte. `unfinished` keeps the start of one.
+fn whole_characters(unfinished: &mut Vec<u8>, bytes: &[u8]) -> String {
+    unfinished.extend(bytes);
+    let last = unfinished.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+    let kept = if str::from_utf8(last).is_err_and(|error| error.error_len().is_none()) { last.len() } else { 0 };
+    String::from_utf8_lossy(unfinished.drain(..unfinished.len() - kept).as_slice()).into_owned()
 }

@@ -50,7 +50,7 @@ impl Account {
             place: report.place,
             values: report.values.iter().map(|(name, value)| format!("`{name}` is {value}")).collect(),
             notes: report.notes.iter().map(|(place, text)| with_source(*place, text)).collect(),
-            calls: calls(&report.calls, |(place, callee)| with_source(*place, &format!("`{callee}` is called here"))),
+            calls: calls(&report.calls, with_source),
         };
         match ending {
             Ending::Returned(value) => plain(Outcome::Returned, 0, format!("returned {value}").trim_end().to_owned()),
@@ -76,13 +76,20 @@ impl Account {
     }
 }
 
-fn calls(all: &[(Place, String)], describe: impl Fn(&(Place, String)) -> (Place, String)) -> Vec<(Place, String)> {
-    let Some(hidden @ [(first, _), _, ..]) = all.get(SHOWN_CALLS..all.len().saturating_sub(SHOWN_CALLS)) else {
+fn calls(all: &[(Place, String)], with_source: impl Fn(Place, &str) -> (Place, String)) -> Vec<(Place, String)> {
+    let all: Vec<&[(Place, String)]> = all.chunk_by(PartialEq::eq).collect();
+    let describe = |same: &&[(Place, String)]| {
+        let (place, callee) = &same[0];
+        let times = if same.len() > 1 { format!(", {} times over", same.len()) } else { String::new() };
+        with_source(*place, &format!("`{callee}` is called here{times}"))
+    };
+    let Some(hidden @ [[(first, _), ..], _, ..]) = all.get(SHOWN_CALLS..all.len().saturating_sub(SHOWN_CALLS)) else {
         return all.iter().map(describe).collect();
     };
-    let gap = (*first, format!("this and {} more calls are left out", hidden.len() - 1));
+    let count: usize = hidden.iter().map(|same| same.len()).sum();
+    let gap = (*first, format!("this and {} more calls are left out", count - 1));
     let (inner, outer) = (&all[..SHOWN_CALLS], &all[all.len() - SHOWN_CALLS..]);
-    inner.iter().map(&describe).chain([gap]).chain(outer.iter().map(&describe)).collect()
+    inner.iter().map(describe).chain([gap]).chain(outer.iter().map(describe)).collect()
 }
 
 /// Nothing, or something like ` (list.c:12)`.
