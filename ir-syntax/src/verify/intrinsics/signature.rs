@@ -79,7 +79,9 @@ impl Checker<'_> {
         let ty = call.info.function_type;
         let mut fitting = forms().filter(|form| form.fits(self.module.types(), ty)).peekable();
         let Some(&first) = fitting.peek() else {
-            let is_uncertain = version > LAST_TABULATED && call.kind() == Intrinsic::Other;
+            // A later version may well let these take a pointer of any address space.
+            let may_change = matches!(call.kind(), Intrinsic::Other | Intrinsic::ExpandLoad | Intrinsic::CompressStore);
+            let is_uncertain = version > LAST_TABULATED && may_change;
             return if is_uncertain { Ok(()) } else { Err(self.misfit(entry, current, ty)) };
         };
         if !fitting.any(|form| literals(call, form).is_ok()) {

@@ -1,6 +1,6 @@
 //! What each operation that needs no memory computes, when that is poison, and when it is undefined, in any [`Domain`].
 //!
-//! Most work lane by lane, and are in `scalar`. Those in `whole` move lanes, or combine them.
+//! Most work lane by lane, and are in `scalar`. Those in `whole` and `vector` move lanes, or combine them.
 //!
 //! [`Domain`]: super::domain::Domain
 
@@ -8,6 +8,7 @@ pub(crate) mod float;
 pub(crate) mod integer;
 mod scalar;
 mod shape;
+mod vector;
 mod whole;
 
 pub(crate) use scalar::{Operation, Step};

@@ -6,9 +6,9 @@ use num_bigint::BigInt;
 use smallvec::{SmallVec, smallvec};
 
 use super::float::format_of;
-use super::integer;
 use super::scalar::{Operation, Step};
 use super::shape::{lanes_at, scalar_types};
+use super::{integer, vector};
 use crate::semantics::domain::{Cause, Domain, Lane, Lanes};
 
 pub(crate) struct Operand<D: Domain> {
@@ -61,8 +61,11 @@ impl<D: Domain> Evaluation<'_, D> {
                 values.extend(overflows);
                 Some(values)
             }
-            (Operation::Intrinsic(Intrinsic::Reverse), [vector]) => Some(vector.lanes.iter().rev().cloned().collect()),
             (Operation::Intrinsic(Intrinsic::Reduce(reduction)), _) => Some(smallvec![self.reduce(d, reduction)?]),
+            (Operation::Intrinsic(intrinsic), _) => {
+                let operands: SmallVec<[_; 3]> = self.operands.iter().map(|operand| &operand.lanes[..]).collect();
+                vector::run(d, self.types, intrinsic, self.ty, &operands).or_else(|| self.lane_by_lane(d))
+            }
             _ => self.lane_by_lane(d),
         }
     }
