@@ -86,8 +86,9 @@ fn c_and_cxx_programs_print_what_they_print_natively() {
         let clang = |flags: &[&str]| run(Command::new("clang-22").arg("-w").arg(&source).args(flags), "").success();
         clang(&["-lm", "-lstdc++", "-o", scratch.path("native").to_str().unwrap()]);
         let expected = run(&mut Command::new(scratch.path("native")), "");
-        for level in ["-O0", "-O2"] {
-            assert_eq!(interpret(&clang(&[level, "-S", "-emit-llvm", "-o", "-"]), &[]), expected, "{name} {level}");
+        for flags in [&["-O0"][..], &["-O2"], &["-O2", "-Xclang", "-disable-llvm-passes", "-D_FORTIFY_SOURCE=2"]] {
+            let module = clang(&[flags, &["-S", "-emit-llvm", "-o", "-"]].concat());
+            assert_eq!(interpret(&module, &[]), expected, "{name} {flags:?}");
         }
     }
 }
@@ -151,7 +152,15 @@ fn each_limit_is_named() {
     assert_stops(&interpret(&main_with("br label %l\nl: br label %l"), &["--steps", "99"]), 121, "limit of 99 steps");
     let deep = interpret(&main_with("call i32 @main()"), &[]);
     assert_stops(&deep, 121, "limit of 200000 that have not returned");
-    assert!(deep.stderr.lines().count() < 30);
+    assert_stops(&deep, 121, "`@main` is called here, 199999 times over");
+    let mutual = format!("define void @f() {{ call i32 @main() ret void }}\n{}", main_with("call void @f()"));
+    assert!(interpret(&mutual, &["--max-depth", "99"]).stderr.lines().count() < 30);
+    let sort = "@all = global [100000 x i8] zeroinitializer\ndeclare void @qsort(ptr, i64, i64, ptr)
+define i32 @same() { ret i32 0 }\n"
+        .to_owned()
+        + &main_with("call void @qsort(ptr @all, i64 100000, i64 1, ptr @same)");
+    assert_stops(&interpret(&sort, &["--steps", "99"]), 121, "limit of 99 steps");
+    assert_stops(&interpret(&sort, &["--max-memory", "1"]), 121, "limit of 1 MiB");
     assert_stops(&interpret(&main_with("alloca i64, i64 -1"), &[]), 121, "limit of 1024 MiB");
     let tail = "define i32 @main(i32 %n) {\n  %next = add i32 %n, 1\n  switch i32 %n, label %on [ i32 99, label %end ]
 on:\n  %r = musttail call i32 @main(i32 %next)\n  ret i32 %r\nend:\n  ret i32 %n\n}";
@@ -296,4 +305,75 @@ again:
 end:";
     let head = "target datalayout = \"p:16:16\"\ndeclare ptr @malloc(i16)\ndeclare void @free(ptr)\n";
     interpret(&format!("{head}{}", main_with(body)), &[]).success();
+}
+
+#[test]
+fn vector_and_constrained_intrinsics_give_what_the_reference_says() {
+    let (low, high) = ("<4 x i8> <i8 1, i8 2, i8 3, i8 4>", "<4 x i8> <i8 5, i8 6, i8 7, i8 8>");
+    let (mask, strict) = ("<4 x i1> <i1 0, i1 1, i1 0, i1 1>", r#"metadata !"fpexcept.strict""#);
+    let rounded = format!(r#"metadata !"round.dynamic", {strict}"#);
+    let cases = [
+        ("<2 x i8>", format!("vector.extract({low}, i64 2)"), "{ 3, 4 }"),
+        ("<4 x i8>", format!("vector.insert({low}, <2 x i8> <i8 9, i8 poison>, i64 2)"), "{ 1, 2, 9, poison }"),
+        ("<4 x i8>", format!("vector.splice({low}, {high}, i32 -1)"), "{ 4, 5, 6, 7 }"),
+        ("<4 x i8>", format!("vector.splice.left({low}, {high}, i32 1)"), "{ 2, 3, 4, 5 }"),
+        ("<4 x i8>", format!("vector.splice.right({low}, {high}, i32 4)"), "{ 1, 2, 3, 4 }"),
+        ("<8 x i8>", format!("vector.interleave2({low}, {high})"), "{ 1, 5, 2, 6, 3, 7, 4, 8 }"),
+        ("{ <2 x i8>, <2 x i8> }", format!("vector.deinterleave2({low})"), "{ 1, 3, 2, 4 }"),
+        ("<3 x i8>", "stepvector()".to_owned(), "{ 0, 1, 2 }"),
+        ("<3 x i1>", "get.active.lane.mask(i64 -2, i64 -1)".to_owned(), "{ true, false, false }"),
+        ("<4 x i8>", format!("masked.expandload(ptr @bytes, {mask}, {low})"), "{ 1, 10, 3, 20 }"),
+        ("void", format!("masked.compressstore({low}, ptr @bytes, {mask})"), "{ 2, 4, 30, 40 }"),
+        ("void", "experimental.memset.pattern(ptr @bytes, i16 258, i64 2, i1 false)".to_owned(), "{ 2, 1, 2, 1 }"),
+        ("double", format!("experimental.constrained.fdiv(double 1.0, double 4.0, {rounded})"), "0.25"),
+        ("double", format!("experimental.constrained.sqrt(double 6.25, {rounded})"), "2.5"),
+        ("i1", format!(r#"experimental.constrained.fcmps(float 1.0, float 2.0, metadata !"olt", {strict})"#), "true"),
+    ];
+    for (ty, call, expected) in cases {
+        let (result, body) = match ty {
+            "void" => ("<4 x i8>", format!("call void @llvm.{call}\n%r = load <4 x i8>, ptr @bytes")),
+            _ => (ty, format!("%r = call {ty} @llvm.{call} strictfp")),
+        };
+        let module = format!(
+            "@bytes = global <4 x i8> <i8 10, i8 20, i8 30, i8 40>
+define {result} @f() strictfp {{\n{body}\nret {result} %r\n}}"
+        );
+        assert_eq!(interpret(&module, &["--function", "f"]).success().trim_end(), expected, "{call}");
+    }
+}
+
+#[test]
+fn what_may_only_be_written_can_be_read_back() {
+    let module = "define i32 @echo(ptr writeonly %p) memory(argmem: write) {
+  store i32 5, ptr %p\n  %back = load i32, ptr %p\n  ret i32 %back\n}
+define i32 @main() {\n  %slot = alloca i32\n  %r = call i32 @echo(ptr %slot)\n  ret i32 %r\n}";
+    assert_eq!(interpret(module, &[]).status, Some(5));
+}
+
+#[test]
+fn values_that_share_a_register_stay_apart() {
+    let module = "define i32 @f(i8 %n) {
+  %slot = alloca i8\n  %late = alloca i8\n  store i8 %n, ptr %slot
+  %old = load i8, ptr %slot\n  %wide = zext i8 %old to i32\n  store i8 0, ptr %slot
+  %is_set = icmp ult i32 %wide, 9\n  br i1 %is_set, label %set, label %use
+set:\n  store i8 1, ptr %late\n  br label %use
+use:\n  %one = load i8, ptr %late\n  %more = zext i8 %one to i32\n  %sum = add i32 %wide, %more\n  ret i32 %sum\n}
+define i32 @main(i32 %count) {\n  call i32 @f(i8 1)\n  %few = trunc i32 %count to i8\n  %n = mul i8 %few, 7
+  %r = call i32 @f(i8 %n)\n  ret i32 %r\n}";
+    assert_eq!(interpret(module, &[]).status, Some(8));
+    assert_stops(&interpret(module, &["--", "a"]), 120, "this slot, where nothing was stored");
+}
+
+#[test]
+fn a_variable_argument_is_an_argument_for_a_memory_attribute() {
+    let module = |read| {
+        format!(
+            "@given = global i32 5\n@other = global i32 6
+define i32 @first(...) memory(argmem: read) {{\n  %list = alloca [3 x ptr]\n  call void @llvm.va_start(ptr %list)
+  %p = va_arg ptr %list, ptr\n  %r = load i32, ptr {read}\n  ret i32 %r\n}}
+define i32 @main() {{\n  %r = call i32 (...) @first(ptr @given)\n  ret i32 %r\n}}"
+        )
+    };
+    assert_eq!(interpret(&module("%p"), &[]).status, Some(5));
+    assert_stops(&interpret(&module("@other"), &[]), 120, "which a `memory` attribute rules out");
 }

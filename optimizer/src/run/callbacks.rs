@@ -32,12 +32,17 @@ impl Machine<'_> {
             let (function, arguments) = match self.next_of(&mut task, result.as_deref())? {
                 Next::Call(function, arguments) => (function, arguments),
                 Next::Done(cell) => {
+                    self.memory.space.give_back(task.bytes());
                     let (code, position) = (self.frame().code.clone(), self.frame().position);
                     let result = &code.call_at(position).expect("a call of the C library began the task").result;
                     let cell = result.shape.word().map_or(Cell::ZERO, |width| cell.truncated(width));
                     return self.finish(result, &vec![cell; result.shape.cells]);
                 }
             };
+            // A long sort can then be cancelled, though its comparison has no loop.
+            if !matches!(task, Task::Program) {
+                self.take_step()?;
+            }
             let index = self.callee(function)?;
             let (name, body) = (self.linked.functions[index].name.clone(), self.linked.functions[index].body.clone());
             let code = match body {

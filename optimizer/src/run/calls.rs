@@ -7,9 +7,11 @@ use ir_syntax::ir::CallingConvention;
 use super::cell::{Cell, Cells, Mark, Origin};
 use super::code::{Call, Code, Operand, Target};
 use super::decode::decode;
+use super::guards::Height;
 use super::link::Body;
 use super::machine::{Frame, Machine};
 use super::object::{Kind, count};
+use super::quick::plain;
 use super::stop::{Flow, Undefined, refusal, unmodelled};
 
 impl<'m> Machine<'m> {
@@ -47,9 +49,38 @@ impl<'m> Machine<'m> {
         Ok(index)
     }
 
+    #[inline(always)]
     pub(super) fn call(&mut self, caller: &Code<'m>, call: &Call) -> Flow {
-        let (base, top) = (self.frame().base, self.top());
         self.fuel -= 1;
+        if call.is_plain && self.call_plainly(caller, call).is_some() { Ok(()) } else { self.call_any(caller, call) }
+    }
+
+    /// `None` unless the callee is decoded and fits, and nothing is in doubt.
+    fn call_plainly(&mut self, caller: &Code<'m>, call: &Call) -> Option<()> {
+        let (Target::Pointer(register), base) = (call.target, self.frames.last()?.base) else { return None };
+        let (own, passed) = self.registers.get_mut(base..)?.split_at_mut_checked(caller.size)?;
+        let pointer = plain(own, register)?;
+        let object = self.memory.space.objects.get(pointer.tag.index())?;
+        let Kind::Function(_, index) = object.kind else { return None };
+        let Body::Decoded(code) = &self.linked.functions[index].body else { return None };
+        let is_callee = object.tag == pointer.tag && object.base == pointer.value;
+        let fits = code.module == caller.module
+            && code.function.header().value_type == call.function_type
+            && code.function.signature().convention == call.convention;
+        if !(is_callee && fits && code.is_plain && self.frames.len() < self.limits.depth) {
+            return None;
+        }
+        for (to, (from, _)) in passed.get_mut(..code.size)?.iter_mut().zip(&call.arguments) {
+            *to = plain(own, *from)?;
+        }
+        let (stack_height, guard_height) = (self.memory.space.stack_height(), self.memory.guards.height());
+        self.push_frame(code.clone(), base + caller.size, stack_height, guard_height, Cell::ZERO);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn call_any(&mut self, caller: &Code<'m>, call: &Call) -> Flow {
+        let (base, top) = (self.frame().base, self.top());
         self.make_room(top + call.cells)?;
         let (own, passed) = self.registers[base..].split_at_mut(top - base);
         for (from, argument) in &call.arguments {
@@ -128,8 +159,9 @@ impl<'m> Machine<'m> {
             }
         }
         if let Some(effects) = code.effects {
-            let pointers = code.params.iter().flat_map(|param| &registers[param.place.cells()]);
-            let arguments = pointers.filter_map(|&pointer| memory.index_of(pointer)).collect();
+            let fixed = code.params.iter().flat_map(|param| &registers[param.place.cells()]).copied();
+            let pointers = fixed.chain(memory.words_in(variable_arguments));
+            let arguments = pointers.filter_map(|pointer| memory.index_of(pointer)).collect();
             memory.guards.limit(effects, outer, arguments, site);
         }
         for (param, (allowed, is_exclusive)) in code.params.iter().filter_map(|param| Some((param, param.guard?))) {
@@ -138,11 +170,24 @@ impl<'m> Machine<'m> {
                 pointer.tag = memory.guards.watch(pointer.tag, allowed, is_exclusive, site);
             }
         }
+        self.push_frame(code, base, stack_height, guard_height, variable_arguments);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn push_frame(
+        &mut self,
+        code: Rc<Code<'m>>,
+        base: usize,
+        stack_height: usize,
+        guard_height: Height,
+        variable_arguments: Cell,
+    ) {
+        let registers = &mut self.registers[base..];
         code.presets.iter().for_each(|&(register, cell)| registers[register as usize] = cell);
         self.frames_made += 1;
         let serial = self.frames_made;
         self.frames.push(Frame { code, base, position: 0, serial, stack_height, guard_height, variable_arguments });
-        Ok(())
     }
 
     #[inline]
@@ -159,7 +204,8 @@ impl<'m> Machine<'m> {
     /// Leaves all but so many frames without returning, and with them the tasks that wait for those.
     pub(super) fn drop_frames(&mut self, kept: usize) {
         (kept..self.frames.len()).for_each(|_| self.pop_frame());
-        self.waits.truncate(self.waits.partition_point(|wait| wait.depth < kept));
+        let abandoned = self.waits.drain(self.waits.partition_point(|wait| wait.depth < kept)..);
+        self.memory.space.give_back(abandoned.map(|wait| wait.task.bytes()).sum());
     }
 
     pub(super) fn leave(&mut self, from: usize, cells: usize) -> Flow {

@@ -11,7 +11,7 @@ use crate::semantics::number::Number;
 pub(super) struct Site(pub(super) u32);
 
 /// The object that a pointer was derived from. A pointer with none may reach whatever is at its address.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Tag(pub(super) u32);
 
 impl Tag {
@@ -38,7 +38,7 @@ const OWN_ORIGINS: [Origin; 8] = {
 };
 
 /// An [`Origin`] and its site, or nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Mark(u32);
 
 impl Mark {
@@ -54,10 +54,14 @@ impl Mark {
         OWN_ORIGINS.into_iter().chain(Cause::ALL.map(Origin::Operation))
     }
 
-    #[cold]
+    /// For a constant origin it folds to a shift, so a quick form that may make poison calls nothing.
+    #[inline(always)]
     pub(super) fn new(origin: Origin, site: Site) -> Self {
-        let index = Self::origins().position(|it| it == origin).expect("each origin is listed");
-        Self(site.0 << Self::ORIGIN_BITS | (index as u32 + 1))
+        let index = match origin {
+            Origin::Operation(cause) => Cause::ALL.iter().position(|&it| it == cause).map(|at| OWN_ORIGINS.len() + at),
+            _ => OWN_ORIGINS.iter().position(|&it| it == origin),
+        };
+        Self(site.0 << Self::ORIGIN_BITS | (index.expect("each origin is listed") as u32 + 1))
     }
 
     pub(super) fn is_some(self) -> bool {
@@ -94,7 +98,7 @@ impl Mark {
 }
 
 /// A scalar of up to 64 bits, or one word of a wider one, the lowest first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Cell {
     /// Zero-extended, with 0 for each uninitialized bit.
     pub(super) value: u64,

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 use super::addresses::Stride;
 use super::cell::{Cell, Site};
+use super::memory::Memory;
 use super::shape::Shape;
 use super::stop::Reason;
 use crate::semantics::operations::Operation;
@@ -105,6 +106,30 @@ pub(super) enum Action {
     Failure(u32),
 }
 
+/// Gives the position to go on from. `None` leaves the work to the [`Action`], which starts afresh.
+pub(super) type Run = fn(&Quick, &mut [Cell], &mut Memory) -> Option<Position>;
+
+/// A quicker way to do an action in the common case, and perhaps the next one with it. It never goes back.
+#[derive(Clone, Copy)]
+pub(super) struct Quick {
+    pub(super) run: Run,
+    pub(super) next: Position,
+    /// In place of `next`, if a condition holds.
+    pub(super) taken: Position,
+    pub(super) to: Register,
+    pub(super) left: Register,
+    pub(super) right: Register,
+    pub(super) third: Register,
+    pub(super) align: u32,
+    /// A constant operand.
+    pub(super) number: u64,
+}
+
+impl Quick {
+    pub(super) const NONE: Self =
+        Self { run: |_, _, _| None, next: 0, taken: 0, to: 0, left: 0, right: 0, third: 0, align: 1, number: 0 };
+}
+
 #[derive(Clone)]
 pub(super) struct Operand {
     pub(super) first: Register,
@@ -163,6 +188,18 @@ pub(super) struct Passed {
     pub(super) guard: Option<(ModRef, bool)>,
 }
 
+impl Passed {
+    pub(super) fn bare(place: Operand) -> Self {
+        Self { place, promise: None, copy: None, guard: None }
+    }
+
+    /// Whether it is one cell, of which nothing more is asked than that it is defined.
+    pub(super) fn is_plain(&self) -> bool {
+        let has_rules = self.promise.as_ref().is_some_and(|promise| !promise.rules.is_empty());
+        self.place.shape.cells == 1 && !has_rules && self.copy.is_none() && self.guard.is_none()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Target {
     Pointer(Register),
@@ -179,13 +216,20 @@ pub(super) struct Call {
     pub(super) function_type: Type,
     pub(super) convention: CallingConvention,
     pub(super) is_must_tail: bool,
+    /// Whether it only has to copy arguments that are defined.
+    pub(super) is_plain: bool,
 }
+
+/// How often an edge was taken. One with no edge counts the function's calls.
+type Counter = (Option<(Block, Block)>, std::cell::Cell<u64>);
 
 pub(super) struct Code<'m> {
     pub(super) module: usize,
     pub(super) function: Located<'m, Arc<Function>>,
     pub(super) first_site: Site,
     pub(super) actions: Vec<Action>,
+    /// One for each action.
+    pub(super) quick_forms: Vec<Quick>,
     /// The instruction of each action.
     pub(super) sources: Vec<Inst>,
     /// The parameters take the first registers.
@@ -193,6 +237,8 @@ pub(super) struct Code<'m> {
     pub(super) result: Rc<Shape>,
     pub(super) is_variadic: bool,
     pub(super) effects: Option<MemoryEffects>,
+    /// Whether there is nothing to check or to guard when it is entered with defined arguments.
+    pub(super) is_plain: bool,
     /// How many registers a frame has, and those that hold constants.
     pub(super) size: usize,
     pub(super) presets: Vec<(Register, Cell)>,
@@ -207,8 +253,7 @@ pub(super) struct Code<'m> {
     pub(super) steps: Vec<ScalarStep>,
     /// Each with what a report calls the value.
     pub(super) promises: Vec<(Operand, Promise, &'static str)>,
-    /// How often each edge was taken. One with no edge counts the function's calls.
-    pub(super) counters: Vec<(Option<(Block, Block)>, std::cell::Cell<u64>)>,
+    pub(super) counters: Vec<Counter>,
     pub(super) calls: Vec<Call>,
     pub(super) generals: Vec<General>,
     pub(super) failures: Vec<(Reason, String)>,

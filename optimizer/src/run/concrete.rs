@@ -70,10 +70,15 @@ impl Concrete {
         Self { site, pointer_width: 64, wide: Vec::new(), fault: None, is_stuck: false }
     }
 
-    /// Whether the instruction was defined.
+    #[inline(always)]
+    pub(super) fn is_defined(&self) -> bool {
+        self.fault.is_none() && !self.is_stuck
+    }
+
+    /// Why the instruction was not defined, unless it was.
     #[inline(always)]
     pub(super) fn verdict(&self, operands: impl FnOnce() -> Vec<Cell>) -> Flow {
-        if self.fault.is_none() && !self.is_stuck { Ok(()) } else { Err(Self::complaint(self.fault, operands())) }
+        if self.is_defined() { Ok(()) } else { Err(Self::complaint(self.fault, operands())) }
     }
 
     #[cold]

@@ -1,9 +1,6 @@
 //! The inner loop: the actions that need only a frame's registers, and memory.
 //!
-//! It reads and writes a cell field by field, and leaves whatever is doubtful to a function that starts again from the
-//! registers. Copying a whole cell just after writing its fields stalls the processor, which doubles the time of a run.
-
-use ir_syntax::ir::{BinaryOp, Flags};
+//! It follows the quick forms until one declines, and then does that action on whatever operands it has.
 
 use super::cell::{Cell, Mark, Origin, Site};
 use super::code::{Action, Code, Position, Register, ScalarStep};
@@ -13,9 +10,9 @@ use super::probes::Watch;
 use super::stop::{Flow, Undefined, unmodelled};
 use crate::semantics::operations::{Step, integer};
 
-/// Runs up to an action that needs the whole machine, or until the fuel is gone. Each jump takes a unit of that.
+/// Runs up to an action that needs the whole machine, or until the fuel is gone. Each jump back takes a unit of that.
 /// Returns whether the watch has rung instead.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn stretch(
     code: &Code<'_>,
     registers: &mut [Cell],
@@ -24,7 +21,7 @@ pub(super) fn stretch(
     fuel: &mut u32,
     watch: &mut Watch,
 ) -> Flow<bool> {
-    let (mut at, actions) = (*position, &code.actions[..]);
+    let (mut at, quick_forms) = (*position, &code.quick_forms[..]);
     let outcome = loop {
         macro_rules! checked {
             ($flow:expr) => {
@@ -36,86 +33,25 @@ pub(super) fn stretch(
         }
         macro_rules! jump {
             ($target:expr) => {{
-                at = $target;
-                *fuel = fuel.saturating_sub(1);
-                if *fuel == 0 {
-                    break Ok(false);
+                let before = std::mem::replace(&mut at, $target);
+                if at <= before {
+                    *fuel = fuel.saturating_sub(1);
+                    if *fuel == 0 {
+                        break Ok(false);
+                    }
                 }
                 continue;
             }};
         }
-        let (action, site) = (&actions[at as usize], code.site(at));
-        let is_done = match *action {
-            Action::Copy { to, from } => {
-                match plain(registers, from) {
-                    Some(cell) => registers[to as usize] = cell,
-                    None => registers[to as usize] = registers[from as usize],
-                }
-                true
-            }
-            Action::LoadSlot { to, slot } => put(plain(registers, slot), registers, to),
-            Action::StoreSlot { from, slot } => {
-                registers[slot as usize].poison != Mark::DEAD && put(plain(registers, from), registers, slot)
-            }
-            Action::Binary { op, flags, width, to, left, right } => {
-                if let Some((left, right)) = plain(registers, left).zip(plain(registers, right)) {
-                    let (cells, width) = ([left, right], width.min(64).into());
-                    // Each of these gets a copy of the definition, with the choice of operation folded away.
-                    registers[to as usize] = checked!(match op {
-                        BinaryOp::Add => binary(BinaryOp::Add, flags & Flags::NO_WRAP, width, cells, site),
-                        BinaryOp::Sub => binary(BinaryOp::Sub, flags & Flags::NO_WRAP, width, cells, site),
-                        BinaryOp::And => binary(BinaryOp::And, Flags::empty(), width, cells, site),
-                        _ => binary(op, flags, width, cells, site),
-                    });
-                    true
-                } else {
-                    false
-                }
-            }
-            Action::Compare { test, flags, width, to, left, right } => {
-                if let Some((left, right)) = plain(registers, left).zip(plain(registers, right)) {
-                    let (left, right) = (left.lane(width.min(64).into()), right.lane(width.min(64).into()));
-                    registers[to as usize] =
-                        Cell::of(integer::compare(&mut Concrete::new(site), test, flags, &left, &right));
-                    true
-                } else {
-                    false
-                }
-            }
-            Action::Resize { op, flags, old, new, to, from } => {
-                if let Some(source) = plain(registers, from) {
-                    let (source, new) = (source.lane(old.min(64).into()), new.min(64).into());
-                    registers[to as usize] =
-                        Cell::of(integer::resize(&mut Concrete::new(site), op, flags, &source, new));
-                    true
-                } else {
-                    false
-                }
-            }
-            Action::Offset { ref stride, to, base, index } => match plain(registers, base).zip(plain(registers, index))
-            {
-                Some((base, index)) => put(memory.step_plainly(base, index.value, stride), registers, to),
-                None => false,
-            },
-            Action::Load { len, align, to, pointer } => match plain(registers, pointer) {
-                Some(pointer) => put(memory.load_plainly(pointer, len.into(), align.into(), site), registers, to),
-                None => false,
-            },
-            Action::Store { len, align, from, pointer } => {
-                match plain(registers, pointer).zip(plain(registers, from)) {
-                    Some((pointer, cell)) => memory.store_plainly(pointer, len.into(), align.into(), cell),
-                    None => false,
-                }
-            }
+        while let Some(next) = quick_forms.get(at as usize).and_then(|quick| (quick.run)(quick, registers, memory)) {
+            at = next;
+        }
+        let (action, site) = (&code.actions[at as usize], code.site(at));
+        match *action {
             Action::Jump(target) => jump!(target),
             Action::Branch { condition, yes, no } => {
                 let holds = checked!(registers[condition as usize].demand("the condition of this branch")) != 0;
-                if holds {
-                    jump!(yes)
-                }
-                // A real branch can be predicted, where a conditional move would wait for the condition.
-                std::hint::black_box(());
-                jump!(no)
+                jump!(if holds { yes } else { no })
             }
             Action::Switch(index) => {
                 let switch = &code.switches[index as usize];
@@ -124,26 +60,20 @@ pub(super) fn stretch(
                     switch.target(value).ok_or_else(|| Undefined::Call.stop("this address is none of the targets"))
                 ))
             }
-            Action::Step(index) => checked!(code.steps[index as usize].run(registers, site).map(|()| true)),
+            Action::Step(index) => checked!(code.steps[index as usize].run(registers, site)),
             Action::Promise(index) => {
                 let (value, promise, what) = &code.promises[index as usize];
-                checked!(promise.keep(&mut registers[value.cells()], &value.shape, memory, site, what).map(|()| true))
+                checked!(promise.keep(&mut registers[value.cells()], &value.shape, memory, site, what))
             }
-            Action::Count(index) => {
-                code.counters[index as usize].1.update(|count| count + 1);
-                true
-            }
+            Action::Count(index) => code.counters[index as usize].1.update(|count| count + 1),
             Action::Tick(trap) => {
                 if watch.tick(trap) {
                     at += 1;
                     break Ok(true);
                 }
-                true
             }
             Action::Call(_) | Action::Return { .. } | Action::General(_) | Action::Failure(_) => break Ok(false),
-        };
-        if !is_done {
-            checked!(carefully(action, registers, memory, site));
+            _ => checked!(on_scalars(action, registers, memory, site)),
         }
         at += 1;
     };
@@ -151,24 +81,8 @@ pub(super) fn stretch(
     outcome
 }
 
-/// A register's cell if it is defined, in a form from which the compiler can see that.
-#[inline(always)]
-fn plain(registers: &[Cell], register: Register) -> Option<Cell> {
-    let cell = &registers[register as usize];
-    if cell.is_defined() { Some(Cell::pointer(cell.value, cell.tag)) } else { None }
-}
-
-#[inline(always)]
-fn put(cell: Option<Cell>, registers: &mut [Cell], to: Register) -> bool {
-    let Some(cell) = cell else { return false };
-    registers[to as usize] = cell;
-    true
-}
-
-/// The same actions, on any operands.
-#[cold]
 #[inline(never)]
-fn carefully(action: &Action, registers: &mut [Cell], memory: &mut Memory, site: Site) -> Flow {
+fn on_scalars(action: &Action, registers: &mut [Cell], memory: &mut Memory, site: Site) -> Flow {
     let (cell, domain) = (|register: Register| registers[register as usize], &mut Concrete::new(site));
     let (to, result) = match *action {
         Action::LoadSlot { to, slot } if cell(slot) == Cell::DEAD => {
@@ -177,9 +91,14 @@ fn carefully(action: &Action, registers: &mut [Cell], memory: &mut Memory, site:
         Action::StoreSlot { slot, .. } if cell(slot) == Cell::DEAD => {
             return Err(Undefined::Lifetime.stop("this writes a stack slot outside its lifetime"));
         }
-        Action::LoadSlot { to, slot: from } | Action::StoreSlot { from, slot: to } => (to, cell(from)),
+        Action::Copy { to, from } | Action::LoadSlot { to, slot: from } | Action::StoreSlot { from, slot: to } => {
+            (to, cell(from))
+        }
         Action::Binary { op, flags, width, to, left, right } => {
-            (to, binary(op, flags, width.into(), [left, right].map(cell), site)?)
+            let ([left, right], width) = ([left, right].map(cell), width.min(64).into());
+            let result = integer::binary(domain, op, flags, &left.lane(width), &right.lane(width));
+            domain.verdict(|| vec![left, right])?;
+            (to, Cell::of(result))
         }
         Action::Compare { test, flags, width, to, left, right } => {
             let [left, right] = [left, right].map(|register| cell(register).lane(width.into()));
@@ -195,18 +114,10 @@ fn carefully(action: &Action, registers: &mut [Cell], memory: &mut Memory, site:
         Action::Store { len, align, from, pointer } => {
             return memory.store_word(cell(pointer), len.into(), align.into(), cell(from));
         }
-        _ => unreachable!("no other action has a quick path"),
+        _ => unreachable!("the loop does the others itself"),
     };
     registers[to as usize] = result;
     Ok(())
-}
-
-#[inline(always)]
-fn binary(op: BinaryOp, flags: Flags, width: u32, operands: [Cell; 2], site: Site) -> Flow<Cell> {
-    let mut domain = Concrete::new(site);
-    let result = integer::binary(&mut domain, op, flags, &operands[0].lane(width), &operands[1].lane(width));
-    domain.verdict(|| vec![operands[0], operands[1]])?;
-    Ok(Cell::of(result))
 }
 
 impl ScalarStep {

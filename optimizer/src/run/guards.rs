@@ -28,8 +28,9 @@ impl Use {
         if self == Self::Read { "reads" } else { "writes" }
     }
 
+    /// What may only be written may still be read back, since the caller cannot tell.
     fn is_within(self, allowed: ModRef) -> bool {
-        if self == Self::Read { allowed.reads() } else { allowed.writes() }
+        allowed.writes() || self == Self::Read && allowed.reads()
     }
 }
 
@@ -61,24 +62,39 @@ pub(super) struct Guards {
     views: Vec<View>,
     limits: Vec<Limit>,
     issued: u32,
-    pub(super) is_active: bool,
+    /// One bit for each remainder of an object's index. Most accesses need no check even while some promise holds.
+    concerned: u64,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Height(u32, u32);
+pub(super) struct Height {
+    views: u32,
+    limits: u32,
+    concerned: u64,
+}
+
+fn bit(object: Tag) -> u64 {
+    1 << (object.index() % 64)
+}
 
 impl Guards {
     pub(super) fn height(&self) -> Height {
-        Height(self.views.len() as u32, self.limits.len() as u32)
+        Height { views: self.views.len() as u32, limits: self.limits.len() as u32, concerned: self.concerned }
     }
 
     #[inline]
-    pub(super) fn pop(&mut self, Height(views, limits): Height) {
-        if self.is_active {
-            self.views.truncate(views as usize);
-            self.limits.truncate(limits as usize);
-            self.is_active = views + limits > 0;
+    pub(super) fn pop(&mut self, height: Height) {
+        if self.concerned != 0 {
+            self.views.truncate(height.views as usize);
+            self.limits.truncate(height.limits as usize);
+            self.concerned = height.concerned;
         }
+    }
+
+    /// Whether an access to the object with this tag has to be checked.
+    #[inline(always)]
+    pub(super) fn concern(&self, object: Tag) -> bool {
+        self.concerned & bit(object) != 0
     }
 
     /// The tag for a parameter with these promises.
@@ -87,7 +103,7 @@ impl Guards {
         if root == Tag::NONE || self.issued == VIEW - 1 {
             return parent;
         }
-        (self.issued, self.is_active) = (self.issued + 1, true);
+        (self.issued, self.concerned) = (self.issued + 1, self.concerned | bit(root));
         let tag = Tag(VIEW | self.issued);
         self.views.push(View { tag, parent, root, allowed, history: is_exclusive.then(FxHashMap::default), call });
         tag
@@ -95,7 +111,7 @@ impl Guards {
 
     pub(super) fn limit(&mut self, effects: MemoryEffects, outer: u64, arguments: SmallVec<[usize; 4]>, call: Site) {
         self.limits.push(Limit { effects, outer, arguments, call });
-        self.is_active = true;
+        self.concerned = u64::MAX;
     }
 
     fn view(&self, tag: Tag) -> Option<usize> {

@@ -1,7 +1,8 @@
 //! Intrinsics that touch memory or the machine. `semantics` has those that only compute.
 
+use ir_syntax::ir::{FloatPredicate, Function, Inst, Op};
 use ir_syntax::meaning::library::LibraryFunction;
-use ir_syntax::meaning::{Intrinsic, Math, Transfer};
+use ir_syntax::meaning::{Intrinsic, Math, Plain, Transfer};
 use smallvec::{SmallVec, smallvec};
 
 use super::cell::{Cell, Cells, ones, signed};
@@ -29,8 +30,11 @@ impl Machine<'_> {
                     self.memory.object_mut(slot).filter(|it| it.kind == Kind::Stack && it.state != State::Gone)
                 {
                     object.reset(object.size as usize);
-                    (object.state, object.ended) =
-                        (if intrinsic == LifetimeStart { State::Live } else { State::Dormant }, site);
+                    // Older versions allow a pointer into the middle, which only takes the values away.
+                    if slot.value == object.base {
+                        (object.state, object.ended) =
+                            (if intrinsic == LifetimeStart { State::Live } else { State::Dormant }, site);
+                    }
                 }
                 nothing
             }
@@ -123,17 +127,26 @@ impl Machine<'_> {
     }
 
     fn on_values(&mut self, intrinsic: Intrinsic, result: &Shape, values: &[Value<'_>]) -> Flow<Cells> {
+        use Intrinsic::*;
         let frame = self.frame();
         let (function, inst) = (frame.code.function.value, frame.code.sources[frame.position as usize]);
         let (types, flags) = (self.module().types(), function.flags(inst));
-        let defined = Computation { types, memory: &self.memory, flags, result }
-            .attempt(Operation::Intrinsic(intrinsic), values)?;
-        let modelled = match (defined, intrinsic) {
-            (Some(cells), _) => Some(cells),
-            (_, Intrinsic::Math(function)) => by_library(function, result, values),
-            (_, Intrinsic::IntegerPower) => by_library(Math::Pow, result, values),
-            (_, Intrinsic::MaskedLoad | Intrinsic::MaskedStore | Intrinsic::Gather | Intrinsic::Scatter) => {
+        let (operation, values) = match intrinsic {
+            Constrained if let Some(plain) = Self::unconstrained(function, inst) => {
+                (plain, &values[..values.iter().take_while(|value| !value.cells.is_empty()).count()])
+            }
+            _ => (Operation::Intrinsic(intrinsic), values),
+        };
+        let defined = Computation { types, memory: &self.memory, flags, result }.attempt(operation, values)?;
+        let modelled = match (defined, operation, values) {
+            (Some(cells), ..) => Some(cells),
+            (_, Operation::Intrinsic(Math(function)), _) => by_library(function, result, values),
+            (_, Operation::Intrinsic(IntegerPower), _) => by_library(self::Math::Pow, result, values),
+            (_, Operation::Intrinsic(MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore), _) => {
                 self.masked(intrinsic, values)?
+            }
+            (_, Operation::Intrinsic(FillPattern), &[to, value, count, _]) => {
+                self.fill_pattern(to.cells[0], value, count.cells[0]).map(|()| Some(Cells::new()))?
             }
             _ => None,
         };
@@ -141,31 +154,22 @@ impl Machine<'_> {
         modelled.ok_or_else(|| unmodelled(format_args!("`{}`", name())))
     }
 
-    /// The arguments are `[pointer, …, mask, other lanes]` for a load, and `[value, pointer, …, mask]` for a store.
-    fn masked(&mut self, intrinsic: Intrinsic, values: &[Value<'_>]) -> Flow<Option<Cells>> {
-        let is_load = matches!(intrinsic, Intrinsic::MaskedLoad | Intrinsic::Gather);
-        let (pointers, mask, data) = match values {
-            [pointers, .., mask, data] if is_load => (pointers, mask, data),
-            [data, pointers, .., mask] => (pointers, mask, data),
-            _ => return Ok(None),
-        };
-        let (mut cells, module) = (Cells::from_slice(data.cells), self.frame().code.module);
-        for (lane, (scalar, part)) in data.shape.parts().enumerate() {
-            if scalar.is_packed {
-                return Ok(None);
+    /// The operation of the same name. Nothing can change the rounding or look at the exceptions.
+    fn unconstrained(function: &Function, inst: Inst) -> Option<Operation> {
+        Some(match function.called_entry(inst)?.plain()? {
+            Plain::Instruction(op) => Operation::Instruction(op),
+            Plain::Intrinsic(entry) => Operation::Intrinsic(entry.kind()),
+            _ => {
+                let text = function.context().metadata_text(function.call_args(inst).get(2)?.metadata()?)?;
+                Operation::Instruction(Op::FCmp(FloatPredicate::from_text(text)?))
             }
-            if mask.cells[lane].demand("the mask")? != 0 {
-                let is_contiguous = pointers.shape.ty.is_ptr();
-                let address =
-                    if is_contiguous { pointers.cells[0].plus(scalar.position / 8) } else { pointers.cells[lane] };
-                let shape = self.linked.shape(module, scalar.ty)?;
-                match is_load {
-                    true => cells[part].copy_from_slice(&self.memory.load(address, &shape, 1)?),
-                    false => self.memory.store(address, &shape, 1, &cells[part])?,
-                }
-            }
-        }
-        Ok(Some(cells))
+        })
+    }
+
+    fn fill_pattern(&mut self, to: Cell, value: Value<'_>, count: Cell) -> Flow {
+        let (count, stride) = (count.demand("the count")?, value.shape.size.next_multiple_of(value.shape.align));
+        let mut offsets = (0..if stride == 0 { 0 } else { count }).map(|index| index * stride);
+        offsets.try_for_each(|offset| self.memory.store(to.plus(offset), value.shape, 1, value.cells))
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Limits {
     pub memory: u64,
     /// Calls that have not returned.
     pub depth: usize,
-    /// Jumps and calls.
+    /// Each call and each turn of a loop takes one or a few.
     pub steps: Option<u64>,
 }
 
@@ -119,6 +119,14 @@ impl<'m> Machine<'m> {
 
     pub(super) fn steps(&self) -> u64 {
         self.granted - u64::from(self.fuel)
+    }
+
+    pub(super) fn take_step(&mut self) -> Flow {
+        if self.fuel == 0 {
+            self.refuel()?;
+        }
+        self.fuel -= 1;
+        Ok(())
     }
 
     fn refuel(&mut self) -> Flow {

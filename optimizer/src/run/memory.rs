@@ -17,9 +17,9 @@ pub(super) struct Memory {
     pub(super) guards: Guards,
     pub(super) pointer_bytes: u64,
     pub(super) is_big_endian: bool,
-    /// The instruction that is running. The quick paths are told theirs instead.
+    /// The instruction that is running. The inner loop passes its own instead.
     pub(super) site: Site,
-    pointers: PointerSize,
+    pub(super) pointers: PointerSize,
     scratch: Contents,
 }
 
@@ -67,13 +67,15 @@ impl Memory {
         format!("at offset {offset} of {what}{}", if object.state == State::Gone { ", which is gone" } else { "" })
     }
 
-    /// The bytes at a pointer, if nothing at all is doubtful about them.
+    /// The offset in its object of a place so far after a defined pointer, if only the bounds are still in doubt.
     #[inline(always)]
-    fn plainly(&self, pointer: Cell, len: u64, align: u64) -> Option<(&Object, Range<usize>)> {
-        let object = self.space.objects.get(pointer.tag.index())?;
-        let is_plain = object.tag == pointer.tag && object.state == State::Live && !self.guards.is_active;
-        let is_plain = is_plain && pointer.is_defined() && pointer.value & (align - 1) == 0;
-        Some((object, object.range(pointer.value, len).filter(|_| is_plain)?))
+    fn plainly(&self, base: Cell, offset: u64, align: u64) -> Option<usize> {
+        let object = self.space.objects.get(base.tag.index())?;
+        if object.tag != base.tag || object.state != State::Live || self.guards.concern(base.tag) {
+            return None;
+        }
+        let start = base.value.wrapping_sub(object.base).checked_add(offset)?;
+        if base.plus(offset).value & (align - 1) == 0 { start.try_into().ok() } else { None }
     }
 
     /// The object and the bytes that an access reaches.
@@ -83,7 +85,7 @@ impl Memory {
         let usable = |object: &Object| object.state == State::Live && !(how == Use::Write && object.is_constant);
         match found.and_then(|(index, object)| Some((index, object, object.range(address, len)?))) {
             Some((index, object, range)) if usable(object) && address & (align - 1) == 0 => {
-                if self.guards.is_active && len > 0 {
+                if self.guards.concern(object.tag) && len > 0 {
                     self.guards.check(pointer.tag, object, &range, how)?;
                 }
                 Ok((index, range))
@@ -137,18 +139,30 @@ impl Memory {
         pointer.is_defined() && is_dead && self.space.is_on_stack(pointer.value)
     }
 
+    /// `pointers` is this memory's own, as a constant.
     #[inline(always)]
-    pub(super) fn load_plainly(&self, pointer: Cell, len: u64, align: u64, site: Site) -> Option<Cell> {
-        let (object, range) = self.plainly(pointer, len, align)?;
-        Some(object.read(range, self.pointers, site))
+    pub(super) fn load_plainly<const LEN: usize>(
+        &self,
+        base: Cell,
+        offset: u64,
+        align: u64,
+        pointers: PointerSize,
+    ) -> Option<Cell> {
+        let start = self.plainly(base, offset, align)?;
+        self.space.objects[base.tag.index()].read_plainly::<LEN>(start, pointers)
     }
 
-    /// Whether it was done.
     #[inline(always)]
-    pub(super) fn store_plainly(&mut self, pointer: Cell, len: u64, align: u64, cell: Cell) -> bool {
-        let Some((Object { is_constant: false, .. }, range)) = self.plainly(pointer, len, align) else { return false };
-        self.space.objects[pointer.tag.index()].write(range, cell, self.pointers);
-        true
+    pub(super) fn store_plainly<const LEN: usize>(
+        &mut self,
+        base: Cell,
+        offset: u64,
+        align: u64,
+        pointers: PointerSize,
+        cell: Cell,
+    ) -> Option<()> {
+        let start = self.plainly(base, offset, align)?;
+        self.space.objects[base.tag.index()].write_plainly::<LEN>(start, cell, pointers)
     }
 
     /// A little-endian load of up to 8 bytes.
@@ -186,6 +200,15 @@ impl Memory {
     pub(super) fn peek(&self, pointer: Cell, shape: &Shape) -> Option<Vec<Cell>> {
         let object = self.object(pointer).filter(|object| object.state == State::Live)?;
         self.read(object, object.range(pointer.value, shape.size)?, shape).ok()
+    }
+
+    /// Each part of a pointer's object that is as large as a pointer.
+    pub(super) fn words_in(&self, pointer: Cell) -> impl Iterator<Item = Cell> {
+        let len = self.pointer_bytes as usize;
+        self.object(pointer).into_iter().flat_map(move |object| {
+            let word = move |index| object.read(index * len..(index + 1) * len, self.pointers, self.site);
+            (0..object.bytes.len() / len).map(move |index| self.ordered(word(index), len))
+        })
     }
 
     fn read(&self, object: &Object, range: Range<usize>, shape: &Shape) -> Flow<Vec<Cell>> {

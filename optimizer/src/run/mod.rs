@@ -1,8 +1,8 @@
 //! Runs IR, and stops where its behaviour becomes undefined.
 //!
 //! Operations are those of `semantics`, in the domain of `concrete`. A function is decoded on its first call. `execute`
-//! runs its common instructions, and `general` the rest. Nothing runs natively, and all input and output goes through a
-//! [`Host`].
+//! runs its common instructions, by way of `quick` where it can, and `general` the rest. Nothing runs natively, and all
+//! input and output goes through a [`Host`].
 
 mod addresses;
 mod arguments;
@@ -25,6 +25,7 @@ mod library;
 mod library_state;
 mod link;
 mod machine;
+mod masked;
 mod memory;
 mod models;
 mod object;
@@ -32,6 +33,7 @@ mod outside;
 mod partial;
 mod probes;
 mod promises;
+mod quick;
 mod report;
 mod shape;
 mod show;

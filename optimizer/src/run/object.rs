@@ -79,10 +79,13 @@ fn put_word(bytes: &mut [u8], value: u64) {
 }
 
 /// A pointer takes 2 to this many bytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct PointerSize(pub(super) u32);
 
 impl PointerSize {
+    pub(super) const FOUR: Self = Self(2);
+    pub(super) const EIGHT: Self = Self(3);
+
     /// The index of the tag, if the bytes are exactly an aligned pointer's.
     #[inline(always)]
     fn holding(self, range: &Range<usize>) -> Option<usize> {
@@ -131,11 +134,48 @@ impl Object {
         let value = word(&self.bytes[range.clone()]);
         let unset = word(&self.set[range.clone()]) ^ ones(range.len() as u32 * 8);
         if unset == 0 {
-            let tag = pointers.holding(&range).and_then(|index| self.tags.get(index));
-            return Cell::pointer(value, tag.copied().unwrap_or_default());
+            return Cell::pointer(value, self.tag_in(&range, pointers));
         }
         let tag = Mark::new(Origin::UnwrittenMemory, site).as_tag();
         Cell { value, unset, tag, poison: self.poison_in(range) }
+    }
+
+    /// `None` unless the bytes are inside, and fully set.
+    #[inline(always)]
+    pub(super) fn read_plainly<const LEN: usize>(&self, start: usize, pointers: PointerSize) -> Option<Cell> {
+        let range = start..start.wrapping_add(LEN);
+        let (bytes, set) = (self.bytes.get(range.clone())?, self.set.get(range.clone())?);
+        if word(set) == ones(LEN as u32 * 8) {
+            Some(Cell::pointer(word(bytes), self.tag_in(&range, pointers)))
+        } else {
+            None
+        }
+    }
+
+    /// Writes a defined cell. If it gives `None`, [`Self::write`] has to finish the work.
+    #[inline(always)]
+    pub(super) fn write_plainly<const LEN: usize>(
+        &mut self,
+        start: usize,
+        cell: Cell,
+        pointers: PointerSize,
+    ) -> Option<()> {
+        let range = start..start.wrapping_add(LEN);
+        let bytes = self.bytes.get_mut(range.clone()).filter(|_| !self.is_constant)?;
+        put_word(bytes, cell.value);
+        put_word(self.set.get_mut(range.clone())?, u64::MAX);
+        let tag = if pointers.holding(&range).is_some() { cell.tag } else { Tag::NONE };
+        match self.tags.get_mut(start >> pointers.0) {
+            Some(own) if start >> pointers.0 == (range.end - 1) >> pointers.0 => *own = tag,
+            None if tag == Tag::NONE => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn tag_in(&self, range: &Range<usize>, pointers: PointerSize) -> Tag {
+        pointers.holding(range).and_then(|index| self.tags.get(index)).copied().unwrap_or_default()
     }
 
     fn poison_in(&self, range: Range<usize>) -> Mark {

@@ -30,6 +30,13 @@ pub(super) enum Task {
     },
 }
 
+impl Task {
+    /// What it holds of the limit on memory.
+    pub(super) fn bytes(&self) -> u64 {
+        if let Self::Sort(sort) = self { Sort::bytes(sort.order.len() as u64) } else { 0 }
+    }
+}
+
 /// What a task does next.
 pub(super) enum Next {
     Call(Cell, Cells),
@@ -72,6 +79,11 @@ pub(super) struct Sort {
 }
 
 impl Sort {
+    /// Its own, for so many elements.
+    pub(super) fn bytes(count: u64) -> u64 {
+        count.saturating_mul(size_of::<[u64; 2]>() as u64)
+    }
+
     pub(super) fn new(base: Cell, count: u64, size: u64, compare: Cell) -> Self {
         Self { base, size, compare, order: (0..count).collect(), run: 1, merged: Vec::new(), sides: [0..0, 0..0] }
     }

@@ -38,7 +38,7 @@ pub(super) struct Arguments {
     /// The most calls that have not returned
     #[arg(long, value_name = "N", default_value_t = Limits::default().depth)]
     max_depth: usize,
-    /// The most jumps and calls [default: no limit]
+    /// The most steps, of which each call and each turn of a loop takes one or a few [default: no limit]
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
     /// Write how often each block and edge ran, for `irlsp opt --profile` or an editor

@@ -72,7 +72,11 @@ fn rows(
 ) -> Vec<Variable> {
     match (range.end - range.start).saturating_sub(1).checked_ilog(ROWS).map_or(1, |power| ROWS.pow(power)) {
         1 => range.clone().filter_map(row).collect(),
-        step => range.clone().step_by(step as usize).map(|first| group(first..range.end.min(first + step))).collect(),
+        step => range
+            .clone()
+            .step_by(step as usize)
+            .map(|first| group(first..range.end.min(first.saturating_add(step))))
+            .collect(),
     }
 }
 
@@ -172,7 +176,9 @@ impl Machine<'_> {
         };
         let region = Region { start: Cell::pointer(object.base, object.tag), module, items, pointed: pointer.value };
         let mut all = vec![Variable::note("object", object.describe().replace('`', ""))];
-        all.extend((object.state == State::Live).then(|| self.open_region(region, &(0..count))).unwrap_or_default());
+        if object.state == State::Live {
+            all.extend(self.open_region(region, &(0..count)));
+        }
         all
     }
 

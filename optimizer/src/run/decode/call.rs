@@ -7,6 +7,7 @@ use super::{Decoder, index_of};
 use crate::run::cell::Cell;
 use crate::run::code::{Action, Call, Operand, Passed, Register, Target};
 use crate::run::stop::{Flow, Reason, Undefined, unmodelled};
+use crate::semantics::calls::is_lifetime_marker;
 use crate::semantics::operations::Operation;
 use crate::semantics::promises::Promise;
 
@@ -40,6 +41,14 @@ impl Decoder<'_, '_> {
             module.attributes(own).chain(module.attributes(declared.unwrap_or(Attributes::NONE)))
         };
 
+        let marked = function.call_args(inst).last().and_then(|it| self.slots.get(&it.inst()?));
+        if let Some(slot) = marked.filter(|_| is_lifetime_marker(function, inst)) {
+            let matters =
+                if function.calls(inst, Intrinsic::LifetimeStart) { slot.may_be_blank } else { slot.may_be_dead };
+            if !matters {
+                return Ok(());
+            }
+        }
         let result = self.operand(inst.into())?;
         let arguments = function.call_args(inst).iter().map(|&value| self.operand(value)).collect::<Flow<Vec<_>>>()?;
         let target = match (function.called_intrinsic(inst), function.constant(values[0]).map(|it| &it.kind)) {
@@ -56,10 +65,6 @@ impl Decoder<'_, '_> {
             Target::Intrinsic(marker @ (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
                 if let Some(&blank) = function.call_args(inst).last().and_then(|it| self.blanks.get(&it.inst()?)) =>
             {
-                let slot = function.call_args(inst).last().and_then(|it| self.slots.get(&it.inst()?));
-                if marker == Intrinsic::LifetimeEnd && slot.is_some_and(|slot| !slot.may_be_dead) {
-                    return Ok(());
-                }
                 let from = if marker == Intrinsic::LifetimeStart { blank } else { self.preset(Cell::DEAD)? };
                 Action::Copy { to: arguments[arguments.len() - 1].first, from }
             }
@@ -79,14 +84,16 @@ impl Decoder<'_, '_> {
                     cells += place.shape.cells;
                     passed.push((first, self.passed(place, attributes.collect())));
                 }
+                let is_must_tail = info.tail == Some(TailKind::MustTail);
                 let call = Call {
                     target,
+                    is_plain: !is_must_tail && passed.iter().all(|(_, argument)| argument.is_plain()),
                     arguments: passed,
                     cells,
                     result: result.clone(),
                     function_type: info.function_type,
                     convention: info.convention,
-                    is_must_tail: info.tail == Some(TailKind::MustTail),
+                    is_must_tail,
                 };
                 Action::Call(index_of(&mut self.code.calls, call))
             }

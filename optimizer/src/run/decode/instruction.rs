@@ -1,7 +1,8 @@
 //! Chooses the action for each instruction but a call.
 
-use ir_syntax::ir::{Access, AttributeKind, Block, CastOp, Flags, Op, Type};
+use ir_syntax::ir::{Access, AttributeKind, Block, CastOp, Flags, Op, Type, Value};
 
+use super::lodgers::is_copy;
 use super::slots::Slot;
 use super::{Decoder, index_of};
 use crate::run::addresses::strides;
@@ -19,10 +20,15 @@ impl Decoder<'_, '_> {
             return self.call();
         }
         let result = self.operand(inst.into())?;
-        let operands = values.iter().map(|&value| self.operand(value)).collect::<Flow<Vec<_>>>()?;
         let word = |operand: &Operand| operand.shape.word().map(|width| width as u8);
-        let are_words =
-            operands.iter().chain([&result]).all(|it| it.shape.cells == 0 && it.shape.size == 0 || word(it).is_some());
+        let mut are_words = true;
+        for &value in values.iter().chain(&[Value::Inst(inst)]) {
+            let shape = self.linked.shape(self.code.module, function.ty(value))?;
+            are_words &= shape.cells == 0 && shape.size == 0 || shape.word().is_some();
+        }
+        // Each constant in a register costs time in each call, and most of theirs need none.
+        let read = if are_words && matches!(op, Op::Switch | Op::GetElementPtr(_)) { &values[..1] } else { values };
+        let operands = read.iter().map(|&value| self.operand(value)).collect::<Flow<Vec<_>>>()?;
         let (flags, to) = (function.flags(inst), result.first);
         let action = match (op, &operands[..]) {
             (Op::Br, [_]) => Action::Jump(self.edge(values[0])),
@@ -31,7 +37,10 @@ impl Decoder<'_, '_> {
             }
             (Op::Ret, _) => self.leave(operands.first())?,
             (Op::Unreachable, _) => return Err(Undefined::Unreachable.stop("the program has reached `unreachable`")),
-            (Op::Alloca { .. }, _) if self.slots.contains_key(&inst) => self.new_slot(&result)?,
+            (Op::Alloca { .. }, _) if let Some(slot) = self.slots.get(&inst) => match slot.may_be_blank {
+                true => self.new_slot(&result)?,
+                false => return Ok(()),
+            },
             _ if !are_words => self.general(result.clone(), operands),
             (Op::Switch, [value, ..]) => self.switch(value.first),
             (Op::IndirectBr, [address, ..]) => self.indirect_branch(address.first)?,
@@ -42,12 +51,19 @@ impl Decoder<'_, '_> {
                 Action::Compare { test, flags, width, to, left: left.first, right: right.first }
             }
             (Op::Cast(CastOp::Bitcast), [source]) => Action::Copy { to, from: source.first },
+            (_, [source]) if is_copy(function, inst) => Action::Copy { to, from: source.first },
+            (Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr), [source])
+                if let Some((old, new)) = word(source).zip(word(&result)) =>
+            {
+                let op = if new < old { CastOp::Trunc } else { CastOp::ZExt };
+                Action::Resize { op, flags: Flags::empty(), old, new, to, from: source.first }
+            }
             (Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)), [source])
                 if let Some((old, new)) = word(source).zip(word(&result)) =>
             {
                 Action::Resize { op, flags, old, new, to, from: source.first }
             }
-            (Op::GetElementPtr(ty), [base, indices @ ..]) => self.address(ty, to, base, indices)?,
+            (Op::GetElementPtr(ty), [base]) => self.address(ty, to, base)?,
             (Op::Load(access), [pointer]) if let Some(action) = self.load(access, &result, pointer.first) => action,
             (Op::Store(access), [value, pointer]) if let Some(action) = self.store(access, value, pointer.first) => {
                 action
@@ -114,18 +130,16 @@ impl Decoder<'_, '_> {
         Ok(Action::Return { from: value.first, cells: value.shape.cells as u32 })
     }
 
-    fn address(&mut self, ty: Type, to: Register, base: &Operand, indices: &[Operand]) -> Flow<Action> {
+    fn address(&mut self, ty: Type, to: Register, base: &Operand) -> Flow<Action> {
         let (function, inst) = (self.function, self.inst);
         let values = &function.operands(inst)[1..];
-        let written = values
-            .iter()
-            .zip(indices)
-            .map(|(&it, index)| (index.shape.scalars[0].width, function.unsigned_constant(it)));
+        let written =
+            values.iter().map(|&it| (function.ty(it).int_bits().unwrap_or(64), function.unsigned_constant(it)));
         let steps = strides(self.module.types(), ty, base.shape.ty, function.flags(inst), written)?;
         let (mut last, mut base) = (None, base.first);
-        for (((stride, is_field), index), &value) in steps.into_iter().zip(indices).zip(values) {
+        for ((stride, is_field), &value) in steps.into_iter().zip(values) {
             if function.unsigned_constant(value) != Some(0) {
-                let index = if is_field { self.preset(Cell::number(1))? } else { index.first };
+                let index = if is_field { self.preset(Cell::number(1))? } else { self.operand(value)?.first };
                 last.replace(Action::Offset { stride, to, base, index }).into_iter().for_each(|it| self.emit(it));
                 base = to;
             }

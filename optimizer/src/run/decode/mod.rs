@@ -2,7 +2,9 @@
 
 mod call;
 mod instruction;
+mod lodgers;
 mod slots;
+mod specialize;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use self::slots::Slot;
 use super::cell::Cell;
-use super::code::{Action, Code, Operand, Position, Register, Switch};
+use super::code::{Action, Code, Operand, Passed, Position, Register, Switch};
 use super::link::{Linked, Owner};
 use super::memory::Memory;
 use super::probes::Watch;
@@ -29,8 +31,10 @@ struct Decoder<'a, 'm> {
     function: &'m Function,
     code: Code<'m>,
     slots: FxHashMap<Inst, Slot>,
-    /// The values that need no register of their own, each with the slot whose register it uses.
-    lodgers: FxHashMap<Inst, Inst>,
+    /// The values that need no register of their own, each with the value whose register it uses.
+    lodgers: FxHashMap<Inst, Value>,
+    /// The register that holds each constant cell.
+    constants: FxHashMap<Cell, Register>,
     /// The register that holds what each such slot starts with.
     blanks: FxHashMap<Inst, Register>,
     /// Until the end, a position in an action is an index into this.
@@ -50,7 +54,7 @@ pub(super) fn decode<'m>(
     let probes = linked.probes;
     // A debugger shows each slot's address, and a trace each value.
     let slots = if probes.ticks { FxHashMap::default() } else { slots::in_registers(module.types(), function) };
-    let lodgers = if probes.values { FxHashMap::default() } else { slots::lodgers(module, function, &slots) };
+    let lodgers = if probes.values { FxHashMap::default() } else { lodgers::find(module, function, &slots) };
     let code = Code {
         module: index,
         function: located,
@@ -62,6 +66,8 @@ pub(super) fn decode<'m>(
         slots: slots.keys().map(|&slot| slot.into()).collect(),
         dormant: slots::dormant(function),
         counters: Vec::new(),
+        quick_forms: Vec::new(),
+        is_plain: false,
         actions,
         sources,
         params,
@@ -84,6 +90,7 @@ pub(super) fn decode<'m>(
         code,
         slots,
         lodgers,
+        constants: FxHashMap::default(),
         blanks: FxHashMap::default(),
         edges: Vec::new(),
         inst,
@@ -140,7 +147,7 @@ impl<'m> Decoder<'_, 'm> {
                 self.emit(Action::Jump(starts[&to]));
             }
         }
-        let Self { mut code, edges, .. } = self;
+        let Self { mut code, edges, memory, .. } = self;
         let settle = |target: &mut Position| *target = code.edges[&edges[*target as usize]];
         for action in &mut code.actions[..bodies] {
             match action {
@@ -152,6 +159,8 @@ impl<'m> Decoder<'_, 'm> {
         for Switch { cases, default, .. } in &mut code.switches {
             cases.iter_mut().map(|case| &mut case.1).chain(default).for_each(settle);
         }
+        code.quick_forms = specialize::quick_forms(&code, memory.pointers);
+        code.is_plain = !code.is_variadic && code.effects.is_none() && code.params.iter().all(Passed::is_plain);
         Ok(code)
     }
 
@@ -189,7 +198,11 @@ impl<'m> Decoder<'_, 'm> {
     }
 
     fn preset(&mut self, cell: Cell) -> Flow<Register> {
+        if let Some(&register) = self.constants.get(&cell) {
+            return Ok(register);
+        }
         let register = self.fresh(1)?;
+        self.constants.insert(cell, register);
         self.code.presets.push((register, cell));
         Ok(register)
     }
@@ -198,22 +211,28 @@ impl<'m> Decoder<'_, 'm> {
         if let Some(known) = self.code.values.get(&value) {
             return Ok(known.clone());
         }
-        if let Some(&slot) = value.inst().and_then(|inst| self.lodgers.get(&inst)) {
-            let operand = self.operand(slot.into())?;
-            self.code.values.insert(value, operand.clone());
-            return Ok(operand);
-        }
         let ty = value.inst().and_then(|inst| self.slots.get(&inst)).map_or(self.function.ty(value), |slot| slot.ty);
         let shape = self.linked.shape(self.code.module, ty)?;
-        let operand = Operand { first: self.fresh(shape.cells)?, shape };
-        if let Value::Const(constant) = value {
-            let cells = self.linked.constant(self.code.module, constant, self.memory)?;
-            self.code.presets.extend((operand.first..).zip(cells));
-        } else if value.inst().is_some() && (self.linked.probes.ticks || self.linked.probes.values) {
-            self.code.presets.extend(operand.cells().map(|register| (register as Register, Cell::UNREACHED)));
-        }
+        let operand = Operand { first: self.register(value, shape.cells)?, shape };
         self.code.values.insert(value, operand.clone());
         Ok(operand)
+    }
+
+    /// The first of those for a value that has none yet.
+    fn register(&mut self, value: Value, len: usize) -> Flow<Register> {
+        let probes = self.linked.probes;
+        let cells = match value {
+            Value::Inst(inst) if let Some(&host) = self.lodgers.get(&inst) => return Ok(self.operand(host)?.first),
+            Value::Inst(_) if probes.ticks || probes.values => vec![Cell::UNREACHED; len],
+            Value::Const(constant) => match self.linked.constant(self.code.module, constant, self.memory)?[..] {
+                [only] => return self.preset(only),
+                ref all => all.to_vec(),
+            },
+            _ => Vec::new(),
+        };
+        let first = self.fresh(len)?;
+        self.code.presets.extend((first..).zip(cells));
+        Ok(first)
     }
 
     fn edge(&mut self, to: Value) -> Position {

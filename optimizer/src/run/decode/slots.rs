@@ -1,13 +1,11 @@
 //! The stack slots that can live in registers: nothing sees their address, and no access to them can be wrong.
 
-use ir_syntax::Module;
 use ir_syntax::graph::Cfg;
-use ir_syntax::ir::{AttributeKind, Block, Function, Inst, Op, Type, TypeTable, Value};
+use ir_syntax::ir::{Block, Function, Inst, Op, Type, TypeTable, Value};
 use ir_syntax::meaning::Intrinsic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::semantics::calls::is_lifetime_marker;
-use crate::semantics::promises::Promise;
 
 /// The most blocks that are searched for one function's slots. Further slots are checked as the program runs.
 const SEARCHED_BLOCKS: usize = 1 << 22;
@@ -17,6 +15,15 @@ pub(super) struct Slot {
     align: u64,
     /// Whether an access may come outside its lifetime.
     pub(super) may_be_dead: bool,
+    /// Whether a load may come before a store. If not, the register can start with anything in it.
+    pub(super) may_be_blank: bool,
+}
+
+/// What a slot's user does about some property of the slot.
+enum Role {
+    Gives,
+    Takes,
+    Needs,
 }
 
 /// The slots that are dead until `llvm.lifetime.start`, in registers or not.
@@ -32,7 +39,7 @@ pub(super) fn in_registers(types: &TypeTable, function: &Function) -> FxHashMap<
             if (ty.is_int() || ty.is_ptr() || ty.is_float()) && types.bits(ty) <= Some(64) =>
         {
             let align = align.map_or(natural(ty), |align| align.bytes());
-            Some((inst, Slot { ty, align, may_be_dead: false }))
+            Some((inst, Slot { ty, align, may_be_dead: false, may_be_blank: true }))
         }
         _ => None,
     };
@@ -59,26 +66,41 @@ pub(super) fn in_registers(types: &TypeTable, function: &Function) -> FxHashMap<
     }
     let (cfg, mut budget) = (Cfg::new(function), SEARCHED_BLOCKS);
     for alloca in function.insts(function.entry()) {
-        if let Some(slot) = slots.get_mut(&alloca).filter(|slot| slot.may_be_dead) {
-            slot.may_be_dead = !is_always_alive(function, &cfg, &users[&alloca], &mut budget);
-        }
+        let Some(slot) = slots.get_mut(&alloca) else { continue };
+        let life = |user| match function.called_intrinsic(user) {
+            Some(Intrinsic::LifetimeStart) => Role::Gives,
+            Some(_) => Role::Takes,
+            None => Role::Needs,
+        };
+        let content = |user| match function.op(user) {
+            Op::Store(_) => Role::Gives,
+            Op::Load(_) => Role::Needs,
+            _ => Role::Takes,
+        };
+        let users = users.get(&alloca).map_or(&[][..], Vec::as_slice);
+        slot.may_be_dead = slot.may_be_dead && !is_always_given(function, &cfg, users, life, &mut budget);
+        slot.may_be_blank = slot.may_be_dead || !is_always_given(function, &cfg, users, content, &mut budget);
     }
     slots
 }
 
-/// Whether each way back from an access meets a start of the lifetime first. The users are in the order of the text.
-fn is_always_alive(function: &Function, cfg: &Cfg, users: &[Inst], budget: &mut usize) -> bool {
-    let (mut is_alive_after, mut work): (FxHashMap<Block, bool>, Vec<Block>) = Default::default();
+/// Whether each way back from a user that needs it meets one that gives it first. They are in the order of the text.
+fn is_always_given(
+    function: &Function,
+    cfg: &Cfg,
+    users: &[Inst],
+    role: impl Fn(Inst) -> Role,
+    budget: &mut usize,
+) -> bool {
+    let (mut holds_after, mut work): (FxHashMap<Block, bool>, Vec<Block>) = Default::default();
     for &user in users {
         let block = function.block_of(user);
-        if is_lifetime_marker(function, user) {
-            is_alive_after.insert(block, function.calls(user, Intrinsic::LifetimeStart));
-            continue;
-        }
-        match is_alive_after.get(&block) {
-            Some(true) => {}
-            Some(false) => return false,
-            None => work.push(block),
+        match (role(user), holds_after.get(&block)) {
+            (Role::Gives, _) => _ = holds_after.insert(block, true),
+            (Role::Takes, _) => _ = holds_after.insert(block, false),
+            (Role::Needs, Some(true)) => {}
+            (Role::Needs, Some(false)) => return false,
+            (Role::Needs, None) => work.push(block),
         }
     }
     let mut seen = FxHashSet::default();
@@ -88,7 +110,7 @@ fn is_always_alive(function: &Function, cfg: &Cfg, users: &[Inst], budget: &mut 
         }
         for &before in cfg.predecessors(block).iter().filter(|&&before| seen.insert(before)) {
             *budget = budget.saturating_sub(1);
-            match is_alive_after.get(&before) {
+            match holds_after.get(&before) {
                 Some(true) => {}
                 Some(false) => return false,
                 None => work.push(before),
@@ -96,57 +118,4 @@ fn is_always_alive(function: &Function, cfg: &Cfg, users: &[Inst], budget: &mut 
         }
     }
     true
-}
-
-/// The values that can use a slot's register, so that a load or a store is no action: what is loaded and used up before
-/// the slot changes, and what is only made to be stored at once.
-pub(super) fn lodgers(module: &Module, function: &Function, slots: &FxHashMap<Inst, Slot>) -> FxHashMap<Inst, Inst> {
-    let slot_at = |user: Inst, index: usize| {
-        function.operand(user, index).inst().filter(|slot| slots.get(slot).is_some_and(|slot| !slot.may_be_dead))
-    };
-    let real = |inst: &Inst| !function.op(*inst).is_debug();
-    let mut uses: FxHashMap<Inst, usize> = FxHashMap::default();
-    for operand in function.all_insts().filter(real).flat_map(|user| function.operands(user)) {
-        operand.inst().into_iter().for_each(|inst| *uses.entry(inst).or_default() += 1);
-    }
-    let mut lodgers = FxHashMap::default();
-    for block in function.blocks() {
-        // Each load with its slot, that slot's count of changes then, and its uses that are still to come.
-        let (mut loads, mut changes): (FxHashMap<Inst, (Inst, usize, usize)>, FxHashMap<Inst, usize>) =
-            Default::default();
-        for inst in function.insts(block).filter(real) {
-            for used in function.operands(inst).iter().filter_map(|operand| operand.inst()) {
-                let Some((slot, version, left)) = loads.get_mut(&used) else { continue };
-                *left -= 1;
-                if *left == 0 && changes.get(slot).copied().unwrap_or(0) == *version {
-                    lodgers.insert(used, *slot);
-                }
-            }
-            match function.op(inst) {
-                Op::Load(_) if let Some(slot) = slot_at(inst, 0) => {
-                    // A broken promise would put poison into the slot.
-                    if Promise::of_attachments(module, function, inst).is_none() {
-                        let version = changes.get(&slot).copied().unwrap_or(0);
-                        loads.insert(inst, (slot, version, uses.get(&inst).copied().unwrap_or(0)));
-                    }
-                }
-                Op::Store(_) if let Some(slot) = slot_at(inst, 1) => {
-                    *changes.entry(slot).or_default() += 1;
-                    let made = function.operand(inst, 0).inst().filter(|&made| {
-                        let is_plain = !matches!(function.op(made), Op::Phi | Op::Alloca { .. } | Op::LandingPad);
-                        is_plain && uses[&made] == 1 && function.previous_inst(inst) == Some(made)
-                    });
-                    made.into_iter().for_each(|made| _ = lodgers.entry(made).or_insert(slot));
-                }
-                _ if is_lifetime_marker(function, inst) => {
-                    let slot = function.call_args(inst).last().and_then(|it| it.inst());
-                    slot.into_iter().for_each(|slot| *changes.entry(slot).or_default() += 1);
-                }
-                // The slot may have changed when it returns again.
-                Op::Call(_) if module.call_has_attribute(function, inst, AttributeKind::ReturnsTwice) => loads.clear(),
-                _ => {}
-            }
-        }
-    }
-    lodgers
 }

@@ -7,13 +7,19 @@ use crate::run::cell::Cell;
 use crate::run::library_state::Exception;
 use crate::run::machine::Machine;
 use crate::run::models::Runtime;
-use crate::run::stop::{Flow, Reason, Stop, Undefined};
+use crate::run::stop::{Flow, Reason, Stop, Undefined, refusal};
 use crate::run::tasks::Task;
 use crate::run::unwind::ABORT;
+
+/// Of exceptions and handlers that have not ended.
+const MAX_OPEN: usize = 1 << 20;
 
 impl Machine<'_> {
     pub(super) fn runtime(&mut self, function: Runtime, arguments: Arguments<'_>) -> Flow<Answer> {
         use Runtime::*;
+        if self.library.exceptions.len().max(self.library.caught.len()) > MAX_OPEN {
+            return Err(refusal(format_args!("the program has passed the limit of {MAX_OPEN} open exceptions")));
+        }
         Ok(match (function, self.library.caught.last().copied()) {
             (AllocateException, _) => self.malloc(arguments.size(0)?, 1)?.into(),
             (FreeException, _) => self.free(arguments.get(0)?, Allocator::Malloc).map(|()| 0)?.into(),

@@ -144,20 +144,32 @@ impl Machine<'_> {
             Snprintf | Vsnprintf => 2,
             _ => return Ok(None),
         };
+        let answer = self.with_format(arguments, at, function.is_variadic(), |machine, format, cursor| {
+            if matches!(function, Scanf | Fscanf | Sscanf) {
+                return machine.scan(function, arguments, format, cursor);
+            }
+            let text = machine.format(format, cursor)?;
+            Ok(if machine.deliver(at, function, arguments, &text)? { text.len() as i64 } else { -1 })
+        })?;
+        Ok(Some(answer.into()))
+    }
+
+    /// Works on the format that is this argument, and the cursor of those after it.
+    pub(super) fn with_format<T>(
+        &mut self,
+        arguments: Arguments<'_>,
+        at: usize,
+        is_variadic: bool,
+        work: impl FnOnce(&mut Self, &[u8], Cell) -> Flow<T>,
+    ) -> Flow<T> {
         let (format, height) = (self.text(arguments, at)?, self.memory.space.stack_height());
-        let cursor = match function.is_variadic() {
+        let cursor = match is_variadic {
             true => self.pack(arguments.call, at + 1, arguments.cells)?,
             false => self.cursor(arguments.get(at + 1)?)?,
         };
-        let answer = match function {
-            Scanf | Fscanf | Sscanf => self.scan(function, arguments, &format, cursor)?,
-            _ => {
-                let text = self.format(&format, cursor)?;
-                if self.deliver(at, function, arguments, &text)? { text.len() as i64 } else { -1 }
-            }
-        };
+        let answer = work(self, &format, cursor)?;
         self.memory.space.pop_stack(height, self.memory.site);
-        Ok(Some(answer.into()))
+        Ok(answer)
     }
 
     fn deliver(&mut self, at: usize, function: LibraryFunction, arguments: Arguments<'_>, text: &[u8]) -> Flow<bool> {
@@ -204,7 +216,7 @@ impl Machine<'_> {
         self.memory.get(place, 4)?.truncated(size as u32 * 8).demand("an argument of a conversion")
     }
 
-    fn format(&mut self, mut format: &[u8], mut cursor: Cell) -> Flow<Vec<u8>> {
+    pub(super) fn format(&mut self, mut format: &[u8], mut cursor: Cell) -> Flow<Vec<u8>> {
         let mut out = Vec::new();
         loop {
             out.extend(take_while(&mut format, |&byte| byte != b'%'));

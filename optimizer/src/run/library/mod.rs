@@ -1,6 +1,7 @@
 //! A model of the C library, with its own rules checked. Real calls would lose provenance, and could do harm.
 
 mod cxx;
+mod extras;
 mod format;
 mod heap;
 pub(super) mod math;
@@ -17,7 +18,7 @@ use super::cell::{Cell, signed};
 use super::code::{Call, Operand, Passed, Target};
 use super::floats;
 use super::machine::Machine;
-use super::models::{Model, Posix};
+use super::models::Model;
 use super::object::Kind;
 use super::shape::Scalar;
 use super::stop::{Flow, Undefined, unmodelled};
@@ -65,6 +66,8 @@ impl Arguments<'_> {
 enum Answer {
     Word(Cell),
     Real(f64),
+    /// In the shape that the call expects.
+    Cells(Vec<Cell>),
     /// The call does not return to its caller.
     Jumped,
     /// It has to call the program first.
@@ -97,12 +100,21 @@ impl<'m> Machine<'m> {
                 answer.ok_or_else(|| unmodelled(format_args!("`{name}`")))??
             }
             Model::Runtime(function) => self.runtime(function, arguments)?,
-            Model::Posix(function) => self.posix(function, arguments)?,
+            Model::Extra(function) => self.extra(function, arguments)?,
+            Model::Fortified(function, [first, end]) => {
+                let kept =
+                    (0..).zip(&call.arguments).filter(|(index, _)| !(usize::from(first)..end.into()).contains(index));
+                let kept =
+                    kept.map(|(_, (from, it))| (*from, Passed { copy: it.copy, ..Passed::bare(it.place.clone()) }));
+                let plain = Call { arguments: kept.collect(), result: call.result.clone(), ..*call };
+                return self.call_library(Model::Standard(function), name, &plain, cells);
+            }
             Model::Lock => 0.into(),
         };
         let cells = match (answer, &call.result.shape.scalars[..]) {
             (Answer::Jumped, _) => return Ok(()),
             (Answer::Later(task), _) => return self.work_on(task, None),
+            (Answer::Cells(cells), _) => return self.finish(&call.result, &cells),
             (_, []) => [Cell::ZERO; 2],
             (Answer::Real(number), &[scalar]) => floats::cells_for(scalar, number),
             (Answer::Word(cell), [scalar]) if !scalar.ty.is_float() && scalar.width <= 64 => {
@@ -116,10 +128,7 @@ impl<'m> Machine<'m> {
     /// The library calls one of its own functions with pointers, as in `qsort(…, strcmp)`.
     pub(super) fn call_own(&mut self, model: Model, name: &str, cells: &[Cell]) -> Flow<Cell> {
         let (pointer, int) = (self.linked.shape(0, Type::PTR)?, self.linked.shape(0, Type::I32)?);
-        let passed = |first| {
-            let place = Operand { first, shape: pointer.clone() };
-            (first, Passed { place, promise: None, copy: None, guard: None })
-        };
+        let passed = |first| (first, Passed::bare(Operand { first, shape: pointer.clone() }));
         let call = Call {
             target: Target::Pointer(0),
             arguments: (0..cells.len() as u32).map(passed).collect(),
@@ -128,6 +137,7 @@ impl<'m> Machine<'m> {
             function_type: Type::VOID,
             convention: CallingConvention::C,
             is_must_tail: false,
+            is_plain: false,
         };
         let (arguments, families): (_, [Family<'m>; 2]) =
             (Arguments { name, call: &call, cells }, [Self::strings, Self::heap]);
@@ -136,23 +146,6 @@ impl<'m> Machine<'m> {
             Some(Answer::Word(cell)) => Ok(cell),
             _ => Err(unmodelled(format_args!("`{name}` as a callback"))),
         }
-    }
-
-    fn posix(&mut self, function: Posix, arguments: Arguments<'_>) -> Flow<Answer> {
-        let (first, second, word) = (arguments.get(0)?, arguments.get(1)?, self.memory.pointer_bytes);
-        Ok(match function {
-            Posix::AlignedBlock => {
-                self.aligned_block(first, second.value, arguments.size(2)?).map(Cell::number)?.into()
-            }
-            Posix::Line => self.read_line(first, second, arguments.get(2)?)?.into(),
-            Posix::Token => {
-                let state = arguments.get(2)?;
-                let rest = if first.value == 0 { self.memory.get(state, word)? } else { first };
-                let (token, rest) = self.token(rest, second)?;
-                self.memory.set(state, word, rest).map(|()| token)?.into()
-            }
-            Posix::Zeros => self.memory.fill(first, second.value, Cell::ZERO).map(|()| 0)?.into(),
-        })
     }
 
     /// New zeros.

@@ -42,7 +42,10 @@ impl Machine<'_> {
                 let (base, count, size) = (arguments.get(0)?, arguments.size(1)?, arguments.size(2)?);
                 match self.memory.raw_bytes(base, count.saturating_mul(size))? {
                     [] => 0.into(),
-                    _ => Answer::Later(Task::Sort(Box::new(Sort::new(base, count, size, arguments.get(3)?)))),
+                    _ => {
+                        self.memory.space.reserve(Sort::bytes(count))?;
+                        Answer::Later(Task::Sort(Box::new(Sort::new(base, count, size, arguments.get(3)?))))
+                    }
                 }
             }
             Bsearch => Answer::Later(Task::Search(Box::new(Search {
@@ -64,13 +67,17 @@ impl Machine<'_> {
                 }
                 time.into()
             }
-            ClockGettime => {
-                self.memory.set(arguments.get(1)?, word, Cell::number(START + now / SECOND))?;
-                self.memory.set(arguments.get(1)?.plus(word), word, Cell::number(now % SECOND)).map(|()| 0)?.into()
-            }
+            ClockGettime => self.put_time(arguments.get(1)?, 1).map(|()| 0)?.into(),
             Difftime => Answer::Real(arguments.int(0)? as f64 - arguments.int(1)? as f64),
             _ => return Ok(None),
         }))
+    }
+
+    /// The seconds, and then the rest in units of so many nanoseconds.
+    pub(super) fn put_time(&mut self, place: Cell, unit: u64) -> Flow {
+        let (word, now) = (self.memory.pointer_bytes, self.steps());
+        self.memory.set(place, word, Cell::number(START + now / SECOND))?;
+        self.memory.set(place.plus(word), word, Cell::number(now % SECOND / unit))
     }
 
     pub(super) fn at_exit(&mut self, handler: Cell, argument: Cell) -> Flow<Answer> {

@@ -251,7 +251,9 @@ impl Machine<'_> {
                 .read_byte(if function == Getchar { input } else { arguments.get(0)? })?
                 .map_or(END_OF_FILE, i64::from)
                 .into(),
-            Ungetc if arguments.int(0)? == END_OF_FILE => END_OF_FILE.into(),
+            Ungetc if arguments.int(0)? == END_OF_FILE || self.stream(arguments.get(1)?)?.returned.len() > BUFFER => {
+                END_OF_FILE.into()
+            }
             Ungetc => {
                 let byte = arguments.size(0)? as u8;
                 self.stream(arguments.get(1)?)?.unread(&[byte]);

@@ -154,12 +154,18 @@ impl Machine<'_> {
     pub(super) fn token(&mut self, rest: Cell, separators: Cell) -> Flow<(Cell, Cell)> {
         let separators = self.memory.text(separators)?;
         let start = rest.plus(self.span(rest, &separators, true)?);
-        let end = start.plus(self.span(start, &separators, false)?);
+        let (end, is_last) = self.cut(start, &separators)?;
+        Ok((if end == start { Cell::ZERO } else { start }, end.plus((!is_last).into())))
+    }
+
+    /// Ends a string at its first separator. Gives its end, and whether it had none.
+    pub(super) fn cut(&mut self, start: Cell, separators: &[u8]) -> Flow<(Cell, bool)> {
+        let end = start.plus(self.span(start, separators, false)?);
         let is_last = self.memory.bytes(end, 1)? == [0];
         if !is_last {
             self.memory.put(end, &[0])?;
         }
-        Ok((if end == start { Cell::ZERO } else { start }, end.plus((!is_last).into())))
+        Ok((end, is_last))
     }
 
     /// glibc's macros index a table from -128 to 255, through a pointer to a pointer.
