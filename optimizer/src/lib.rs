@@ -7,6 +7,7 @@ pub mod layout;
 pub mod passes;
 pub mod pipeline;
 pub mod profile;
+pub mod prove;
 pub mod run;
 mod semantics;
 mod transform;

@@ -1,6 +1,7 @@
 //! Settings. `irlsp.toml` and an editor's JSON have the same keys, in kebab-case or camelCase.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use ir_syntax::dialect::Versions;
 use ir_syntax::{Code, Options, Reading, nearest};
@@ -19,6 +20,7 @@ pub(crate) struct Config {
     pub(crate) llvm: Llvm,
     pub(crate) preview_lens: bool,
     pub(crate) run_lens: bool,
+    pub(crate) prove: Prove,
     /// How an editor reads a document. The command line has its own flag.
     pub(crate) reading: Reading,
     pub(crate) tests: Tests,
@@ -77,6 +79,45 @@ impl Default for Llvm {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Prove {
+    /// In seconds.
+    timeout: u64,
+    pub(crate) unroll: u32,
+    pub(crate) solver: Solver,
+    pub(crate) lens: bool,
+    /// Whether an editor proves what a pass does.
+    pub(crate) passes: bool,
+}
+
+impl Default for Prove {
+    fn default() -> Self {
+        let usual = optimizer::prove::Settings::default();
+        Self {
+            timeout: usual.timeout.as_secs(),
+            unroll: usual.unroll,
+            solver: Solver::BuiltIn,
+            lens: true,
+            passes: true,
+        }
+    }
+}
+
+impl Prove {
+    pub(crate) fn time_limit(self) -> Duration {
+        Duration::from_secs(self.timeout)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Solver {
+    BuiltIn,
+    Z3,
+    Bitwuzla,
+    Cvc5,
+}
+
 /// What becomes of a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Level {
@@ -121,6 +162,7 @@ impl Default for Config {
             llvm: Llvm::default(),
             preview_lens: true,
             run_lens: true,
+            prove: Prove::default(),
             reading: Reading::Detect,
             tests: Tests::default(),
             remap: Vec::new(),
@@ -164,6 +206,22 @@ const KEYS: &[(&str, Setter)] = &[
     ("llvm.trusted", |config, value| switch(config.llvm.trusted.insert(false), value)),
     ("preview.code-lens", |config, value| switch(&mut config.preview_lens, value)),
     ("run.code-lens", |config, value| switch(&mut config.run_lens, value)),
+    ("prove.code-lens", |config, value| switch(&mut config.prove.lens, value)),
+    ("prove.passes", |config, value| switch(&mut config.prove.passes, value)),
+    ("prove.timeout", |config, value| {
+        config.prove.timeout =
+            value.as_u64().filter(|&seconds| seconds > 0).ok_or("a whole number of seconds above 0")?;
+        Ok(())
+    }),
+    ("prove.unroll", |config, value| {
+        config.prove.unroll = serde_json::from_value(value.clone()).map_err(|_| "a number of iterations")?;
+        Ok(())
+    }),
+    ("prove.solver", |config, value| {
+        let wanted = "\"built-in\", \"z3\", \"bitwuzla\" or \"cvc5\"";
+        config.prove.solver = serde_json::from_value(value.clone()).map_err(|_| wanted)?;
+        Ok(())
+    }),
     ("preview.backend", |config, value| {
         config.backend = serde_json::from_value(value.clone()).map_err(|_| "\"builtin\" or \"llc\"")?;
         Ok(())

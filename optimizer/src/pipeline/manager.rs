@@ -127,20 +127,24 @@ impl<'a> Manager<'a> {
             self.settings.function.is_none() && nodes.iter().any(|node| self.pipeline.wants_callees_first(node));
         let calls = is_ordered.then(|| CallGraph::new(Program { module: self.module, earlier: &self.outcome.change }));
         let waves = calls.as_ref().map_or_else(|| vec![self.chosen.clone()], |calls| calls.callees_first(&self.chosen));
-        let mut versions = BTreeMap::<Turn, Change>::new();
+        let mut versions = BTreeMap::<Turn, Vec<Function>>::new();
+        let mut so_far = self.verify_in.map(|_| self.outcome.change.clone()).unwrap_or_default();
         for wave in waves {
             for journey in self.run_wave(nodes, &wave, calls.as_ref())? {
                 journey
                     .versions
                     .into_iter()
-                    .for_each(|(turn, version)| versions.entry(turn).or_default().set_function(version));
+                    .for_each(|(turn, version)| versions.entry(turn).or_default().push(version));
                 journey.result.into_iter().for_each(|function| self.outcome.change.set_function(function));
                 journey.times.into_iter().for_each(|(turn, time)| *self.times.entry(turn).or_default() += time);
                 self.outcome.remarks.extend(journey.remarks);
                 self.outcome.steps.extend(journey.steps);
             }
         }
-        versions.into_iter().try_for_each(|(turn, change)| self.verify(turn, &change))
+        versions.into_iter().try_for_each(|(turn, functions)| {
+            functions.into_iter().for_each(|function| so_far.set_function(function));
+            self.verify(turn, &so_far)
+        })
     }
 
     fn run_wave(&self, nodes: &[Node], wave: &[Name], calls: Option<&CallGraph>) -> Result<Vec<Journey>, PassError> {
@@ -269,9 +273,14 @@ impl<'a> Manager<'a> {
         PassError::left_use(&self.culprit(turn), self.module.context().show_name('@', function), left)
     }
 
-    fn verify(&self, turn: Turn, change: &Change) -> Result<(), PassError> {
-        let failure = self.verify_in.and_then(|snapshot| snapshot.commit(self.module, change).err());
-        failure.map_or(Ok(()), |failure| Err(PassError::invalid(&self.culprit(turn), failure)))
+    fn verify(&mut self, turn: Turn, change: &Change) -> Result<(), PassError> {
+        let Some(snapshot) = self.verify_in else { return Ok(()) };
+        let committed =
+            snapshot.commit(self.module, change).map_err(|failure| PassError::invalid(&self.culprit(turn), failure))?;
+        if self.settings.keep_snapshots {
+            self.outcome.snapshots.push((self.name(turn), self.pass(turn), committed.snapshot));
+        }
+        Ok(())
     }
 
     fn step(&self, turn: Turn, function: &Function, remarks: &[Remark]) -> Option<Step> {

@@ -37,6 +37,8 @@ pub struct Settings<'a> {
     pub keep_remarks: bool,
     /// Fill in [`Outcome::steps`].
     pub keep_steps: bool,
+    /// With [`Verify::EachStep`], fill in [`Outcome::snapshots`].
+    pub keep_snapshots: bool,
     /// Once another thread sets it, the run soon ends with [`PassError::Cancelled`].
     pub cancelled: Option<&'a AtomicBool>,
     /// Is sent the percentage of the work that is done, each time that it rises.
@@ -52,6 +54,8 @@ pub struct Outcome {
     /// With [`Settings::keep_remarks`]: function by function, and for each in the order in which they were made.
     pub remarks: Vec<Remark>,
     pub steps: Vec<Step>,
+    /// The text after each instance that changed it, with the instance's name and its pass.
+    pub snapshots: Vec<(String, &'static Pass, Snapshot)>,
     /// For each instance that ran, its time on all threads together.
     pub times: Vec<(String, Duration)>,
     /// The `optnone` functions that were left alone.

@@ -26,6 +26,10 @@ impl Number {
         if is_negative { unsigned - (BigInt::from(1) << self.width) } else { unsigned }
     }
 
+    pub(crate) fn unsigned(&self) -> &BigUint {
+        &self.value
+    }
+
     pub(crate) fn small<T: for<'a> TryFrom<&'a BigUint>>(&self) -> Option<T> {
         T::try_from(&self.value).ok()
     }

@@ -9,10 +9,13 @@ mod function;
 mod manual;
 mod opt;
 mod passes;
+mod prove;
+mod prove_each;
 mod remarks;
 mod report;
 mod run;
 mod stop;
+mod verdicts;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -30,7 +33,7 @@ use crate::ide::profile::Profile;
 
 const EXIT_STATUS: &str = "0 fine, 1 the input has errors, 2 the command could not do its job.";
 
-/// A language server, checker, interpreter, debugger, optimizer and x86-64 back end for textual LLVM IR.
+/// A language server, checker, interpreter, debugger, prover, optimizer and x86-64 back end for textual LLVM IR.
 ///
 /// With no command, irlsp is a language server on standard input and output.
 #[derive(Parser)]
@@ -55,6 +58,8 @@ enum Command {
     Run(run::Arguments),
     /// Be a debug adapter, on standard input and output
     Dap,
+    /// Prove that `@tgt` refines `@src`, or that one file's functions refine another's
+    Prove(prove::Arguments),
     /// Compile to assembly
     Asm(asm::Arguments),
     /// Write one function, and all that it needs, as a module of its own
@@ -81,7 +86,7 @@ enum Failure {
     Trouble(String),
     /// Likewise, and why has been printed.
     Explained,
-    /// A program was run, and this is to be the exit status.
+    /// All has been said, and this is to be the exit status.
     Status(u8),
 }
 
@@ -128,6 +133,7 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Opt(arguments)) => opt::run(&arguments),
         Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Dap) => crate::dap::serve().map_err(|error| format!("cannot reach the editor: {error}").into()),
+        Some(Command::Prove(arguments)) => prove::run(&arguments),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Passes) => passes::run(),

@@ -1,17 +1,19 @@
 //! `irlsp opt`
 
+use super::prove::Effort;
+use super::prove_each::{Auditor, Stride};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use ir_syntax::ir::{AttributeKind, Function, Name};
-use ir_syntax::{Located, Module, Snapshot};
+use ir_syntax::{Located, Module, Snapshot, Span};
 use optimizer::passes::{self, Remark};
 use optimizer::pipeline::{self, Level, Pipeline, Settings, Step, Verify};
 
 use super::remarks::Filter;
-use super::{Input, Outcome, complain, say};
+use super::{Failure, Input, Outcome, complain, say};
 use crate::config::Llvm;
 use crate::host::files;
 use crate::host::llvm::Tool;
@@ -54,6 +56,11 @@ pub(super) struct Arguments {
     /// Verify after each pass, not only at the end
     #[arg(long)]
     verify_each: bool,
+    /// Prove each pass's changes right, and stop at the first that is refuted
+    #[arg(long)]
+    prove_each: bool,
+    #[command(flatten)]
+    effort: Effort,
     /// Show the time that each pass took
     #[arg(long)]
     time_passes: bool,
@@ -74,20 +81,29 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     if let Some(path) = &arguments.profile {
         snapshot = with_weights(arguments, path, &snapshot)?;
     }
+    let mut auditor = Auditor { effort: &arguments.effort, config: &config, counts: Default::default() };
     for stage in &stages {
         let (module, only) = match &arguments.function {
             Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
             None => (super::only_module(&snapshot)?, None),
         };
         let result = match stage {
-            Stage::Own(pipeline) => run_own(arguments, pipeline, &snapshot, module, only.map(|only| only.name()))?,
+            Stage::Own(pipeline) => {
+                run_own(arguments, pipeline, &snapshot, module, only.map(|only| only.name()), &mut auditor)?
+            }
             Stage::Llvm(pipeline) => {
                 let opt = arguments.input.llvm(&config).tool("opt", module, &never)?;
+                if arguments.prove_each {
+                    prove_llvm(&opt.log(pipeline, module, only, arguments.ignore_optnone)?, &mut auditor)?;
+                }
                 run_llvm(arguments, &opt, pipeline, &snapshot, module, only)?
             }
         };
         // The process is about to end, and freeing a large module takes a while.
         std::mem::forget(std::mem::replace(&mut snapshot, result));
+    }
+    if arguments.prove_each {
+        auditor.sum_up();
     }
     Ok(files::write(arguments.output.as_deref(), snapshot.chunks(snapshot.span()))?)
 }
@@ -126,14 +142,28 @@ fn run_own(
     snapshot: &Snapshot,
     module: &Module,
     only: Option<Name>,
-) -> Result<Snapshot, String> {
+    auditor: &mut Auditor<'_>,
+) -> Result<Snapshot, Failure> {
     let mut settings = Settings::default();
     (settings.function, settings.ignore_optnone) = (only, arguments.ignore_optnone);
     (settings.keep_remarks, settings.keep_steps) = (arguments.remarks.is_some(), arguments.print_changed);
-    let verify = if arguments.verify_each { Verify::EachStep } else { Verify::AtEnd };
+    settings.keep_snapshots = arguments.prove_each;
+    let verify = if arguments.verify_each || arguments.prove_each { Verify::EachStep } else { Verify::AtEnd };
     let (result, outcome) = pipeline.commit(snapshot, module, &settings, verify).map_err(|error| error.to_string())?;
 
     outcome.steps.iter().for_each(|step| show_step(module, step));
+    let mut before = module;
+    for (instance, pass, snapshot) in &outcome.snapshots {
+        let after = snapshot.module_at(module.span().start).unwrap_or(before);
+        auditor.check(Stride {
+            pass: instance.clone(),
+            is_module_pass: pass.is_module_pass(),
+            before,
+            after,
+            snapshot,
+        })?;
+        before = after;
+    }
     if let Some(filter) = &arguments.remarks {
         let named = arguments.passes.iter().flat_map(|list| Job::list(list).unwrap_or_default());
         let named: Vec<String> = named.map(|job| job.name()).collect();
@@ -155,6 +185,17 @@ fn run_own(
     // As with the module, freeing it would only delay the end.
     std::mem::forget(outcome);
     Ok(result.snapshot)
+}
+
+/// Each dump of the log is a whole module.
+fn prove_llvm(log: &Snapshot, auditor: &mut Auditor<'_>) -> Outcome {
+    let module_in =
+        |body: Span| log.modules().iter().find(|module| (body.start..body.end).contains(&module.span().start));
+    let dumps: Vec<_> = log.dumps().iter().filter_map(|dump| Some((dump, module_in(dump.body)?))).collect();
+    dumps.array_windows().try_for_each(|&[(_, before), (dump, after)]| {
+        let is_module_pass = dump.subject.starts_with(['[', '(']);
+        auditor.check(Stride { pass: format!("{PREFIX}{}", dump.pass), is_module_pass, before, after, snapshot: log })
+    })
 }
 
 fn run_llvm(

@@ -5,6 +5,7 @@ pub(crate) mod llvm;
 mod memory;
 pub(crate) mod settings;
 pub(crate) mod signals;
+pub(crate) mod solver;
 pub(crate) mod sources;
 pub(crate) mod threads;
 pub(crate) mod workspace;

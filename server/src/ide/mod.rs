@@ -21,6 +21,7 @@ pub(crate) mod outline;
 pub(crate) mod passes;
 pub(crate) mod preview;
 pub(crate) mod profile;
+pub(crate) mod proofs;
 mod reference;
 pub(crate) mod rename;
 pub(crate) mod rewrites;

@@ -6,15 +6,17 @@ use std::sync::{Arc, Mutex};
 
 use ir_syntax::ir::Function;
 use ir_syntax::print::Exchange;
-use ir_syntax::{Committed, Located, Module, Snapshot};
+use ir_syntax::{Committed, Located, Module, Options, Reading, Snapshot};
 
-use super::Tool;
+use super::{Tool, process};
 use crate::host::threads::lock;
 use crate::job::PREFIX;
 
 /// Where the sizes of x86-64 differ from those that `opt` takes for a file with no target. It writes offsets into the
 /// code, which must agree with how the rest of the file is then compiled.
 const ASSUMED_LAYOUT: &str = "--data-layout=e-i64:64-i128:128-f80:128";
+
+const MAX_LOG_BYTES: usize = 1 << 30;
 
 impl Tool<'_> {
     /// Runs `opt` on one function or the whole module, and merges and verifies the result.
@@ -26,21 +28,48 @@ impl Tool<'_> {
         only: Option<Located<'_, Arc<Function>>>,
         ignore_optnone: bool,
     ) -> Result<Committed, String> {
-        if !module.missing_keys().is_empty() {
-            return Err("LLVM's `opt` needs a whole module, and this is a fragment: write out its declarations first"
-                .to_owned());
-        }
-        let exchange = Exchange::new(module, only, ignore_optnone);
-        let passes = format!("--passes={}", self.without_self_check(pipeline));
-        // The upgrade would drop debug information that has no version, and with it the nodes that were listed.
-        let mut arguments = vec!["-S", "--disable-upgrade-debug-info", &passes];
-        arguments.extend((module.triple().is_none() && module.types().data_layout().assumed).then_some(ASSUMED_LAYOUT));
+        let (arguments, exchange) = (self.arguments(pipeline, module)?, Exchange::new(module, only, ignore_optnone));
         let result = self.run(&arguments, exchange.text()).map_err(|why| format!("`{PREFIX}{pipeline}`: {why}"))?;
         let unfit = |why: &str| {
             format!("the result of `{PREFIX}{pipeline}` does not fit this file, so nothing was changed: {why}")
         };
         let edits = exchange.merge(result).map_err(|why| unfit(&why))?;
         snapshot.verify_edits(edits).map_err(|(errors, _)| unfit(errors.first().map_or("", |error| &error.message)))
+    }
+
+    /// The module at the start, and after each pass of the pipeline that changes it.
+    pub(crate) fn log(
+        &self,
+        pipeline: &str,
+        module: &Module,
+        only: Option<Located<'_, Arc<Function>>>,
+        ignore_optnone: bool,
+    ) -> Result<Snapshot, String> {
+        let (mut arguments, exchange) =
+            (self.arguments(pipeline, module)?, Exchange::new(module, only, ignore_optnone));
+        arguments.extend(["--disable-output", "--print-changed", "--print-module-scope"].map(String::from));
+        let failed = |why: &str| format!("`{PREFIX}{pipeline}`: {} {why}", self.title());
+        let finished =
+            process::capture(&self.program.path, &arguments, exchange.text(), false, self.limit, self.cancelled)
+                .map_err(|why| failed(&why))?;
+        if finished.errors.len() > MAX_LOG_BYTES {
+            return Err(failed("has written too much to prove each pass; choose a function with --function"));
+        }
+        // If it has failed, it will do so again when it is applied.
+        let mut options = Options::default();
+        options.reading = Reading::Fragment;
+        Ok(Snapshot::parse(finished.errors, options))
+    }
+
+    fn arguments(&self, pipeline: &str, module: &Module) -> Result<Vec<String>, String> {
+        if !module.missing_keys().is_empty() {
+            return Err("LLVM's `opt` needs a whole module, and this is a fragment: write out its declarations first"
+                .to_owned());
+        }
+        let passes = format!("--passes={}", self.without_self_check(pipeline));
+        let layout = (module.triple().is_none() && module.types().data_layout().assumed).then_some(ASSUMED_LAYOUT);
+        // The upgrade would drop debug information that has no version, and with it the nodes that were listed.
+        Ok(["-S", "--disable-upgrade-debug-info", &passes].into_iter().chain(layout).map(String::from).collect())
     }
 
     /// Since LLVM 18 a bare `instcombine` fails if a second run would find more, a check that is meant for LLVM's tests.

@@ -13,10 +13,10 @@ const PAUSE: Duration = Duration::from_millis(20);
 /// After a crash's first lines comes a stack dump.
 const MESSAGE_LINES: usize = 8;
 
-pub(super) struct Finished {
-    pub(super) status: ExitStatus,
-    pub(super) output: Vec<u8>,
-    pub(super) errors: Vec<u8>,
+pub(in crate::host) struct Finished {
+    pub(in crate::host) status: ExitStatus,
+    pub(in crate::host) output: Vec<u8>,
+    pub(in crate::host) errors: Vec<u8>,
 }
 
 /// Without the relative ones, which would find a program that came with the project.
@@ -41,7 +41,7 @@ pub(in crate::host) fn run(
 }
 
 /// Like `run`, whatever its status. With `merges`, its errors go into its output.
-pub(super) fn capture(
+pub(in crate::host) fn capture(
     program: &Path,
     arguments: &[impl AsRef<OsStr>],
     input: &[u8],
@@ -83,7 +83,7 @@ fn wait(command: &mut Command, limit: Duration, cancelled: &AtomicBool) -> io::R
     }
 }
 
-pub(super) fn message(errors: &[u8]) -> String {
+pub(in crate::host) fn message(errors: &[u8]) -> String {
     let text = String::from_utf8_lossy(errors);
     let lines = text.lines().take_while(|line| !line.starts_with("PLEASE submit") && !line.starts_with("Stack dump"));
     lines

@@ -1,0 +1,115 @@
+//! Which functions are held against each other, and a verdict in words.
+
+use ir_syntax::ir::Name;
+use ir_syntax::{Module, Span};
+use optimizer::prove::{self, Definition, Settings, Verdict};
+
+use crate::symbols::bare_name;
+
+const SOURCE: &str = "src";
+const TARGET: &str = "tgt";
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<'a> {
+    pub(crate) source: Definition<'a>,
+    pub(crate) target: Definition<'a>,
+}
+
+fn definition<'a>(module: &'a Module, name: Name) -> Option<Definition<'a>> {
+    Some(Definition { module, function: module.function(name)? })
+}
+
+/// `tgt2` for `src2`, and the other way.
+pub(crate) fn partner(name: &str) -> Option<String> {
+    [(SOURCE, TARGET), (TARGET, SOURCE)]
+        .into_iter()
+        .find_map(|(own, other)| Some(format!("{other}{}", name.strip_prefix(own)?)))
+}
+
+/// The function of the same name in another module.
+pub(crate) fn namesake<'a>(function: Definition<'_>, other: &'a Module) -> Option<Definition<'a>> {
+    match function.function.name() {
+        number @ Name::Number(_) => definition(other, number),
+        name => definition(other, other.context().name(function.module.context().name_text(name))),
+    }
+}
+
+pub(crate) fn definitions(module: &Module) -> impl Iterator<Item = Definition<'_>> {
+    module.functions().map(move |function| Definition { module, function })
+}
+
+impl<'a> Pair<'a> {
+    /// The one that a `@src` or a `@tgt` belongs to.
+    pub(crate) fn of(function: Definition<'a>) -> Option<Self> {
+        let (module, name) = (function.module, bare_name(function.module, function.function.name()));
+        let other = definition(module, module.context().name(partner(&name)?))?;
+        Some(if name.starts_with(SOURCE) {
+            Self { source: function, target: other }
+        } else {
+            Self { source: other, target: function }
+        })
+    }
+
+    /// Each `@src` with its `@tgt`.
+    pub(crate) fn all_in(module: &'a Module) -> impl Iterator<Item = Self> {
+        let is_source =
+            |it: &Definition<'_>| module.context().name_text(it.function.name()).starts_with(SOURCE.as_bytes());
+        definitions(module).filter(is_source).filter_map(Self::of)
+    }
+
+    /// Each function that has another text in the second module.
+    pub(crate) fn changed(before: &'a Module, after: &'a Module) -> impl Iterator<Item = Self> {
+        let text = |it: Definition<'a>| it.function.text(it.function.header().span);
+        let pairs = definitions(before).filter_map(|source| Some(Self { source, target: namesake(source, after)? }));
+        pairs.filter(move |pair| text(pair.source) != text(pair.target))
+    }
+
+    /// The source's, with no `@`.
+    pub(crate) fn name(self) -> String {
+        bare_name(self.source.module, self.source.function.name())
+    }
+
+    /// Of the source's name.
+    pub(crate) fn span(self) -> Span {
+        self.source.function.absolute(self.source.function.header().name_span)
+    }
+
+    pub(crate) fn prove(self, settings: &Settings<'_>) -> Verdict {
+        match [self.source, self.target].into_iter().find(|it| it.module.first_error_in(it.function).is_some()) {
+            Some(broken) => {
+                Verdict::Unknown(format!("`@{}` has an error", bare_name(broken.module, broken.function.name())))
+            }
+            None => prove::prove(self.source, self.target, settings),
+        }
+    }
+}
+
+/// `proved`, `bounded`, `refuted` or `unknown`
+pub(crate) fn word(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Proved => "proved",
+        Verdict::Bounded(_) => "bounded",
+        Verdict::Refuted(_) => "refuted",
+        Verdict::Unknown(_) => "unknown",
+    }
+}
+
+/// What there is to say besides the word.
+pub(crate) fn reason(verdict: &Verdict) -> Option<String> {
+    match verdict {
+        Verdict::Proved => None,
+        Verdict::Bounded(1) => Some("checked up to 1 iteration".to_owned()),
+        Verdict::Bounded(count) => Some(format!("checked up to {count} iterations")),
+        Verdict::Refuted(counterexample) => Some(counterexample.message.clone()),
+        Verdict::Unknown(reason) => Some(reason.clone()),
+    }
+}
+
+/// One line for a person. A bounded check is never worded as a proof.
+pub(crate) fn summary(verdict: &Verdict) -> String {
+    match (verdict, reason(verdict)) {
+        (Verdict::Bounded(_), Some(reason)) => reason,
+        (_, Some(reason)) => format!("{}: {reason}", word(verdict)),
+        (_, None) => word(verdict).to_owned(),
+    }
+}
