@@ -5,6 +5,7 @@ mod counters_differential;
 mod debugging;
 mod diagnostics;
 mod editor_actions;
+mod editor_proving;
 mod editor_reading;
 mod editor_running;
 mod editor_views;

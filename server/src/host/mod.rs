@@ -3,6 +3,7 @@
 pub(crate) mod files;
 pub(crate) mod llvm;
 mod memory;
+pub(crate) mod prover;
 pub(crate) mod settings;
 pub(crate) mod signals;
 pub(crate) mod solver;

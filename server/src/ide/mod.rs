@@ -1,11 +1,14 @@
 //! Editor features, as plain functions on a snapshot and byte offsets. No protocol types, and no I/O.
 
+pub(crate) mod audit;
 pub(crate) mod calls;
+pub(crate) mod compare;
 pub(crate) mod completion;
 pub(crate) mod cursor;
 mod declarations;
 mod describe;
 pub(crate) mod faded;
+pub(crate) mod finding;
 pub(crate) mod fixes;
 pub(crate) mod fragment;
 pub(crate) mod graph;
@@ -19,6 +22,7 @@ pub(crate) mod navigation;
 pub(crate) mod order;
 pub(crate) mod outline;
 pub(crate) mod passes;
+pub(crate) mod premises;
 pub(crate) mod preview;
 pub(crate) mod profile;
 pub(crate) mod proofs;

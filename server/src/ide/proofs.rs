@@ -1,13 +1,13 @@
 //! Which functions are held against each other, and a verdict in words.
 
-use ir_syntax::ir::Name;
+use ir_syntax::ir::{Function, Name};
 use ir_syntax::{Module, Span};
 use optimizer::prove::{self, Definition, Settings, Verdict};
 
 use crate::symbols::bare_name;
 
-const SOURCE: &str = "src";
-const TARGET: &str = "tgt";
+pub(super) const SOURCE: &str = "src";
+pub(super) const TARGET: &str = "tgt";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<'a> {
@@ -24,6 +24,14 @@ pub(crate) fn partner(name: &str) -> Option<String> {
     [(SOURCE, TARGET), (TARGET, SOURCE)]
         .into_iter()
         .find_map(|(own, other)| Some(format!("{other}{}", name.strip_prefix(own)?)))
+}
+
+/// The partner that a `@src` or a `@src2` lacks. Alone, a name such as `@src_open` is only a name.
+pub(crate) fn missing_target(module: &Module, function: &Function) -> Option<String> {
+    let name = module.context().name_text(function.name());
+    let number = name.strip_prefix(SOURCE.as_bytes()).filter(|rest| rest.iter().all(u8::is_ascii_digit))?;
+    let target = format!("{TARGET}{}", String::from_utf8_lossy(number));
+    definition(module, module.context().name(&target)).is_none().then_some(target)
 }
 
 /// The function of the same name in another module.
@@ -74,13 +82,15 @@ impl<'a> Pair<'a> {
         self.source.function.absolute(self.source.function.header().name_span)
     }
 
+    /// The verdict, if either has an error.
+    pub(crate) fn obstacle(self) -> Option<Verdict> {
+        let broken =
+            [self.source, self.target].into_iter().find(|it| it.module.first_error_in(it.function).is_some())?;
+        Some(Verdict::Unknown(format!("`@{}` has an error", bare_name(broken.module, broken.function.name()))))
+    }
+
     pub(crate) fn prove(self, settings: &Settings<'_>) -> Verdict {
-        match [self.source, self.target].into_iter().find(|it| it.module.first_error_in(it.function).is_some()) {
-            Some(broken) => {
-                Verdict::Unknown(format!("`@{}` has an error", bare_name(broken.module, broken.function.name())))
-            }
-            None => prove::prove(self.source, self.target, settings),
-        }
+        self.obstacle().unwrap_or_else(|| prove::prove(self.source, self.target, settings))
     }
 }
 

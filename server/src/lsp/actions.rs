@@ -14,13 +14,13 @@ use tower_lsp::lsp_types::{
 
 use super::capabilities::{APPLY, ClientSupport, SHOW_DIFF, SHOW_EXTRACT, SHOW_PREVIEW, TRACE_LINE};
 use super::convert::{self, command_at};
-use super::deferred::{Deferred, Work};
+use super::deferred::{Deferred, Purpose, Work};
 use super::document::View;
 use crate::ide::cursor::{InFunction, line_around, whole_lines};
 use crate::ide::fixes::{Mend, Mender};
-use crate::ide::fragment;
 use crate::ide::passes::{self as ide_passes, Prospect};
 use crate::ide::rewrites::Rewrite;
+use crate::ide::{compare, fragment};
 use crate::job::Job;
 
 pub(super) const LEVELS: [Level; 3] = [Level::O2, Level::O1, Level::Og];
@@ -146,6 +146,9 @@ fn function_actions(
             None,
         ));
     }
+    if compare::is_possible(&view.snapshot, here) {
+        entries.push((action(compare::TITLE, "refactor.rewrite.compare"), Some(Work::Compare)));
+    }
     entries.extend(disabled);
     entries
 }
@@ -186,7 +189,7 @@ fn with_work(
         && match &deferred.work {
             Work::OnFunction(name) => !matches!(Job::named(name), Ok(Job::Level(_))),
             Work::Rewrite(_) => true,
-            Work::OnModule(_) | Work::Upgrade | Work::Weights | Work::Edits(_) => false,
+            Work::OnModule(_) | Work::Compare | Work::Upgrade | Work::Weights | Work::Edits(_) => false,
         };
     // An editor may resolve an action only to show it, so long work waits for a command.
     let is_long = matches!(deferred.work, Work::OnModule(_));
@@ -199,7 +202,7 @@ fn with_work(
         action.data = Some(json!(deferred));
     } else if support.action_literals
         && is_quick
-        && let Ok(Ok(edits)) = deferred.edits(view, cancelled, &channel().0)
+        && let Ok(Ok(edits)) = deferred.edits(view, Purpose::Offer, cancelled, &channel().0)
     {
         action.edit = Some(convert::workspace_edit(view, support, &edits));
     } else {

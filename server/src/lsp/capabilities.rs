@@ -17,9 +17,12 @@ pub(super) const RUN: &str = "irlsp.server.run";
 pub(super) const DEBUG: &str = "irlsp.server.debug";
 pub(super) const CLEAR_RUN: &str = "irlsp.server.clearRun";
 pub(super) const LOAD_PROFILE: &str = "irlsp.server.loadProfile";
+pub(super) const PROVE: &str = "irlsp.server.prove";
+pub(super) const STEP_THROUGH: &str = "irlsp.server.stepThrough";
 #[rustfmt::skip]
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 13] = [
     APPLY, SHOW_PREVIEW, SHOW_EXTRACT, SHOW_DIFF, SHOW_OUTPUT, RUN_LINE, TRACE_LINE, RUN, DEBUG, CLEAR_RUN, LOAD_PROFILE,
+    PROVE, STEP_THROUGH,
 ];
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,6 +44,8 @@ pub(super) struct ClientSupport {
     pub(super) refresh_lenses: bool,
     /// A plugin carries out [`DEBUG`].
     pub(super) debugs: bool,
+    /// Likewise [`STEP_THROUGH`].
+    pub(super) steps_through: bool,
     pub(super) snippets: bool,
     pub(super) markdown_hover: bool,
     pub(super) markdown_completion: bool,
@@ -92,6 +97,7 @@ impl ClientSupport {
             refresh_hints: has("/workspace/inlayHint/refreshSupport"),
             refresh_lenses: has("/workspace/codeLens/refreshSupport"),
             debugs: has("/experimental/irlspDebug"),
+            steps_through: has("/experimental/irlspStepThrough"),
             snippets: has("/textDocument/completion/completionItem/snippetSupport"),
             nested_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             folding_limit: get("/textDocument/foldingRange/rangeLimit").as_u64().map(|limit| limit as usize),
@@ -107,7 +113,7 @@ impl ClientSupport {
             "positionEncoding": if self.encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
             "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": {} },
             "codeActionProvider": if self.action_literals { actions } else { true.into() },
-            "codeLensProvider": {},
+            "codeLensProvider": { "resolveProvider": !self.refresh_lenses },
             "executeCommandProvider": { "commands": COMMANDS },
             "inlayHintProvider": true,
             "inlineValueProvider": true,

@@ -9,11 +9,11 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, ShowDocumentParams, TextDocumentPositionParams, Url};
 
 use super::capabilities::{
-    APPLY, CLEAR_RUN, DEBUG, LOAD_PROFILE, RUN, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OUTPUT, SHOW_PREVIEW,
-    TRACE_LINE,
+    APPLY, CLEAR_RUN, DEBUG, LOAD_PROFILE, PROVE, RUN, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OUTPUT, SHOW_PREVIEW,
+    STEP_THROUGH, TRACE_LINE,
 };
 use super::convert;
-use super::deferred::{Deferred, Work};
+use super::deferred::{Deferred, Purpose, Work};
 use super::document::View;
 use super::native::preview;
 use super::request::{argument, failed};
@@ -40,7 +40,10 @@ impl Server {
             RUN => return self.run_function(argument(first)?).await.map(Some),
             CLEAR_RUN => self.clear_run(argument(first)?).await?,
             LOAD_PROFILE => self.load_profile(argument(first)?).await?,
-            DEBUG => return Err(failed("only an editor's plugin can start the debugger, which is `irlsp dap`")),
+            PROVE => return self.prove_and_tell(argument(first)?).await.map(Some),
+            DEBUG | STEP_THROUGH => {
+                return Err(failed("only an editor's plugin can start the debugger, which is `irlsp dap`"));
+            }
             APPLY => {
                 if let Some(edit) = self.deferred_edit(argument(first)?).await? {
                     self.ask(|client| async move { client.apply_edit(edit).await }).await;
@@ -51,8 +54,9 @@ impl Server {
                 if matches!(deferred.work, Work::Edits(_)) {
                     return Err(Error::invalid_params("only a pass is shown as a diff"));
                 }
-                if let Some(diff) = self.work_out(deferred, unified_diff).await? {
+                if let Some(diff) = self.work_out(deferred.clone(), Purpose::Show, unified_diff).await? {
                     self.show_file("changes", "diff", diff.into_bytes()).await?;
+                    self.tell_verdict(deferred)?;
                 }
             }
             SHOW_OUTPUT => {

@@ -9,10 +9,13 @@ use tower_lsp::lsp_types::{
 };
 
 use super::capabilities::ClientSupport;
+use super::claims::Claim;
 use super::document::View;
 use crate::check::{self, is_expected};
 use crate::host::threads::lock;
 use crate::ide::faded::faded;
+use crate::ide::finding::Finding;
+use crate::ide::proofs::Pair;
 use crate::ide::{markdown, outline};
 
 /// More would make every keystroke's message large, and nobody reads them.
@@ -40,7 +43,32 @@ pub(super) fn diagnostics(view: &View, support: ClientSupport, viewed: &[Span]) 
     }
     shown.extend(lock(&view.failures).values().flatten().cloned());
     shown.extend(lock(&view.run).as_ref().and_then(|(_, stop)| stop.clone()));
+    let refuted = view.refutations().filter_map(|(claim, finding, _)| counterexample(view, support, claim, finding));
+    shown.extend(refuted.take(MAX_DIAGNOSTICS));
     shown
+}
+
+/// `None` unless the pair is refuted.
+pub(super) fn refutation(pair: Pair<'_>, finding: &Finding) -> Option<String> {
+    let [source, target] = [pair.source, pair.target].map(|it| it.module.context().show_name('@', it.function.name()));
+    finding.account().map(|account| format!("`{target}` does not refine `{source}`: {account}"))
+}
+
+fn counterexample(view: &View, support: ClientSupport, claim: &Claim, finding: &Finding) -> Option<lsp::Diagnostic> {
+    let pair = claim.pair(&view.snapshot)?;
+    // An excerpt has only one of the two.
+    let place = if view.text.whole().covers(claim.target) { finding.place(pair) } else { pair.span() };
+    let source =
+        || DiagnosticRelatedInformation { location: location(view, pair.span()), message: "the source".to_owned() };
+    Some(lsp::Diagnostic {
+        range: view.text.range(place),
+        severity: Some(DiagnosticSeverity::ERROR),
+        code: Some(NumberOrString::String("refuted".to_owned())),
+        source: Some("irlsp prove".to_owned()),
+        message: refutation(pair, finding)?,
+        related_information: support.related_information.then(|| vec![source()]),
+        ..lsp::Diagnostic::default()
+    })
 }
 
 pub(super) fn diagnostic(view: &View, support: ClientSupport, diagnostic: &ir_syntax::Diagnostic) -> lsp::Diagnostic {

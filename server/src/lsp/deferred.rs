@@ -1,7 +1,9 @@
 //! The edits behind code actions, which are worked out only when one is chosen.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{Sender, channel};
+use std::time::Duration;
 
 use ir_syntax::{Span, TextEdit, print};
 use optimizer::pipeline::Pipeline;
@@ -9,13 +11,15 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{CodeAction, MessageType, Url, WorkspaceEdit};
 
-use super::convert;
 use super::document::View;
-use super::request::{argument, failed};
+use super::request::{argument, failed, in_background_until};
 use super::server::Server;
+use super::{audits, convert};
 use crate::host::threads::as_long_work;
+use crate::ide::compare;
 use crate::ide::cursor::InFunction;
 use crate::ide::passes as ide_passes;
+use crate::ide::proofs::summary;
 use crate::ide::rewrites::Rewrite;
 use crate::job::Job;
 
@@ -34,6 +38,7 @@ pub(super) enum Work {
     OnFunction(String),
     OnModule(String),
     Rewrite(Rewrite),
+    Compare,
     Upgrade,
     /// The counts of the last run.
     Weights,
@@ -42,11 +47,29 @@ pub(super) enum Work {
     Edits(Vec<(u32, u32, String)>),
 }
 
+/// How long a menu waits for the prover, for each pass.
+const BEFORE_OFFERING: Duration = Duration::from_millis(100);
+
+/// What edits are wanted for, which decides how long a pass's wait for the prover.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Show,
+    /// Inside an action in a menu. It fails unless the prover is done in that time.
+    Offer,
+    Apply,
+}
+
 /// The error says that there is nothing to change, and why.
 type Found = std::result::Result<Vec<TextEdit>, String>;
 
 impl Deferred {
-    pub(super) fn edits(&self, view: &View, cancelled: &AtomicBool, progress: &Sender<u32>) -> Result<Found> {
+    pub(super) fn edits(
+        &self,
+        view: &View,
+        purpose: Purpose,
+        cancelled: &AtomicBool,
+        progress: &Sender<u32>,
+    ) -> Result<Found> {
         if view.version != self.version || self.offset > view.snapshot.len() {
             let message = "the text has changed since this action was offered".into();
             return Err(Error { message, ..Error::content_modified() });
@@ -70,10 +93,22 @@ impl Deferred {
                 let edits = rewrite.edits(&view.snapshot, &here).map_err(failed)?;
                 (edits, Some(format!("\"{}\" found nothing to change in `{}`", rewrite.title(), here.name())))
             }
+            Work::Compare => {
+                let here = InFunction::checked(&view.snapshot, self.offset).map_err(failed)?;
+                (vec![compare::copies(&view.snapshot, &here).map_err(failed)?.edit], None)
+            }
             Work::OnFunction(name) => {
                 let here = InFunction::checked(&view.snapshot, self.offset).map_err(failed)?;
                 let job = Job::named(name).map_err(failed)?;
                 let applied = view.runs.apply(&view.snapshot, &here, &job, &view.llvm(), cancelled).map_err(failed)?;
+                let clear = |patience| audits::clear(view, &here, &job, patience, cancelled);
+                match purpose {
+                    Purpose::Apply => drop(clear(audits::BEFORE_APPLYING)?),
+                    Purpose::Offer if clear(BEFORE_OFFERING)?.is_some_and(|audit| audit.is_cut_short) => {
+                        return Err(failed("the prover needs more time"));
+                    }
+                    Purpose::Offer | Purpose::Show => {}
+                }
                 let why = applied.reason.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
                 (applied.edits.clone(), Some(format!("`{name}` found nothing to change in `{}`{why}", here.name())))
             }
@@ -99,11 +134,12 @@ impl Server {
     pub(super) async fn work_out<T: Send + 'static>(
         &self,
         deferred: Deferred,
+        purpose: Purpose,
         finish: impl FnOnce(&View, &[TextEdit]) -> T + Send + 'static,
     ) -> Result<Option<T>> {
         let (uri, work) = (deferred.uri.clone(), deferred.work.clone());
         let run = move |view: &View, cancelled: &AtomicBool, progress: &Sender<u32>| {
-            Ok(deferred.edits(view, cancelled, progress)?.map(|edits| finish(view, &edits)))
+            Ok(deferred.edits(view, purpose, cancelled, progress)?.map(|edits| finish(view, &edits)))
         };
         let found = match work {
             Work::OnModule(name) => self.with_progress(&uri, format!("Running {name} on the module"), run).await?,
@@ -112,9 +148,32 @@ impl Server {
         Ok(found.map_err(|nothing| self.tell(MessageType::INFO, nothing)).ok())
     }
 
+    /// Says the verdict on a pass whose diff is on show, once it comes. No request waits for it.
+    pub(super) fn tell_verdict(&self, Deferred { uri, version, offset, work }: Deferred) -> Result<()> {
+        let (Work::OnFunction(name), document) = (work, self.document(&uri)?) else { return Ok(()) };
+        let (client, cancelled) = (self.client.clone(), Arc::default());
+        document.cancel_on_revision(&cancelled);
+        let verdict = in_background_until(cancelled, move |cancelled| {
+            let view =
+                Some(document.view()).filter(|view| view.version == version).ok_or_else(Error::content_modified)?;
+            let (here, job) =
+                (InFunction::checked(&view.snapshot, offset).map_err(failed)?, Job::named(&name).map_err(failed)?);
+            Ok(audits::of_job(&view, &here, &job, Duration::MAX, cancelled)?.map(|audit| match &audit.warning {
+                Some(warning) => (MessageType::WARNING, warning.clone()),
+                None => (MessageType::INFO, format!("`{name}` on `{}`: {}", here.name(), summary(&audit.verdict))),
+            }))
+        });
+        tokio::spawn(async move {
+            if let Ok(Some((kind, message))) = verdict.await {
+                client.show_message(kind, message).await;
+            }
+        });
+        Ok(())
+    }
+
     pub(super) async fn deferred_edit(&self, deferred: Deferred) -> Result<Option<WorkspaceEdit>> {
         let support = self.support();
-        self.work_out(deferred, move |view, edits| convert::workspace_edit(view, support, edits)).await
+        self.work_out(deferred, Purpose::Apply, move |view, edits| convert::workspace_edit(view, support, edits)).await
     }
 
     pub(super) async fn resolve_action(&self, mut action: CodeAction) -> Result<CodeAction> {

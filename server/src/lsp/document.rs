@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::time::Duration;
 
 use ir_syntax::ir::Function;
 use ir_syntax::{Snapshot, Span, TextEdit};
+use optimizer::prove::Counterexample;
 use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types::{Diagnostic, TextDocumentContentChangeEvent, Url};
 
+use super::claims::{Claim, Claims, Verdicts};
 use super::dirty::Dirty;
 use super::positions::Text;
 use super::runs::Runs;
@@ -16,6 +19,7 @@ use super::shelf::{File, Shelf, file_of, is_excerpt};
 use crate::config::Config;
 use crate::host::llvm::Toolchain;
 use crate::host::threads::lock;
+use crate::ide::finding::Finding;
 use crate::ide::log::{self, Step};
 use crate::ide::order::LlcOrder;
 use crate::ide::running::Observed;
@@ -36,6 +40,7 @@ pub(super) struct View {
     pub(super) failures: Mutex<BTreeMap<u32, Vec<Diagnostic>>>,
     /// What a run or a profile has shown of this text, and why that run stopped if it went wrong.
     pub(super) run: Mutex<Option<(Arc<Observed>, Option<Diagnostic>)>>,
+    pub(super) pairs: Claims,
     steps: OnceLock<Vec<Step>>,
 }
 
@@ -55,6 +60,26 @@ impl View {
 
     pub(super) fn observed(&self) -> Option<Arc<Observed>> {
         lock(&self.run).as_ref().map(|(observed, _)| observed.clone())
+    }
+
+    pub(super) fn claims(&self) -> &[Claim] {
+        self.pairs.all(&self.snapshot, &self.config, self.text.whole())
+    }
+
+    /// See [`Claims::settle`].
+    pub(super) fn settle<'c>(
+        &self,
+        claim: &'c Claim,
+        patience: Duration,
+        cancelled: &AtomicBool,
+    ) -> Option<&'c Finding> {
+        self.pairs.settle(claim, &self.snapshot, &self.config, patience, cancelled)
+    }
+
+    /// Those that are known so far.
+    pub(super) fn refutations(&self) -> impl Iterator<Item = (&Claim, &Finding, &Counterexample)> {
+        let claims = if self.pairs.may_have_verdicts() { self.claims() } else { &[] };
+        claims.iter().filter_map(|claim| Some((claim, claim.finding()?, claim.finding()?.counterexample()?)))
     }
 
     /// One for each dump of a pass log.
@@ -106,13 +131,34 @@ struct Latest {
     /// What the editor has shown or changed, the latest first. Edits since may have moved it a little.
     viewed: Vec<Span>,
     /// The flags that cancel the work on this version.
-    readers: Vec<Weak<AtomicBool>>,
+    readers: Flags,
+    /// Those of work that new settings make pointless too.
+    provers: Flags,
+}
+
+#[derive(Default)]
+struct Flags(Vec<Weak<AtomicBool>>);
+
+impl Flags {
+    fn add(&mut self, flag: &Arc<AtomicBool>) {
+        self.0.retain(|flag| flag.strong_count() > 0);
+        self.0.push(Arc::downgrade(flag));
+    }
+
+    fn set(&mut self) {
+        self.0.drain(..).filter_map(|flag| flag.upgrade()).for_each(|flag| flag.store(true, Ordering::Relaxed));
+    }
 }
 
 impl Latest {
-    fn supersede(&mut self) {
+    fn revise(&mut self) {
         self.revision += 1;
-        self.readers.drain(..).filter_map(|flag| flag.upgrade()).for_each(|flag| flag.store(true, Ordering::Relaxed));
+        self.provers.set();
+    }
+
+    fn supersede(&mut self) {
+        self.revise();
+        self.readers.set();
     }
 
     fn look_at(&mut self, span: Span) {
@@ -127,6 +173,7 @@ pub(super) struct Document {
     shelf: Arc<Shelf>,
     latest: Mutex<Latest>,
     analysed: Mutex<Option<Arc<View>>>,
+    verdicts: Arc<Verdicts>,
     /// Held while diagnostics are sent, so that they go out in order.
     pub(super) publishing: tokio::sync::Mutex<()>,
 }
@@ -140,9 +187,17 @@ impl Document {
             dirty: Dirty::default(),
             config,
             viewed: Vec::new(),
-            readers: Vec::new(),
+            readers: Flags::default(),
+            provers: Flags::default(),
         });
-        Self { uri, shelf, latest, analysed: Mutex::default(), publishing: tokio::sync::Mutex::default() }
+        Self {
+            uri,
+            shelf,
+            latest,
+            analysed: Mutex::default(),
+            verdicts: Arc::default(),
+            publishing: tokio::sync::Mutex::default(),
+        }
     }
 
     pub(super) fn version(&self) -> i32 {
@@ -171,9 +226,12 @@ impl Document {
 
     /// Sets the flag when the text next changes, or the document closes.
     pub(super) fn cancel_on_change(&self, flag: &Arc<AtomicBool>) {
-        let readers = &mut lock(&self.latest).readers;
-        readers.retain(|flag| flag.strong_count() > 0);
-        readers.push(Arc::downgrade(flag));
+        lock(&self.latest).readers.add(flag);
+    }
+
+    /// Likewise, and when the settings change.
+    pub(super) fn cancel_on_revision(&self, flag: &Arc<AtomicBool>) {
+        lock(&self.latest).provers.add(flag);
     }
 
     pub(super) fn viewed(&self) -> Vec<Span> {
@@ -194,7 +252,9 @@ impl Document {
     pub(super) fn configure(&self, config: Config) -> bool {
         let mut latest = lock(&self.latest);
         let differs = latest.config != config;
-        latest.revision += u64::from(differs);
+        if differs {
+            latest.revise();
+        }
         latest.config = config;
         differs
     }
@@ -202,6 +262,11 @@ impl Document {
     /// Makes whatever is being worked out for this document stale.
     pub(super) fn close(&self) {
         lock(&self.latest).supersede();
+    }
+
+    /// `None` if a change has overtaken it.
+    pub(super) fn view_of(&self, revision: u64) -> Option<Arc<View>> {
+        (self.revision() == revision).then(|| self.view()).filter(|view| view.revision == revision)
     }
 
     /// The latest version. It blocks while that is analysed.
@@ -245,6 +310,7 @@ impl Document {
             file,
             failures: Mutex::default(),
             run: Mutex::default(),
+            pairs: Claims::new(self.verdicts.clone(), revision),
             steps: OnceLock::new(),
         };
         analysed.insert(Arc::new(view)).clone()

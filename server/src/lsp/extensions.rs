@@ -1,6 +1,7 @@
 //! The requests that irlsp adds to the protocol. `docs/language-server.md` describes them.
 
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use ir_syntax::print;
 use optimizer::passes::{self, Remark};
@@ -13,7 +14,7 @@ use tower_lsp::lsp_types::TextDocumentPositionParams;
 use super::document::View;
 use super::request::{DocumentParams, failed};
 use super::server::Server;
-use super::{actions, convert, native};
+use super::{actions, audits, convert, native};
 use crate::config::{Config, Hints};
 use crate::host::threads::lock;
 use crate::ide::cursor::InFunction;
@@ -31,10 +32,13 @@ pub(super) struct PreviewParams {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct RunPassParams {
     #[serde(flatten)]
     place: TextDocumentPositionParams,
     pass: String,
+    #[serde(default)]
+    for_diff: bool,
 }
 
 #[derive(Deserialize)]
@@ -42,6 +46,28 @@ pub(super) struct PipelineParams {
     #[serde(flatten)]
     place: TextDocumentPositionParams,
     level: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct StepParams {
+    #[serde(flatten)]
+    pipeline: PipelineParams,
+    index: usize,
+}
+
+impl PipelineParams {
+    fn level(&self) -> Result<Level> {
+        match self.level.as_deref().unwrap_or("O2") {
+            "Og" => Ok(Level::Og),
+            "O1" => Ok(Level::O1),
+            "O2" => Ok(Level::O2),
+            other => Err(failed(format!("there is no level `{other}`: the levels are Og, O1 and O2"))),
+        }
+    }
+}
+
+fn steps(here: &InFunction<'_>, level: Level, cancelled: &AtomicBool) -> Result<Vec<pipeline::Step>> {
+    pipeline::steps(here.module, here.function, level, cancelled).map_err(|error| failed(error.to_string()))
 }
 
 fn remarks(view: &View, remarks: &[Remark]) -> Value {
@@ -102,7 +128,11 @@ impl Server {
             snapshot if snapshot.modules()[0].is_fragment() => "fragment",
             _ => "module",
         };
-        self.with_view(&params.text_document.uri, move |view, _| Ok(json!({ "kind": kind(view) }))).await
+        let has_pairs = |view: &View| view.config.prove.lens && !view.claims().is_empty();
+        self.with_view(&params.text_document.uri, move |view, _| {
+            Ok(json!({ "kind": kind(view), "hasPairs": has_pairs(view) }))
+        })
+        .await
     }
 
     /// The settings that a plugin has switches for, as they are once `irlsp.toml` and the editor's have met.
@@ -162,34 +192,61 @@ impl Server {
         let (job, support) = (Job::named(&params.pass).map_err(failed)?, self.support());
         self.on_function(params.place, move |view, here, cancelled| {
             let applied = view.runs.apply(&view.snapshot, here, &job, &view.llvm(), cancelled).map_err(failed)?;
+            let has_edit = !applied.edits.is_empty() && !view.is_read_only() && !params.for_diff;
+            let audit = match has_edit && !view.shows_diffs() {
+                true => audits::clear(view, here, &job, audits::BEFORE_APPLYING, cancelled)?,
+                false => None,
+            };
             Ok(json!({
                 "pass": describe(&job, Some(!applied.edits.is_empty()), applied.reason.as_ref()),
                 "version": view.version,
                 "readOnly": view.shows_diffs(),
-                "edit": (!applied.edits.is_empty() && !view.is_read_only()).then(|| convert::workspace_edit(view, support, &applied.edits)),
+                "edit": has_edit.then(|| convert::workspace_edit(view, support, &applied.edits)),
                 "before": convert::text(&applied.before),
                 "after": convert::text(&applied.after),
                 "tool": applied.tool,
                 "remarks": remarks(view, &applied.remarks),
+                "proves": view.config.prove.passes,
+                "proof": audit.as_deref().map(audits::describe),
             }))
         })
         .await
     }
 
-    pub(super) async fn pipeline(&self, params: PipelineParams) -> Result<Value> {
-        let level = match params.level.as_deref().unwrap_or("O2") {
-            "Og" => Level::Og,
-            "O1" => Level::O1,
-            "O2" => Level::O2,
-            other => return Err(failed(format!("there is no level `{other}`: the levels are Og, O1 and O2"))),
-        };
+    pub(super) async fn prove_pass(&self, params: RunPassParams) -> Result<Value> {
+        let job = Job::named(&params.pass).map_err(failed)?;
         self.on_function(params.place, move |view, here, cancelled| {
-            let steps = pipeline::steps(here.module, here.function, level, cancelled).map_err(|error| failed(error.to_string()))?;
+            let audit = audits::of_job(view, here, &job, Duration::MAX, cancelled)?;
+            Ok(json!({ "version": view.version, "proof": audit.as_deref().map(audits::describe) }))
+        })
+        .await
+    }
+
+    pub(super) async fn prove_step(&self, StepParams { pipeline, index }: StepParams) -> Result<Value> {
+        let level = pipeline.level()?;
+        self.on_function(pipeline.place, move |view, here, cancelled| {
+            if !view.config.prove.passes {
+                return Ok(json!({ "proof": null }));
+            }
+            let (steps, first) = (steps(here, level, cancelled)?, view.snapshot.text(here.span()));
+            let step = steps.get(index).ok_or_else(|| failed(format!("the pipeline has no step {index}")))?;
+            let before = steps[..index].last().map_or(&first[..], |step| &step.text);
+            let audit = audits::of_step(view, here, &Job::Pass(step.pass), [before, &step.text], cancelled);
+            Ok(json!({ "proof": audits::describe(&audit) }))
+        })
+        .await
+    }
+
+    pub(super) async fn pipeline(&self, params: PipelineParams) -> Result<Value> {
+        let level = params.level()?;
+        self.on_function(params.place, move |view, here, cancelled| {
+            let steps = steps(here, level, cancelled)?;
             let step = |step: &pipeline::Step| {
                 let text = convert::text(&step.text);
                 json!({ "instance": step.instance, "pass": step.pass.name, "title": step.pass.title, "text": text, "remarks": remarks(view, &step.remarks) })
             };
-            Ok(json!({ "before": convert::text(&view.snapshot.text(here.span())), "steps": steps.iter().map(step).collect::<Value>() }))
+            let (before, steps) = (convert::text(&view.snapshot.text(here.span())), steps.iter().map(step));
+            Ok(json!({ "before": before, "steps": steps.collect::<Value>(), "proves": view.config.prove.passes }))
         })
         .await
     }

@@ -17,6 +17,10 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("irlsp/nativePreview", Server::native_preview)
         .custom_method("irlsp/passes", Server::list_passes)
         .custom_method("irlsp/runPass", Server::run_pass)
+        .custom_method("irlsp/provePass", Server::prove_pass)
+        .custom_method("irlsp/proveStep", Server::prove_step)
+        .custom_method("irlsp/prove", Server::prove)
+        .custom_method("irlsp/compare", Server::compare)
         .custom_method("irlsp/pipeline", Server::pipeline)
         .custom_method("irlsp/controlFlowGraph", Server::control_flow_graph)
         .custom_method("irlsp/launch", Server::launch)
@@ -149,6 +153,10 @@ impl LanguageServer for Server {
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         let support = self.support();
         self.whole(params.text_document, move |view| lenses::code_lenses(view, support)).await
+    }
+
+    async fn code_lens_resolve(&self, lens: CodeLens) -> Result<CodeLens> {
+        self.resolve_lens(lens).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

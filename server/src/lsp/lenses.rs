@@ -1,18 +1,32 @@
-//! The code lenses: above each function, and on each `RUN` line.
+//! The code lenses: above each function, on each `RUN` line, and a pair's verdict.
 
 use ir_syntax::Span;
 use ir_syntax::ir::Function;
 use serde_json::json;
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{CodeLens, Command, Range};
 
-use super::capabilities::{ClientSupport, DEBUG, RUN, RUN_LINE, SHOW_OUTPUT, SHOW_PREVIEW};
+use super::capabilities::{ClientSupport, DEBUG, PROVE, RUN, RUN_LINE, SHOW_OUTPUT, SHOW_PREVIEW, STEP_THROUGH};
+use super::claims::Claim;
 use super::convert::command_at;
 use super::document::View;
+use super::proving::obstacle_to_stepping;
+use super::request::argument;
+use super::server::Server;
+use crate::ide::finding::shortened;
 use crate::ide::lit::Test;
+use crate::ide::proofs::{missing_target, summary};
 use crate::ide::running::{commented_arguments, needed_arguments};
+use crate::symbols::bare_name;
 
 /// Of the arguments in a title.
 const SHOWN_LETTERS: usize = 30;
+const VERDICT_LETTERS: usize = 80;
+
+/// VS Code draws `$(name)` in a title as an icon.
+fn as_title(text: &str, letters: usize) -> String {
+    shortened(text, letters).replace("$(", "$ (").replace(['\n', '\r'], " ")
+}
 
 pub(super) fn code_lenses(view: &View, support: ClientSupport) -> Vec<CodeLens> {
     let mut lenses = Vec::new();
@@ -21,7 +35,7 @@ pub(super) fn code_lenses(view: &View, support: ClientSupport) -> Vec<CodeLens> 
         let lens = |command| CodeLens { range: Range::new(position, position), command: Some(command), data: None };
         lenses.extend(commands.into_iter().map(lens));
     };
-    let plain = |span: Span, title, command| command_at(view, view.text.position(span.start), title, command, []);
+    let plain = |span: Span, title: &str, command| command_at(view, view.text.position(span.start), title, command, []);
     for run in
         Test::new(&view.snapshot).filter(|_| !view.is_read_only()).map(|test| test.script.runs).unwrap_or_default()
     {
@@ -40,7 +54,59 @@ pub(super) fn code_lenses(view: &View, support: ClientSupport) -> Vec<CodeLens> 
     for (_, function, span) in functions().filter(|(module, ..)| can_run && !module.is_fragment()) {
         add(span, run_commands(view, support, function, span));
     }
+    if !view.config.prove.lens || view.snapshot.dumps().len() > 1 {
+        return lenses;
+    }
+    for (module, function, span) in functions() {
+        if let Some(target) = missing_target(module, function) {
+            add(span, vec![plain(span, &format!("no @{target} to compare with"), PROVE)]);
+        }
+    }
+    lenses.extend(view.claims().iter().flat_map(|claim| pair_lenses(view, support, claim)));
     lenses
+}
+
+fn pair_lenses(view: &View, support: ClientSupport, claim: &Claim) -> Vec<CodeLens> {
+    let lens = |span: Span, title: &str, command, side: Option<&str>| {
+        let position = view.text.position(span.start);
+        let command = match side {
+            Some(side) => command_at(view, position, title, command, [("side", json!(side))]),
+            None => command_at(view, position, title, command, []),
+        };
+        CodeLens { range: Range::new(position, position), command: Some(command), data: None }
+    };
+    // An excerpt has only one of the two.
+    let above = if view.text.whole().covers(claim.source) { claim.source } else { claim.target };
+    let Some(finding) = claim.finding() else {
+        let waiting = lens(above, "proving…", PROVE, None);
+        // A client that cannot be told to ask again gets the verdict by resolving the lens.
+        let unresolved = CodeLens { command: None, data: Some(json!(waiting.command)), range: waiting.range };
+        return vec![if support.refresh_lenses { waiting } else { unresolved }];
+    };
+    let mut lenses = vec![lens(above, &as_title(&summary(&finding.verdict), VERDICT_LETTERS), PROVE, None)];
+    let can_step = support.steps_through
+        && finding.counterexample().is_some_and(|found| found.target.harness.is_some())
+        && obstacle_to_stepping(view).is_none();
+    if let Some(pair) = claim.pair(&view.snapshot).filter(|_| can_step) {
+        for (span, side, it) in [(claim.source, "source", pair.source), (claim.target, "target", pair.target)] {
+            let name = as_title(&bare_name(it.module, it.function.name()), SHOWN_LETTERS);
+            lenses.push(lens(span, &format!("Step through @{name}"), STEP_THROUGH, Some(side)));
+        }
+    }
+    lenses
+}
+
+impl Server {
+    /// Waits for the verdict of a pair.
+    pub(super) async fn resolve_lens(&self, mut lens: CodeLens) -> Result<CodeLens> {
+        if lens.command.is_none() {
+            let mut command: Command = argument(lens.data.clone())?;
+            let result = self.prove(argument(command.arguments.iter().flatten().next().cloned())?).await?;
+            command.title = as_title(result["summary"].as_str().unwrap_or_default(), VERDICT_LETTERS);
+            lens.command = Some(command);
+        }
+        Ok(lens)
+    }
 }
 
 /// In a test, "Run" means a `RUN` line, so a function has it only with an `; args:` comment.
@@ -55,9 +121,7 @@ fn run_commands(view: &View, support: ClientSupport, function: &Function, span: 
         return verbs().filter(|_| !view.snapshot.has_run_lines()).map(command).collect();
     }
     let for_line = |line: &String| {
-        // VS Code draws `$(name)` in a title as an icon.
-        let mut shown = line.chars().take(SHOWN_LETTERS).collect::<String>().replace("$(", "$ (");
-        shown += if line.chars().nth(SHOWN_LETTERS).is_some() { "…" } else { "" };
+        let shown = as_title(line, SHOWN_LETTERS);
         let command = |(verb, command)| {
             command_at(view, position, format!("{verb} {shown}").trim_end(), command, [("arguments", json!(line))])
         };

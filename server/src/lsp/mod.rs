@@ -1,7 +1,9 @@
 //! The language server: a thin layer that turns the protocol into calls of `ide`.
 
 mod actions;
+mod audits;
 mod capabilities;
+mod claims;
 mod commands;
 mod convert;
 mod deferred;
@@ -19,6 +21,8 @@ mod native;
 mod navigation;
 mod positions;
 mod progress;
+mod proving;
+mod publishing;
 mod request;
 mod running;
 mod runs;

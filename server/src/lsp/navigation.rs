@@ -37,12 +37,15 @@ pub(super) fn inlay_hints(view: &View, range: Range, cancelled: &std::sync::atom
     if view.snapshot.has_run_lines() {
         shown.emit_order = view.config.tests.emit_order;
     }
+    let refuted =
+        view.refutations().map(|(claim, _, found)| [(claim.source, &found.source), (claim.target, &found.target)]);
     hints(
         &view.snapshot,
         view.text.span(range),
         shown,
         &native::orders_for_hints(view, cancelled),
         view.observed().as_deref(),
+        &refuted.flatten().collect::<Vec<_>>(),
     )
     .into_iter()
     .map(convert)

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use ir_syntax::Snapshot;
 use ir_syntax::ir::Block;
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::host::llvm::Toolchain;
 use crate::host::threads::lock;
+use crate::ide::audit::Audit;
 use crate::ide::cursor::InFunction;
 use crate::ide::passes::{self, Applied, Offer};
 use crate::job::Job;
@@ -51,10 +53,15 @@ impl<T> Memory<T> {
 pub(super) struct Runs {
     offers: Memory<Offer>,
     applied: Memory<Applied>,
+    audits: Memory<Audit>,
 }
 
 fn key(pass: &Pass, focus: Option<Block>) -> Key {
     (pass.name.to_owned(), focus.filter(|_| pass.is_loop_pass()))
+}
+
+fn job_key(here: &InFunction<'_>, job: &Job) -> Key {
+    if let Job::Pass(pass) = job { key(pass, passes::loop_at(here)) } else { (job.name(), None) }
 }
 
 impl Runs {
@@ -86,6 +93,23 @@ impl Runs {
         wanted.into_par_iter().map(offer).collect()
     }
 
+    /// The verdict on a job's result. One that was cut short serves only those with the same patience.
+    pub(super) fn audit(
+        &self,
+        here: &InFunction<'_>,
+        job: &Job,
+        patience: Duration,
+        cancelled: &AtomicBool,
+        audit: impl FnOnce() -> Audit,
+    ) -> Arc<Audit> {
+        let key = job_key(here, job);
+        let hurried = (format!("{} within {patience:?}", key.0), key.1);
+        self.audits.get(here, &key).or_else(|| self.audits.get(here, &hurried)).unwrap_or_else(|| {
+            let audit = audit();
+            self.audits.keep(here, if audit.is_cut_short { hurried } else { key }, audit, cancelled)
+        })
+    }
+
     /// The error is a sentence for the user.
     pub(super) fn apply(
         &self,
@@ -95,7 +119,7 @@ impl Runs {
         llvm: &Toolchain<'_>,
         cancelled: &AtomicBool,
     ) -> Result<Arc<Applied>, String> {
-        let key = if let Job::Pass(pass) = job { key(pass, passes::loop_at(here)) } else { (job.name(), None) };
+        let key = job_key(here, job);
         if let Some(known) = self.applied.get(here, &key) {
             return Ok(known);
         }

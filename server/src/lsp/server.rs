@@ -10,19 +10,16 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ConfigurationItem, MessageType, ProgressToken, TextDocumentItem, Url};
 
 use super::capabilities::ClientSupport;
-use super::convert;
 use super::document::{Document, View};
 use super::positions::Text;
-use super::request::{in_background, in_background_until};
+use super::publishing::Publisher;
+use super::request::in_background_until;
 use super::settings::Settings;
 use super::shelf::{Shelf, is_excerpt};
 use super::summary::Summary;
 use crate::config::Config;
 use crate::host::threads::{self, lock};
 use crate::host::workspace::Catalog;
-
-/// What an edit frees often belongs to a thread that is idle, and that would never take it back.
-const REVISIONS_BETWEEN_TIDYING: u64 = 256;
 
 pub(super) struct Server {
     pub(super) client: Client,
@@ -132,28 +129,12 @@ impl Server {
         });
     }
 
-    /// Checks the document, and sends its diagnostics unless a later change has taken over.
+    pub(super) fn publisher(&self) -> Publisher {
+        Publisher { client: self.client.clone(), support: self.support() }
+    }
+
     pub(super) fn publish(&self, document: Arc<Document>) {
-        let (client, support, revision) = (self.client.clone(), self.support(), document.revision());
-        tokio::spawn(async move {
-            let _in_order = document.publishing.lock().await;
-            let checked = document.clone();
-            let found = in_background(move |_| {
-                let view =
-                    (checked.revision() == revision).then(|| checked.view()).filter(|view| view.revision == revision);
-                Ok(view.map(|view| (view.version, convert::diagnostics(&view, support, &checked.viewed()))))
-            });
-            match found.await {
-                Ok(Some((version, diagnostics))) if document.revision() == revision => {
-                    client.publish_diagnostics(document.uri.clone(), diagnostics, Some(version)).await;
-                }
-                Ok(_) => {}
-                Err(error) => client.log_message(MessageType::ERROR, error.message).await,
-            }
-            if revision % REVISIONS_BETWEEN_TIDYING == REVISIONS_BETWEEN_TIDYING - 1 {
-                tokio::task::spawn_blocking(threads::give_back_memory);
-            }
-        });
+        self.publisher().publish(document);
     }
 
     /// The settings for a document. What is wrong with them is shown.
@@ -181,17 +162,11 @@ impl Server {
         }
         changed.into_iter().for_each(|document| self.publish(document));
         self.refresh_hints();
-        if self.support().refresh_lenses {
-            let client = self.client.clone();
-            tokio::spawn(async move { client.code_lens_refresh().await });
-        }
+        self.publisher().refresh_lenses();
     }
 
     pub(super) fn refresh_hints(&self) {
-        if self.support().refresh_hints {
-            let client = self.client.clone();
-            tokio::spawn(async move { client.inlay_hint_refresh().await });
-        }
+        self.publisher().refresh_hints();
     }
 
     pub(super) fn tell(&self, kind: MessageType, message: String) {

@@ -14,7 +14,12 @@ use crate::job::PREFIX;
 
 /// Where the sizes of x86-64 differ from those that `opt` takes for a file with no target. It writes offsets into the
 /// code, which must agree with how the rest of the file is then compiled.
-const ASSUMED_LAYOUT: &str = "--data-layout=e-i64:64-i128:128-f80:128";
+const ASSUMED_LAYOUT: &str = "e-i64:64-i128:128-f80:128";
+
+/// The data layout that `opt` is told to take for this module, if any.
+pub(crate) fn imposed_layout(module: &Module) -> Option<&'static str> {
+    (module.triple().is_none() && module.types().data_layout().assumed).then_some(ASSUMED_LAYOUT)
+}
 
 const MAX_LOG_BYTES: usize = 1 << 30;
 
@@ -67,9 +72,9 @@ impl Tool<'_> {
                 .to_owned());
         }
         let passes = format!("--passes={}", self.without_self_check(pipeline));
-        let layout = (module.triple().is_none() && module.types().data_layout().assumed).then_some(ASSUMED_LAYOUT);
+        let layout = imposed_layout(module).map(|layout| format!("--data-layout={layout}"));
         // The upgrade would drop debug information that has no version, and with it the nodes that were listed.
-        Ok(["-S", "--disable-upgrade-debug-info", &passes].into_iter().chain(layout).map(String::from).collect())
+        Ok(["-S", "--disable-upgrade-debug-info", &passes].into_iter().map(String::from).chain(layout).collect())
     }
 
     /// Since LLVM 18 a bare `instcombine` fails if a second run would find more, a check that is meant for LLVM's tests.

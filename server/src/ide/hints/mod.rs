@@ -1,5 +1,6 @@
 //! Inlay hints.
 
+mod counterexample;
 mod emit_order;
 mod llc_order;
 mod run;
@@ -7,8 +8,9 @@ mod values;
 
 use std::sync::Arc;
 
-use ir_syntax::ir::{Block, Function};
+use ir_syntax::ir::{Block, Function, Value};
 use ir_syntax::{Located, Module, Snapshot, Span};
+use optimizer::prove::Trace;
 
 use super::order::LlcOrder;
 use super::running::Observed;
@@ -34,12 +36,14 @@ pub(crate) struct Hint {
 }
 
 /// The hints inside `range`, in text order. Of those at one place, the emit order comes first.
+/// `traces` are the sides of counterexamples, each with its definition. A run of the function takes their place.
 pub(crate) fn hints(
     snapshot: &Snapshot,
     range: Span,
     shown: Hints,
     llc: AskLlc<'_>,
     observed: Option<&Observed>,
+    traces: &[(Span, &Trace)],
 ) -> Vec<Hint> {
     let mut all = Vec::new();
     for module in super::outline::modules_in(snapshot, Span::new(range.start.saturating_sub(1), range.end + 1)) {
@@ -55,12 +59,23 @@ pub(crate) fn hints(
             }
             values::add(module, &function, visible, shown, &mut own);
             observed.inspect(|observed| run::add(module, &function, observed, &mut own));
+            if observed.is_none_or(|observed| observed.of(module, &function).is_none())
+                && let Some((_, trace)) = traces.iter().find(|it| it.0 == function.absolute(function.header().span))
+            {
+                counterexample::add(&function, trace, &mut own);
+            }
             let inside = own.into_iter().filter(|hint: &Hint| visible.touches(hint.offset));
             all.extend(inside.map(|hint| Hint { offset: function.base() + hint.offset, ..hint }));
         }
     }
     all.sort_by_key(|hint| hint.offset);
     all
+}
+
+/// `= 3`, after a value's definition.
+fn content(function: &Function, value: Value, text: &str, tooltip: &str) -> Option<Hint> {
+    let span = if let Value::Inst(inst) = value { function.span(inst) } else { function.definition_span(value)? };
+    Some(Hint { offset: span.end, kind: HintKind::Flow, label: format!("= {text}"), tooltip: Some(tooltip.to_owned()) })
 }
 
 /// Where a block's hints go: after its label, or for an entry that has none, after the opening brace.

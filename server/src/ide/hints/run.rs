@@ -1,10 +1,10 @@
 //! What the last run has shown: its result, each value's last content, and how often blocks and edges ran.
 
 use ir_syntax::Module;
-use ir_syntax::ir::{Block, Function, Value};
+use ir_syntax::ir::{Block, Function};
 use rustc_hash::FxHashSet;
 
-use super::{Hint, HintKind, block_anchor};
+use super::{Hint, HintKind, block_anchor, content};
 use crate::ide::running::{Observed, times};
 
 /// A branch names only so many of its targets, the most taken first.
@@ -12,14 +12,11 @@ const SHOWN_TARGETS: usize = 4;
 
 pub(super) fn add(module: &Module, function: &Function, observed: &Observed, hints: &mut Vec<Hint>) {
     let Some(seen) = observed.of(module, function) else { return };
+    let tooltip = "Its last content in the run.";
+    hints.extend(seen.values.iter().filter_map(|(value, text)| content(function, *value, text, tooltip)));
     let mut push = |offset, label, tooltip: &str| {
         hints.push(Hint { offset, kind: HintKind::Flow, label, tooltip: Some(tooltip.to_owned()) });
     };
-    for (value, content) in &seen.values {
-        let span =
-            if let Value::Inst(inst) = *value { Some(function.span(inst)) } else { function.definition_span(*value) };
-        span.inspect(|span| push(span.end, format!("= {content}"), "Its last content in the run."));
-    }
     let entered = seen.counts.blocks(function);
     for block in function.blocks() {
         push(block_anchor(function, block), times(entered[&block]), "How often the block ran.");
