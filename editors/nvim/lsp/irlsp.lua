@@ -16,9 +16,16 @@ return {
   cmd = { 'irlsp', '--stdio' },
   filetypes = { 'llvm' },
   root_markers = { 'irlsp.toml', '.git' },
-  -- Asks for the "Debug" lenses, which only a plugin can carry out.
-  capabilities = { experimental = { irlspDebug = true } },
+  capabilities = {
+    -- Asks for the "Debug" and "Step through" lenses, which only a plugin can carry out.
+    experimental = { irlspDebug = true, irlspStepThrough = true },
+    workspace = { codeLens = { refreshSupport = true } },
+  },
   handlers = {
+    ['workspace/codeLens/refresh'] = function(_, _, context)
+      require('irlsp.lenses').refresh(context)
+      return vim.NIL
+    end,
     ['workspace/inlayHint/refresh'] = function(_, _, context)
       require('irlsp.hints').redraw(assert(vim.lsp.get_client_by_id(context.client_id)))
       return vim.NIL
@@ -42,6 +49,13 @@ return {
     ['irlsp.server.debug'] = function(command, context)
       local lens = command.arguments[1] --[[@as table]]
       require('irlsp.debug').start_at(context.bufnr, lens.position, require('irlsp.server').optional(lens.arguments))
+    end,
+    ['irlsp.server.prove'] = function(command, context)
+      require('irlsp.proofs').prove_at(context.bufnr, command.arguments[1].position)
+    end,
+    ['irlsp.server.stepThrough'] = function(command, context)
+      local lens = command.arguments[1] --[[@as table]]
+      require('irlsp.proofs').step_through_at(context.bufnr, lens.position, lens.side)
     end,
     ['irlsp.server.showOutput'] = function(command, context)
       local place = command.arguments[1] --[[@as lsp.TextDocumentPositionParams]]

@@ -96,6 +96,14 @@ function Editor:loses(text)
   end)
 end
 
+--- Waits until the program has stopped before the line with this text.
+---@param text string
+function Editor:stops_at(text)
+  self:wait('a stop at ' .. text, function()
+    return self:screen():find('▶[^\n]*' .. vim.pesc(text))
+  end)
+end
+
 ---@return string
 function Editor:messages()
   return self:lua('return vim.fn.execute("messages")')

@@ -7,6 +7,7 @@ local suites = {
   { file = 'documents', plugin = plugin },
   { file = 'views', plugin = plugin },
   { file = 'running', plugin = plugin },
+  { file = 'proving', plugin = plugin },
   { file = 'no_plugin' },
 }
 

@@ -13,6 +13,7 @@ import { applyPass, showPass } from "./passes";
 import { Pipeline } from "./pipeline";
 import { cursorOf, EXCERPT_SCHEME, goTo, irEditor, type Place } from "./place";
 import { Preview, PREVIEW_SCHEME } from "./preview";
+import { compareWithCopy, prove, stepThrough } from "./proofs";
 import type { Kind } from "./protocol";
 import { keepTabs } from "./reopening";
 import { Arguments } from "./run/arguments";
@@ -87,6 +88,9 @@ export function activate(context: vscode.ExtensionContext): void {
     showOutput: () => tests.choose(cursor(), "showOutput"),
     runFunction: () => runs.run(cursor()),
     debugFunction: () => debugFunction(args, cursor()),
+    prove: () => prove(server, cursor()),
+    stepThrough: () => stepThrough(server, cursor()),
+    compareWithCopy: () => compareWithCopy(server, cursor()),
     loadProfile: () => runs.loadProfile(cursor().document),
     clearRun: () => runs.clear(cursor().document),
     writeWeights: () => runs.writeWeights(cursor()),
@@ -111,6 +115,8 @@ export function activate(context: vscode.ExtensionContext): void {
   server.replace("showOutput", (place) => tests.showOutput(place));
   server.replace("run", (place, lens) => runs.run(place, lens.arguments));
   server.replace("debug", (place, lens) => debugFunction(args, place, lens.arguments));
+  server.replace("prove", (place) => prove(server, place));
+  server.replace("stepThrough", (place, lens) => stepThrough(server, place, lens.side));
   server.replace("showDiff", (place, { pass }) => pass !== undefined && showPass(server, side, place, pass));
 
   context.subscriptions.push(watchDocuments(server), watchKind(server), watchHugeFiles());

@@ -1,13 +1,15 @@
 // "Apply Pass…": a picker that shows the diff of the pass under the selection, and applies that very result on Enter.
 // Where the server asks for a diff in place of the edit, as in a lit test, Enter leaves the diff open.
 import * as vscode from "vscode";
-import { messageOf, PATIENCE_MS, whileBusy, whileCancellable, withoutIcons } from "./messages";
+import { messageOf, PATIENCE_MS, warn, whileBusy, whileCancellable, withoutIcons } from "./messages";
 import type { Place } from "./place";
 import type { Answer, Pass } from "./protocol";
+import { showVerdict, unproved, type Sides } from "./proved-diff";
 import type { Server } from "./server";
 import type { SideTexts } from "./side-texts";
 
 const LLVM = "llvm:";
+const VERDICT_SHOWN_MS = 8000;
 
 type Result = Answer<"runPass">;
 
@@ -49,32 +51,46 @@ function noChange({ name, reason }: Pass): string {
   return `${name} found nothing to change${reason ? `: ${reason}` : ""}`;
 }
 
-function showResult(side: SideTexts, { pass, function: name, before, after, tool }: Result): Promise<unknown> {
-  if (before === after) return side.showText(`${pass.name} on @${name}`, noChange(pass), "plaintext");
-  return side.showDiff(`${pass.name} on @${name}${tool ? `, by ${tool}` : ""}`, before, after);
-}
-
-/** The run of the selected pass. Choosing another cancels it, and takes its place beside the IR. */
+/** The run of the selected pass, and its proof. Choosing another cancels it, and takes its place beside the IR. */
 class Trial {
   private readonly request = new vscode.CancellationTokenSource();
   readonly result: Promise<Result>;
 
   constructor(
-    server: Server,
-    place: Place,
+    private readonly server: Server,
+    private readonly place: Place,
     readonly pass: string,
   ) {
-    this.result = server.ask("runPass", place, { pass }, this.request.token);
+    this.result = server.ask("runPass", place, { pass, forDiff: true }, this.request.token);
   }
 
-  async show(side: SideTexts): Promise<void> {
+  /** Returns the verdict in a few words, if one comes. */
+  async show(side: SideTexts): Promise<string | undefined> {
     const { token } = this.request;
     const say = (text: string) => !token.isCancellationRequested && side.showText(this.pass, text, "plaintext");
     const timer = setTimeout(() => void say(`Running ${this.pass}…`), PATIENCE_MS);
     const outcome = await this.result.catch((error: unknown) => messageOf(error));
     clearTimeout(timer);
-    if (typeof outcome === "string") await say(outcome);
-    else if (!token.isCancellationRequested) await showResult(side, outcome);
+    if (typeof outcome !== "string") return token.isCancellationRequested ? undefined : this.showResult(side, outcome);
+    await say(outcome);
+    return undefined;
+  }
+
+  async showResult(side: SideTexts, result: Result): Promise<string | undefined> {
+    const { pass, function: name, before, after, tool, proves, version } = result;
+    const [title, { token }] = [`${pass.name} on @${name}`, this.request];
+    if (before === after) {
+      await side.showText(title, noChange(pass), "plaintext");
+      return undefined;
+    }
+    const sides: Sides = [before, after];
+    const diff = await side.showDiff(tool ? `${title}, by ${tool}` : title, ...unproved(sides, proves));
+    if (!proves) return undefined;
+    const answer = this.server.ask("provePass", this.place, { pass: this.pass }, token).then((proved) => {
+      if (proved.version !== version) throw new Error("the text has changed");
+      return proved;
+    });
+    return (await showVerdict(diff, sides, answer, token))?.summary;
   }
 
   cancel(): void {
@@ -86,8 +102,9 @@ class Trial {
 async function pick(server: Server, side: SideTexts, place: Place): Promise<Trial | undefined> {
   const listed = await whileBusy("Trying the passes", server.ask("passes", place));
   const picker = vscode.window.createQuickPick<Item>();
+  const title = `Apply a pass to @${listed.function}`;
   Object.assign(picker, {
-    title: `Apply a pass to @${listed.function}`,
+    title,
     placeholder: listed.readOnly
       ? "Enter keeps the diff open. The file is not changed"
       : "Enter applies the pass whose diff is shown",
@@ -97,11 +114,15 @@ async function pick(server: Server, side: SideTexts, place: Place): Promise<Tria
     sortByLabel: false,
   });
   let trial: Trial | undefined;
+  let isOpen = true;
   const select = (pass: Pass | undefined) => {
     if (!pass || pass.name === trial?.pass) return;
     trial?.cancel();
     trial = new Trial(server, place, pass.name);
-    void trial.show(side);
+    picker.title = title;
+    void trial.show(side).then((verdict) => {
+      if (verdict && isOpen) picker.title = `${title}. ${pass.name}: ${verdict}`;
+    });
   };
   let exact: Pass | undefined;
   // The list lags behind the typing. Until it has the exact name on top, what it selects counts for nothing.
@@ -129,6 +150,7 @@ async function pick(server: Server, side: SideTexts, place: Place): Promise<Tria
     picker.items = itemsOf(listed, undefined);
     picker.show();
   });
+  isOpen = false;
   picker.dispose();
   if (!isAccepted) trial?.cancel();
   return isAccepted ? trial : undefined;
@@ -136,7 +158,8 @@ async function pick(server: Server, side: SideTexts, place: Place): Promise<Tria
 
 /** Shows what a pass would do, and leaves the text alone. */
 export async function showPass(server: Server, side: SideTexts, place: Place, pass: string): Promise<void> {
-  await showResult(side, await whileBusy(`Running ${pass}`, server.ask("runPass", place, { pass })));
+  const trial = new Trial(server, place, pass);
+  await trial.showResult(side, await whileBusy(`Running ${pass}`, trial.result));
 }
 
 export async function applyPass(server: Server, side: SideTexts, place: Place): Promise<void> {
@@ -154,9 +177,14 @@ export async function applyPass(server: Server, side: SideTexts, place: Place): 
     await vscode.window.showTextDocument(document, { viewColumn });
   }
   if (!result || result.readOnly) return;
-  if (!result.edit) throw new Error(noChange(result.pass));
-  const converted = await server.convertEdit(result.edit);
-  if (document.version !== version || !(await vscode.workspace.applyEdit(converted))) {
-    throw new Error(`the text has changed since the diff was shown, so ${result.pass.name} was not applied`);
+  const { name } = result.pass;
+  if (result.before === result.after) throw new Error(noChange(result.pass));
+  // The same run gives the edit, once the prover has had a moment to object.
+  const { edit, proof } = await whileBusy(`Proving ${name}`, server.ask("runPass", place, { pass: name }));
+  const converted = edit && (await server.convertEdit(edit));
+  if (!converted || document.version !== version || !(await vscode.workspace.applyEdit(converted))) {
+    throw new Error(`the text has changed since the diff was shown, so ${name} was not applied`);
   }
+  if (proof?.warning) warn(proof.warning);
+  else if (proof) vscode.window.setStatusBarMessage(withoutIcons(`${name}: ${proof.summary}`), VERDICT_SHOWN_MS);
 }

@@ -3,6 +3,7 @@ import { Follower, WORKING, type FunctionView } from "./follower";
 import { reporting } from "./messages";
 import { goTo, toRange, type Place } from "./place";
 import type { Answer, Level, Options, Remark } from "./protocol";
+import { showVerdict, unproved, type Sides } from "./proved-diff";
 import type { Server } from "./server";
 import type { OpenDiff, SideTexts } from "./side-texts";
 
@@ -35,6 +36,8 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
   private rows: Row[] = [];
   private level: Level = "O2";
   private answer?: Answer<"pipeline">;
+  private place?: Place;
+  private proving?: vscode.CancellationTokenSource;
   /** The step whose diff was opened last. */
   private opened?: { name: string; instance: string; diff: OpenDiff };
   private follower?: Follower<"pipeline">;
@@ -87,7 +90,8 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
     return { level: this.level };
   }
 
-  show(answer: Answer<"pipeline">, { document }: Place): void {
+  show(answer: Answer<"pipeline">, place: Place): void {
+    const { document } = (this.place = place);
     const { function: name, steps } = (this.answer = answer);
     this.tree.message = `@${name} at -${this.level}${steps.length === 0 ? ": no pass changes it" : ""}`;
     this.rows = steps.map((step, index) => {
@@ -117,7 +121,7 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
     this.showNotice(WORKING);
   }
 
-  private sides(index: number): [before: string, after: string] | undefined {
+  private sides(index: number): Sides | undefined {
     const step = this.answer?.steps[index];
     return step && [this.answer?.steps[index - 1]?.text ?? this.answer?.before ?? "", step.text];
   }
@@ -125,20 +129,31 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
   private async showStep(index: number): Promise<void> {
     const [name, instance, sides] = [this.answer?.function, this.answer?.steps[index]?.instance, this.sides(index)];
     if (name === undefined || instance === undefined || !sides) return;
-    this.opened = { name, instance, diff: await this.side.showDiff(`${instance} on @${name}`, ...sides) };
+    const diff = await this.side.showDiff(`${instance} on @${name}`, ...unproved(sides, this.answer?.proves === true));
+    this.opened = { name, instance, diff };
+    this.updateDiff();
   }
 
   /** An open step follows its function, and closes when that no longer has it. */
   private updateDiff(): void {
-    const { answer, opened } = this;
+    const { answer, opened, place, level } = this;
+    this.proving?.cancel();
     if (!opened?.diff.isShown()) return;
     const steps = answer?.function === opened.name ? answer.steps : [];
-    const sides = this.sides(steps.findIndex(({ instance }) => instance === opened.instance));
-    if (sides) opened.diff.update(...sides);
-    else void this.side.close();
+    const index = steps.findIndex(({ instance }) => instance === opened.instance);
+    const sides = this.sides(index);
+    if (!answer || !place || !sides) {
+      void this.side.close();
+      return;
+    }
+    opened.diff.update(...unproved(sides, answer.proves));
+    if (!answer.proves) return;
+    const { token } = (this.proving = new vscode.CancellationTokenSource());
+    void showVerdict(opened.diff, sides, this.server.ask("proveStep", place, { level, index }, token), token);
   }
 
   dispose(): void {
+    this.proving?.cancel();
     this.follower?.dispose();
     this.subscriptions.dispose();
   }

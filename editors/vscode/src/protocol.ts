@@ -44,6 +44,31 @@ export interface Step {
 
 export type Level = "Og" | "O1" | "O2";
 
+/** The verdict on what a pass has done. */
+export interface PassProof {
+  summary: string;
+  /** The counterexample. */
+  warning: string | null;
+  /** It is a wrong result of irlsp's own. */
+  withheld: boolean;
+}
+
+export type Side = "source" | "target";
+
+/** The verdict on a pair, with the names of its sides. */
+export interface PairProof extends Record<Side, string> {
+  /** The one at the cursor, or else the target. */
+  side: Side;
+  summary: string;
+  message: string;
+  counterexample: {
+    location: Location;
+    harnesses: Record<Side, string> | null;
+    /** Why there are none. */
+    obstacle: string | null;
+  } | null;
+}
+
 /** The requests about the function at a position. */
 interface Results {
   nativePreview: { text: string; sourceLines: (number | null)[] };
@@ -59,8 +84,14 @@ interface Results {
     tool: string | null;
     /** The change is to be shown and not made. */
     readOnly: boolean;
+    proves: boolean;
+    /** Only with an edit that is to be applied. */
+    proof: PassProof | null;
   };
-  pipeline: { before: string; steps: Step[] };
+  provePass: { version: number; proof: PassProof | null };
+  pipeline: { before: string; steps: Step[]; proves: boolean };
+  proveStep: { proof: PassProof | null };
+  compare: { edit: WorkspaceEdit; targetLine: number };
   controlFlowGraph: Graph & { order: string };
   extract: { text: string };
   /** `args` is null if the user must be asked for them. */
@@ -72,7 +103,11 @@ export type Answer<M extends Method> = Results[M] & InFunction;
 
 export interface Options {
   pass?: string;
+  /** Asks for no edit, which would wait for the prover. */
+  forDiff?: boolean;
   level?: Level;
+  /** Of a step of the pipeline. */
+  index?: number;
   /** Words, as in a shell. */
   arguments?: string;
 }
@@ -117,6 +152,7 @@ interface InDocument {
 export interface Requests {
   "irlsp/documentKind": [InDocument, { kind: Kind }];
   "irlsp/settings": [InDocument, Record<string, Record<string, unknown> | undefined>];
+  "irlsp/prove": [TextDocumentPositionParams, PairProof];
   "irlsp/passLog": [InDocument, { steps: LogStep[] }];
   "irlsp/passLogStep": [InDocument & { index: number }, { before: string; after: string }];
   "irlsp/runOutput": [
@@ -135,4 +171,5 @@ export interface Requests {
 export interface CommandArgument extends TextDocumentPositionParams {
   pass?: string;
   arguments?: string;
+  side?: Side;
 }

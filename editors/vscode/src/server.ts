@@ -25,8 +25,8 @@ const ASKED_FOR = [
 class Client extends lsp.LanguageClient {
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
-    // Asks for the "Debug" lenses, which only a plugin can carry out.
-    params.capabilities.experimental = { irlspDebug: true };
+    // Asks for the "Debug" and "Step through" lenses, which only a plugin can carry out.
+    params.capabilities.experimental = { irlspDebug: true, irlspStepThrough: true };
   }
 
   override handleFailedRequest<T>(

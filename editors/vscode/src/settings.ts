@@ -31,6 +31,7 @@ export function serverSettings(): object {
     hints: section("hints", Object.keys(HINTS)),
     preview: section("preview", ["backend", "syntax", "codeLens"]),
     run: section("run", ["codeLens"]),
+    prove: section("prove", ["codeLens", "passes", "timeout", "unroll", "solver"]),
     tests: section("tests", ["applyPasses", "emitOrder"]),
     source: section("source", ["remap"]),
     // These decide which programs run. A workspace cannot set them, and no settings file can grant trust.

@@ -8,6 +8,7 @@ const MENU = [
   { label: "$(list-ordered) Show Pipeline", command: "irlsp.showPipeline" },
   { label: "$(play) Run Function", command: "irlsp.runFunction" },
   { label: "$(debug-alt) Debug Function", command: "irlsp.debugFunction" },
+  { label: "$(law) Compare with a Copy", command: "irlsp.compareWithCopy" },
   { label: "$(symbol-function) Open Function from File…", command: "irlsp.openFunction" },
   { label: "$(eye) Choose Hints…", command: "irlsp.chooseHints" },
   { label: "$(debug-restart) Restart Server", command: "irlsp.restart" },

@@ -6,6 +6,7 @@ local lit = require('irlsp.lit')
 local log = require('irlsp.log')
 local passes = require('irlsp.passes')
 local pipeline = require('irlsp.pipeline')
+local proofs = require('irlsp.proofs')
 local runs = require('irlsp.runs')
 local server = require('irlsp.server')
 local source = require('irlsp.source')
@@ -24,7 +25,8 @@ local function stop()
   if session then
     session:finish('debugging has ended')
   end
-  if not runs.cancel() and not session then
+  local was_proving = proofs.cancel()
+  if not runs.cancel() and not session and not was_proving then
     server.warn('nothing is running')
   end
 end
@@ -55,6 +57,9 @@ local SUBCOMMANDS = {
   profile = { run = runs.load_profile, arguments = runs.profiles, takes_file = true },
   clear = { run = runs.clear },
   weights = { run = runs.write_weights },
+  prove = { run = proofs.prove },
+  counterexample = { run = proofs.step_through, arguments = proofs.SIDES },
+  compare = { run = proofs.compare },
   debug = { run = debugger.debug, takes_line = true },
   ['break'] = { run = debugger.toggle_breakpoint, arguments = debugger.names, takes_line = true },
   continue = { run = debugger.mover('continue') },

@@ -1,4 +1,5 @@
 -- Keeps `b:irlsp_kind` true: `module`, `fragment`, `log`, `test` or `excerpt`.
+local lenses = require('irlsp.lenses')
 local lit = require('irlsp.lit')
 local server = require('irlsp.server')
 
@@ -13,8 +14,9 @@ function M.watch(buffer)
       if vim.api.nvim_buf_is_loaded(buffer) then
         vim.b[buffer].irlsp_kind = answer.kind
         if answer.kind == 'test' then
-          lit.refresh(buffer)
+          lit.watch(buffer)
         end
+        lenses.update(buffer, answer.kind == 'test' or answer.hasPairs)
       end
     end, function() end)
   end

@@ -18,21 +18,13 @@ local function note_cursor()
   end
 end
 
---- Shows a test's code lenses, and keeps an eye on its cursor.
+--- Keeps an eye on a test's cursor.
 ---@param buffer integer
-function M.refresh(buffer)
+function M.watch(buffer)
   local group = vim.api.nvim_create_augroup('irlsp.lit.' .. buffer, {})
   vim.api.nvim_create_autocmd('CursorMoved', { group = group, buffer = buffer, callback = note_cursor })
   if buffer == vim.api.nvim_get_current_buf() then
     note_cursor()
-  end
-  if vim.g.irlsp_lenses == false then
-    return
-  elseif vim.lsp.codelens.enable then
-    vim.lsp.codelens.enable(true, { bufnr = buffer })
-  else
-    -- Neovim 0.11 does not refresh them by itself.
-    vim.lsp.codelens.refresh({ bufnr = buffer })
   end
 end
 

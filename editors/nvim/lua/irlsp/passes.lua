@@ -1,6 +1,7 @@
 -- Applies one pass to the function or loop at the cursor, or shows its diff where the text is not to change.
 local scratch = require('irlsp.scratch')
 local server = require('irlsp.server')
+local verdicts = require('irlsp.verdicts')
 
 local M = {}
 
@@ -14,6 +15,16 @@ local M = {}
 --- Cancels the pass that is running, or being looked up.
 local withdraw = function() end
 
+---@param deed string
+---@param proof? irlsp.PassProof
+local function report(deed, proof)
+  if proof and server.optional(proof.warning) then
+    server.warn(scratch.one_line(('%s, but %s'):format(deed, proof.warning)))
+  else
+    vim.notify('irlsp: ' .. scratch.one_line(proof and ('%s: %s'):format(deed, proof.summary) or deed))
+  end
+end
+
 ---@param buffer integer
 ---@param position lsp.Position
 ---@param name string
@@ -22,22 +33,27 @@ local function run_at(buffer, position, name, only_shows)
   local tick = vim.b[buffer].changedtick
   withdraw()
   scratch.close('irlsp://diff')
-  withdraw = server.ask_about(buffer, 'runPass', { position = position, pass = name }, function(answer, client)
+  local options = { position = position, pass = name, forDiff = only_shows }
+  withdraw = server.ask_about(buffer, 'runPass', options, function(answer, client)
     local reason = server.optional(answer.pass.reason)
     local subject = ('@%s%s'):format(answer['function'], server.optional(answer.tool) and ', by ' .. answer.tool or '')
     local shows = only_shows or answer.readOnly
     if shows and answer.before ~= answer.after then
       local heading = scratch.one_line(('# %s on %s. The file is not changed'):format(name, subject))
       local diff, window = scratch.open('irlsp://diff', 'diff')
-      scratch.fill(diff, vim.list_extend({ heading }, scratch.diff(answer.before, answer.after)))
+      local lines = scratch.diff(answer.before, answer.after)
+      scratch.fill(diff, vim.list_extend({ heading, answer.proves and verdicts.PROVING or nil }, lines))
       scratch.mark_when_stale(window, buffer)
+      if answer.proves then
+        verdicts.fill_in(buffer, tick, diff, { { method = 'provePass', options = options, diff_lines = #lines } })
+      end
     elseif shows or not server.optional(answer.edit) then
       server.warn(('%s found nothing to change%s'):format(name, reason and ': ' .. reason or ''))
     elseif not vim.api.nvim_buf_is_loaded(buffer) or vim.b[buffer].changedtick ~= tick then
       server.warn(('the text has changed, so %s was not applied'):format(name))
     else
       vim.lsp.util.apply_workspace_edit(answer.edit, client.offset_encoding)
-      vim.notify(('irlsp: applied %s to %s'):format(name, subject))
+      report(('applied %s to %s'):format(name, subject), server.optional(answer.proof))
     end
   end)
 end

@@ -2,6 +2,7 @@
 local log = require('irlsp.log')
 local scratch = require('irlsp.scratch')
 local server = require('irlsp.server')
+local verdicts = require('irlsp.verdicts')
 
 local M = {}
 
@@ -9,28 +10,36 @@ M.LEVELS = { 'O2', 'O1', 'Og' }
 
 ---@class irlsp.Pipeline: irlsp.Answer
 ---@field before string
+---@field proves boolean
 ---@field steps {instance: string, title: string, text: string, remarks: irlsp.Remark[]}[]
 
 ---@param pipeline irlsp.Pipeline
 ---@param level string
----@return string[]
-local function report(pipeline, level)
+---@param position lsp.Position
+---@return string[], irlsp.Question[]
+local function report(pipeline, level, position)
   local names = vim.tbl_map(function(step)
     return step.instance
   end, pipeline.steps)
   local summary = #names > 0 and table.concat(names, ', ') or 'no pass changes this function'
   local lines = { ('# @%s at -%s: %s'):format(scratch.one_line(pipeline['function']), level, summary) }
-  local before = pipeline.before
-  for _, step in ipairs(pipeline.steps) do
+  local before, questions = pipeline.before, {}
+  for index, step in ipairs(pipeline.steps) do
     vim.list_extend(lines, { '', ('=== %s: %s'):format(step.instance, step.title) })
     for _, remark in ipairs(step.remarks) do
       local message = scratch.one_line(remark.message)
       table.insert(lines, ('# line %d, %s: %s'):format(remark.range.start.line + 1, remark.kind, message))
     end
-    vim.list_extend(lines, scratch.diff(before, step.text))
+    local diff = scratch.diff(before, step.text)
+    if pipeline.proves then
+      local options = { position = position, level = level, index = index - 1 }
+      table.insert(questions, { method = 'proveStep', options = options, diff_lines = #diff })
+      table.insert(lines, verdicts.PROVING)
+    end
+    vim.list_extend(lines, diff)
     before = step.text
   end
-  return lines
+  return lines, questions
 end
 
 --- Cancels the run that is under way.
@@ -41,11 +50,14 @@ local withdraw = function() end
 local function open_for_function(source, level)
   level = level and level:gsub('^%-', '') or M.LEVELS[1]
   local ir = vim.api.nvim_win_get_buf(source)
+  local position, tick = server.cursor(source), vim.b[ir].changedtick
   withdraw()
   scratch.close('irlsp://pipeline')
   withdraw = server.ask(source, 'pipeline', { level = level }, function(pipeline)
     local buffer, window = scratch.open('irlsp://pipeline', 'diff')
-    scratch.fill(buffer, report(pipeline, level))
+    local lines, questions = report(pipeline, level, position)
+    scratch.fill(buffer, lines)
+    verdicts.fill_in(ir, tick, buffer, questions)
     vim.wo[window].foldexpr = "getline(v:lnum) =~# '^===' ? '>1' : v:lnum > 2"
     vim.wo[window].foldmethod = 'expr'
     vim.wo[window].foldlevel = 1

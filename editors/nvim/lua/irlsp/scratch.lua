@@ -29,9 +29,11 @@ end
 
 ---@param buffer integer
 ---@param lines string[]
-function M.fill(buffer, lines)
+---@param first? integer the rows to replace, by default all
+---@param after_last? integer
+function M.fill(buffer, lines, first, after_last)
   vim.bo[buffer].modifiable = true
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
+  vim.api.nvim_buf_set_lines(buffer, first or 0, after_last or -1, false, lines)
   vim.bo[buffer].modifiable = false
 end
 

@@ -10,6 +10,8 @@ export interface Target {
   /** Without `@`. */
   function: string;
   args: string[];
+  /** IR from the prover, which calls the function on a counterexample. */
+  harness?: string;
 }
 
 /** How the adapter names a document. */
@@ -27,7 +29,8 @@ function hasBreakpoint(uri: vscode.Uri): boolean {
 
 /** The attributes of a launch configuration. With no breakpoint, the session would be over before anything is seen. */
 export function attributesOf({ uri, ...rest }: Target): object {
-  return { ...rest, name: `@${rest.function}`, program: programOf(uri), stopOnEntry: !hasBreakpoint(uri) };
+  const stopOnEntry = rest.harness !== undefined || !hasBreakpoint(uri);
+  return { ...rest, name: `@${rest.function}`, program: programOf(uri), stopOnEntry };
 }
 
 export async function startDebugging(target: Target): Promise<boolean> {

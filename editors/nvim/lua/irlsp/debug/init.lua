@@ -34,7 +34,8 @@ end
 ---@param buffer integer
 ---@param name string the function's, without `@`
 ---@param args string[]
-function M.start(buffer, name, args)
+---@param harness? string IR from the prover, which calls the function on a counterexample
+function M.start(buffer, name, args, harness)
   if vim.fn.executable(server.program()) == 0 then
     return server.warn(('cannot run `%s dap`'):format(server.program()))
   elseif latest then
@@ -42,7 +43,7 @@ function M.start(buffer, name, args)
   end
   -- The last run's values would stand beside the live ones.
   server.execute(buffer, 'clearRun', {})
-  latest = Session.start(buffer, name, args)
+  latest = Session.start(buffer, name, args, harness)
 end
 
 ---@param buffer integer

@@ -22,8 +22,9 @@ Session.__index = Session
 ---@param buffer integer
 ---@param name string the function's, without `@`
 ---@param args string[]
+---@param harness? string
 ---@return irlsp.Session
-function Session.start(buffer, name, args)
+function Session.start(buffer, name, args, harness)
   local program = vim.api.nvim_buf_get_name(buffer)
   local self = setmetatable({ buffer = buffer, program = program, thread = 1, is_over = false }, Session)
   local function fail(message)
@@ -41,7 +42,8 @@ function Session.start(buffer, name, args)
     text = server.text(buffer),
     ['function'] = name,
     args = args,
-    stopOnEntry = #breakpoints.list(buffer) == 0,
+    harness = harness,
+    stopOnEntry = harness ~= nil or #breakpoints.list(buffer) == 0,
   }
   local client = { adapterID = 'irlsp', linesStartAt1 = true, columnsStartAt1 = true, pathFormat = 'path' }
   self.adapter:request('initialize', client, function()
