@@ -83,6 +83,15 @@ fn a_counterexample_is_a_lens_a_diagnostic_and_hints_until_the_pair_is_mended() 
 }
 
 #[test]
+fn a_pair_is_noticed_when_its_last_letter_is_typed() {
+    let mut editor = open(&FOLD.replace("@src", "@sr"), json!({}));
+    assert_eq!(titles(&mut editor), [""; 0]);
+    let end = editor.position("@sr|");
+    editor.apply(&json!([{ "range": { "start": end, "end": end }, "newText": "c" }]));
+    assert_eq!(refutation(&mut editor)["code"], "refuted");
+}
+
+#[test]
 fn a_verdict_outlasts_edits_that_do_not_concern_it() {
     let mut editor = open(&format!("{FOLD}{SCALE}"), json!({}));
     refutation(&mut editor);

@@ -50,7 +50,7 @@ mod tests {
 
     use super::*;
 
-    /// No pass of irlsp's is known to be wrong, so no test of the binary gets here.
+    /// A test of the binary would need a pass of irlsp's that stays wrong.
     #[test]
     fn only_a_wrong_result_of_irlsps_own_is_withheld() {
         let audit = |pass, result: &str| {

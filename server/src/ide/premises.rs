@@ -2,16 +2,20 @@
 
 use ir_syntax::ir::{Metadata, NodeKind};
 use ir_syntax::lex::{Lexer, Token};
-use ir_syntax::{Key, Snapshot};
+use ir_syntax::{Key, Module, Snapshot};
 use rustc_hash::FxHashSet;
 
 use super::proofs::Pair;
 
+/// What every pair of a module rests on.
+pub(crate) fn setting_of(module: &Module) -> String {
+    format!("{:?}", (module.triple(), module.types().data_layout(), module.is_fragment()))
+}
+
 /// The tokens of both functions, and of all that they lead to but for debug information. `None` if that is more than
 /// `allowance` bytes, from which it takes what it reads.
 pub(crate) fn premises(snapshot: &Snapshot, pair: Pair<'_>, allowance: &mut u32) -> Option<Vec<u8>> {
-    let module = pair.source.module;
-    let mut all = format!("{:?}", (module.triple(), module.types().data_layout(), module.is_fragment())).into_bytes();
+    let (module, mut all) = (pair.source.module, Vec::new());
     let mut wanted = Vec::from([pair.source, pair.target].map(|it| Key::Global(it.function.name())));
     wanted.extend(module.key_of(Token::MetadataName, b"!llvm.module.flags"));
     let mut seen: FxHashSet<Key> = wanted.iter().copied().collect();

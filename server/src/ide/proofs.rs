@@ -1,7 +1,8 @@
 //! Which functions are held against each other, and a verdict in words.
 
 use ir_syntax::ir::{Function, Name};
-use ir_syntax::{Module, Span};
+use ir_syntax::{Module, Snapshot, Span};
+use memchr::memmem::Finder;
 use optimizer::prove::{self, Definition, Settings, Verdict};
 
 use crate::symbols::bare_name;
@@ -24,6 +25,14 @@ pub(crate) fn partner(name: &str) -> Option<String> {
     [(SOURCE, TARGET), (TARGET, SOURCE)]
         .into_iter()
         .find_map(|(own, other)| Some(format!("{other}{}", name.strip_prefix(own)?)))
+}
+
+/// Whether a name that starts like a source's is written in this span, or across one of its ends.
+pub(crate) fn mentions_source(snapshot: &Snapshot, span: Span) -> bool {
+    let spellings = [format!("@{SOURCE}"), format!("@\"{SOURCE}")];
+    let (reach, finders) = (spellings[1].len() as u32, spellings.each_ref().map(Finder::new));
+    let near = Span::new(span.start.saturating_sub(reach), snapshot.len().min(span.end + reach));
+    snapshot.chunks(near).any(|chunk| finders.iter().any(|finder| finder.find(chunk).is_some()))
 }
 
 /// The partner that a `@src` or a `@src2` lacks. Alone, a name such as `@src_open` is only a name.

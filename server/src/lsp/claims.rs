@@ -1,10 +1,11 @@
 //! A document's pairs of `@src` and `@tgt`, and the verdicts on them, which outlast edits that do not concern them.
 
+use std::cell::LazyCell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use ir_syntax::{Snapshot, Span};
+use ir_syntax::{Snapshot, Span, TextEdit};
 use optimizer::prove::Definition;
 use rustc_hash::FxHashMap;
 
@@ -12,8 +13,8 @@ use crate::config::Config;
 use crate::host::prover;
 use crate::host::threads::{as_long_work, lock};
 use crate::ide::finding::Finding;
-use crate::ide::premises::premises;
-use crate::ide::proofs::Pair;
+use crate::ide::premises::{premises, setting_of};
+use crate::ide::proofs::{Pair, mentions_source};
 
 /// Diagnostics wait while so much is read to recognise pairs. One that rests on more is proved after every edit.
 const RECOGNISED_BYTES: u32 = 1 << 20;
@@ -72,6 +73,7 @@ impl Claim {
 /// Those of one version of a document.
 pub(super) struct Claims {
     all: OnceLock<Vec<Claim>>,
+    mentions_source: OnceLock<bool>,
     verdicts: Arc<Verdicts>,
     revision: u64,
     has_begun: AtomicBool,
@@ -79,7 +81,28 @@ pub(super) struct Claims {
 
 impl Claims {
     pub(super) fn new(verdicts: Arc<Verdicts>, revision: u64) -> Self {
-        Self { all: OnceLock::new(), verdicts, revision, has_begun: AtomicBool::new(false) }
+        Self {
+            all: OnceLock::new(),
+            mentions_source: OnceLock::new(),
+            verdicts,
+            revision,
+            has_begun: AtomicBool::new(false),
+        }
+    }
+
+    /// A text with no `@src` can get one only where it is edited, so a keystroke in it needs no search.
+    pub(super) fn follow(&self, previous: &Self, edits: &[TextEdit], [before, after]: [&Snapshot; 2]) {
+        let moved = |offset| Span::at(after.len().saturating_sub(before.len().saturating_sub(offset)));
+        let edited =
+            edits.first().zip(edits.last()).map(|(first, last)| Span::at(first.span.start).to(moved(last.span.end)));
+        if previous.mentions_source.get() == Some(&false) {
+            self.mentions_source.get_or_init(|| edited.is_some_and(|span| mentions_source(after, span)));
+        }
+    }
+
+    /// A log's are passed over: it has each pair once for each pass.
+    pub(super) fn may_have_sources(&self, snapshot: &Snapshot) -> bool {
+        snapshot.dumps().len() <= 1 && *self.mentions_source.get_or_init(|| mentions_source(snapshot, snapshot.span()))
     }
 
     /// True only once.
@@ -92,26 +115,28 @@ impl Claims {
         self.all.get().is_some() || !lock(&self.verdicts.0).is_empty()
     }
 
-    /// Those with a side in `shown`. A log has none: it would have each pair once for each pass.
+    /// Those with a side in `shown`.
     pub(super) fn all(&self, snapshot: &Snapshot, config: &Config, shown: Span) -> &[Claim] {
         self.all.get_or_init(|| {
-            let mut allowance = RECOGNISED_BYTES;
-            let claim = |pair: Pair<'_>| {
-                let [source, target] =
-                    [pair.source, pair.target].map(|it| it.function.absolute(it.function.header().span));
-                if !shown.covers(source) && !shown.covers(target) {
-                    return None;
+            let (mut all, mut allowance) = (Vec::new(), RECOGNISED_BYTES);
+            for module in snapshot.modules().iter().filter(|_| self.may_have_sources(snapshot)) {
+                let setting =
+                    LazyCell::new(|| format!("{:?}", (config.prove, config.llvm_version)) + &setting_of(module));
+                for pair in Pair::all_in(module) {
+                    let [source, target] =
+                        [pair.source, pair.target].map(|it| it.function.absolute(it.function.header().span));
+                    if !shown.covers(source) && !shown.covers(target) {
+                        continue;
+                    }
+                    let obstacle = pair.obstacle().map(|verdict| Arc::new(Finding::plain(verdict)));
+                    let premises = obstacle.is_none().then(|| premises(snapshot, pair, &mut allowance)).flatten();
+                    let premises = premises.map(|text| [&text, setting.as_bytes()].concat());
+                    let known = obstacle.or_else(|| self.verdicts.recall(premises.as_ref()?, self.revision));
+                    let finding = known.map_or_else(OnceLock::new, OnceLock::from);
+                    all.push(Claim { source, target, premises, finding, turn: Mutex::default() });
                 }
-                let obstacle = pair.obstacle().map(|verdict| Arc::new(Finding::plain(verdict)));
-                let premises = obstacle.is_none().then(|| premises(snapshot, pair, &mut allowance)).flatten();
-                let settings = format!("{:?}", (config.prove, config.llvm_version));
-                let premises = premises.map(|text| [&text, settings.as_bytes()].concat());
-                let known = obstacle.or_else(|| self.verdicts.recall(premises.as_ref()?, self.revision));
-                let finding = known.map_or_else(OnceLock::new, OnceLock::from);
-                Some(Claim { source, target, premises, finding, turn: Mutex::default() })
-            };
-            let modules = snapshot.modules().iter().filter(|_| snapshot.dumps().len() <= 1);
-            modules.flat_map(Pair::all_in).filter_map(claim).collect()
+            }
+            all
         })
     }
 

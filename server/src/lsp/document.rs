@@ -285,12 +285,13 @@ impl Document {
         let excerpt = is_excerpt(&self.uri).then(|| self.shelf.excerpt(&self.uri, &config).ok()).flatten();
         // If the file has changed since the editor got its text, that text is all there is to go by.
         let excerpt = excerpt.map(|(file, span)| (Text::within(&file.snapshot, span, text.encoding), file));
-        let mut llc_orders = LlcOrders::default();
+        let (mut llc_orders, pairs) = (LlcOrders::default(), Claims::new(self.verdicts.clone(), revision));
         let (text, snapshot, file) = match (excerpt.filter(|(own, _)| own.has_lines_of(&text)), previous) {
             (Some((own, file)), _) => (own, file.snapshot.clone(), Some(file)),
             (_, Some(previous)) if previous.file.is_none() => {
                 let edits = dirty.edits(&text);
                 let snapshot = previous.snapshot.edit(&edits);
+                pairs.follow(&previous.pairs, &edits, [&previous.snapshot, &snapshot]);
                 if previous.config == config {
                     llc_orders = LlcOrders::after(&previous, &edits, &snapshot);
                 }
@@ -310,7 +311,7 @@ impl Document {
             file,
             failures: Mutex::default(),
             run: Mutex::default(),
-            pairs: Claims::new(self.verdicts.clone(), revision),
+            pairs,
             steps: OnceLock::new(),
         };
         analysed.insert(Arc::new(view)).clone()

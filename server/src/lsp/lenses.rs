@@ -54,7 +54,7 @@ pub(super) fn code_lenses(view: &View, support: ClientSupport) -> Vec<CodeLens> 
     for (_, function, span) in functions().filter(|(module, ..)| can_run && !module.is_fragment()) {
         add(span, run_commands(view, support, function, span));
     }
-    if !view.config.prove.lens || view.snapshot.dumps().len() > 1 {
+    if !view.config.prove.lens || !view.pairs.may_have_sources(&view.snapshot) {
         return lenses;
     }
     for (module, function, span) in functions() {
