@@ -127,29 +127,36 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
   }
 
   private async showStep(index: number): Promise<void> {
-    const [name, instance, sides] = [this.answer?.function, this.answer?.steps[index]?.instance, this.sides(index)];
+    const { answer } = this;
+    const [name, instance, sides] = [answer?.function, answer?.steps[index]?.instance, this.sides(index)];
     if (name === undefined || instance === undefined || !sides) return;
-    const diff = await this.side.showDiff(`${instance} on @${name}`, ...unproved(sides, this.answer?.proves === true));
+    const diff = await this.side.showDiff(`${instance} on @${name}`, ...unproved(sides, answer?.proves === true));
     this.opened = { name, instance, diff };
-    this.updateDiff();
+    if (this.answer === answer) this.prove(diff, index, sides);
+    else if (this.answer) this.updateDiff();
+  }
+
+  private prove(diff: OpenDiff, index: number, sides: Sides): void {
+    this.proving?.cancel();
+    if (!this.answer?.proves || !this.place) return;
+    const { token } = (this.proving = new vscode.CancellationTokenSource());
+    void showVerdict(diff, sides, this.server.ask("proveStep", this.place, { level: this.level, index }, token), token);
   }
 
   /** An open step follows its function, and closes when that no longer has it. */
   private updateDiff(): void {
-    const { answer, opened, place, level } = this;
+    const { answer, opened } = this;
     this.proving?.cancel();
     if (!opened?.diff.isShown()) return;
     const steps = answer?.function === opened.name ? answer.steps : [];
     const index = steps.findIndex(({ instance }) => instance === opened.instance);
     const sides = this.sides(index);
-    if (!answer || !place || !sides) {
+    if (!answer || !sides) {
       void this.side.close();
       return;
     }
     opened.diff.update(...unproved(sides, answer.proves));
-    if (!answer.proves) return;
-    const { token } = (this.proving = new vscode.CancellationTokenSource());
-    void showVerdict(opened.diff, sides, this.server.ask("proveStep", place, { level, index }, token), token);
+    this.prove(opened.diff, index, sides);
   }
 
   dispose(): void {

@@ -28,7 +28,7 @@ export async function showVerdict(
   const { proof } = await answer.catch((error: unknown) => ({
     proof: { summary: `not proved: ${messageOf(error)}`, warning: null, withheld: false },
   }));
-  if (token?.isCancellationRequested || !diff.isShown()) return undefined;
+  if (token?.isCancellationRequested) return undefined;
   const shown: Sides = proof?.withheld ? [sides[0], sides[0]] : sides;
   diff.update(...(proof ? headed(proof.warning ? `refuted: ${proof.warning}` : proof.summary, shown) : shown));
   return proof ?? undefined;

@@ -4,7 +4,7 @@ const SCHEME = "irlsp-text";
 
 export interface OpenDiff {
   isShown(): boolean;
-  /** Changes it in place. To open another would make its pane the active one, under the user's hands. */
+  /** Changes it in place, unless it is closed. To open another would make its pane the active one, under the user's hands. */
   update(before: string, after: string): void;
 }
 
@@ -34,6 +34,7 @@ export class SideTexts implements vscode.Disposable {
           ({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === right.query,
         ),
       update: (newBefore, newAfter) => {
+        if (!this.texts.has(right.toString())) return;
         this.write(left, newBefore);
         this.write(right, newAfter);
       },
