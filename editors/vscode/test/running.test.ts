@@ -119,7 +119,7 @@ test("a profile is loaded, and written as weights", async () => {
   await code.run("irlsp: Write Branch Weights");
   await code.notification("there are no counts").waitFor();
   await code.run("irlsp: Load Profile…");
-  await code.row("squares.ll").waitFor();
+  await code.row("border.ll").waitFor();
   await code.picker.fill(code.path("counts"));
   await code.activeRow.filter({ hasText: "counts" }).waitFor();
   await code.page.keyboard.press("Enter");
