@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use harness::{Editor, Scratch, modern, optional_tool};
+use harness::{Adapter, Editor, Scratch, modern, optional_tool};
 use serde_json::{Value, json};
 
 /// Only `%x = 127` tells them apart.
@@ -154,6 +154,34 @@ fn loops_and_memory_are_in_a_counterexample() {
     editor.replace("%three, i8 20", "%three, i8 10");
     editor.replace("icmp ult i8 %i, %n", "icmp ne i8 %i, %n");
     assert_eq!(settled(&mut editor, 0), ["checked up to 4 iterations"]);
+}
+
+#[test]
+fn the_debugger_steps_through_either_side_and_never_shows_the_harness() {
+    let reading = |name, last| format!("define i8 @{name}(ptr noundef %p) {{\n  %v = load i8, ptr %p\n  {last}\n}}\n");
+    let text = reading("src", "ret i8 0") + &reading("tgt", "%r = udiv i8 0, %v\n  ret i8 %r") + "; No line end.";
+    let harnesses = prove(&mut Editor::with(&text), "@src")["counterexample"]["harnesses"].take();
+    let start = |function, side: &str| {
+        let launch = json!({ "function": function, "harness": harnesses[side], "stopOnEntry": true });
+        let mut adapter = Adapter::launch(&text, launch).unwrap();
+        assert_eq!(adapter.go("configurationDone"), "step: %v = load i8, ptr %p");
+        adapter
+    };
+    let mut source = start("src", "source");
+    assert_eq!(source.ask("stackTrace", json!({})).unwrap()["stackFrames"][1]["line"], 1);
+    let moves = ["stepBack", "next", "reverseContinue", "next", "next"].map(|motion| source.go(motion));
+    let [load, ret] = ["step: %v = load i8, ptr %p", "step: ret i8 0"];
+    assert_eq!(moves, [load, ret, load, ret, "exited 0"]);
+    assert_eq!(start("tgt", "target").go("continue"), "exception: %r = udiv i8 0, %v");
+
+    let other =
+        Adapter::launch(&text.replace("@tgt", "@new"), json!({ "function": "tgt", "harness": harnesses["target"] }));
+    assert!(other.is_err_and(|why| why.contains("does not fit")));
+    let fragment = prove(&mut Editor::with(&format!("; irlsp: fragment\n{text}")), "@src")["counterexample"].take();
+    assert!(
+        fragment["harnesses"].is_null() && fragment["obstacle"].as_str().unwrap().contains("fragment"),
+        "{fragment}"
+    );
 }
 
 #[test]

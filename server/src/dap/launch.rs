@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use ir_syntax::{Diagnostic, Options, Reading, Snapshot, Span};
+use optimizer::prove::Counterexample;
 use optimizer::run::{Place, Settings};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use crate::host::{files, settings};
 use crate::ide::stop::Account;
 use crate::lines::Lines;
-use crate::symbols::function_in_any;
+use crate::symbols::{find_function, function_in_any};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,6 +23,8 @@ pub(super) struct Launch {
     #[serde(default)]
     link: Vec<String>,
     function: Option<String>,
+    /// IR that follows the program, and calls `function` on a counterexample.
+    harness: Option<String>,
     /// Strings, or whatever else JSON has, as it is written.
     #[serde(default)]
     args: Vec<Value>,
@@ -41,13 +44,17 @@ impl Launch {
 
     pub(super) fn load(&self) -> Result<Vec<Snapshot>, String> {
         let load = |(index, path): (usize, &String)| {
-            let text = match self.text.as_ref().filter(|_| index == 0) {
+            let mut text = match self.text.as_ref().filter(|_| index == 0) {
                 Some(text) => text.clone().into_bytes(),
                 None if files::is_standard_stream(path.as_ref()) => {
                     return Err("the editor is on standard input".to_owned());
                 }
                 None => files::read_ir(path.as_ref())?,
             };
+            let harness_start = text.len() as u32;
+            if let Some(harness) = self.harness.as_ref().filter(|_| index == 0) {
+                text.extend(b"\n".iter().chain(harness.as_bytes()));
+            }
             let mut options = Options::default();
             (options.reading, options.short_lived) = (Reading::Strict, true);
             options.llvm_version = settings::for_file(path.as_ref()).0.llvm_version;
@@ -55,14 +62,29 @@ impl Launch {
             let Some(error) = snapshot.diagnostics().into_iter().find(Diagnostic::is_error) else {
                 return Ok(snapshot);
             };
+            if error.span.start > harness_start {
+                return Err(format!("the counterexample does not fit {path}: {}", error.message));
+            }
             let (line, column) = Lines::new(&snapshot.text(snapshot.span())).position(error.span.start);
             Err(format!("{path}:{line}:{column}: error[{}]: {}", error.code, error.message))
         };
         self.paths().iter().enumerate().map(load).collect()
     }
 
+    /// Where the harness starts, and the name of the function that it calls.
+    pub(super) fn harness(&self, snapshots: &[Snapshot]) -> Result<Option<(u32, Span)>, String> {
+        let Some(harness) = &self.harness else { return Ok(None) };
+        let (_, called) =
+            find_function(&snapshots[0], self.function.as_deref().ok_or("a harness needs a `function`")?)?;
+        Ok(Some((snapshots[0].len().saturating_sub(harness.len() as u32), called.absolute(called.header().name_span))))
+    }
+
     pub(super) fn settings(&self, snapshots: &[Snapshot]) -> Result<Settings<'static>, String> {
         let mut settings = Settings::default();
+        if self.harness.is_some() {
+            settings.function = Some(Counterexample::ENTRY.into());
+            return Ok(settings);
+        }
         let function = self.function.as_deref().map(|name| function_in_any(snapshots, name)).transpose()?;
         settings.function = function.filter(|name| name != b"main");
         let words = self.args.iter().map(|word| word.as_str().map_or_else(|| word.to_string(), str::to_owned));
@@ -78,11 +100,27 @@ pub(super) struct Sources<'a> {
     lines: Vec<Lines<'a>>,
     /// The number of the first line, and of the first column.
     first: [usize; 2],
+    /// See [`Launch::harness`]. The editor does not have that text, so the name stands for all of it.
+    harness: Option<(u32, Span)>,
 }
 
 impl<'a> Sources<'a> {
-    pub(super) fn new(paths: &'a [String], texts: &'a [Cow<'_, [u8]>], first: [usize; 2]) -> Self {
-        Self { paths, lines: texts.iter().map(|text| Lines::new(text)).collect(), first }
+    pub(super) fn new(
+        paths: &'a [String],
+        texts: &'a [Cow<'_, [u8]>],
+        first: [usize; 2],
+        harness: Option<(u32, Span)>,
+    ) -> Self {
+        Self { paths, lines: texts.iter().map(|text| Lines::new(text)).collect(), first, harness }
+    }
+
+    pub(super) fn is_in_harness(&self, place: Place) -> bool {
+        self.harness.is_some_and(|(start, _)| place.module == 0 && place.span.start >= start)
+    }
+
+    fn position(&self, place: Place) -> (usize, usize) {
+        let span = self.harness.filter(|_| self.is_in_harness(place)).map_or(place.span, |(_, name)| name);
+        self.lines[place.module].position(span.start)
     }
 
     pub(super) fn module_of(&self, path: &str) -> Option<usize> {
@@ -98,8 +136,7 @@ impl<'a> Sources<'a> {
 
     /// `source`, `line` and `column`, as frames and breakpoints have them.
     pub(super) fn describe(&self, place: Place) -> Value {
-        let ((line, column), path) =
-            (self.lines[place.module].position(place.span.start), Path::new(&self.paths[place.module]));
+        let ((line, column), path) = (self.position(place), Path::new(&self.paths[place.module]));
         // What is no file is a name that the editor knows.
         let whole = if path.exists() { std::path::absolute(path).unwrap_or_else(|_| path.into()) } else { path.into() };
         let source =
@@ -109,7 +146,7 @@ impl<'a> Sources<'a> {
 
     pub(super) fn report(&self, account: &Account) -> String {
         let position = |place: Place| {
-            let (line, column) = self.lines[place.module].position(place.span.start);
+            let (line, column) = self.position(place);
             format!("{}:{line}:{column}", self.paths[place.module])
         };
         account.short_lines(position).join("\n")

@@ -57,7 +57,7 @@ fn debug(wire: &Wire, request: &Request, first: [usize; 2]) -> Result<io::Result
     let (paths, snapshots) = (launch.paths(), launch.load()?);
     let (modules, settings) = (linkable(&snapshots, &paths)?, launch.settings(&snapshots)?);
     let texts: Vec<_> = snapshots.iter().map(|snapshot| snapshot.text(snapshot.span())).collect();
-    let sources = Sources::new(&paths, &texts, first);
+    let sources = Sources::new(&paths, &texts, first, launch.harness(&snapshots)?);
     let mut unfinished = [Vec::new(), Vec::new()];
     let print = |channel, bytes: &[u8]| {
         let text = whole_characters(&mut unfinished[channel as usize], bytes);

@@ -110,7 +110,13 @@ impl<'a, 'm> Session<'a, 'm> {
     }
 
     fn paused(&mut self, pause: Pause) -> io::Result<()> {
+        let is_in_harness = self.debugger.frames().next().is_some_and(|(_, place)| self.sources.is_in_harness(place));
         match pause {
+            // That leads into the function, or after it to the end.
+            Pause::Entry | Pause::Step if is_in_harness => {
+                self.debugger.begin(Motion::StepIn);
+                Ok(())
+            }
             Pause::Entry => self.stopped(json!({ "reason": "entry" })),
             Pause::Step => self.stopped(json!({ "reason": "step" })),
             Pause::Breakpoint(index) => {
