@@ -21,9 +21,12 @@ const RECOGNISED_BYTES: u32 = 1 << 20;
 /// Beyond the present pairs', so many verdicts are kept, for an edit that is undone.
 const SPARE_VERDICTS: usize = 16;
 
-/// Verdicts by their premises, each with the revision that last had a use for it.
+/// A verdict, with the revision that last had a use for it.
+type Kept = (u64, Arc<Finding>);
+
+/// By their premises.
 #[derive(Default)]
-pub(super) struct Verdicts(Mutex<FxHashMap<Vec<u8>, (u64, Arc<Finding>)>>);
+pub(super) struct Verdicts(Mutex<FxHashMap<Vec<u8>, Kept>>);
 
 impl Verdicts {
     fn recall(&self, premises: &[u8], revision: u64) -> Option<Arc<Finding>> {
