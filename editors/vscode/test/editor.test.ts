@@ -488,11 +488,15 @@ test("a missing server is explained, and the server comes back", async () => {
   await squiggle.waitFor(GONE);
   code.configure({});
   await squiggle.waitFor();
-  await code.run("irlsp: Restart Server");
   await code.run("irlsp: Show Log");
-  await code.page
-    .locator(".output-view .view-line", { hasText: /from\s/ })
-    .nth(2)
+  // Only the lines in view can be found, and how many come before a start is a matter of timing.
+  const starts = code.page.locator(".output-view .view-line", { hasText: /from\s/ });
+  await starts.first().waitFor();
+  const times = (await starts.allInnerTexts()).flatMap((line) => /\d\d:\d\d:\d\d\.\d+/.exec(line) ?? []);
+  await code.run("irlsp: Restart Server");
+  await starts
+    .filter({ hasNotText: new RegExp(times.join("|")) })
+    .first()
     .waitFor();
   await code.status("irlsp").locator(".codicon-check").waitFor();
 });
