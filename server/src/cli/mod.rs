@@ -15,6 +15,8 @@ mod remarks;
 mod report;
 mod run;
 mod stop;
+mod test;
+mod update_checks;
 mod verdicts;
 
 use std::ffi::OsString;
@@ -68,6 +70,10 @@ enum Command {
     Cfg(function::GraphArguments),
     /// Give files LLVM's spacing, keeping comments
     Fmt(fmt::Arguments),
+    /// Run the RUN lines of tests, with your LLVM
+    Test(test::Arguments),
+    /// Write a test's CHECK lines from what its RUN lines print
+    UpdateChecks(update_checks::Arguments),
     /// Explain a diagnostic's code, with an example
     Explain(explain::Arguments),
     /// List each pass, and draw each pipeline as a tree
@@ -135,6 +141,8 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Dap) => crate::dap::serve().map_err(|error| format!("cannot reach the editor: {error}").into()),
         Some(Command::Prove(arguments)) => prove::run(&arguments),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
+        Some(Command::Test(arguments)) => test::run(&arguments),
+        Some(Command::UpdateChecks(arguments)) => update_checks::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Passes) => passes::run(),
         Some(Command::Completions(arguments)) => manual::completions(&arguments),
@@ -236,6 +244,10 @@ fn read_profile(path: &Path) -> Result<Profile, String> {
 /// Text from a user's file, with nothing in it that a terminal would obey.
 fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{FFFD}")
+}
+
+fn printable_lines(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }
 
 fn show_diagnostics(path: &Path, snapshot: &Snapshot, diagnostics: &[Diagnostic]) {

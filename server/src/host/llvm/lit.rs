@@ -8,7 +8,9 @@ use std::sync::atomic::AtomicBool;
 use ir_syntax::Module;
 
 use super::{Toolchain, built_ins, process};
+use crate::ide::lit::Test;
 use crate::ide::lit::conditions::Features;
+use crate::ide::lit::output::{self, Complaint};
 use crate::ide::lit::plan::{BUILT_INS, Command, Expected, Link, Plan, Sink};
 use crate::ide::lit::substitutions::Paths;
 
@@ -33,6 +35,16 @@ pub(crate) struct Ending {
     pub(crate) path: String,
 }
 
+impl Ending {
+    /// FileCheck's, if that is what failed.
+    pub(crate) fn complaints(&self) -> Vec<Complaint> {
+        match &self.failure {
+            Some(failure) if failure.program == "FileCheck" => output::complaints(&self.errors, &self.path),
+            _ => Vec::new(),
+        }
+    }
+}
+
 /// The command that did not do as the line expects.
 pub(crate) struct Failure {
     pub(crate) program: &'static str,
@@ -51,6 +63,11 @@ impl Toolchain<'_> {
     pub(crate) fn features(&self, module: &Module, cancelled: &AtomicBool) -> Features {
         let version = self.tool("llc", module, cancelled).and_then(|llc| llc.run(&["--version"], b""));
         Features::new(&String::from_utf8_lossy(&version.unwrap_or_default()))
+    }
+
+    /// Most tests ask for none, and starting `llc` takes as long as running one.
+    pub(crate) fn features_for(&self, test: &Test, module: &Module, cancelled: &AtomicBool) -> Features {
+        if test.script.asks_for_features() { self.features(module, cancelled) } else { Features::default() }
     }
 
     /// The error is a sentence for the user.

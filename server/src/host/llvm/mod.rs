@@ -3,12 +3,14 @@
 //! Only a flag or the editor's own settings say where they are, never a file that came with a project.
 
 mod built_ins;
+pub(crate) mod checkout;
 mod find;
 pub(crate) mod lit;
 pub(crate) mod llc;
 pub(crate) mod opt;
 pub(super) mod process;
 mod producer;
+pub(crate) mod update;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;

@@ -119,6 +119,10 @@ impl Conditions {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn judge(&self, features: &Features) -> Standing {
         let mut standing = Standing::default();
         for (keyword, expression) in &self.0 {

@@ -9,6 +9,7 @@ mod rename;
 mod script;
 mod shell;
 pub(crate) mod substitutions;
+pub(crate) mod update;
 mod variables;
 mod warnings;
 mod words;
@@ -38,6 +39,10 @@ impl Test {
 
     fn text(&self, span: Span) -> &[u8] {
         &self.text[span.range()]
+    }
+
+    pub(crate) fn runs_file_check(&self) -> bool {
+        !self.script.checkers.is_empty()
     }
 
     pub(crate) fn warnings(&self, snapshot: &Snapshot) -> Vec<Diagnostic> {

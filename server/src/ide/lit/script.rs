@@ -68,6 +68,21 @@ impl Script {
         Self { runs, conditions, marks, definitions: spans, checkers }
     }
 
+    pub(crate) fn asks_for_features(&self) -> bool {
+        !self.conditions.is_empty() || self.runs.iter().any(|run| run.command.contains("%if"))
+    }
+
+    /// Those that a line's runs of FileCheck read.
+    pub(crate) fn prefixes_of(&self, run: &RunLine) -> Vec<&String> {
+        self.checkers.iter().filter(|checker| checker.span == run.span).flat_map(|checker| &checker.prefixes).collect()
+    }
+
+    /// Likewise, if the line has just one, which must pass on this file.
+    pub(crate) fn only_prefixes_of(&self, run: &RunLine) -> Option<&[String]> {
+        let mut checkers = self.checkers.iter().filter(|checker| checker.span == run.span);
+        checkers.next().filter(|only| only.is_plain && checkers.next().is_none()).map(|only| &only.prefixes[..])
+    }
+
     /// Whether a run of FileCheck that must pass reads the lines of a prefix from this file.
     pub(super) fn must_match(&self, prefix: &String) -> bool {
         self.checkers.iter().any(|checker| checker.is_plain && checker.prefixes.contains(prefix))
