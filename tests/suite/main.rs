@@ -33,5 +33,6 @@ mod quick_fixes;
 mod running;
 mod scalar_folding;
 mod sources;
+mod update_checks;
 mod users_llvm;
 mod verifier_rules;

@@ -86,6 +86,8 @@ export function activate(context: vscode.ExtensionContext): void {
     findRemovingPass: () => log.trace(cursor(), "removed"),
     runLine: () => tests.choose(cursor(), "runLine"),
     showOutput: () => tests.choose(cursor(), "showOutput"),
+    updateFunctionChecks: () => server.execute("updateChecks", cursor(), { scope: "function" }),
+    updateFileChecks: () => server.execute("updateChecks", cursor(), { scope: "file" }),
     runFunction: () => runs.run(cursor()),
     debugFunction: () => debugFunction(args, cursor()),
     prove: () => prove(server, cursor()),
@@ -113,6 +115,7 @@ export function activate(context: vscode.ExtensionContext): void {
   server.replace("showPreview", (place) => goTo(place).then(() => preview.open(place)));
   server.replace("showExtract", (place) => extractFunction(server, place));
   server.replace("showOutput", (place) => tests.showOutput(place));
+  server.replace("updateChecks", (place, { scope }) => server.execute("updateChecks", place, { scope }));
   server.replace("run", (place, lens) => runs.run(place, lens.arguments));
   server.replace("debug", (place, lens) => debugFunction(args, place, lens.arguments));
   server.replace("prove", (place) => prove(server, place));

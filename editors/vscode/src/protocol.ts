@@ -172,4 +172,5 @@ export interface CommandArgument extends TextDocumentPositionParams {
   pass?: string;
   arguments?: string;
   side?: Side;
+  scope?: "function" | "file";
 }

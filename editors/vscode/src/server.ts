@@ -166,6 +166,9 @@ export class Server {
         if (type === lsp.MessageType.Info) void vscode.window.showInformationMessage(withoutLinks(message));
         else warn(message);
       });
+      client.onRequest(lsp.ShowMessageRequest.type, async ({ message, actions = [] }) => {
+        return (await vscode.window.showWarningMessage(withoutLinks(message), ...actions)) ?? null;
+      });
       void vscode.commands.executeCommand("setContext", "irlsp.started", true);
       this.log.info(`${version}, from ${command}`);
       return client;

@@ -227,6 +227,10 @@ pub(super) fn code_actions(
     if let Some(here) = &here {
         entries.extend(function_actions(view, support, here, touches(params, "refactor.rewrite.pass"), cancelled));
     }
+    if !view.is_read_only() {
+        let actions = super::checks::actions(view, params.range, touches(params, "quickfix"));
+        entries.extend(actions.into_iter().map(|action| (action, None)));
+    }
     let is_whole = |module: &Module| module.functions().next().is_some() && !module.is_fragment();
     // Inside a function they would crowd the menu, unless they are what was asked for.
     if (here.is_none() || params.context.only.is_some()) && snapshot.module_at(range.start).is_some_and(is_whole) {

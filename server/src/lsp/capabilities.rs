@@ -12,6 +12,7 @@ pub(super) const SHOW_EXTRACT: &str = "irlsp.server.showExtract";
 pub(super) const SHOW_DIFF: &str = "irlsp.server.showDiff";
 pub(super) const SHOW_OUTPUT: &str = "irlsp.server.showOutput";
 pub(super) const RUN_LINE: &str = "irlsp.server.runLine";
+pub(super) const UPDATE_CHECKS: &str = "irlsp.server.updateChecks";
 pub(super) const TRACE_LINE: &str = "irlsp.server.traceLine";
 pub(super) const RUN: &str = "irlsp.server.run";
 pub(super) const DEBUG: &str = "irlsp.server.debug";
@@ -20,9 +21,9 @@ pub(super) const LOAD_PROFILE: &str = "irlsp.server.loadProfile";
 pub(super) const PROVE: &str = "irlsp.server.prove";
 pub(super) const STEP_THROUGH: &str = "irlsp.server.stepThrough";
 #[rustfmt::skip]
-const COMMANDS: [&str; 13] = [
+const COMMANDS: [&str; 14] = [
     APPLY, SHOW_PREVIEW, SHOW_EXTRACT, SHOW_DIFF, SHOW_OUTPUT, RUN_LINE, TRACE_LINE, RUN, DEBUG, CLEAR_RUN, LOAD_PROFILE,
-    PROVE, STEP_THROUGH,
+    PROVE, STEP_THROUGH, UPDATE_CHECKS,
 ];
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, ShowDocumentParams
 
 use super::capabilities::{
     APPLY, CLEAR_RUN, DEBUG, LOAD_PROFILE, PROVE, RUN, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OUTPUT, SHOW_PREVIEW,
-    STEP_THROUGH, TRACE_LINE,
+    STEP_THROUGH, TRACE_LINE, UPDATE_CHECKS,
 };
 use super::convert;
 use super::deferred::{Deferred, Purpose, Work};
@@ -36,6 +36,7 @@ impl Server {
         let first = params.arguments.into_iter().next();
         match &params.command[..] {
             RUN_LINE => return self.run_line(argument(first)?).await.map(Some),
+            UPDATE_CHECKS => return self.update_checks(argument(first)?).await.map(Some),
             TRACE_LINE => return self.trace_line(argument(first)?).await.map(Some),
             RUN => return self.run_function(argument(first)?).await.map(Some),
             CLEAR_RUN => self.clear_run(argument(first)?).await?,

@@ -1,5 +1,6 @@
 //! Running a test's `RUN` lines, on request and with the user's consent.
 
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
@@ -102,7 +103,7 @@ fn judge(view: &View, line: &Line, cancelled: &AtomicBool) -> Result<(Verdict, S
 
 /// FileCheck's complaints on their lines, or else the failure on the `RUN` line.
 fn failures(view: &View, line: Range, ending: Ending) -> Vec<Diagnostic> {
-    let Some(failure) = ending.failure else { return Vec::new() };
+    let Some(failure) = &ending.failure else { return Vec::new() };
     let error = |range, source: &str, message| Diagnostic {
         range,
         severity: Some(DiagnosticSeverity::ERROR),
@@ -114,17 +115,24 @@ fn failures(view: &View, line: Range, ending: Ending) -> Vec<Diagnostic> {
         let whole = Range::new(Position::new(complaint.line, 0), Position::new(complaint.line, u32::MAX));
         error(view.text.range(view.text.span(whole)), "FileCheck", complaint.message)
     };
-    let complaints: Vec<_> = output::complaints(&ending.errors, &ending.path).into_iter().map(on_its_line).collect();
-    if complaints.is_empty() || failure.program != "FileCheck" {
-        vec![error(line, "RUN", failure.message)]
-    } else {
-        complaints
-    }
+    let complaints: Vec<_> = ending.complaints().into_iter().map(on_its_line).collect();
+    if complaints.is_empty() { vec![error(line, "RUN", failure.message.clone())] } else { complaints }
 }
 
 impl Server {
+    /// Whether the user answers a question with `yes`.
+    pub(super) async fn agrees(&self, question: String, yes: &str) -> bool {
+        let answers =
+            [yes, "Cancel"].map(|title| MessageActionItem { title: title.to_owned(), properties: Default::default() });
+        let answer = self.ask(|client| async move {
+            client.show_message_request(MessageType::WARNING, question, Some(answers.into())).await
+        });
+        answer.await.flatten().is_some_and(|answer| answer.title == yes)
+    }
+
     /// A test chooses the options that LLVM runs with, so it must be trusted. An editor that knows says so.
-    async fn require_trust(&self, uri: &Url) -> Result<()> {
+    /// The result is the folder that is trusted.
+    pub(super) async fn require_trust(&self, uri: &Url) -> Result<Option<PathBuf>> {
         let path = uri.to_file_path().ok();
         let root =
             lock(&self.roots).iter().find(|root| path.as_ref().is_some_and(|path| path.starts_with(root))).cloned();
@@ -136,16 +144,10 @@ impl Server {
                 let place = folder.as_ref().map_or("unsaved files".to_owned(), |folder| folder.display().to_string());
                 let question =
                     format!("Run LLVM's tools as the RUN lines in {place} say? Do so only if you trust their authors.");
-                let answers = [CONSENT, "Cancel"]
-                    .map(|title| MessageActionItem { title: title.to_owned(), properties: Default::default() });
-                let answer = self.ask(|client| async move {
-                    client.show_message_request(MessageType::WARNING, question, Some(answers.into())).await
-                });
-                answer.await.flatten().is_some_and(|answer| answer.title == CONSENT)
-                    && lock(&self.trusted).insert(folder)
+                self.agrees(question, CONSENT).await && lock(&self.trusted).insert(folder.clone())
             }
         };
-        if is_trusted { Ok(()) } else { Err(failed("RUN lines are run only in a workspace that you trust")) }
+        if is_trusted { Ok(folder) } else { Err(failed("RUN lines are run only in a workspace that you trust")) }
     }
 
     async fn with_line<T: Send + 'static>(

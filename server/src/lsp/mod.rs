@@ -3,6 +3,7 @@
 mod actions;
 mod audits;
 mod capabilities;
+mod checks;
 mod claims;
 mod commands;
 mod convert;

@@ -51,6 +51,7 @@ local SUBCOMMANDS = {
   removed = { run = log.tracer('removed') },
   run = { run = runs.run, takes_line = true },
   output = { run = lit.output },
+  checks = { run = lit.update_checks, arguments = lit.SCOPES },
   open = { run = excerpts.open, arguments = excerpts.files, takes_file = true },
   source = { run = source.go_to_source },
   ir = { run = source.find_ir },

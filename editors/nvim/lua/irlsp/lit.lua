@@ -85,4 +85,14 @@ function M.output()
   choose(M.show_output)
 end
 
+M.SCOPES = { 'function', 'file' }
+
+---@param scope? string with none, the function at the cursor, or outside any the file
+function M.update_checks(scope)
+  if scope and not vim.list_contains(M.SCOPES, scope) then
+    return server.warn(':Irlsp checks takes function or file')
+  end
+  server.execute(vim.api.nvim_get_current_buf(), 'updateChecks', { position = server.cursor(0), scope = scope })
+end
+
 return M
