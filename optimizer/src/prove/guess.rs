@@ -13,8 +13,12 @@ const MAX_DEPTH: u32 = 64;
 /// A term with no choice in it, for each choice.
 pub(super) type Instance = FxHashMap<Term, Term>;
 
+pub(super) fn substitution(instance: &Instance) -> Substitution {
+    Substitution::new(Traits::CHOICE, instance.iter().map(|(&choice, &value)| (choice, value)))
+}
+
 pub(super) fn instantiated(t: &Terms, instance: &Instance, term: Term) -> Term {
-    Substitution::new(Traits::CHOICE, instance.iter().map(|(&choice, &value)| (choice, value))).of(t, term)
+    substitution(instance).of(t, term)
 }
 
 struct Guess<'t> {

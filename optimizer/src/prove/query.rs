@@ -134,7 +134,12 @@ pub fn prove<'a>(source: Definition<'a>, target: Definition<'a>, settings: &Sett
 
 impl Query<'_> {
     fn with_and_without_undef(&mut self, strategy: Strategy) -> Attempt<Finding> {
-        let first = self.attempt(strategy)?;
+        let s = std::time::Instant::now();
+        let first = self.attempt(strategy);
+        if std::env::var("DBG").is_ok() {
+            eprintln!("DBG phase1 {} {:?} {}", strategy.unroll, s.elapsed(), first.is_ok());
+        }
+        let first = first?;
         let (Finding::Holds { is_bounded }, true) = (&first, self.may_have_undef) else { return Ok(first) };
         Ok(match self.attempt(Strategy { has_undef: true, ..strategy })? {
             Finding::Holds { is_bounded: also } => Finding::Holds { is_bounded: *is_bounded || also },
@@ -161,31 +166,32 @@ impl Query<'_> {
         let (t, refinement) = (world.t, Refinement::new(world, &runs[0], &runs[1])?);
         let undefs = world.inputs.iter().flat_map(|input| input.1.iter().copied());
         let is_new = if world.strategy.has_undef { t.any(undefs) } else { t.truth(true) };
-        let (applies, violates) =
-            (t.and(refinement.applies, is_new), t.any(refinement.violations.iter().map(|it| it.0)));
-        let goal = t.and(applies, t.or(violates, t.any(refinement.obstacles.iter().map(|it| it.0))));
+        let (applies, ways) = (t.and(refinement.applies, is_new), refinement.ways(t, &runs[1]));
+        let in_the_way: Vec<Term> = ways.iter().copied().chain(refinement.obstacles.iter().map(|it| it.0)).collect();
+        let goal = t.and(applies, t.any(in_the_way.iter().copied()));
         let (facts, doubt) = (t.all(world.objects.facts()), t.any(world.doubts.iter().map(|it| it.0)));
         let guesses = guesses(t, t.join_all([goal, facts, doubt]), &refinement.observations().collect::<Vec<_>>());
         let search = Search { t, deadline: self.deadline, external: self.solver, facts, guesses: &guesses };
         let aside = || Search { deadline: self.deadline.within(SIDE_QUESTION), ..search };
 
-        let Some(mut model) = search.find(goal)? else {
+        let Some(mut model) = search.find_any(applies, &in_the_way)? else {
             let is_cut = t.any(runs.iter().flat_map(|run| run.cuts.iter().copied()));
             let is_defined = t.not(t.any(runs[0].failures.iter().map(|failure| failure.condition)));
             return Ok(Finding::Holds {
                 is_bounded: aside().is_possible(t.all([is_cut, is_defined, is_new])).unwrap_or(true),
             });
         };
-        let certain = t.unless(t.and(applies, violates), doubt);
-        if certain != goal {
+        let certain = t.unless(applies, doubt);
+        if certain != applies || refinement.obstacles.iter().any(|it| !t.is_zero(it.0)) {
             let holds = |model: &mut Model, condition: Term| model.holds(t, instantiated(t, &guesses[0], condition));
+            world.doubts.sort_by_key(|doubt| doubt.0 != t.truth(true));
             let subject = refinement
                 .obstacles
                 .iter()
                 .chain(&world.doubts)
                 .find(|it| holds(&mut model, it.0))
                 .or(world.doubts.first());
-            match search.find(certain) {
+            match search.find_any(certain, &ways) {
                 Ok(Some(better)) => model = better,
                 _ if let Some((_, subject)) = subject => return Ok(Finding::Doubtful(subject.clone())),
                 other => return other.map(|_| Finding::Doubtful("a promise that has no model".to_owned())),
@@ -195,7 +201,7 @@ impl Query<'_> {
             if model.holds(t, instantiated(t, &guesses[0], wish)) {
                 break;
             }
-            if let Ok(Some(simpler)) = aside().find(t.and(certain, wish)) {
+            if let Ok(Some(simpler)) = aside().find_any(t.and(certain, wish), &ways) {
                 model = simpler;
                 break;
             }

@@ -5,10 +5,11 @@ use rustc_hash::FxHashSet;
 use super::execution::{Event, Happening, Run, World};
 use super::limits::Attempt;
 use super::symbolic::{Content, Holder, Id, Place, Scalar, Scalars, resampled};
-use super::terms::{Term, Terms, Traits, hash_of};
+use super::terms::{Kind, Term, Terms, Traits, hash_of};
 
 /// So many bytes of a fill or a copy are compared one by one. Beyond that, one at an unknown offset stands for all.
 const MAX_SPELLED: u64 = 64;
+const MAX_WAYS: usize = 4096;
 
 /// Something that must agree in two events.
 pub(super) enum Part {
@@ -20,6 +21,12 @@ pub(super) enum Part {
     Bytes(Place, Scalars, Scalars),
     /// Of the object with this origin.
     Lifetime(Term),
+}
+
+impl Part {
+    fn tells_calls_apart(&self, event: &Event) -> bool {
+        matches!(event.what, Happening::Call(_)) && matches!(self, Self::Callee | Self::Values(..))
+    }
 }
 
 /// An event of the source that one of the target may stand for.
@@ -201,6 +208,18 @@ impl Refinement {
             let candidates = candidates(world, source, event)?;
             let is_matched =
                 t.any(candidates.iter().map(|it| t.and(it.is_simultaneous, t.all(it.parts.iter().map(|part| part.1)))));
+            if source.has_slight_calls {
+                let has_counterpart = t.any(candidates.iter().map(|it| {
+                    t.and(
+                        it.is_simultaneous,
+                        t.all(it.parts.iter().filter(|part| part.0.tells_calls_apart(event)).map(|part| part.1)),
+                    )
+                }));
+                world.doubt(
+                    t.unless(event.state.guard(t), has_counterpart),
+                    "the order of calls that touch little memory",
+                );
+            }
             violations.push((t.unless(event.state.guard(t), is_matched), Violation::Unmatched(at, candidates)));
         }
         if source
@@ -225,6 +244,27 @@ impl Refinement {
         let obstacles = [unshared_claims(t, source, target), unlike_objects(world, source, target)].concat();
         let escapes = source.failures.iter().map(|failure| failure.condition).chain(source.cuts.iter().copied());
         Ok(Self { applies: t.not(t.any(escapes)), violations, obstacles })
+    }
+
+    /// Conditions of which one holds just where some violation does. Where it can, it has one for each lane.
+    pub(super) fn ways(&self, t: &Terms, target: &Run) -> Vec<Term> {
+        let mut all = Vec::new();
+        for (condition, violation) in &self.violations {
+            match violation {
+                Violation::Unmatched(at, candidates) if let [only] = &candidates[..] => {
+                    let mut work: Vec<Term> =
+                        only.parts.iter().map(|part| part.1).chain([only.is_simultaneous]).collect();
+                    while let Some(agreement) = work.pop() {
+                        match t.parts::<2>(agreement, &Kind::And) {
+                            Some(both) if all.len() + work.len() < MAX_WAYS => work.extend(both),
+                            _ => all.push(t.unless(target.events[*at].state.guard(t), agreement)),
+                        }
+                    }
+                }
+                _ => all.push(*condition),
+            }
+        }
+        all
     }
 
     /// What each function gives where the two are compared.

@@ -2,13 +2,19 @@
 //!
 //! It asks for inputs that defeat each of a few ways to choose. If some other choice answers those, that is a further way.
 
+use std::time::Duration;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::guess::{Instance, instantiated};
-use super::limits::{Attempt, Deadline, unsupported};
-use super::solver::{ExternalSolver, Solver};
+use super::guess::{Instance, instantiated, substitution};
+use super::limits::{Attempt, Deadline, Unknown, unsupported};
+use super::solver::{ExternalSolver, Solver, are_excluded};
 use super::terms::{Kind, Model, Term, Terms, Traits};
 use crate::semantics::number::Number;
+
+/// The most questions that one is taken apart into, and the time that each gets at first.
+const MAX_BATCHES: usize = 16;
+const FIRST_TRY: Duration = Duration::from_millis(150);
 
 #[derive(Clone, Copy)]
 pub(super) struct Search<'a> {
@@ -19,6 +25,33 @@ pub(super) struct Search<'a> {
     pub(super) facts: Term,
     /// There is at least one.
     pub(super) guesses: &'a [Instance],
+}
+
+/// The disjunctions of those ways that are linked by choices.
+fn independent(t: &Terms, ways: &[Term]) -> Vec<Term> {
+    let (mut leaders, mut owners): (Vec<usize>, _) = ((0..ways.len()).collect(), FxHashMap::<Term, usize>::default());
+    let leader = |leaders: &[usize], at| {
+        std::iter::successors(Some(at), |&at| Some(leaders[at]).filter(|&next| next != at)).last().unwrap_or(at)
+    };
+    for (at, &way) in ways.iter().enumerate() {
+        let mut work = vec![way];
+        while let Some(term) = work.pop() {
+            match t.has(term, Traits::CHOICE).then(|| owners.insert(term, at)) {
+                Some(Some(earlier)) => {
+                    let group = leader(&leaders, earlier);
+                    leaders[group] = at;
+                }
+                Some(None) => work.extend(&t.node(term).operands),
+                None => {}
+            }
+        }
+    }
+    let mut groups = vec![t.truth(false); ways.len()];
+    for (at, &way) in ways.iter().enumerate() {
+        let group = &mut groups[leader(&leaders, at)];
+        *group = t.or(*group, way);
+    }
+    groups
 }
 
 impl<'a> Search<'a> {
@@ -33,11 +66,49 @@ impl<'a> Search<'a> {
         Ok(solver.solve(&[])?.is_some())
     }
 
-    pub(super) fn find(&self, goal: Term) -> Attempt<Option<Model>> {
+    /// For `assumption` and any one of the ways. It takes those apart as far as they share no choice.
+    pub(super) fn find_any(&self, assumption: Term, ways: &[Term]) -> Attempt<Option<Model>> {
+        let (t, mut hard) = (self.t, Vec::new());
+        let mut guess = substitution(&self.guesses[0]);
+        let goals = independent(t, ways);
+        let guessed: Vec<Term> = goals.iter().map(|&goal| guess.of(t, goal)).collect();
+        let open = goals
+            .iter()
+            .zip(are_excluded(t, guess.of(t, assumption), &guessed))
+            .filter(|entry| !entry.1)
+            .map(|entry| *entry.0);
+        let open: Vec<Term> = open.collect();
+        let batches = open
+            .chunks(open.len().div_ceil(MAX_BATCHES).max(1))
+            .map(|batch| t.and(assumption, t.any(batch.iter().copied())));
+        // A hard one must not keep an easy counterexample from being found.
+        for goal in batches {
+            match (Self {
+                deadline: if open.len() > 1 { self.deadline.within(FIRST_TRY) } else { self.deadline },
+                ..*self
+            })
+            .find(goal)
+            {
+                Ok(None) => {}
+                Err(Unknown::Time) if !self.deadline.has_passed() => hard.push(goal),
+                other => return other,
+            }
+        }
+        hard.into_iter().find_map(|goal| self.find(goal).transpose()).transpose()
+    }
+
+    fn find(&self, goal: Term) -> Attempt<Option<Model>> {
         let (t, whole) = (self.t, self.t.and(goal, self.facts));
         let (mut solver, mut instance) = (self.solver(t.has(goal, Traits::CHOICE)), self.guesses[0].clone());
         let (mut untried, mut tried) = (self.guesses[1..].to_vec(), FxHashSet::default());
-        loop {
+        for round in 0usize.. {
+            if std::env::var("DBG").is_ok() {
+                eprintln!(
+                    "DBG round {:?} {}",
+                    self.deadline.left(),
+                    t.cone(&[instantiated(t, &instance, goal)], |_| true).len()
+                );
+            }
             solver.assert(instantiated(t, &instance, whole));
             let Some(mut model) = solver.solve(&[])? else { return Ok(None) };
             self.deadline.check()?;
@@ -45,12 +116,19 @@ impl<'a> Search<'a> {
                 return Ok(Some(model));
             }
             let next = untried.iter().position(|guess| !model.holds(t, instantiated(t, guess, goal)));
-            instance = match next {
-                Some(at) => untried.remove(at),
-                None if let Some(values) = self.answer(goal, &mut model)? => {
+            instance = if let Some(at) = next {
+                untried.remove(at)
+            } else {
+                let (fixed, mut answerer) = (model.specialize(t, goal), self.solver(false));
+                answerer.assert(t.not(fixed));
+                let Some(mut answer) = answerer.solve(&[])? else { return Ok(Some(model)) };
+                // Now and then numbers alone serve better than anything near the guess.
+                if round % 4 == 3 {
+                    self.guesses[0].keys().map(|&choice| (choice, t.constant(answer.value(t, choice)))).collect()
+                } else {
+                    let values = self.nearest(answerer, answer, &t.variables(&[fixed], Traits::CHOICE), &mut model)?;
                     self.generalized(goal, &mut model, values, &mut tried)
                 }
-                None => return Ok(Some(model)),
             };
             // A fixed choice must serve every offset, and here each might get its own.
             if t.has(goal, Traits::PROBE)
@@ -59,16 +137,20 @@ impl<'a> Search<'a> {
                 return Err(unsupported("`freeze` beside a write of unknown length"));
             }
         }
+        Err(Unknown::Time)
     }
 
-    /// Choices that defeat the goal on these inputs. It gives only those that differ from the first guess, and tries for few.
-    fn answer(&self, goal: Term, inputs: &mut Model) -> Attempt<Option<Vec<(Term, Number)>>> {
-        let (t, mut solver) = (self.t, self.solver(false));
-        let fixed = inputs.specialize(t, goal);
-        solver.assert(t.not(fixed));
-        let Some(mut answer) = solver.solve(&[])? else { return Ok(None) };
+    /// An answer that differs from the first guess in few choices, and the values of those.
+    fn nearest(
+        &self,
+        mut solver: Solver<'_>,
+        mut answer: Model,
+        choices: &[Term],
+        inputs: &mut Model,
+    ) -> Attempt<Vec<(Term, Number)>> {
+        let t = self.t;
         let guessed = |choice| (choice, inputs.value(t, self.guesses[0].get(&choice).copied().unwrap_or(choice)));
-        let guessed: Vec<(Term, Number)> = t.variables(&[fixed], Traits::CHOICE).into_iter().map(guessed).collect();
+        let guessed: Vec<(Term, Number)> = choices.iter().copied().map(guessed).collect();
         let mut kept: Vec<Term> =
             guessed.iter().map(|(choice, value)| t.equal(*choice, t.constant(value.clone()))).collect();
         while self.external.is_none() && kept.len() > 1 {
@@ -82,7 +164,7 @@ impl<'a> Search<'a> {
         let changed = guessed
             .into_iter()
             .filter_map(|(choice, old)| Some((choice, answer.value(t, choice))).filter(|new| new.1 != old));
-        Ok(Some(changed.collect()))
+        Ok(changed.collect())
     }
 
     /// Takes for each value a term that has it on these inputs, in the hope that the term serves on others too.

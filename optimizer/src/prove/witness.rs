@@ -7,7 +7,7 @@ use ir_syntax::meaning::Sign;
 use num_bigint::BigInt;
 
 use super::execution::{Run, Side, World};
-use super::guess::Instance;
+use super::guess::{Instance, substitution};
 use super::symbolic::{Id, Memory, Place, Scalar};
 use super::terms::{Model, Substitution, Term, Terms, Traits};
 use crate::semantics::number::Number;
@@ -46,7 +46,7 @@ impl<'a, 't> Witness<'a, 't> {
         model: Model,
         instance: &Instance,
     ) -> Self {
-        let choices = Substitution::new(Traits::CHOICE, instance.iter().map(|(&choice, &value)| (choice, value)));
+        let choices = substitution(instance);
         Self { t: world.t, world, sides, runs, model, choices, unnamed: Vec::new() }
     }
 

@@ -1,6 +1,6 @@
 //! The intrinsics that some part of irlsp treats in a way of its own.
 
-use crate::ir::BinaryOp::{self, Add, And, FAdd, FMul, Mul, Or, Shl, Sub, Xor};
+use crate::ir::BinaryOp::{self, AShr, Add, And, FAdd, FMul, LShr, Mul, Or, Shl, Sub, Xor};
 use crate::ir::DebugKind;
 use crate::spelled::spelled_enum;
 
@@ -157,6 +157,13 @@ pub enum Intrinsic {
     /// `gcread` or `gcwrite`
     CollectorBarrier,
 
+    /// x86's `psll`, `psrl` or `psra`: every lane by one count.
+    ShiftLanes(BinaryOp),
+    /// x86's `pavg`
+    Average,
+    /// x86's `psign`
+    TimesSign,
+
     /// One that only the table knows, or not even that.
     Other,
 }
@@ -244,6 +251,18 @@ const NAMES: &[(Intrinsic, &str)] = {
         (Saturating(Signed, Shl), "sshl.sat"), (Saturating(Unsigned, Shl), "ushl.sat"),
         (FixedPoint(Signed), "smul.fix smul.fix.sat sdiv.fix sdiv.fix.sat"),
         (FixedPoint(Unsigned), "umul.fix umul.fix.sat udiv.fix udiv.fix.sat"),
+
+        (ShiftLanes(Shl), "x86.sse2.psll.w x86.sse2.psll.d x86.sse2.psll.q x86.sse2.pslli.w x86.sse2.pslli.d"),
+        (ShiftLanes(Shl), "x86.sse2.pslli.q x86.avx2.psll.w x86.avx2.psll.d x86.avx2.psll.q x86.avx2.pslli.w"),
+        (ShiftLanes(Shl), "x86.avx2.pslli.d x86.avx2.pslli.q"),
+        (ShiftLanes(LShr), "x86.sse2.psrl.w x86.sse2.psrl.d x86.sse2.psrl.q x86.sse2.psrli.w x86.sse2.psrli.d"),
+        (ShiftLanes(LShr), "x86.sse2.psrli.q x86.avx2.psrl.w x86.avx2.psrl.d x86.avx2.psrl.q x86.avx2.psrli.w"),
+        (ShiftLanes(LShr), "x86.avx2.psrli.d x86.avx2.psrli.q"),
+        (ShiftLanes(AShr), "x86.sse2.psra.w x86.sse2.psra.d x86.sse2.psrai.w x86.sse2.psrai.d x86.avx2.psra.w"),
+        (ShiftLanes(AShr), "x86.avx2.psra.d x86.avx2.psrai.w x86.avx2.psrai.d"),
+        (Average, "x86.sse2.pavg.b x86.sse2.pavg.w x86.avx2.pavg.b x86.avx2.pavg.w"),
+        (TimesSign, "x86.ssse3.psign.b.128 x86.ssse3.psign.w.128 x86.ssse3.psign.d.128 x86.avx2.psign.b"),
+        (TimesSign, "x86.avx2.psign.w x86.avx2.psign.d"),
 
         (FloatAbs, "fabs"), (CopySign, "copysign"), (Canonicalize, "canonicalize"), (MultiplyAdd, "fmuladd"),
         (IntegerPower, "powi"), (IsInClass, "is.fpclass"), (TruncateRounding, "fptrunc.round"),

@@ -6,6 +6,7 @@
 mod behaviour;
 mod c_types;
 mod math;
+mod other_names;
 mod parameter;
 mod row;
 mod table;
@@ -13,6 +14,7 @@ mod table;
 pub use behaviour::{Allocation, Contents, Returns};
 pub use c_types::{CType, CTypes};
 pub use math::{MathFunction, Precision};
+pub use other_names::is_known_by_name;
 pub use parameter::{Allocator, Capture, Extent, Parameter, Role};
 pub use table::LibraryFunction;
 

@@ -10,6 +10,7 @@ use super::locals::Request;
 use super::operations::Typed;
 use crate::prove::limits::{Attempt, unsupported};
 use crate::prove::symbolic::{Content, Place, Scalar, Scalars};
+use crate::prove::terms::Term;
 use crate::semantics::operations::Operation;
 use crate::semantics::promises::{Promise, Rule};
 
@@ -45,7 +46,23 @@ impl Executor<'_, '_> {
                 self.transfer(inst, kind, [to, from, length].map(|it| it.scalars[0]))?;
             }
             (Intrinsic::StackRestore, _) if self.has_locals() => return Err(unsupported("`llvm.stackrestore`")),
-            (Intrinsic::ThreadLocalAddress, [global]) => return Ok(Some(global.scalars.clone())),
+            (Intrinsic::ThreadLocalAddress | Intrinsic::PassOn, [value, ..]) if value.ty == function.ty(inst) => {
+                return Ok(Some(value.scalars.clone()));
+            }
+            (Intrinsic::MaskedLoad | Intrinsic::MaskedStore | Intrinsic::Gather | Intrinsic::Scatter, _) => {
+                return self.masked_access(inst, intrinsic, arguments);
+            }
+            (Intrinsic::ObjectSize, [pointer, wants_least, rest @ ..]) => {
+                let is_null_unknown =
+                    rest.first().is_some_and(|it| !t.is_zero(it.scalars[0].bits)) || self.is_null_valid(pointer.ty);
+                let width = self.lanes_of(function.ty(inst))?[0].1;
+                return Ok(Some(smallvec![self.object_size(
+                    pointer.scalars[0],
+                    width,
+                    !t.is_zero(wants_least.scalars[0].bits),
+                    is_null_unknown
+                )]));
+            }
             (Intrinsic::PointerMask, [pointers, masks]) => {
                 let masked = |(&pointer, mask): (&Scalar, &Scalar)| {
                     self.reveal(pointer.origin, false);
@@ -137,22 +154,21 @@ impl Executor<'_, '_> {
         Ok(())
     }
 
-    /// Its pointer matters only if there are bytes.
-    fn place_for(
-        &mut self,
-        inst: Inst,
-        index: usize,
-        pointer: Scalar,
-        length: crate::prove::terms::Term,
-        writes: bool,
-    ) -> Place {
-        let (t, (pointer, is_open)) = (self.t, self.domain.undefs.settled(pointer));
-        self.undefined_if(t.unless(is_open, t.is(length, 0)), "its pointer is poison or `undef`");
+    pub(super) fn stated_alignment(&self, call: Inst, argument: usize) -> u64 {
         let stated =
             |it| if let Attribute::Known(AttributeKind::Align, Payload::Int(bytes)) = it { Some(bytes) } else { None };
-        let align =
-            self.program.argument_attributes(self.frame.function, inst, index).filter_map(stated).max().unwrap_or(1);
-        let place = Place { origin: pointer.origin, address: pointer.bits, align };
+        self.program.argument_attributes(self.frame.function, call, argument).filter_map(stated).max().unwrap_or(1)
+    }
+
+    /// Its pointer matters only if there are bytes.
+    fn place_for(&mut self, inst: Inst, index: usize, pointer: Scalar, length: Term, writes: bool) -> Place {
+        let (t, (pointer, is_open)) = (self.t, self.domain.undefs.settled(pointer));
+        self.undefined_if(t.unless(is_open, t.is(length, 0)), "its pointer is poison or `undef`");
+        let place = Place::at(pointer, self.stated_alignment(inst, index));
+        self.undefined_if(
+            t.differ(t.zero_extend(t.zero_extend(length, t.width(pointer.bits)), t.width(length)), length),
+            "no object is so large",
+        );
         self.check_access(place, t.zero_extend(length, t.width(pointer.bits)), writes);
         place
     }
@@ -196,11 +212,14 @@ impl Executor<'_, '_> {
                 self.doubt_if(t.is(length.bits, 0), "which pointers the C library takes with a length of 0");
                 self.transfer(inst, kind, [to, from, length]).map(|()| smallvec![to])?
             }
-            _ => return Ok(None),
+            _ => {
+                let width = self.lanes_of(self.frame.function.ty(inst))?.first().map_or(0, |lane| lane.1);
+                return Ok(self.string_function(known, arguments, width)?.map(|result| smallvec![result]));
+            }
         }))
     }
 
-    /// It may always fail.
+    /// Each may fail, but only in a world that is short of memory. Else a source that does not test for null would never be defined.
     fn allocation(&mut self, inst: Inst, known: LibraryFunction, arguments: &[Scalar]) -> Attempt<Scalar> {
         let (t, width) = (self.t, self.lanes_of(self.frame.function.ty(inst))?[0].1);
         let sizes: Vec<_> = arguments
@@ -211,15 +230,13 @@ impl Executor<'_, '_> {
             [count, each] => (t.mul(count, each), t.overflows(BinaryOp::Mul, Sign::Unsigned, count, each)),
             _ => (sizes[0], t.truth(false)),
         };
-        let succeeds = t.unless(self.domain.undefs.choice(1, "allocation", &[]), t.or(wraps, self.is_too_large(size)));
+        let fails = t.and(t.apply("memory is short", 1, &[]), self.domain.undefs.choice(1, "allocation", &[]));
+        let succeeds = t.not(t.any([fails, wraps, self.is_too_large(size)]));
         self.calls_unknown_code = true;
         let (_, pointer) =
             self.allocate(Request { maker: inst.into(), size, align: HEAP_ALIGN, is_on_heap: true, succeeds })?;
         if known.allocation().is_some_and(|it| it.contents == Contents::Zeros) {
-            self.write(
-                Place { origin: pointer.origin, address: pointer.bits, align: 1 },
-                Content::Fill { byte: t.scalar(t.number(8, 0)), length: size },
-            );
+            self.write(Place::at(pointer, 1), Content::Fill { byte: t.scalar(t.number(8, 0)), length: size });
         }
         Ok(t.pick(succeeds, pointer, t.scalar(t.number(width, 0))))
     }

@@ -8,6 +8,8 @@ use crate::prove::symbolic::{Scalar, Scalars};
 use crate::semantics::operations::{Placed, placed_scalars};
 
 const MAX_WORDS: usize = 1 << 14;
+/// What a store of `i1` or `i20` leaves in the rest of its last byte. Only such a store is fit for a load of that type.
+const SPARE_BITS: &str = "spare bits";
 
 impl Executor<'_, '_> {
     /// The scalars of a value. A vector whose elements share bytes is one integer, and then the second result is their number.
@@ -37,7 +39,7 @@ impl Executor<'_, '_> {
         let mut bytes = vec![None; self.side.types.store_size(ty).unwrap_or(0) as usize];
         for (placed, &scalar) in layout.iter().zip(joined.as_ref().map_or(value, |it| &it[..])) {
             let spare = placed.width.next_multiple_of(8) - placed.width;
-            let bits = if spare == 0 { scalar.bits } else { t.join(self.domain.undefs.undef(spare).bits, scalar.bits) };
+            let bits = if spare == 0 { scalar.bits } else { t.join(t.apply(SPARE_BITS, spare, &[]), scalar.bits) };
             let parts =
                 (0..placed.width.div_ceil(8)).map(|at| Some(Scalar { bits: t.slice(bits, 8 * at, 8), ..scalar }));
             let parts = self.in_byte_order(parts.collect());
@@ -62,7 +64,10 @@ impl Executor<'_, '_> {
             if placed.width % 8 != 0 {
                 let whole = t.join_all(self.in_byte_order(own.iter().map(|byte| byte.bits).collect()));
                 let spare = t.slice(whole, placed.width, t.width(whole) - placed.width);
-                self.doubt_if(t.not(t.is(spare, 0)), "a load of part of a byte that was written as a whole");
+                self.doubt_if(
+                    t.differ(spare, t.apply(SPARE_BITS, t.width(spare), &[])),
+                    "a load of part of a byte that was written as a whole",
+                );
             }
         }
         let Some(count) = packed else { return Ok(value) };

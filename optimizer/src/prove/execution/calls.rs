@@ -1,12 +1,13 @@
 //! Calls: their arguments, their results, and callees that are entered.
 
-use ir_syntax::ir::{AttributeKind, Function, Inst, Op, Payload, Value};
+use ir_syntax::ir::{AttributeKind, CastOp, Flags, Function, Inst, Op, Payload, Value};
 use smallvec::smallvec;
 
 use super::executor::{Executor, Frame};
 use super::operations::Typed;
 use crate::prove::limits::{Attempt, unsupported};
 use crate::prove::symbolic::Scalars;
+use crate::semantics::operations::Operation;
 use crate::semantics::promises::Promise;
 
 const MAX_DEPTH: u32 = 6;
@@ -31,11 +32,17 @@ impl<'a> Executor<'a, '_> {
             let promise = Promise::of_attributes(program.module, program.argument_attributes(function, inst, index));
             argument.scalars = self.kept(promise, argument.ty, std::mem::take(&mut argument.scalars))?;
         }
-        let is_returned = |&index: &usize| {
-            arguments[index].ty == ty
-                && program.argument_attribute(function, inst, index, AttributeKind::Returned).is_some()
+        let is_returned =
+            |&index: &usize| program.argument_attribute(function, inst, index, AttributeKind::Returned).is_some();
+        let returned = match (0..arguments.len()).find(is_returned) {
+            Some(index) => self.operate(
+                Operation::Instruction(Op::Cast(CastOp::Bitcast)),
+                Flags::empty(),
+                ty,
+                vec![arguments[index].clone()],
+            )?,
+            None => None,
         };
-        let returned = (0..arguments.len()).find(is_returned).map(|index| arguments[index].scalars.clone());
         let result = match (self.builtin(inst, &arguments)?, self.body(inst)) {
             (Some(result), _) => result,
             (_, Some(body)) if self.world.strategy.enters_callees && self.depth < MAX_DEPTH => {

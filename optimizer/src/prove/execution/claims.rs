@@ -6,7 +6,7 @@ use ir_syntax::meaning::{Broken, Captures};
 
 use super::executor::Executor;
 use super::record::Claim;
-use crate::prove::symbolic::Basis;
+use crate::prove::symbolic::{Basis, Leaf};
 use crate::prove::terms::{Term, hash_of};
 
 /// Nodes have other numbers in another file, so their content is compared, this deep.
@@ -61,14 +61,26 @@ impl Executor<'_, '_> {
 
     /// A pointer goes where the caller may find it.
     pub(super) fn escape(&mut self, origin: Term) {
-        let (context, signature) = (self.side.module.context(), self.side.function.signature());
+        self.heed_captures(origin);
+        self.capture(origin);
+    }
+
+    /// Something of a pointer is kept or shown. Whether that breaks a parameter's `captures` depends on the caller.
+    pub(super) fn heed_captures(&mut self, origin: Term) {
+        let (t, context, signature) = (self.t, self.side.module.context(), self.side.function.signature());
         let is_limited =
             |it: &Attribute| it.kind() == Some(AttributeKind::NoCapture) || context.detail::<Captures>(*it).is_some();
-        let breaks = self.t.leaf_is(origin, |leaf| {
-            matches!(leaf.basis, Basis::Parameter(index) if context[signature.param_attributes[usize::from(index)]].iter().any(is_limited))
-        });
-        self.doubt_if(breaks, "`captures`");
-        self.capture(origin);
+        let has_limit = |leaf: Leaf| matches!(leaf.basis, Basis::Parameter(index) if context[signature.param_attributes[usize::from(index)]].iter().any(is_limited));
+        let guard = t.and(self.guard(), t.leaf_is(origin, has_limit));
+        if !t.is_zero(guard) {
+            self.world.doubt(guard, "`captures`");
+            self.run.claims.push(Claim {
+                name: "what is kept of a parameter with `captures`".to_owned(),
+                detail: 0,
+                guard,
+                subject: None,
+            });
+        }
     }
 
     /// Those of the function, its result and its parameters. Some have a model as long as no unknown code is called.
@@ -87,11 +99,12 @@ impl Executor<'_, '_> {
             let is_modelled = match kind {
                 NoUnwind | NoReturn | WillReturn => true,
                 NoFree if place > 0 => false,
+                Captures | NoCapture => !self.calls_unknown_code,
                 NoFree | NoSync | NoRecurse | NoCallback | MustProgress => !self.calls_unknown_code,
                 _ => limits_access && !self.calls_unknown_code,
             };
             let is_harmless = matches!(kind, NoSync | NoRecurse | NoCallback | MustProgress)
-                || matches!(kind, Captures | NoCapture | NoAlias) && place > 1 && !self.calls_unknown_code;
+                || kind == NoAlias && place > 1 && !self.calls_unknown_code;
             if !is_modelled && !is_harmless && self.side.is_source {
                 self.world.doubt(self.t.truth(true), name.clone());
             }

@@ -126,7 +126,7 @@ impl Executor<'_, '_> {
         let is_there = self.is_dereferenceable(original, size);
         self.undefined_if(t.not(is_there), "a `byval` pointer is not `dereferenceable`");
         let (_, copy) = self.allocate(Request { maker, size, align, is_on_heap: false, succeeds: t.truth(true) })?;
-        let [to, from] = [copy, original].map(|it| Place { origin: it.origin, address: it.bits, align: 1 });
+        let [to, from] = [copy, original].map(|it| Place::at(it, 1));
         self.copy(to, from, size).map(|()| copy)
     }
 

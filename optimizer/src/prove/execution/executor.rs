@@ -133,6 +133,26 @@ impl Executor<'_, '_> {
         self.world.doubt(self.guard(), subject);
     }
 
+    /// Does some work on just the paths where a condition holds. `None` if there are none.
+    pub(super) fn only_if<T>(
+        &mut self,
+        condition: Term,
+        work: impl FnOnce(&mut Self) -> Attempt<T>,
+    ) -> Attempt<Option<T>> {
+        let (t, mut skipping) = (self.t, self.state.clone());
+        if t.is_zero(t.and(self.guard(), condition)) {
+            return Ok(None);
+        }
+        self.world.deadline.check()?;
+        skipping.narrow(t, t.not(condition));
+        self.state.narrow(t, condition);
+        let result = work(self)?;
+        if !t.is_zero(skipping.guard(t)) {
+            self.state = self.state.merge(t, &mut self.world.memories, &skipping);
+        }
+        Ok(Some(result))
+    }
+
     /// Behaviour is undefined if the scalar is poison or `undef`.
     pub(super) fn demand(&mut self, scalar: Scalar, reason: &'static str) -> Scalar {
         let (settled, is_open) = self.domain.undefs.settled(scalar);

@@ -11,10 +11,12 @@ mod executor;
 mod flow;
 mod instructions;
 mod locals;
+mod masked;
 mod opaque;
 mod operations;
 mod pointers;
 mod record;
+mod strings;
 mod world;
 
 pub(super) use entry::execute;

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use ir_syntax::ir::{
     AttributeKind, ConstantKind, Flags, Inst, MemoryEffects, MemoryLocation, ModRef, Op, Payload, TailKind, Type, Value,
 };
+use ir_syntax::meaning::library::is_known_by_name;
 use ir_syntax::meaning::{Intrinsic, Traits as AttributeTraits};
 
 use super::claims::is_about_value;
@@ -86,7 +87,7 @@ impl Executor<'_, '_> {
                 .filter(is_other)
                 .map(|it| format!("it is `{}`", context.show_attribute(it))),
         );
-        for index in pointers() {
+        for index in 0..function.call_args(inst).len() {
             all.extend(
                 program
                     .argument_attributes(function, inst, index)
@@ -131,7 +132,7 @@ impl Executor<'_, '_> {
             (function.operand(inst, 0), format!("`{}`", function.show_value(function.operand(inst, 0))));
         let is_assembly = function.constant(operand).is_some_and(|it| matches!(it.kind, ConstantKind::Asm(_)));
         let is_declared = self.program.callee(function, inst).is_some_and(|it| it.is_declaration())
-            && module.library_call(function, inst).is_none();
+            && !function.callee(inst).is_some_and(|name| is_known_by_name(&module.context().name_text(name)));
         match function.called_intrinsic(inst) {
             Some(Intrinsic::Trap) => {}
             None if is_declared => {}
@@ -148,7 +149,11 @@ impl Executor<'_, '_> {
             self.undefined_if(t.is(pointer.bits, 0), "it calls null");
         }
         if function.callee(inst).is_none() {
-            self.reveal(pointer.origin, false);
+            self.expose(pointer.origin);
+            self.doubt_if(
+                t.leaf_is(pointer.origin, |leaf| leaf.id.is_some()),
+                "what is known of a function that is called through a pointer",
+            );
         }
         Ok(Some(pointer))
     }
@@ -204,10 +209,8 @@ impl Executor<'_, '_> {
     /// What a callee gets of a `byval` argument.
     fn copied_bytes(&mut self, pointer: Scalar, ty: Type) -> Attempt<Scalars> {
         let pointer = self.demand(pointer, "a `byval` pointer is poison or `undef`");
-        let (place, size) = (
-            Place { origin: pointer.origin, address: pointer.bits, align: 1 },
-            self.side.types.size(ty).filter(|&size| size <= 4096).ok_or(Unknown::Size)?,
-        );
+        let (place, size) =
+            (Place::at(pointer, 1), self.side.types.size(ty).filter(|&size| size <= 4096).ok_or(Unknown::Size)?);
         self.check_access(place, self.t.like(place.address, size), false);
         let bytes = self.read(place, size as usize)?;
         bytes.iter().for_each(|byte| self.escape(byte.origin));
@@ -248,7 +251,7 @@ impl Executor<'_, '_> {
         } else {
             MemoryEffects::everywhere(ModRef::ReadWrite)
         };
-        let effects = if is_local { Effects::WRITES } else { Effects::WRITES | Effects::FREES };
+        let effects = Effects::WRITES | Effects::MAY_TRAP | if is_local { Effects::empty() } else { Effects::FREES };
         self.claim_attachments(inst, None);
         self.run_opaque(
             inst,
@@ -264,7 +267,10 @@ impl Executor<'_, '_> {
     }
 
     fn run_opaque(&mut self, inst: Inst, call: Opaque) -> Attempt<Scalars> {
-        let (t, is_event) = (self.t, call.effects.intersects(Effects::WRITES | Effects::PLACED));
+        let (t, is_event) = (
+            self.t,
+            call.effects.intersects(Effects::WRITES | Effects::PLACED) && call.effects.contains(Effects::MAY_TRAP),
+        );
         self.calls_unknown_code |= is_event || call.effects.intersects(Effects::READS | Effects::MAY_TRAP);
         for given in &call.pointers {
             if given.is_captured { self.escape(given.origin) } else { self.expose(given.origin) }
@@ -295,6 +301,9 @@ impl Executor<'_, '_> {
             self.undefined_if(answer("is undefined"), "the callee's may be");
         }
         let (halts, unwinds) = (answer("halts"), answer("unwinds"));
+        if !is_event && call.effects.contains(Effects::UNWINDS) {
+            self.doubt_if(unwinds, "whether a callee that writes no memory can throw");
+        }
         let is_call = self.frame.function.call_info(inst).is_some();
         for (happens, is_allowed, what) in
             [(halts, Effects::MAY_NOT_RETURN, Happening::Halt), (unwinds, Effects::UNWINDS, Happening::Unwind)]
@@ -371,6 +380,7 @@ impl Executor<'_, '_> {
             reach,
             promises,
         }));
+        self.run.has_slight_calls |= !has_seen_all && !call.effects.contains(Effects::MAY_NOT_RETURN);
         self.state.time = t.add(time, t.like(time, 1));
         let is_all_known = has_seen_all
             && call.pointers.iter().all(|it| t.leaves(it.origin).into_iter().all(|leaf: Leaf| leaf.local().is_none()))

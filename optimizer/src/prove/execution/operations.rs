@@ -1,7 +1,7 @@
 //! Operations that need no memory, and promises about values. `semantics` defines them, but for what they leave open.
 
-use ir_syntax::ir::{CastOp, Flags, Inst, Op, Type};
-use ir_syntax::meaning::FloatClasses;
+use ir_syntax::ir::{BinaryOp, CastOp, Flags, Inst, Op, Type};
+use ir_syntax::meaning::{Extreme, FloatClasses, Intrinsic, Order, Reduction};
 
 use super::executor::Executor;
 use crate::prove::limits::{Attempt, unsupported};
@@ -47,6 +47,22 @@ impl Executor<'_, '_> {
                     .filter(|index| t.has(index.bits, Traits::UNDEF))
                     .for_each(|index| *index = t.poison(32));
             }
+            (
+                Operation::Intrinsic(
+                    Intrinsic::Extreme(Extreme::Min(Order::QuietNanLoses) | Extreme::Max(Order::QuietNanLoses))
+                    | Intrinsic::Reduce(Reduction::Extreme(
+                        Extreme::Min(Order::QuietNanLoses) | Extreme::Max(Order::QuietNanLoses),
+                    )),
+                ),
+                _,
+            ) => {
+                let disputed = Rule::Excludes(FloatClasses::SIGNALLING_NAN | FloatClasses::NEGATIVE_ZERO);
+                for scalar in operands.iter().flat_map(|operand| &operand.scalars) {
+                    let word = self.domain.word(scalar.bits);
+                    let is_disputed = t.not(disputed.holds(&mut self.domain, lanes[0].0, &word).bits);
+                    self.doubt_if(is_disputed, "what `minnum` and `maxnum` make of -0 and of a signalling NaN");
+                }
+            }
             _ if lanes.is_empty() && matches!(operation, Operation::Instruction(_)) => return Ok(Some(Scalars::new())),
             _ => {}
         }
@@ -55,9 +71,18 @@ impl Executor<'_, '_> {
         if !moves_only && (is_float(ty) || operands.iter().any(|operand| is_float(operand.ty))) {
             self.check_float_mode(flags)?;
         }
+        // Elsewhere the sign of a zero operand only shows in that of a zero result.
+        let on_operands = if matches!(
+            operation,
+            Operation::Instruction(Op::Binary(BinaryOp::FDiv)) | Operation::Intrinsic(Intrinsic::CopySign)
+        ) {
+            flags
+        } else {
+            Flags::empty()
+        };
         let lanes_of = |this: &mut Self, it: Typed| Operand {
             ty: it.ty,
-            lanes: this.either_zero(flags, it.ty, it.scalars).into_iter().map(Symbolic::lane).collect(),
+            lanes: this.either_zero(on_operands, it.ty, it.scalars).into_iter().map(Symbolic::lane).collect(),
         };
         let operands: Vec<_> = operands.into_iter().map(|it| lanes_of(self, it)).collect();
         let result =
@@ -125,7 +150,7 @@ impl Executor<'_, '_> {
             }
             for rule in &promise.rules {
                 let holds = match *rule {
-                    Rule::Align(align) => self.is_aligned(Place { origin: scalar.origin, address: scalar.bits, align }),
+                    Rule::Align(align) => self.is_aligned(Place::at(*scalar, align)),
                     Rule::Dereferenceable { bytes, or_null } => {
                         let is_there = self.is_dereferenceable(*scalar, t.number(width, bytes));
                         self.undefined_if(

@@ -70,6 +70,31 @@ impl Executor<'_, '_> {
         }
     }
 
+    /// Any bound on the bytes from the pointer to the end of its object: how good it is depends on the optimizer.
+    pub(super) fn object_size(
+        &mut self,
+        pointer: Scalar,
+        width: u32,
+        wants_least: bool,
+        is_null_unknown: bool,
+    ) -> Scalar {
+        let (t, pointer) = (self.t, self.domain.undefs.frozen(&[pointer])[0]);
+        let end = t.by_leaf(pointer.origin, |leaf| match leaf.id.and_then(|id| self.objects.get(&id)) {
+            Some(object) => t.zero_extend(object.extent.end, t.width(pointer.bits)),
+            None => self.world.objects.outside(leaf.object, t.width(pointer.bits), self.world.may_use_null).end,
+        });
+        let rest = t.choose(self.is_in_bounds(pointer, t.like(end, 0)), t.sub(end, pointer.bits), t.like(end, 0));
+        let (any, wide) = (self.domain.undefs.choice(width, "size", &[pointer.bits]), width.max(t.width(rest)));
+        let [bound, rest] = [any, rest].map(|it| t.zero_extend(it, wide));
+        let is_bound = t.or(pointer.poison, if wants_least { t.at_most(bound, rest) } else { t.at_most(rest, bound) });
+        self.doubt("how exact `llvm.objectsize` is");
+        t.scalar(t.choose(
+            t.unless(is_bound, t.and(t.truth(is_null_unknown), t.is(pointer.bits, 0))),
+            any,
+            t.like(any, if wants_least { 0 } else { -1 }),
+        ))
+    }
+
     pub(super) fn element_pointers(
         &mut self,
         element: Type,
@@ -195,6 +220,7 @@ impl Executor<'_, '_> {
     pub(super) fn reveal(&mut self, origin: Term, captures: bool) {
         let is_local = self.t.leaf_is(origin, |leaf| leaf.local().is_some());
         self.doubt_if(is_local, ADDRESSES);
+        self.heed_captures(origin);
         if captures { self.capture(origin) } else { self.expose(origin) }
     }
 

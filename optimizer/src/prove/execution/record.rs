@@ -77,6 +77,8 @@ pub(in crate::prove) struct Run {
     pub(in crate::prove) cuts: Vec<Term>,
     pub(in crate::prove) claims: Vec<Claim>,
     pub(in crate::prove) exposed: Vec<Exposed>,
+    /// Whether some event is a call that returns and leaves most memory alone. Its place among the others may not matter.
+    pub(in crate::prove) has_slight_calls: bool,
     /// The rest is only to show a counterexample.
     pub(in crate::prove) steps: Vec<Step>,
     /// Each `ret`, with its condition.

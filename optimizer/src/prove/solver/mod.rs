@@ -7,7 +7,7 @@ mod circuits;
 mod external;
 mod gates;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::blast::Blaster;
 pub use self::external::ExternalSolver;
@@ -47,14 +47,21 @@ fn conjuncts(t: &Terms, roots: Vec<Term>) -> Vec<Term> {
     all
 }
 
+/// What is not negated in a fact, and whether that holds.
+fn atom(t: &Terms, fact: Term) -> (Term, bool) {
+    t.parts(fact, &Kind::Not).map_or((fact, true), |[atom]| (atom, false))
+}
+
+fn knowing(t: &Terms, facts: &[Term]) -> Substitution {
+    Substitution::new(Traits::OPEN, facts.iter().map(|&it| atom(t, it)).map(|(it, holds)| (it, t.truth(holds))))
+}
+
 /// The parts of a conjunction, each simplified by the smaller ones.
 fn simplified(t: &Terms, condition: Term) -> Vec<Term> {
     let mut facts = conjuncts(t, vec![condition]);
     for _ in 0..SIMPLIFYING_ROUNDS {
-        let atom = |fact| t.parts(fact, &Kind::Not).map_or((fact, true), |[atom]| (atom, false));
-        let mut known =
-            Substitution::new(Traits::OPEN, facts.iter().map(|&it| atom(it)).map(|(it, holds)| (it, t.truth(holds))));
-        let again = facts.iter().map(|&it| atom(it)).map(|(it, holds)| t.xor(known.inside(t, it), t.truth(!holds)));
+        let mut known = knowing(t, &facts);
+        let again = facts.iter().map(|&it| atom(t, it)).map(|(it, holds)| t.xor(known.inside(t, it), t.truth(!holds)));
         let again = conjuncts(t, again.collect());
         if again.iter().any(|&fact| t.is_zero(fact) || again.binary_search(&t.not(fact)).is_ok()) {
             return vec![t.truth(false)];
@@ -64,6 +71,13 @@ fn simplified(t: &Terms, condition: Term) -> Vec<Term> {
         }
     }
     facts
+}
+
+/// For each of some conditions, whether rewriting alone shows that it cannot hold together with an assumption.
+pub(super) fn are_excluded(t: &Terms, assumption: Term, conditions: &[Term]) -> Vec<bool> {
+    let facts = conjuncts(t, vec![assumption]);
+    let (is_void, mut known) = (facts.iter().any(|&fact| t.is_zero(fact)), knowing(t, &facts));
+    conditions.iter().map(|&condition| is_void || t.is_zero(known.of(t, condition))).collect()
 }
 
 impl<'a> Solver<'a> {
@@ -116,13 +130,17 @@ impl<'a> Solver<'a> {
         while blaster.gates.solve(&literals)? {
             self.deadline.check()?;
             let solution = blaster.solution();
-            let mut model = Model::new(solution.iter().map(|(term, _, value)| (*term, value.clone())).collect(), None);
-            let broken: Vec<_> = self.facts.iter_mut().filter(|fact| !model.holds(t, fact.0)).collect();
-            if broken.is_empty() && assumptions.iter().all(|&assumption| model.holds(t, assumption)) {
+            let values: FxHashMap<_, _> = solution.iter().map(|(term, _, value)| (*term, value.clone())).collect();
+            let (mut model, mut as_solved) = (Model::new(values.clone(), None), Model::assuming(values));
+            // Before any call that the solver does not know can fill a row of its function's table.
+            solution.iter().for_each(|entry| _ = model.value(t, entry.0));
+            if self.facts.iter().map(|fact| &fact.0).chain(assumptions).all(|&condition| model.holds(t, condition)) {
                 return Ok(Some(model));
             }
             let mut has_learnt = blaster.link(&solution)?;
-            for (fact, is_told) in broken.into_iter().filter(|fact| !fact.1) {
+            for (fact, is_told) in
+                self.facts.iter_mut().filter(|fact| !(fact.1 || as_solved.holds(t, fact.0) && model.holds(t, fact.0)))
+            {
                 blaster.require(*fact)?;
                 (*is_told, has_learnt) = (true, true);
             }

@@ -47,7 +47,7 @@ impl<'t> Symbolic<'t> {
     pub(in crate::prove) fn either_zero(&self, float: Scalar) -> Scalar {
         let (t, width) = (self.t, self.t.width(float.bits));
         let (magnitude, sign) = (t.slice(float.bits, 0, width - 1), self.undefs.choice(1, "zero", &[float.bits]));
-        Scalar { bits: t.join(t.choose(t.is(magnitude, 0), sign, t.sign(float.bits)), magnitude), ..float }
+        Scalar { bits: t.choose(t.is(magnitude, 0), t.join(sign, t.like(magnitude, 0)), float.bits), ..float }
     }
 
     /// Of either sign. Its payload is the preferred one, or that of an operand, perhaps made quiet.
@@ -111,7 +111,7 @@ impl Domain for Symbolic<'_> {
         Word { bits: choose(yes.bits, no.bits), origin: choose(yes.origin, no.origin) }
     }
 
-    fn float(&mut self, op: FloatOp, format: FloatKind, _: Flags, operands: &[&Word]) -> Word {
+    fn float(&mut self, op: FloatOp, format: FloatKind, flags: Flags, operands: &[&Word]) -> Word {
         let (t, written) = (self.t, operands.iter().map(|word| word.bits).collect::<Vec<_>>());
         if let FloatOp::FromInt(_) = op {
             return self.word(t.float(op, format, &written));
@@ -126,6 +126,9 @@ impl Domain for Symbolic<'_> {
         if op == (FloatOp::MultiplyAdd { must_fuse: false }) {
             let fused = t.float(FloatOp::MultiplyAdd { must_fuse: true }, format, &fixed);
             exact = t.choose(self.undefs.choice(1, "fusing", &[fused]), fused, exact);
+        }
+        if flags.contains(Flags::NNAN) {
+            return self.word(exact);
         }
         let result =
             t.choose(t.is_nan(result_format, exact), self.some_nan(format, result_format, &written, exact), exact);

@@ -67,6 +67,10 @@ impl Memory {
 }
 
 impl Place {
+    pub(in crate::prove) fn at(pointer: Scalar, align: u64) -> Self {
+        Self { origin: pointer.origin, address: pointer.bits, align }
+    }
+
     pub(in crate::prove) fn plus(self, t: &Terms, offset: u64) -> Self {
         let align = if offset == 0 { self.align } else { self.align.min(1 << offset.trailing_zeros()) };
         Self { address: t.add(self.address, t.like(self.address, offset)), align, ..self }

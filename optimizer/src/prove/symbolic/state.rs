@@ -102,7 +102,7 @@ impl State {
         stack.pop()
     }
 
-    fn merge(&self, t: &Terms, memories: &mut Memories<'_>, other: &Self) -> Self {
+    pub(in crate::prove) fn merge(&self, t: &Terms, memories: &mut Memories<'_>, other: &Self) -> Self {
         let shared = self.shared_steps(other);
         let [own, theirs] = [self, other].map(|state| t.all(state.path[shared..].iter().map(|step| step.0)));
         // Where one decision parts them, it alone tells them apart.

@@ -49,10 +49,13 @@ impl<'t> Undefs<'t> {
         self.t.scalar(self.t.variable(width, hash_of(("undef", width)), self.undef_traits()))
     }
 
-    /// Any bits, but the same for each use. The other function's choice with this purpose is the first guess at it.
+    /// Any bits. They are the same for each use, unless what they are about is not.
+    /// The other function's choice with this purpose is the first guess at them.
     pub(in crate::prove) fn choice(&self, width: u32, purpose: &str, about: &[Term]) -> Term {
         let shapes: Vec<u64> = about.iter().map(|&term| self.t.shape(term)).collect();
-        self.t.variable(width, hash_of((purpose, width, shapes)), self.traits | Traits::FROZEN)
+        let kind =
+            if about.iter().any(|&term| self.t.has(term, Traits::UNDEF)) { Traits::UNDEF } else { Traits::FROZEN };
+        self.t.variable(width, hash_of((purpose, width, shapes)), self.traits | kind)
     }
 
     /// An input that is `undef` where the condition holds.

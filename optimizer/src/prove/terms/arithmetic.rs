@@ -22,8 +22,27 @@ impl Terms {
                 let minus_one = Polynomial::constant(Number::new(node.width, (-1).into()));
                 self.polynomial(node.operands[0]).negated().plus(&minus_one)
             }
+            // A shift by a number is known by its wiring, since a substitution makes it anew from that.
+            Kind::Join if let Some(whole) = self.shifted(&node) => {
+                let factor =
+                    Polynomial::constant(Number::new(node.width, BigInt::from(1) << self.width(node.operands[1])));
+                let inner = self
+                    .forms
+                    .borrow()
+                    .of
+                    .get(&whole)
+                    .cloned()
+                    .unwrap_or_else(|| Rc::new(Polynomial::atom(whole, node.width)));
+                inner.times(&factor).unwrap_or_else(|| Polynomial::atom(term, node.width))
+            }
             _ => Polynomial::atom(term, node.width),
         })
+    }
+
+    /// What a join shifts to the left, if that is all that it does.
+    fn shifted(&self, join: &Node) -> Option<Term> {
+        let [whole] = self.parts(join.operands[0], &Kind::Slice(0))?;
+        (self.is_zero(join.operands[1]) && self.width(whole) == join.width).then_some(whole)
     }
 
     /// `left - right`, if that is a number. It builds no term.

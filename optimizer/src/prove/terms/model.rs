@@ -54,6 +54,11 @@ impl Model {
         Self { proposed, random, ..Self::default() }
     }
 
+    /// One in which these terms have these values, whatever their operands are.
+    pub(in crate::prove) fn assuming(values: FxHashMap<Term, Number>) -> Self {
+        Self { values, ..Self::default() }
+    }
+
     pub(in crate::prove) fn holds(&mut self, t: &Terms, condition: Term) -> bool {
         !self.value(t, condition).is_zero()
     }

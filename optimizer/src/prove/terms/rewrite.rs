@@ -58,6 +58,11 @@ impl Terms {
             (Kind::Xor, &[a, b]) => self.simple_xor(a, b).or_else(|| self.piecewise(node)),
             (Kind::Add | Kind::Sub, &[a, b]) if width == 1 => Some(self.xor(a, b)),
             (Kind::Mul, &[a, b]) if width == 1 => Some(self.and(a, b)),
+            (Kind::Mul | Kind::UDiv | Kind::URem | Kind::Float(..), [_, _, ..])
+                if let Some(lifted) = self.lifted(node) =>
+            {
+                Some(lifted)
+            }
             (Kind::Add | Kind::Sub | Kind::Mul, _) => {
                 self.in_each_arm(node, true).or_else(|| Some(self.by_polynomial(node)))
             }
@@ -152,6 +157,22 @@ impl Terms {
         };
         ((self.is_number(yes) || self.is_number(no)) && is_fit(yes) && is_fit(no))
             .then(|| self.choose(condition, arm(yes), arm(no)))
+    }
+
+    /// A costly operation on choices that all have one condition, as the phis of a block have, is made in each arm.
+    fn lifted(&self, node: &Node) -> Option<Term> {
+        let choices: Vec<[Term; 3]> =
+            node.operands.iter().map(|&operand| self.parts(operand, &Kind::Choose)).collect::<Option<_>>()?;
+        let is_shallow = |arm| {
+            self.parts::<3>(arm, &Kind::Choose).is_none_or(|inner| self.parts::<3>(inner[2], &Kind::Choose).is_none())
+        };
+        let arm = |at: usize| {
+            self.make(node.kind.clone(), node.width, &choices.iter().map(|choice| choice[at]).collect::<Vec<_>>())
+        };
+        let is_fit =
+            choices.iter().all(|choice| choice[0] == choices[0][0] && is_shallow(choice[1]) && is_shallow(choice[2]));
+        (is_fit && !self.has(choices[0][1], super::node::Traits::LOOSE))
+            .then(|| self.choose(choices[0][0], arm(1), arm(2)))
     }
 
     fn simple_division(&self, node: &Node, a: Term, b: Term) -> Option<Term> {

@@ -10,6 +10,7 @@ mod scalar;
 mod shape;
 mod vector;
 mod whole;
+mod x86;
 
 pub(crate) use scalar::{Operation, Step};
 pub(crate) use shape::{Placed, placed_scalars, scalar_types};

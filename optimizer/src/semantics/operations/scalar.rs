@@ -4,7 +4,7 @@ use ir_syntax::ir::{CastOp, Flags, Op, Type};
 use ir_syntax::meaning::{Extreme, FloatClasses, Intrinsic, Math, Order, Sign};
 
 use super::float::{self, format_of};
-use super::integer;
+use super::{integer, x86};
 use crate::semantics::domain::{Count, Domain, FloatOp, Lane, Rounding};
 
 /// What is done, apart from types and operands.
@@ -108,6 +108,9 @@ impl<D: Domain> Step<'_, D> {
                 integer::funnel(d, intrinsic == FunnelLeft, [high, low, by])
             }
             (Saturating(sign, op), [left, right]) => integer::saturating(d, op, sign, left, right),
+
+            (Average, [left, right]) => x86::average(d, left, right),
+            (TimesSign, [value, model]) => x86::times_sign(d, value, model),
 
             (FloatAbs, [value]) => float::absolute(d, format_of(self.from)?, value),
             (CopySign, [magnitude, model]) => float::copy_sign(d, format_of(self.from)?, magnitude, model),

@@ -61,6 +61,9 @@ impl<D: Domain> Evaluation<'_, D> {
                 values.extend(overflows);
                 Some(values)
             }
+            (Operation::Intrinsic(Intrinsic::ShiftLanes(op)), [value, count]) => {
+                Some(super::x86::shift(d, op, &value.lanes, &count.lanes))
+            }
             (Operation::Intrinsic(Intrinsic::Reduce(reduction)), _) => Some(smallvec![self.reduce(d, reduction)?]),
             (Operation::Intrinsic(intrinsic), _) => {
                 let operands: SmallVec<[_; 3]> = self.operands.iter().map(|operand| &operand.lanes[..]).collect();
