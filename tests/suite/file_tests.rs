@@ -1,8 +1,8 @@
 //! The cases in `cases/<pass>/*.ll`, each with its expectation in comments at its end.
 //!
 //! A case is given to `irlsp opt --passes <pass>`, or to the arguments on its `; ARGS:` line. Its expectation is the
-//! remarks, then each top-level definition that the output has and the input has not. LLVM must accept the output, and
-//! a case that defines `@main` must do the same before and after.
+//! remarks, then each top-level definition that the output has and the input has not. LLVM must accept the output, the
+//! prover must not refute it, and a case that defines `@main` must do the same before and after.
 //!
 //! `IRLSP_REFRESH=1` rewrites the expectations; `IRLSP_CASE=word` runs only the cases whose path has that word.
 
@@ -52,6 +52,10 @@ fn check(pass: &str, path: &Path) {
     let finished = irlsp(["opt", "-", "--remarks=all", "--verify-each"].iter().chain(&arguments), input);
     assert_eq!(finished.status, Some(0), "{name}: {}", finished.stderr);
     let output = finished.stdout;
+
+    // Time may run out on a slow machine, which refutes nothing.
+    let proof = irlsp(["opt", "-", "--prove-each", "--timeout", "1", "--unroll", "2"].iter().chain(&arguments), input);
+    assert!(proof.status == Some(0) && !proof.stderr.contains("fault in irlsp"), "{name}: {}", proof.stderr);
 
     let actual = expectation(input, &output, &finished.stderr);
     if env::var_os("IRLSP_REFRESH").is_none() {

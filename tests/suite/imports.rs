@@ -7,7 +7,8 @@ use std::path::Path;
 /// The crates and modules whose parts keep the order of their table in `docs/architecture.md`.
 const ORDERED: &[&str] = &["ir-syntax", "server", "server::lsp"];
 /// The folders in which, at any depth, no modules import each other in a circle.
-const FOLDERS_WITHOUT_CIRCLES: &[&str] = &["ir-syntax/src", "optimizer/src/run", "server/src/lsp"];
+const FOLDERS_WITHOUT_CIRCLES: &[&str] =
+    &["ir-syntax/src", "optimizer/src/prove", "optimizer/src/run", "server/src/lsp"];
 
 /// The names that lead from a crate's root to a module, or to something in one.
 type Route = Vec<String>;

@@ -29,6 +29,7 @@ mod pass_logs;
 mod pipeline;
 mod pipeline_random;
 mod protocol;
+mod proving;
 mod quick_fixes;
 mod running;
 mod scalar_folding;

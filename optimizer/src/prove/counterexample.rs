@@ -8,7 +8,7 @@ use super::execution::{Event, Happening};
 use super::harness::{ENTRY, replay};
 use super::limits::{Attempt, Unknown};
 use super::refinement::{Candidate, Part, Refinement, Violation, refines};
-use super::symbolic::Scalars;
+use super::symbolic::{Scalars, State};
 use super::witness::{Held, Target, Witness, spelled};
 use crate::run::Ending;
 use crate::semantics::operations::scalar_types;
@@ -132,7 +132,7 @@ impl Witness<'_, '_> {
             let (t, object) = (self.t, self.t.object(id));
             let traits = [
                 (t.is_read_only(object), ", and is constant"),
-                (t.is_freed(object, super::symbolic::State::no_calls(t)), ", and has been freed"),
+                (t.is_freed(object, State::no_calls(t)), ", and has been freed"),
             ];
             let traits: String = traits.into_iter().filter(|it| self.holds(it.0)).map(|it| it.1).collect();
             lines.push(format!("object {} has {} bytes at {:#x}{traits}", at + 1, size.unsigned(), start.unsigned()));
@@ -178,7 +178,7 @@ impl Witness<'_, '_> {
                     None => format!("the target {action}, and the source does not"),
                 }
             }
-            Some(Part::Promise(promise)) => format!("the target {action}, and only its call promises that {promise}"),
+            Some(Part::Vow(promise)) => format!("the target {action}, and only its call promises that {promise}"),
             Some(Part::Values(old, new)) if is_return => {
                 let [old, new] = [(old, SOURCE), (new, TARGET)]
                     .map(|(lanes, side)| self.show(lanes, self.sides[side].function.result_type(), side));
@@ -207,9 +207,11 @@ impl Witness<'_, '_> {
                 );
             }
             Some(Part::Bytes(place, old, new)) => {
+                let has_other_origin =
+                    old.iter().zip(new).any(|(old, new)| !self.holds(t.is_same_object(old.origin, new.origin)));
                 let (target, old, new) =
                     (self.target(place.origin, place.address, TARGET), self.show_bytes(old), self.show_bytes(new));
-                let note = if old == new { " with another provenance" } else { "" };
+                let note = if old == new && has_other_origin { " with another provenance" } else { "" };
                 format!(
                     "when the target {action}, {} holds {new}{note}, and in the source {old}",
                     self.show_target(target, TARGET)

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::io;
 
-use ir_syntax::ir::Type;
+use ir_syntax::ir::{Param, Type};
 use ir_syntax::{Options, Snapshot};
 
 use super::execution::Side;
@@ -21,7 +21,7 @@ impl Witness<'_, '_> {
     fn spell_target(&self, Target { id, offset }: Target, ty: &str, side: usize) -> String {
         let object = match (self.name(id, side), self.unnamed.iter().position(|entry| entry.0 == id)) {
             (Some(entry), _) if id < Id::FIRST_EXPOSED => entry.1.clone(),
-            (_, Some(at)) => format!("@object{}", at + 1),
+            (_, Some(at)) => format!("@irlsp.object{}", at + 1),
             _ if offset == 0 => return "null".to_owned(),
             _ => return format!("inttoptr (i128 {offset} to {ty})"),
         };
@@ -57,7 +57,7 @@ impl Witness<'_, '_> {
             let (value, place) = (self.spell_scalar(Some(scalar), ty, side), self.spell_target(target, "ptr", side));
             _ = writeln!(body, "  store {} {value}, ptr {place}, align 1", context.show_type(ty));
         }
-        let argument = |(index, param): (usize, &ir_syntax::ir::Param)| {
+        let argument = |(index, param): (usize, &Param)| {
             let mut lanes = self.argument(index).into_iter();
             spelled(types, param.ty, true, &mut |ty| self.spell_scalar(lanes.next().flatten(), ty, side))
         };
@@ -81,7 +81,7 @@ impl Witness<'_, '_> {
             );
             _ = writeln!(
                 text,
-                "@object{} = internal global [{size} x i8] zeroinitializer, align {}",
+                "@irlsp.object{} = internal global [{size} x i8] zeroinitializer, align {}",
                 at + 1,
                 1 << align
             );

@@ -14,8 +14,6 @@ mod search;
 mod solver;
 mod symbolic;
 mod terms;
-#[cfg(test)]
-mod tests;
 mod witness;
 
 pub use counterexample::{Counterexample, Trace};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use ir_syntax::ir::{DataLayout, Function, TypeTable};
-use ir_syntax::{Located, Module};
+use ir_syntax::ir::{DataLayout, Function, Op, TypeTable};
+use ir_syntax::{Located, Module, Span};
 
 use super::counterexample::Counterexample;
 use super::execution::{Exposures, Run, Side, Strategy, World, execute};
@@ -14,7 +14,8 @@ use super::limits::{Attempt, Deadline, Unknown};
 use super::refinement::Refinement;
 use super::search::Search;
 use super::solver::ExternalSolver;
-use super::terms::{Model, Term, Terms};
+use super::symbolic::Scalar;
+use super::terms::{Model, Term, Terms, Traits};
 use super::witness::Witness;
 
 /// The most time that goes into making a counterexample simpler, and into finding that no loop reaches the bound.
@@ -58,10 +59,16 @@ pub enum Verdict {
     Unknown(String),
 }
 
+/// How many of the source's runs have been checked.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Coverage {
+    None,
+    Some,
+    All,
+}
+
 enum Finding {
-    Holds {
-        is_bounded: bool,
-    },
+    Holds(Coverage),
     Refuted(Box<Counterexample>),
     /// There may be a counterexample, depending on this.
     Doubtful(String),
@@ -82,16 +89,19 @@ fn types_of(module: &Module) -> Arc<TypeTable> {
     default.map_or_else(|| module.types().clone(), |layout| Arc::new(module.types().with_layout(layout)))
 }
 
+/// Whether the two differ in nothing but their names. The address of a block would tell them apart.
+fn is_copy<'a>(source: Definition<'a>, target: Definition<'a>) -> bool {
+    let text = |Definition { function, .. }: Definition<'a>| {
+        let (whole, name) = (function.header().span, function.header().name_span);
+        [Span::new(whole.start, name.start), Span::new(name.end, whole.end)].map(|part| function.text(part))
+    };
+    let has_jump = source.function.all_insts().any(|inst| matches!(source.function.op(inst), Op::IndirectBr));
+    std::ptr::eq(source.module, target.module) && text(source) == text(target) && !has_jump
+}
+
 /// Whether `target` does only what `source` could, wherever `source` is defined.
 pub fn prove<'a>(source: Definition<'a>, target: Definition<'a>, settings: &Settings<'_>) -> Verdict {
     let types = [source, target].map(|it| types_of(it.module));
-    let [old, new] = [source, target].map(|it| it.module.context().show_type(it.function.header().value_type));
-    if old != new {
-        return Verdict::Unknown(format!("the types differ: `{old}` and `{new}`"));
-    }
-    if types[0].data_layout() != types[1].data_layout() {
-        return Verdict::Unknown("the data layouts differ".to_owned());
-    }
     let side = |(it, at): (Definition<'a>, usize)| Side {
         module: it.module,
         function: it.function,
@@ -99,6 +109,12 @@ pub fn prove<'a>(source: Definition<'a>, target: Definition<'a>, settings: &Sett
         is_source: at == 0,
     };
     let (sides, deadline) = ([(source, 0), (target, 1)].map(side), Deadline::new(settings.timeout, settings.cancelled));
+    if let Some(reason) = sides[0].mismatch(sides[1]) {
+        return Verdict::Unknown(reason);
+    }
+    if is_copy(source, target) {
+        return Verdict::Proved;
+    }
     let mut query = Query {
         sides,
         deadline,
@@ -111,13 +127,16 @@ pub fn prove<'a>(source: Definition<'a>, target: Definition<'a>, settings: &Sett
     let mut checked = None;
     loop {
         match query.with_and_without_undef(strategy) {
-            Ok(Finding::Holds { is_bounded: false }) => return Verdict::Proved,
-            Ok(Finding::Holds { .. }) if strategy.unroll == settings.unroll => {
-                return Verdict::Bounded(strategy.unroll);
-            }
-            Ok(Finding::Holds { .. }) => {
-                (checked, strategy.unroll) =
-                    (Some(strategy.unroll), strategy.unroll.saturating_mul(2).min(settings.unroll))
+            Ok(Finding::Holds(Coverage::All)) => return Verdict::Proved,
+            Ok(Finding::Holds(coverage)) => {
+                checked = (coverage == Coverage::Some).then_some(strategy.unroll);
+                if strategy.unroll == settings.unroll {
+                    let never = || {
+                        Verdict::Unknown(format!("no run of the source ends within the bound of {}", strategy.unroll))
+                    };
+                    return checked.map_or_else(never, Verdict::Bounded);
+                }
+                strategy.unroll = strategy.unroll.saturating_mul(2).min(settings.unroll);
             }
             Ok(Finding::Refuted(counterexample)) => return Verdict::Refuted(counterexample),
             Ok(Finding::Doubtful(_)) if query.has_callees && !strategy.enters_callees => strategy.enters_callees = true,
@@ -134,15 +153,12 @@ pub fn prove<'a>(source: Definition<'a>, target: Definition<'a>, settings: &Sett
 
 impl Query<'_> {
     fn with_and_without_undef(&mut self, strategy: Strategy) -> Attempt<Finding> {
-        let s = std::time::Instant::now();
-        let first = self.attempt(strategy);
-        if std::env::var("DBG").is_ok() {
-            eprintln!("DBG phase1 {} {:?} {}", strategy.unroll, s.elapsed(), first.is_ok());
-        }
-        let first = first?;
-        let (Finding::Holds { is_bounded }, true) = (&first, self.may_have_undef) else { return Ok(first) };
+        let first = self.attempt(strategy)?;
+        let (&Finding::Holds(coverage @ (Coverage::Some | Coverage::All)), true) = (&first, self.may_have_undef) else {
+            return Ok(first);
+        };
         Ok(match self.attempt(Strategy { has_undef: true, ..strategy })? {
-            Finding::Holds { is_bounded: also } => Finding::Holds { is_bounded: *is_bounded || also },
+            Finding::Holds(also) => Finding::Holds(coverage.min(also.max(Coverage::Some))),
             other => other,
         })
     }
@@ -169,7 +185,12 @@ impl Query<'_> {
         let (applies, ways) = (t.and(refinement.applies, is_new), refinement.ways(t, &runs[1]));
         let in_the_way: Vec<Term> = ways.iter().copied().chain(refinement.obstacles.iter().map(|it| it.0)).collect();
         let goal = t.and(applies, t.any(in_the_way.iter().copied()));
-        let (facts, doubt) = (t.all(world.objects.facts()), t.any(world.doubts.iter().map(|it| it.0)));
+        if world.objects.are_crowded() {
+            return Err(Unknown::Other("the objects take half of all addresses".to_owned()));
+        }
+        let (facts, shares) = world.objects.facts();
+        world.doubt(shares, "two objects having one address");
+        let doubt = t.any(world.doubts.iter().map(|it| it.0));
         let guesses = guesses(t, t.join_all([goal, facts, doubt]), &refinement.observations().collect::<Vec<_>>());
         let search = Search { t, deadline: self.deadline, external: self.solver, facts, guesses: &guesses };
         let aside = || Search { deadline: self.deadline.within(SIDE_QUESTION), ..search };
@@ -177,9 +198,12 @@ impl Query<'_> {
         let Some(mut model) = search.find_any(applies, &in_the_way)? else {
             let is_cut = t.any(runs.iter().flat_map(|run| run.cuts.iter().copied()));
             let is_defined = t.not(t.any(runs[0].failures.iter().map(|failure| failure.condition)));
-            return Ok(Finding::Holds {
-                is_bounded: aside().is_possible(t.all([is_cut, is_defined, is_new])).unwrap_or(true),
-            });
+            let is_possible = |condition| aside().is_possible(condition).unwrap_or(true);
+            return Ok(Finding::Holds(match () {
+                () if !is_possible(t.all([is_cut, is_defined, is_new])) => Coverage::All,
+                () if world.strategy.has_undef || is_possible(applies) => Coverage::Some,
+                () => Coverage::None,
+            }));
         };
         let certain = t.unless(applies, doubt);
         if certain != applies || refinement.obstacles.iter().any(|it| !t.is_zero(it.0)) {
@@ -207,17 +231,18 @@ impl Query<'_> {
             }
         }
         let witness = Witness::new(world, self.sides, runs, model, &guesses[0]);
-        witness
-            .counterexample(&refinement, t.has(goal, super::terms::Traits::LOOSE))
-            .map(|it| Finding::Refuted(Box::new(it)))
+        witness.counterexample(&refinement, t.has(goal, Traits::LOOSE)).map(|it| Finding::Refuted(Box::new(it)))
     }
 }
 
-/// What makes a counterexample easy to read. The first asks the most.
-fn simplicity(world: &World<'_>) -> [Term; 2] {
-    let t = world.t;
+/// What makes a counterexample easy to read. Each asks for less than the one before.
+fn simplicity(world: &World<'_>) -> [Term; 3] {
+    let (t, inputs) = (world.t, || world.inputs.iter().flat_map(|input| &input.0));
     let are_small = t.all(
         world.objects.outside_extents().map(|it| t.at_most(t.sub(it.end, it.start), t.like(it.end, SMALL_OBJECT))),
     );
-    [t.unless(are_small, t.any(world.inputs.iter().flat_map(|input| &input.0).map(|lane| lane.poison))), are_small]
+    let are_defined = t.unless(are_small, t.any(inputs().map(|lane| lane.poison)));
+    let is_at_start =
+        |it: &Scalar| t.equal(it.bits, world.objects.unknown(t.object_of(it.origin), t.width(it.bits)).start);
+    [t.and(are_defined, t.all(inputs().filter(|it| it.origin != t.nowhere()).map(is_at_start))), are_defined, are_small]
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::execution::{Event, Happening, Run, World};
+use super::execution::{Event, Happening, Run, Vow, World};
 use super::limits::Attempt;
 use super::symbolic::{Content, Holder, Id, Place, Scalar, Scalars, resampled};
 use super::terms::{Kind, Term, Terms, Traits, hash_of};
@@ -15,7 +15,7 @@ const MAX_WAYS: usize = 4096;
 pub(super) enum Part {
     Callee,
     /// The target's call makes it, and the source's does not.
-    Promise(String),
+    Vow(Vow),
     /// The lanes of the source and of the target.
     Values(Scalars, Scalars),
     Bytes(Place, Scalars, Scalars),
@@ -72,6 +72,11 @@ fn all_refine(t: &Terms, source: &[Scalar], target: &[Scalar]) -> Term {
     )
 }
 
+/// Of either: what a call has seen, later events no longer compare.
+fn is_in_reach(t: &Terms, events: [&Event; 2], origin: Term) -> Term {
+    t.any(events.map(|event| event.reach.covers(t, origin)))
+}
+
 /// Bytes that are compared together, with when they may differ at all.
 fn written_places(world: &World<'_>, events: [&Event; 2]) -> Vec<(Place, usize, Term)> {
     let (t, mut seen) = (world.t, FxHashSet::default());
@@ -91,7 +96,7 @@ fn written_places(world: &World<'_>, events: [&Event; 2]) -> Vec<(Place, usize, 
     };
     let writes = events.into_iter().flat_map(|event| world.memories.writes(event.state.memory));
     writes
-        .filter(|write| !t.is_zero(events[0].reach.covers(t, write.0.origin)))
+        .filter(|write| !t.is_zero(is_in_reach(t, events, write.0.origin)))
         .map(spelled)
         .filter(|&place| place.1 > 0 && seen.insert(place))
         .collect()
@@ -101,12 +106,10 @@ fn candidate(world: &mut World<'_>, source: &Event, target: &Event, is_simultane
     let (t, never) = (world.t, world.t.truth(false));
     let is_same_callee = source.callee.zip(target.callee).map_or(t.truth(true), |(a, b)| t.equal(a.bits, b.bits));
     let mut parts = vec![(Part::Callee, is_same_callee)];
-    parts.extend(
-        target.promises.difference(&source.promises).take(1).map(|promise| (Part::Promise(promise.clone()), never)),
-    );
-    if source.promises != target.promises
-        && (source.callee != target.callee || !source.promises.is_subset(&target.promises))
-    {
+    let [dropped, added] =
+        [[source, target], [target, source]].map(|[own, other]| own.vows.iter().find(|vow| !other.vows.contains(vow)));
+    parts.extend(added.map(|vow| (Part::Vow(vow.clone()), never)));
+    if dropped.is_some() || added.is_some() && source.callee != target.callee {
         world.doubt(t.and(is_simultaneous, is_same_callee), "attributes that two calls do not share");
     }
     parts.push((
@@ -116,8 +119,10 @@ fn candidate(world: &mut World<'_>, source: &Event, target: &Event, is_simultane
     for (place, count, is_written) in written_places(world, [source, target]) {
         let [old, new] = [source, target].map(|event| world.memories.read(event.state.memory, place, count));
         let (old, new) = (resampled(t, &old?), resampled(t, &new?));
-        let is_seen =
-            t.unless(t.and(is_written, source.reach.covers(t, place.origin)), source.state.is_dead(t, place.origin));
+        let is_seen = t.unless(
+            t.and(is_written, is_in_reach(t, [source, target], place.origin)),
+            source.state.is_dead(t, place.origin),
+        );
         let agrees = t.or(t.not(is_seen), all_refine(t, &old, &new));
         parts.extend((old != new).then_some((Part::Bytes(place, old, new), agrees)));
         world.deadline.check()?;
@@ -193,10 +198,40 @@ fn unlike_objects(world: &mut World<'_>, source: &Run, target: &Run) -> Vec<(Ter
     world.doubt(t.truth(!is_certain), PAIRING);
     let differs = source.exposed.iter().filter_map(|old| {
         let new = twin(old.id)?;
-        let is_alike = old.is_on_heap == new.is_on_heap && t.width(old.size) == t.width(new.size);
+        let is_alike = old.is_on_heap == new.is_on_heap
+            && (old.is_brief || !new.is_brief || target.exposed.len() < 2)
+            && t.width(old.size) == t.width(new.size);
         Some(t.all([old.guard, new.guard, if is_alike { t.differ(old.size, new.size) } else { t.truth(true) }]))
     });
     vec![(t.any(differs), PAIRING.to_owned())]
+}
+
+/// The doubts that no one instruction raises.
+fn doubt_as_a_whole(world: &mut World<'_>, source: &Run, target: &Run) {
+    let t = world.t;
+    if source
+        .events
+        .iter()
+        .chain(&target.events)
+        .any(|event| event.what == Happening::Unwind && !event.values.is_empty())
+    {
+        world.doubt(t.truth(true), "which exception a `resume` throws");
+    }
+    let is_internal = |object: Term| t.any(world.internals.iter().map(|&id| t.equal(object, t.object(id))));
+    let calls = source
+        .events
+        .iter()
+        .filter(|event| event.callee.is_some() && !world.internals.is_empty())
+        .map(|event| event.state.guard(t));
+    world.doubt(
+        t.any(world.objects.outside_extents().map(|it| is_internal(it.object)).chain(calls)),
+        "who can reach an `internal` variable",
+    );
+    world.doubt(t.truth(!world.objects.are_few()), "where so many objects lie");
+    if source.has_unsure_frees || target.has_unsure_frees {
+        let is_freed = t.any(world.objects.outside_extents().map(|it| t.is_ever_freed(it.object)));
+        world.doubt(is_freed, "what a callee with few effects can free");
+    }
 }
 
 impl Refinement {
@@ -222,26 +257,10 @@ impl Refinement {
             }
             violations.push((t.unless(event.state.guard(t), is_matched), Violation::Unmatched(at, candidates)));
         }
-        if source
-            .events
-            .iter()
-            .chain(&target.events)
-            .any(|event| event.what == Happening::Unwind && !event.values.is_empty())
-        {
-            world.doubt(t.truth(true), "which exception a `resume` throws");
-        }
-        let is_internal = |object: Term| t.any(world.internals.iter().map(|&id| t.equal(object, t.object(id))));
-        let calls = source
-            .events
-            .iter()
-            .filter(|event| event.callee.is_some() && !world.internals.is_empty())
-            .map(|event| event.state.guard(t));
-        world.doubt(
-            t.any(world.objects.outside_extents().map(|it| is_internal(it.object)).chain(calls)),
-            "who can reach an `internal` variable",
-        );
-        world.doubt(t.truth(!world.objects.are_few()), "where so many objects lie");
-        let obstacles = [unshared_claims(t, source, target), unlike_objects(world, source, target)].concat();
+        doubt_as_a_whole(world, source, target);
+        let obstacles =
+            [unshared_claims(t, source, target), unlike_objects(world, source, target), world.obstacles.clone()]
+                .concat();
         let escapes = source.failures.iter().map(|failure| failure.condition).chain(source.cuts.iter().copied());
         Ok(Self { applies: t.not(t.any(escapes)), violations, obstacles })
     }

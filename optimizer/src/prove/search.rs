@@ -2,6 +2,7 @@
 //!
 //! It asks for inputs that defeat each of a few ways to choose. If some other choice answers those, that is a further way.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,12 +10,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::guess::{Instance, instantiated, substitution};
 use super::limits::{Attempt, Deadline, Unknown, unsupported};
 use super::solver::{ExternalSolver, Solver, are_excluded};
-use super::terms::{Kind, Model, Term, Terms, Traits};
+use super::terms::{Kind, Model, Substitution, Term, Terms, Traits};
 use crate::semantics::number::Number;
 
 /// The most questions that one is taken apart into, and the time that each gets at first.
 const MAX_BATCHES: usize = 16;
-const FIRST_TRY: Duration = Duration::from_millis(150);
+const FIRST_TRY: Duration = Duration::from_millis(100);
+/// How often one that is hard is split in two.
+const MAX_SPLITS: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Search<'a> {
@@ -54,6 +57,28 @@ fn independent(t: &Terms, ways: &[Term]) -> Vec<Term> {
     groups
 }
 
+/// The condition on which the most bits are chosen, such as that of a branch. Rewriting does more once that is known.
+fn pivot(t: &Terms, goal: Term) -> Option<Term> {
+    let mut weights = FxHashMap::<Term, u32>::default();
+    for term in t.cone(&[goal], |term| t.has(term, Traits::OPEN)) {
+        if let Some([condition, ..]) = t.parts::<3>(term, &Kind::Choose).filter(|parts| !t.has(parts[0], Traits::LOOSE))
+        {
+            *weights.entry(condition).or_default() += t.width(term);
+        }
+    }
+    // Not the sign of a quotient's operand: each half would be as hard as the whole.
+    let decides = |condition: Term| !matches!(t.node(condition).kind, Kind::Slice(_) | Kind::Xor);
+    weights
+        .into_iter()
+        .filter(|entry| decides(entry.0))
+        .max_by_key(|&(condition, weight)| (weight, condition))
+        .map(|entry| entry.0)
+}
+
+fn case(t: &Terms, goal: Term, pivot: Term, holds: bool) -> Term {
+    t.and(Substitution::new(Traits::OPEN, [(pivot, t.truth(holds))]).of(t, goal), t.xor(pivot, t.truth(!holds)))
+}
+
 impl<'a> Search<'a> {
     fn solver(&self, scatters: bool) -> Solver<'a> {
         Solver::new(self.t, self.deadline, self.external, scatters)
@@ -82,15 +107,18 @@ impl<'a> Search<'a> {
             .chunks(open.len().div_ceil(MAX_BATCHES).max(1))
             .map(|batch| t.and(assumption, t.any(batch.iter().copied())));
         // A hard one must not keep an easy counterexample from being found.
-        for goal in batches {
-            match (Self {
-                deadline: if open.len() > 1 { self.deadline.within(FIRST_TRY) } else { self.deadline },
-                ..*self
-            })
-            .find(goal)
+        let mut work: VecDeque<(Term, u32)> = batches.map(|goal| (goal, 0)).collect();
+        while let Some((goal, splits)) = work.pop_front() {
+            let pivot = (splits < MAX_SPLITS).then(|| pivot(t, goal)).flatten();
+            let is_last = pivot.is_none() && work.is_empty() && hard.is_empty();
+            match (Self { deadline: if is_last { self.deadline } else { self.deadline.within(FIRST_TRY) }, ..*self })
+                .find(goal)
             {
                 Ok(None) => {}
-                Err(Unknown::Time) if !self.deadline.has_passed() => hard.push(goal),
+                Err(Unknown::Time) if !self.deadline.has_passed() => match pivot {
+                    Some(pivot) => work.extend([true, false].map(|holds| (case(t, goal, pivot, holds), splits + 1))),
+                    None => hard.push(goal),
+                },
                 other => return other,
             }
         }
@@ -102,13 +130,6 @@ impl<'a> Search<'a> {
         let (mut solver, mut instance) = (self.solver(t.has(goal, Traits::CHOICE)), self.guesses[0].clone());
         let (mut untried, mut tried) = (self.guesses[1..].to_vec(), FxHashSet::default());
         for round in 0usize.. {
-            if std::env::var("DBG").is_ok() {
-                eprintln!(
-                    "DBG round {:?} {}",
-                    self.deadline.left(),
-                    t.cone(&[instantiated(t, &instance, goal)], |_| true).len()
-                );
-            }
             solver.assert(instantiated(t, &instance, whole));
             let Some(mut model) = solver.solve(&[])? else { return Ok(None) };
             self.deadline.check()?;

@@ -10,7 +10,9 @@ use super::execution::{Run, Side, World};
 use super::guess::{Instance, substitution};
 use super::symbolic::{Id, Memory, Place, Scalar};
 use super::terms::{Model, Substitution, Term, Terms, Traits};
+use crate::semantics::domain::FloatOp;
 use crate::semantics::number::Number;
+use crate::semantics::soft_float::with_quiet_nan;
 
 /// Where a pointer points.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,32 +91,23 @@ impl<'a, 't> Witness<'a, 't> {
         if offset == 0 { object } else { format!("{object} {} {}", if offset < 0 { '-' } else { '+' }, offset.abs()) }
     }
 
-    /// Whether another use may see other bits.
-    fn is_undef(&mut self, bits: Term) -> bool {
+    /// The bits that another use may see otherwise, as far as one look shows.
+    fn open_bits(&mut self, bits: Term) -> Number {
         let t = self.t;
         let others: Vec<_> = t
             .variables(&[bits], Traits::UNDEF)
             .into_iter()
             .map(|it| (it, t.not(t.constant(self.number(it)))))
             .collect();
-        self.holds(t.differ(bits, Substitution::new(Traits::UNDEF, others).of(t, bits)))
+        self.number(t.xor(bits, Substitution::new(Traits::UNDEF, others).of(t, bits)))
     }
 
     pub(super) fn show_scalar(&mut self, scalar: Scalar, ty: Type, side: usize) -> String {
         let number = self.number(scalar.bits);
-        let decimal = match ty.float_kind() {
-            Some(FloatKind::Float) => {
-                number.small().map(f32::from_bits).filter(|it| !it.is_nan()).map(|it| format!("{it:?}"))
-            }
-            Some(FloatKind::Double) => {
-                number.small().map(f64::from_bits).filter(|it| !it.is_nan()).map(|it| format!("{it:?}"))
-            }
-            _ => None,
-        };
         let text = match ty.float_kind() {
             _ if self.holds(scalar.poison) => return "poison".to_owned(),
             Some(format) if self.holds(self.t.is_nan(format, scalar.bits)) => format!("NaN ({:#x})", number.unsigned()),
-            Some(_) => decimal.unwrap_or_else(|| format!("{:#x}", number.unsigned())),
+            Some(format) => decimal(format, &number),
             _ if ty.is_ptr() => {
                 let target = self.target(scalar.origin, scalar.bits, side);
                 self.show_target(target, side)
@@ -122,7 +115,11 @@ impl<'a, 't> Witness<'a, 't> {
             _ if number.width == 1 => (!number.is_zero()).to_string(),
             _ => number.read(Sign::Signed).to_string(),
         };
-        if self.is_undef(scalar.bits) { format!("{text} (undef)") } else { text }
+        match self.open_bits(scalar.bits) {
+            open if open.is_zero() => text,
+            open if open.is_all_ones() => "undef".to_owned(),
+            _ => format!("{text} (partly undef)"),
+        }
     }
 
     pub(super) fn show(&mut self, lanes: &[Scalar], ty: Type, side: usize) -> String {
@@ -135,7 +132,7 @@ impl<'a, 't> Witness<'a, 't> {
     pub(super) fn show_bytes(&mut self, bytes: &[Scalar]) -> String {
         let byte = |byte: &Scalar| match () {
             () if self.holds(byte.poison) => "poison".to_owned(),
-            () if self.is_undef(byte.bits) => "undef".to_owned(),
+            () if !self.open_bits(byte.bits).is_zero() => "undef".to_owned(),
             () => format!("{:02x}", self.number(byte.bits).unsigned()),
         };
         bytes.iter().map(byte).collect::<Vec<_>>().join(" ")
@@ -223,4 +220,17 @@ pub(super) fn spelled(types: &TypeTable, ty: Type, with_types: bool, scalar: &mu
         }
     }
     text
+}
+
+/// A float that is no NaN. One that a double cannot hold comes with its bits.
+fn decimal(format: FloatKind, bits: &Number) -> String {
+    let convert = |from, to, bits: &Number| with_quiet_nan(FloatOp::Convert(to), from, std::slice::from_ref(bits));
+    let double = convert(format, FloatKind::Double, bits);
+    let is_exact = double.as_ref().and_then(|it| convert(FloatKind::Double, format, it)).as_ref() == Some(bits);
+    match double.and_then(|it| it.small()).map(f64::from_bits) {
+        Some(value) if format == FloatKind::Float => format!("{:?}", value as f32),
+        Some(value) if is_exact => format!("{value:?}"),
+        Some(value) => format!("about {value:?} ({:#x})", bits.unsigned()),
+        None => format!("{:#x}", bits.unsigned()),
+    }
 }

@@ -111,6 +111,12 @@ fn direction(rounding: Rounding) -> Round {
 fn to_int<S: Semantics>(value: IeeeFloat<S>, sign: Sign, width: u32) -> Option<StatusAnd<BigInt>> {
     let reach = width.min(u128::BITS) as usize;
     let integer = match sign {
+        // The library cannot take an integer that has only its sign.
+        Sign::Signed if width == 1 => {
+            let wide = value.to_i128_r(2, Round::TowardZero, &mut false);
+            let status = if (-1..=0).contains(&wide.value) { wide.status } else { Status::INVALID_OP };
+            status.and(wide.value.clamp(-1, 0).into())
+        }
         Sign::Signed => value.to_i128_r(reach, Round::TowardZero, &mut false).map(BigInt::from),
         Sign::Unsigned => value.to_u128_r(reach, Round::TowardZero, &mut false).map(BigInt::from),
     };

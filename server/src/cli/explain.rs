@@ -12,6 +12,9 @@ const EXPLANATIONS: &str = include_str!("explanations.md");
 /// Likewise `docs/undefined-behaviour.md`.
 const UNDEFINED: &str = include_str!("undefined.md");
 
+/// The prover's one code.
+const REFUTED: (&str, &str) = ("refuted", include_str!("refuted.md"));
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A code such as `dominance` or `ub-bounds` [default: all of the checker's]
@@ -34,9 +37,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let codes = || Code::ALL.iter().map(|code| code.as_str()).chain(Undefined::ALL.iter().map(|kind| kind.code()));
     let text = match arguments.code.as_deref() {
         None => EXPLANATIONS,
+        Some(word) if word == REFUTED.0 => REFUTED.1,
         Some(word) if codes().any(|code| code == word) => section(word),
         Some(word) => {
-            let hint = nearest(word, codes())
+            let hint = nearest(word, codes().chain([REFUTED.0]))
                 .map_or("`irlsp explain` lists them".to_owned(), |near| format!("did you mean `{near}`?"));
             return Err(format!("there is no code `{word}`; {hint}").into());
         }

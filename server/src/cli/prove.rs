@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use ir_syntax::Snapshot;
+use ir_syntax::ir::Global;
+use ir_syntax::{Module, Snapshot};
 use optimizer::prove::{Definition, Settings, Verdict};
 use rayon::prelude::*;
 
@@ -13,7 +14,7 @@ use super::{Failure, Input, Outcome, complain, llvm_versions, only_module, print
 use crate::config::{Config, Llvm, Solver};
 use crate::host::{files, solver};
 use crate::ide::proofs::{Pair, definitions, namesake, partner};
-use crate::symbols::{bare_name, find_function};
+use crate::symbols::{bare_name, find_function, name_in};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 if all is proved, 1 if anything is refuted, and else 2.")]
@@ -42,7 +43,7 @@ pub(super) struct Arguments {
 #[derive(clap::Args)]
 pub(super) struct Effort {
     /// The seconds that one function's proof may take [default: 10]
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(id = "proof-timeout", long = "timeout", value_name = "S", value_parser = seconds)]
     timeout: Option<Duration>,
     /// How often each loop may go round in a proof [default: 8]
     #[arg(long, value_name = "N")]
@@ -145,6 +146,20 @@ fn namesakes<'s>(before: &'s Snapshot, after: &'s Snapshot, only: Option<&str>) 
     for (own, other, which) in [(before, after, "first"), (after, before, "second")] {
         let lone = definitions(own).filter(|&it| namesake(it, other).is_none());
         lone.for_each(|it| complain(&format!("skipped: only the {which} file defines `@{}`", name_of(it))));
+    }
+    for old in before.globals().filter(|global| global.variable().is_some_and(|variable| !variable.constant)) {
+        let content = |module: &Module, global: &Global| {
+            global.variable()?.initializer.map(|it| module.context().show_constant(it))
+        };
+        if after
+            .global(name_in(after, before, old.name))
+            .is_some_and(|new| content(after, &new) != content(before, &old))
+        {
+            complain(&format!(
+                "not compared: `@{}` starts with another value in the second file",
+                printable(&bare_name(before, old.name))
+            ));
+        }
     }
     let pairs: Vec<Pair<'_>> =
         definitions(before).filter_map(|source| Some(Pair { source, target: namesake(source, after)? })).collect();

@@ -4,7 +4,7 @@ use ir_syntax::ir::{Align, Inst, MemoryLocation, ModRef, Type, Value};
 
 use super::executor::{Executor, Kind, PastAccess};
 use crate::prove::limits::{Attempt, Unknown};
-use crate::prove::symbolic::{Basis, Change, Content, Id, Leaf, Place, Scalar, Scalars};
+use crate::prove::symbolic::{Basis, Change, Content, Id, Leaf, Place, Scalar, Scalars, resampled};
 use crate::prove::terms::Term;
 
 /// A longer copy is followed only when its bytes are read.
@@ -29,21 +29,66 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// What the function's attributes allow through a pointer.
-    fn right_to(&self, leaf: Leaf) -> ModRef {
-        let memory = self.rights.memory;
+    /// What the function's attributes surely allow through a pointer, and what they may.
+    fn rights_to(&self, leaf: Leaf) -> [ModRef; 2] {
+        let [argument, other] = [MemoryLocation::Argument, MemoryLocation::Other].map(|it| self.rights.memory.at(it));
         let (own, of_function) = match leaf.basis {
-            Basis::Parameter(index) => {
-                (self.rights.parameters[usize::from(index)].0, memory.at(MemoryLocation::Argument))
+            Basis::Parameter(index) => (self.rights.parameters[usize::from(index)].0, [argument; 2]),
+            Basis::None if leaf.id.is_some() || self.rights.memory.at(MemoryLocation::Errno) == other => {
+                (ModRef::ReadWrite, [other; 2])
             }
-            Basis::None
-                if memory.at(MemoryLocation::Errno) == memory.at(MemoryLocation::Other) || leaf.id.is_some() =>
-            {
-                (ModRef::ReadWrite, memory.at(MemoryLocation::Other))
-            }
-            _ => (ModRef::ReadWrite, memory.overall()),
+            Basis::None => (ModRef::ReadWrite, [other, self.rights.memory.overall()]),
+            Basis::Unknown => (
+                ModRef::ReadWrite,
+                [
+                    self.rights.parameters.iter().fold(argument.intersection(other), |all, it| all.intersection(it.0)),
+                    self.rights.memory.overall(),
+                ],
+            ),
         };
-        if leaf.local().is_some() { own } else { own.intersection(of_function) }
+        of_function.map(|right| if leaf.local().is_some() { own } else { own.intersection(right) })
+    }
+
+    /// What may be written may be read back. Anything may read constant memory.
+    pub(super) fn check_rights(&mut self, place: Place, happens: Term, writes: bool) {
+        let t = self.t;
+        let is_sure = t.leaf_is(place.origin, |leaf| {
+            if writes { self.rights_to(leaf)[0].writes() } else { self.rights_to(leaf)[0].reads() }
+        });
+        let is_possible = t.leaf_is(place.origin, |leaf| {
+            if writes { self.rights_to(leaf)[1].writes() } else { self.rights_to(leaf)[1] != ModRef::None }
+        });
+        let counts = t.unless(happens, t.by_leaf(place.origin, |leaf| self.is_read_only(leaf)));
+        self.undefined_if(t.unless(counts, is_possible), "the function's attributes forbid this access");
+        let guard = t.and(self.guard(), t.unless(t.and(counts, is_possible), is_sure));
+        self.claim_where(
+            guard,
+            "an access that the function's attributes may forbid".to_owned(),
+            writes.into(),
+            Some(place.address),
+        );
+    }
+
+    /// Callees that only read may now see something else, unless the object is private.
+    pub(super) fn note_change(&mut self, origin: Term, what: &str, details: &[Term]) {
+        let (t, version) = (self.t, self.state.version);
+        if t.leaf_is(origin, Leaf::is_private) != t.truth(true) {
+            self.state.version = t.apply(what, t.width(version), &[&[version, t.object_of(origin)], details].concat());
+        }
+    }
+
+    /// Behaviour is undefined if two runs of bytes overlap, and are not the very same.
+    pub(super) fn forbid_overlap(&mut self, to: Place, from: Place, length: Term) {
+        let t = self.t;
+        let distance = t.sub(to.address, t.zero_extend(from.address, t.width(length)));
+        let overlap = t.unless(
+            t.or(t.less(distance, length), t.less(t.sub(t.like(length, 0), distance), length)),
+            t.is(distance, 0),
+        );
+        self.undefined_if(
+            t.and(t.is_same_object(to.origin, from.origin), overlap),
+            "its source and its destination overlap",
+        );
     }
 
     /// Says when an access is undefined. One of no bytes never is.
@@ -51,31 +96,27 @@ impl Executor<'_, '_> {
         let t = self.t;
         let (pointer, has_bytes) = (Scalar { origin: place.origin, ..t.scalar(place.address) }, t.not(t.is(length, 0)));
         let is_read_only = t.by_leaf(place.origin, |leaf| self.is_read_only(leaf));
-        let has_right =
-            t.leaf_is(
-                place.origin,
-                |leaf| if writes { self.right_to(leaf).writes() } else { self.right_to(leaf).reads() },
-            );
         let is_dead = self.state.is_dead(t, place.origin);
         let checks = [
             (t.not(self.is_inside(pointer, length)), "it is out of its object's bounds"),
             (t.not(self.is_aligned(place)), "its pointer is not aligned"),
             (if writes { is_dead } else { t.unless(is_dead, self.is_on_stack(place.origin)) }, "its object is dead"),
             (t.and(t.truth(writes), is_read_only), "it writes constant memory"),
-            (t.unless(t.not(has_right), is_read_only), "the function's attributes forbid this access"),
         ];
         checks.into_iter().for_each(|(fails, reason)| self.undefined_if(t.and(has_bytes, fails), reason));
-        if self.rights.parameters.iter().any(|parameter| parameter.1) {
-            self.check_noalias(PastAccess { pointer, length, writes, guard: t.and(self.guard(), has_bytes) });
-        }
+        self.check_rights(place, has_bytes, writes);
+        self.check_noalias(PastAccess { pointer, length, writes, guard: t.and(self.guard(), has_bytes) });
     }
 
     pub(super) fn is_on_stack(&self, origin: Term) -> Term {
         self.t.leaf_is(origin, |leaf| leaf.local().is_some_and(|id| matches!(self.objects[&id].kind, Kind::Stack(..))))
     }
 
-    fn check_noalias(&mut self, new: PastAccess) {
+    pub(super) fn check_noalias(&mut self, new: PastAccess) {
         let t = self.t;
+        if !self.rights.parameters.iter().any(|parameter| parameter.1) {
+            return;
+        }
         // 0 for an unknown basis, 1 for one that is no `noalias` parameter.
         let class = |origin| {
             t.by_leaf(origin, |leaf| {
@@ -131,18 +172,18 @@ impl Executor<'_, '_> {
         }
         let is_dead = t.and(self.state.is_dead(t, place.origin), self.is_on_stack(place.origin));
         self.run.reads.push((place, count, self.guard()));
-        Ok(crate::prove::symbolic::resampled(t, &bytes).into_iter().map(|byte| t.spoiled(byte, is_dead)).collect())
+        Ok(resampled(t, &bytes).into_iter().map(|byte| t.spoiled(byte, is_dead)).collect())
     }
 
     /// With no check.
     pub(super) fn write(&mut self, place: Place, content: Content) {
         let t = self.t;
-        let (mut origins, mut key) = (Vec::new(), vec![self.state.version, t.object_of(place.origin), place.address]);
+        let (mut origins, mut key) = (Vec::new(), vec![place.address]);
         match &content {
             Content::Bytes(bytes) => {
                 origins.extend(bytes.iter().map(|byte| byte.origin).filter(|&origin| origin != t.nowhere()));
                 key.extend([t.join_all(bytes.iter().map(|it| it.bits)), t.join_all(bytes.iter().map(|it| it.poison))]);
-                key.extend(origins.first().map(|&origin| t.object_of(origin)));
+                key.extend(bytes.iter().filter(|_| !origins.is_empty()).map(|byte| t.object_of(byte.origin)));
             }
             Content::Fill { byte, length } => key.extend([byte.bits, byte.poison, *length]),
             Content::Copy { from, length } => {
@@ -156,9 +197,12 @@ impl Executor<'_, '_> {
             self.hidden_pointers.extend(origins);
         } else {
             origins.into_iter().for_each(|origin| self.escape(origin));
-            self.state.version = t.apply("written", t.width(key[0]), &key);
+            if let Content::Copy { from, .. } = &content {
+                self.expose(from.origin);
+            }
+            self.note_change(place.origin, "is written", &key);
         }
-        self.state.memory = self.world.memories.changed(self.state.memory, Change::Write(place, content, self.guard()));
+        self.change_memory(Change::Write(place, content, self.guard()));
     }
 
     fn length_of(&self, place: Place, ty: Type) -> Attempt<(usize, Term)> {
@@ -185,6 +229,7 @@ impl Executor<'_, '_> {
     }
 
     pub(super) fn copy(&mut self, to: Place, from: Place, length: Term) -> Attempt {
+        self.world.source_copies |= self.side.is_source;
         let content = match self.t.as_small(length) {
             Some(0) => return Ok(()),
             Some(count @ ..=MAX_EAGER_COPY) => Content::Bytes(self.read(from, count as usize)?),

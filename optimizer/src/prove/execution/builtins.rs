@@ -14,9 +14,6 @@ use crate::prove::terms::Term;
 use crate::semantics::operations::Operation;
 use crate::semantics::promises::{Promise, Rule};
 
-/// Enough for any type, as C promises.
-const HEAP_ALIGN: u64 = 16;
-
 impl Executor<'_, '_> {
     /// `None` if the call has no model of its own.
     pub(super) fn builtin(&mut self, inst: Inst, arguments: &[Typed]) -> Attempt<Option<Scalars>> {
@@ -182,15 +179,7 @@ impl Executor<'_, '_> {
         }
         let from = self.place_for(inst, 1, from, length, false);
         if kind == Transfer::Copy {
-            let distance = t.sub(to.address, t.zero_extend(from.address, t.width(length)));
-            let overlap = t.unless(
-                t.or(t.less(distance, length), t.less(t.sub(t.like(length, 0), distance), length)),
-                t.is(distance, 0),
-            );
-            self.undefined_if(
-                t.and(t.is_same_object(to.origin, from.origin), overlap),
-                "its source and its destination overlap",
-            );
+            self.forbid_overlap(to, from, length);
         }
         self.copy(to, from, length)
     }
@@ -219,7 +208,7 @@ impl Executor<'_, '_> {
         }))
     }
 
-    /// Each may fail, but only in a world that is short of memory. Else a source that does not test for null would never be defined.
+    /// It is aligned for two pointers. Each may fail, but only in a world that is short of memory. Else a source that does not test for null would never be defined.
     fn allocation(&mut self, inst: Inst, known: LibraryFunction, arguments: &[Scalar]) -> Attempt<Scalar> {
         let (t, width) = (self.t, self.lanes_of(self.frame.function.ty(inst))?[0].1);
         let sizes: Vec<_> = arguments
@@ -232,9 +221,15 @@ impl Executor<'_, '_> {
         };
         let fails = t.and(t.apply("memory is short", 1, &[]), self.domain.undefs.choice(1, "allocation", &[]));
         let succeeds = t.not(t.any([fails, wraps, self.is_too_large(size)]));
+        self.doubt_if(t.or(wraps, self.is_too_large(size)), "whether an allocation that cannot be had may be left out");
         self.calls_unknown_code = true;
-        let (_, pointer) =
-            self.allocate(Request { maker: inst.into(), size, align: HEAP_ALIGN, is_on_heap: true, succeeds })?;
+        let (_, pointer) = self.allocate(Request {
+            maker: inst.into(),
+            size,
+            align: u64::from(width / 4).next_power_of_two(),
+            is_on_heap: true,
+            succeeds,
+        })?;
         if known.allocation().is_some_and(|it| it.contents == Contents::Zeros) {
             self.write(Place::at(pointer, 1), Content::Fill { byte: t.scalar(t.number(8, 0)), length: size });
         }

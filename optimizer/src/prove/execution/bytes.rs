@@ -56,16 +56,28 @@ impl Executor<'_, '_> {
                 t.slice(t.join_all(self.in_byte_order(own.iter().map(|byte| byte.bits).collect())), 0, placed.width);
             let origin = if placed.ty.is_ptr() { own[0].origin } else { t.nowhere() };
             value.push(Scalar { bits, origin, poison: t.any(own.iter().map(|byte| byte.poison)) });
-            if !placed.ty.is_ptr() && self.has_locals() {
+            if !placed.ty.is_ptr() {
                 let mut origins: Vec<_> = own.iter().map(|byte| byte.origin).filter(|&it| it != t.nowhere()).collect();
                 origins.dedup();
-                origins.into_iter().for_each(|origin| self.reveal(origin, false));
+                origins.into_iter().for_each(|origin| self.reveal(origin, true));
+            }
+            if self.world.source_copies && !self.side.is_source {
+                let is_partly_poison =
+                    t.unless(value[value.len() - 1].poison, t.all(own.iter().map(|byte| byte.poison)));
+                let has_provenance = t.any(own.iter().map(|byte| t.not(t.is_same_object(byte.origin, origin))));
+                self.doubt_if(
+                    t.or(is_partly_poison, has_provenance),
+                    "whether a load and a store copy poison and provenance byte by byte",
+                );
             }
             if placed.width % 8 != 0 {
                 let whole = t.join_all(self.in_byte_order(own.iter().map(|byte| byte.bits).collect()));
                 let spare = t.slice(whole, placed.width, t.width(whole) - placed.width);
                 self.doubt_if(
-                    t.differ(spare, t.apply(SPARE_BITS, t.width(spare), &[])),
+                    t.or(
+                        t.truth(t.as_number(spare).is_some()),
+                        t.differ(spare, t.apply(SPARE_BITS, t.width(spare), &[])),
+                    ),
                     "a load of part of a byte that was written as a whole",
                 );
             }

@@ -1,12 +1,13 @@
 //! Calls: their arguments, their results, and callees that are entered.
 
-use ir_syntax::ir::{AttributeKind, CastOp, Flags, Function, Inst, Op, Payload, Value};
+use ir_syntax::ir::{Attribute, AttributeKind, CastOp, Flags, Function, Inst, Op, Payload, Value};
 use smallvec::smallvec;
 
 use super::executor::{Executor, Frame};
 use super::operations::Typed;
+use super::vows::is_tail;
 use crate::prove::limits::{Attempt, unsupported};
-use crate::prove::symbolic::Scalars;
+use crate::prove::symbolic::{Scalars, resampled};
 use crate::semantics::operations::Operation;
 use crate::semantics::promises::Promise;
 
@@ -31,20 +32,30 @@ impl<'a> Executor<'a, '_> {
         for (index, argument) in arguments.iter_mut().enumerate() {
             let promise = Promise::of_attributes(program.module, program.argument_attributes(function, inst, index));
             argument.scalars = self.kept(promise, argument.ty, std::mem::take(&mut argument.scalars))?;
+            if is_tail(function, inst)
+                && program.argument_attribute(function, inst, index, AttributeKind::ByVal).is_none()
+            {
+                let is_slot = t.any(argument.scalars.iter().map(|it| self.is_on_stack(it.origin)));
+                self.claim_where(t.and(self.guard(), is_slot), "a `tail` call on a stack slot".to_owned(), 0, None);
+            }
         }
         let is_returned =
             |&index: &usize| program.argument_attribute(function, inst, index, AttributeKind::Returned).is_some();
         let returned = match (0..arguments.len()).find(is_returned) {
-            Some(index) => self.operate(
-                Operation::Instruction(Op::Cast(CastOp::Bitcast)),
-                Flags::empty(),
-                ty,
-                vec![arguments[index].clone()],
-            )?,
+            Some(index) => {
+                let again = Typed { ty: arguments[index].ty, scalars: resampled(t, &arguments[index].scalars) };
+                self.operate(Operation::Instruction(Op::Cast(CastOp::Bitcast)), Flags::empty(), ty, vec![again])?
+            }
             None => None,
         };
         let result = match (self.builtin(inst, &arguments)?, self.body(inst)) {
-            (Some(result), _) => result,
+            (Some(result), _) => {
+                use AttributeKind::*;
+                self.claim_call_attributes(inst, None, false, |kind| {
+                    !matches!(kind, NoAlias | Returned | Memory | ReadNone | ReadOnly | WriteOnly | ArgMemOnly)
+                });
+                result
+            }
             (_, Some(body)) if self.world.strategy.enters_callees && self.depth < MAX_DEPTH => {
                 self.enter(inst, body, arguments)?
             }
@@ -53,9 +64,25 @@ impl<'a> Executor<'a, '_> {
                 self.unknown_call(inst, arguments)?
             }
         };
-        let lists = [Some(info.result_attributes), callee.map(|callee| callee.result_attributes)].into_iter().flatten();
-        let promise = Promise::of_attributes(program.module, lists.flat_map(|list| program.module.attributes(list)));
+        if program.call_has(function, inst, AttributeKind::NoReturn) {
+            self.undefined_if(t.truth(true), "the call is `noreturn`");
+            self.state.narrow(t, t.truth(false));
+        }
+        let promise = Promise::of_attributes(program.module, self.result_attributes(inst));
         self.kept(promise, ty, returned.unwrap_or(result))
+    }
+
+    /// The call's own, and then its callee's.
+    pub(super) fn result_attributes(&self, inst: Inst) -> impl Iterator<Item = Attribute> + use<'a> {
+        let (function, module) = (self.frame.function, self.side.module);
+        let callee = self
+            .program
+            .callee(function, inst)
+            .filter(|_| function.called_entry(inst).is_none())
+            .and_then(|it| it.signature());
+        let lists =
+            [function.call_info(inst).map(|info| info.result_attributes), callee.map(|it| it.result_attributes)];
+        lists.into_iter().flatten().flat_map(move |list| module.attributes(list))
     }
 
     /// The body that a plain call runs, if no other can take its place.
@@ -73,14 +100,14 @@ impl<'a> Executor<'a, '_> {
 
     fn enter(&mut self, inst: Inst, body: &'a Function, arguments: Vec<Typed>) -> Attempt<Scalars> {
         let (function, program) = (self.frame.function, self.program);
-        for promise in self.promises_of(inst) {
-            self.claim(
-                format!("a call's promise that {promise}"),
-                crate::prove::terms::hash_of(body.context().name_text(body.name())),
-                None,
-            );
-        }
+        self.claim_call_attributes(inst, None, false, |kind| {
+            matches!(kind, AttributeKind::NoUnwind | AttributeKind::WillReturn | AttributeKind::NoReturn)
+        });
         let caller = (std::mem::replace(&mut self.frame, Frame::new(body)), std::mem::take(&mut self.state.carried));
+        let own = [AttributeKind::NoUnwind, AttributeKind::WillReturn]
+            .into_iter()
+            .filter(|&kind| program.call_has(function, inst, kind));
+        self.frame.barred = own.chain(caller.0.barred.iter().copied()).collect();
         self.depth += 1;
         for (index, Typed { mut scalars, .. }) in arguments.into_iter().enumerate() {
             let parameter = Value::Param(index as u32);

@@ -1,15 +1,15 @@
 //! Constants, globals, and what constant globals hold.
 
-use ir_syntax::ir::{Const, ConstantKind, Global, GlobalKind, Linkage, Name};
+use ir_syntax::ir::{Const, ConstantKind, Global, GlobalKind, Linkage, Name, Type, UnnamedAddr};
 use ir_syntax::meaning::Sign;
 use num_bigint::BigInt;
 use smallvec::smallvec;
 
 use super::executor::{Executor, Kind, Object};
 use super::operations::Typed;
-use super::world::{Side, numbered};
+use super::world::numbered;
 use crate::prove::limits::{Attempt, Unknown, unsupported};
-use crate::prove::symbolic::{Basis, Id, Memory, Place, Scalar, Scalars};
+use crate::prove::symbolic::{Basis, Id, Memory, Place, Placement, Scalar, Scalars, Sharing};
 use crate::semantics::operations::Operation;
 
 /// Of constants inside constants, and of aliases.
@@ -17,13 +17,6 @@ const MAX_DEPTH: u32 = 64;
 /// A larger initializer is not looked at, and one over the second size is not where the offset is unknown.
 const MAX_INITIALIZER: u64 = 1 << 16;
 const MAX_TABLE: usize = 2048;
-
-/// What both files must agree on for a global.
-fn outline(side: Side<'_>, global: &Global) -> (Option<u64>, u32, Option<Option<String>>) {
-    let constant = global.variable().filter(|variable| variable.constant);
-    let content = constant.map(|variable| variable.initializer.map(|it| side.module.context().show_constant(it)));
-    (side.types.size(global.value_type), global.address_space, content)
-}
 
 impl<'a> Executor<'a, '_> {
     pub(super) fn constant(&mut self, constant: Const, depth: u32) -> Attempt<Scalars> {
@@ -37,7 +30,7 @@ impl<'a> Executor<'a, '_> {
             &ConstantKind::Int(value) | &ConstantKind::Float(value) => number(value.into()),
             ConstantKind::WideInt(value) => number(BigInt::clone(value)),
             ConstantKind::Zero => {
-                let zero = |(ty, width): (ir_syntax::ir::Type, u32)| {
+                let zero = |(ty, width): (Type, u32)| {
                     if ty.is_ptr() { self.pointer_at(t.number(width, 0), ty) } else { t.scalar(t.number(width, 0)) }
                 };
                 lanes.into_iter().map(zero).collect()
@@ -95,23 +88,19 @@ impl<'a> Executor<'a, '_> {
     }
 
     fn place_global(&mut self, id: Id, global: &'a Global, width: u32) -> Attempt {
-        let (t, types, other) = (self.t, self.side.types, self.other.module);
-        let (name, text) = (types.context().show_name('@', global.name), types.context().name_text(global.name));
-        let twin = other.global(match global.name {
-            number @ Name::Number(_) => number,
-            _ => other.context().name(text),
-        });
-        match twin {
-            _ if std::ptr::eq(other, self.side.module) => {}
-            Some(twin) if outline(self.other, &twin) != outline(self.side, global) => {
-                return Err(Unknown::Other(format!("`{name}` differs between the two files")));
-            }
-            Some(_) => {}
-            None if global.variable().is_some() => {
-                self.world.doubt(t.truth(true), format!("`{name}`, which only one file has"))
-            }
-            None => {}
+        let (t, types) = (self.t, self.side.types);
+        let (name, twin) =
+            (types.context().show_name('@', global.name), self.other.namesake(self.side.module, global.name));
+        if let Some(unlike) = self.side.first_unlike(self.other, global) {
+            return Err(Unknown::Other(format!(
+                "`{}` differs between the two files",
+                types.context().show_name('@', unlike.name)
+            )));
         }
+        self.world.doubt(
+            t.truth(twin.is_none() && global.variable().is_some()),
+            format!("`{name}`, which only one file has"),
+        );
         // A pass may raise it.
         let stated = global.align.max(twin.and_then(|twin| twin.align));
         let align = stated
@@ -129,8 +118,19 @@ impl<'a> Executor<'a, '_> {
             );
         }
         let is_constant = global.variable().is_none_or(|variable| variable.constant);
-        let extent =
-            self.world.objects.place(id, size, align, t.truth(true), is_constant && global.unnamed_addr.is_some());
+        let sharing = if is_constant {
+            Sharing::Constant { is_unnamed: global.unnamed_addr == Some(UnnamedAddr::Global) }
+        } else {
+            Sharing::Never
+        };
+        let extent = self.world.objects.place(Placement {
+            id,
+            size,
+            align,
+            exists: t.truth(true),
+            sharing,
+            may_be_at_null: global.address_space != 0,
+        });
         self.world.objects.publish(extent, is_constant);
         self.world.internals.extend((!is_constant && global.linkage.is_local()).then_some(id));
         self.run.names.push((id, name, extent.start));

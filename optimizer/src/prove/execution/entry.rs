@@ -1,22 +1,20 @@
 //! A function's arguments, and the ways in which it ends.
 
-use std::collections::BTreeSet;
-
 use ir_syntax::edit::Change;
-use ir_syntax::ir::{Attribute, AttributeKind, MemoryEffects, ModRef, Payload, Value};
+use ir_syntax::ir::{Attribute, AttributeKind, MemoryEffects, ModRef, Payload, Type, Value};
+use ir_syntax::meaning::PointerParts;
 use smallvec::smallvec;
 
 use super::executor::{Executor, Frame, Kind, Rights};
 use super::locals::Request;
 use super::record::{Event, Happening, Run};
-use super::world::{Side, World};
+use super::side::Side;
+use super::world::World;
 use crate::prove::limits::{Attempt, unsupported};
 use crate::prove::symbolic::{Basis, Holder, Place, Reach, Scalar, Scalars, State, Symbolic};
 use crate::prove::terms::Term;
 use crate::semantics::program::Program;
 use crate::semantics::promises::Promise;
-
-const FREE_ITERATIONS: u32 = 256;
 
 fn limit(attributes: impl Iterator<Item = Attribute>) -> MemoryEffects {
     attributes
@@ -34,7 +32,9 @@ pub(in crate::prove) fn execute(world: &mut World<'_>, side: Side<'_>, other: Si
         memory: limit(module.attributes(function.header().attributes)),
         parameters: function.signature().param_attributes.iter().map(parameter).collect(),
     };
-    let (objects, made, initializers, hidden_pointers, accesses, run) = Default::default();
+    let (objects, made, initializers, hidden_pointers, scopes, accesses, run) = Default::default();
+    // They grow with the bound, so that a first answer comes soon.
+    let free_iterations = world.strategy.unroll.saturating_pow(2).saturating_mul(4);
     world.may_use_null = side.may_use_null() || other.may_use_null();
     let mut executor = Executor {
         t,
@@ -46,6 +46,7 @@ pub(in crate::prove) fn execute(world: &mut World<'_>, side: Side<'_>, other: Si
         made,
         initializers,
         hidden_pointers,
+        scopes,
         accesses,
         run,
         program: Program { module, earlier: &earlier },
@@ -54,7 +55,7 @@ pub(in crate::prove) fn execute(world: &mut World<'_>, side: Side<'_>, other: Si
         depth: 0,
         inst: None,
         state: State::at_entry(t),
-        free_iterations: FREE_ITERATIONS,
+        free_iterations,
         calls_unknown_code: false,
     };
     for index in 0..function.params().len() {
@@ -73,7 +74,7 @@ impl Executor<'_, '_> {
         let attributes = self.side.module.attributes(function.signature().param_attributes[index]);
         let is_defined = Promise::of_attributes(self.side.module, attributes).is_some_and(|promise| promise.is_noundef);
         let flag = |is_possible: bool| if is_possible && !is_defined { t.input(1) } else { t.truth(false) };
-        let lane = |(ty, width): (ir_syntax::ir::Type, u32)| {
+        let lane = |(ty, width): (Type, u32)| {
             let bits = t.input(width);
             let origin = if ty.is_ptr() {
                 t.origin(Basis::of_parameter(index), t.outside_object(&format!("argument {}", bits.index()), &[]))
@@ -113,7 +114,7 @@ impl Executor<'_, '_> {
         &mut self,
         maker: Value,
         original: Scalar,
-        ty: ir_syntax::ir::Type,
+        ty: Type,
         mut attributes: impl Iterator<Item = Attribute>,
     ) -> Attempt<Scalar> {
         let (t, types) = (self.t, self.side.types);
@@ -138,7 +139,9 @@ impl Executor<'_, '_> {
             Happening::Unwind => (AttributeKind::NoUnwind, "the function is `nounwind`"),
             _ => (AttributeKind::WillReturn, "the function is `willreturn`"),
         };
-        if self.side.module.has_attribute(self.side.function.header().attributes, forbidding) {
+        if self.side.module.has_attribute(self.side.function.header().attributes, forbidding)
+            || self.frame.barred.contains(&forbidding)
+        {
             return self.undefined_if(condition, reason);
         }
         let mut state = self.state.clone();
@@ -150,7 +153,7 @@ impl Executor<'_, '_> {
             state.captured.iter().filter(|mark| is_on_heap(mark.0)).map(|(&holder, &is)| (holder, is)).collect();
         let reach = Reach { arguments: Vec::new(), has_rest: what != Happening::Halt, captured };
         if let Some(inst) = self.inst.filter(|_| !t.is_zero(state.guard(t))) {
-            self.run.events.push(Event { inst, what, callee: None, values, state, reach, promises: BTreeSet::new() });
+            self.run.events.push(Event { inst, what, callee: None, values, state, reach, vows: Vec::new() });
         }
     }
 
@@ -185,7 +188,10 @@ impl Executor<'_, '_> {
                 self.undefined_if(differs, "the result is not the `returned` parameter");
             }
         }
-        value.iter().for_each(|scalar| self.escape(scalar.origin));
+        for scalar in &value {
+            self.heed_captures(scalar.origin, PointerParts::all(), true);
+            self.capture(scalar.origin);
+        }
         self.end(Happening::Return, t.truth(true), value);
         Ok(())
     }

@@ -3,20 +3,21 @@
 use std::collections::BTreeMap;
 
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Function, Global, Inst, MemoryEffects, ModRef, Type, Value};
+use ir_syntax::ir::{AttributeKind, Block, Function, Global, Inst, MemoryEffects, Metadata, ModRef, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::record::{Failure, Run};
-use super::world::{Side, Site, World};
+use super::side::Side;
+use super::world::{Site, World};
 use crate::analysis::loops::Loops;
 use crate::prove::limits::{Attempt, Unknown, unsupported};
-use crate::prove::symbolic::{Extent, Id, Scalar, Scalars, State, Symbolic};
+use crate::prove::symbolic::{Change, Extent, Id, Scalar, Scalars, State, Symbolic};
 use crate::prove::terms::{Term, Terms};
 use crate::semantics::domain::Domain;
 use crate::semantics::operations::scalar_types;
 use crate::semantics::program::Program;
 
-const MAX_WIDTH: u64 = 1 << 16;
+const MAX_WIDTH: u64 = 1 << 14;
 
 /// One call of a function.
 pub(super) struct Frame<'a> {
@@ -30,6 +31,8 @@ pub(super) struct Frame<'a> {
     pub(super) waiting: BTreeMap<Block, Vec<State>>,
     pub(super) returns: Vec<(Inst, State)>,
     pub(super) slots: Vec<Id>,
+    /// `nounwind` and `willreturn`, if this call or one around it is.
+    pub(super) barred: Vec<AttributeKind>,
 }
 
 /// An object that has a number.
@@ -82,6 +85,8 @@ pub(super) struct Executor<'a, 't> {
     pub(super) initializers: FxHashMap<Id, Option<Scalars>>,
     /// The origins of the pointers that private objects hold.
     pub(super) hidden_pointers: Vec<Term>,
+    /// The order in which alias scopes have been met.
+    pub(super) scopes: FxHashMap<Metadata, usize>,
     pub(super) accesses: Vec<PastAccess>,
     /// Iterations that take no decision do not count against the bound, while there are some of these left.
     pub(super) free_iterations: u32,
@@ -108,8 +113,8 @@ impl<'a> Frame<'a> {
             };
             carried.extend(function.operands(user).iter().filter_map(|operand| operand.inst()).filter(leaves_loop));
         }
-        let (values, waiting, returns, slots) = Default::default();
-        Self { function, cfg, loops, carried, values, waiting, returns, slots }
+        let (values, waiting, returns, slots, barred) = Default::default();
+        Self { function, cfg, loops, carried, values, waiting, returns, slots, barred }
     }
 }
 
@@ -123,6 +128,10 @@ impl Executor<'_, '_> {
         if !self.t.is_zero(condition) {
             self.run.failures.push(Failure { condition, inst: self.inst, steps: self.run.steps.len(), reason });
         }
+    }
+
+    pub(super) fn change_memory(&mut self, change: Change) {
+        self.state.memory = self.world.memories.changed(self.state.memory, change);
     }
 
     pub(super) fn doubt_if(&mut self, condition: Term, subject: impl Into<String>) {

@@ -1,6 +1,6 @@
 //! Control flow. Each block is run once in each iteration of its loops, in the merged state of the edges into it.
 
-use ir_syntax::ir::{Block, Inst, Op, Value};
+use ir_syntax::ir::{AttributeKind, Block, Inst, Op, Value};
 
 use super::executor::Executor;
 use super::record::Happening;
@@ -43,10 +43,17 @@ impl Executor<'_, '_> {
             return Err(unsupported(format_args!("loops that are nested over {MAX_NESTING} deep")));
         }
         let (header, blocks) = (self.frame.loops.header(id), self.frame.loops.blocks(id).to_vec());
-        let (mut iterations, mut last_guard) = (0, None);
+        let (mut iterations, mut last): (_, Option<State>) = (0, None);
         while let Some(state) = self.entered(header) {
-            let guard = state.guard(self.t);
-            if last_guard.replace(guard) == Some(guard) && self.free_iterations > 0 {
+            let (guard, last) = (state.guard(self.t), last.replace(state.clone()));
+            let last = last.filter(|last| last.guard(self.t) == guard);
+            if last
+                .as_ref()
+                .is_some_and(|last| (&last.passed, last.memory, last.time) == (&state.passed, state.memory, state.time))
+            {
+                self.spin(id, state);
+                break;
+            } else if last.is_some() && self.free_iterations > 0 {
                 self.free_iterations -= 1;
             } else if iterations > self.world.strategy.unroll {
                 self.run.cuts.push(guard);
@@ -58,6 +65,23 @@ impl Executor<'_, '_> {
             self.run_blocks(&blocks, Some(id))?;
         }
         Ok(())
+    }
+
+    /// An iteration has changed nothing, so the loop never ends.
+    fn spin(&mut self, id: Loop, state: State) {
+        let (function, always) = (self.frame.function, self.t.truth(true));
+        self.state = state;
+        for latch in self.frame.loops.latches(id).to_vec() {
+            function.terminator(latch).into_iter().for_each(|branch| self.claim_attachments(branch, None));
+        }
+        if self.side.module.has_attribute(function.header().attributes, AttributeKind::MustProgress) {
+            self.undefined_if(always, "a loop never ends, and the function is `mustprogress`");
+        } else if self.side.is_source {
+            // LLVM takes many such loops to end, so this refutes nothing.
+            self.run.cuts.push(self.guard());
+        } else {
+            self.end(Happening::Halt, always, Scalars::new());
+        }
     }
 
     fn entered(&mut self, block: Block) -> Option<State> {

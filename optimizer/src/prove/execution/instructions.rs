@@ -55,6 +55,10 @@ impl Executor<'_, '_> {
                     .ok_or_else(|| unsupported(format_args!("this `{}`", op.name())))?
             }
         };
+        if function.attachments(inst).iter().any(|it| &function.context()[it.kind] == b"fpmath") {
+            self.claim_throughout("`!fpmath`".to_owned(), 0);
+            self.doubt("the error that `!fpmath` allows");
+        }
         let promise = Promise::of_attachments(self.side.module, function, inst);
         let value = self.kept(promise, ty, value)?;
         self.define(inst, value);

@@ -1,15 +1,17 @@
 //! The objects that a function makes, and their lifetimes.
 
-use ir_syntax::ir::{Align, BinaryOp, Inst, Type, Value};
+use ir_syntax::ir::{Align, AttributeKind, BinaryOp, Inst, Op, Type, Value};
 use ir_syntax::meaning::{Intrinsic, Sign};
 use num_bigint::BigInt;
 use smallvec::smallvec;
 
-use super::executor::{Executor, Kind, Object};
+use super::executor::{Executor, Kind, Object, PastAccess};
 use super::record::Exposed;
 use super::world::numbered;
 use crate::prove::limits::{Attempt, unsupported};
-use crate::prove::symbolic::{Basis, Change, Extent, Holder, Id, Leaf, Scalar, Scalars};
+use crate::prove::symbolic::{
+    Basis, Change, Content, Extent, Holder, Id, Leaf, Place, Placement, Scalar, Scalars, Sharing,
+};
 use crate::prove::terms::Term;
 
 pub(super) struct Request {
@@ -44,10 +46,12 @@ impl Executor<'_, '_> {
         let (id, extent) = if let Some(number) = self.world.exposures.number(self.side, site) {
             let next = numbered(Id::FIRST_EXPOSED, self.world.exposed.len())?;
             let id = *self.world.exposed.entry((number, earlier)).or_insert(next);
-            self.run.exposed.push(Exposed { id, size, align, is_on_heap, guard });
+            let is_brief = is_on_heap || self.depth > 0 || self.has_lifetime(maker);
+            self.run.exposed.push(Exposed { id, size, align, is_on_heap, is_brief, guard });
             self.state.captured.insert(Holder::Object(id), t.truth(false));
-            let may_share = is_on_heap || self.depth > 0 || self.has_lifetime(maker);
-            (id, self.world.objects.place(id, size, align, guard, may_share))
+            let (sharing, may_be_at_null) =
+                (if is_brief { Sharing::InTurns } else { Sharing::Never }, !is_on_heap && self.world.may_use_null);
+            (id, self.world.objects.place(Placement { id, size, align, exists: guard, sharing, may_be_at_null }))
         } else {
             let (id, start) = (
                 numbered(Id::FIRST_PRIVATE, self.objects.len())?,
@@ -72,10 +76,7 @@ impl Executor<'_, '_> {
     }
 
     fn clear(&mut self, id: Id) {
-        self.state.memory = self
-            .world
-            .memories
-            .changed(self.state.memory, Change::Clear(self.origin_of(id), self.domain.undefs.undef_traits()));
+        self.change_memory(Change::Clear(self.origin_of(id), self.domain.undefs.undef_traits()));
     }
 
     /// The value that a lifetime marker is about. Before LLVM 22 casts may stand between.
@@ -83,11 +84,7 @@ impl Executor<'_, '_> {
         let function = self.frame.function;
         let is_zero = |&index: &Value| function.unsigned_constant(index) == Some(0);
         let inner = |&value: &Value| match function.definition(value)? {
-            (ir_syntax::ir::Op::Cast(_) | ir_syntax::ir::Op::GetElementPtr(_), [base, indices @ ..])
-                if indices.iter().all(is_zero) =>
-            {
-                Some(*base)
-            }
+            (Op::Cast(_) | Op::GetElementPtr(_), [base, indices @ ..]) if indices.iter().all(is_zero) => Some(*base),
             _ => None,
         };
         std::iter::successors(function.call_args(marker).last().copied(), inner).take(8).last()
@@ -130,6 +127,7 @@ impl Executor<'_, '_> {
 
     pub(super) fn set_dead(&mut self, id: Id, is_dead: bool) {
         self.state.dead.insert(self.origin_of(id), self.t.truth(is_dead));
+        self.note_change(self.origin_of(id), if is_dead { "ends" } else { "starts" }, &[]);
     }
 
     pub(super) fn mark_lifetime(&mut self, marker: Inst, starts: bool) -> Attempt {
@@ -139,11 +137,21 @@ impl Executor<'_, '_> {
         if pointer.poison == self.t.truth(true) {
             return Ok(());
         }
-        let is_slot = matches!(self.frame.function.definition(slot), Some((ir_syntax::ir::Op::Alloca { .. }, _)));
+        let is_slot = matches!(self.frame.function.definition(slot), Some((Op::Alloca { .. }, _)));
         let (&[leaf], true) = (&self.t.leaves(pointer.origin)[..], is_slot) else { return Err(refusal()) };
         let id = leaf.local().ok_or_else(refusal)?;
         self.set_dead(id, !starts);
         if starts {
+            // As a write too, so that it is compared with what the source has there.
+            if !self.side.is_source && !leaf.is_private() && !self.run.events.is_empty() {
+                let (extent, byte) = (self.objects[&id].extent, self.domain.undefs.undef(8));
+                let change = Change::Write(
+                    Place::at(pointer, 1),
+                    Content::Fill { byte, length: self.t.sub(extent.end, extent.start) },
+                    self.guard(),
+                );
+                self.change_memory(change);
+            }
             self.clear(id);
         }
         Ok(())
@@ -163,8 +171,12 @@ impl Executor<'_, '_> {
         });
         let (frees, is_dead) = (t.not(t.is(pointer.bits, 0)), self.state.is_dead(t, pointer.origin));
         self.undefined_if(t.unless(frees, t.unless(is_start, is_dead)), "it frees what is no live allocation");
-        if self.side.module.has_attribute(self.side.function.header().attributes, ir_syntax::ir::AttributeKind::NoFree)
-        {
+        self.check_rights(Place::at(pointer, 1), frees, true);
+        let length = t.like(pointer.bits, (BigInt::from(1) << (t.width(pointer.bits) - 1)) - 1);
+        self.check_noalias(PastAccess { pointer, length, writes: true, guard: t.and(self.guard(), frees) });
+        self.note_change(pointer.origin, "is freed", &[]);
+        self.world.objects.has_frees = true;
+        if self.side.module.has_attribute(self.side.function.header().attributes, AttributeKind::NoFree) {
             self.undefined_if(
                 t.and(frees, t.leaf_is(pointer.origin, |leaf| leaf.local().is_none())),
                 "the function is `nofree`",
@@ -176,7 +188,7 @@ impl Executor<'_, '_> {
     /// The call at this time may free what has been captured.
     pub(super) fn let_callee_free(&mut self, time: Term) {
         let t = self.t;
-        self.state.last_free = self.state.time;
+        (self.state.last_free, self.world.objects.has_frees) = (self.state.time, true);
         for (holder, is_captured) in self.state.captured.clone() {
             if let Holder::Object(id) = holder
                 && matches!(self.objects[&id].kind, Kind::Heap(..))

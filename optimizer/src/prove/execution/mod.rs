@@ -16,9 +16,14 @@ mod opaque;
 mod operations;
 mod pointers;
 mod record;
+mod side;
 mod strings;
+mod unknown;
+mod vows;
 mod world;
 
 pub(super) use entry::execute;
 pub(super) use record::{Event, Happening, Run};
-pub(super) use world::{Exposures, Side, Strategy, World};
+pub(super) use side::Side;
+pub(super) use vows::Vow;
+pub(super) use world::{Exposures, Strategy, World};

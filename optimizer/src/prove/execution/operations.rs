@@ -5,7 +5,7 @@ use ir_syntax::meaning::{Extreme, FloatClasses, Intrinsic, Order, Reduction};
 
 use super::executor::Executor;
 use crate::prove::limits::{Attempt, unsupported};
-use crate::prove::symbolic::{Place, Scalars, Symbolic};
+use crate::prove::symbolic::{Place, Scalars, Symbolic, resampled};
 use crate::prove::terms::Traits;
 use crate::semantics::domain::Fault;
 use crate::semantics::operations::{Evaluation, Operand, Operation};
@@ -37,8 +37,13 @@ impl Executor<'_, '_> {
                     source.scalars.iter().zip(lanes).map(|(&scalar, to)| self.cast_pointer(op, scalar, source.ty, to));
                 return Ok(Some(cast.collect()));
             }
-            (Operation::Instruction(Op::ICmp(_)), [left, right]) => {
-                left.scalars.iter().zip(&right.scalars).for_each(|(&left, &right)| self.compare_addresses(left, right));
+            (Operation::Instruction(Op::ICmp(test)), [left, right]) => {
+                let ty = self.side.types.context().scalar_type(left.ty);
+                left.scalars
+                    .iter()
+                    .zip(&right.scalars)
+                    .filter(|_| ty.is_ptr())
+                    .for_each(|(&a, &b)| self.compare_addresses(test, ty, [a, b]));
             }
             (Operation::Instruction(Op::Freeze), [value]) => value.scalars = self.domain.undefs.frozen(&value.scalars),
             (Operation::Instruction(Op::ShuffleVector), [.., mask]) => {
@@ -97,7 +102,10 @@ impl Executor<'_, '_> {
                 },
             );
         }
-        Ok(result.map(|lanes| self.either_zero(flags, ty, lanes.into_iter().map(Symbolic::scalar).collect())))
+        // Each copy of a lane is a use of its own.
+        let is_copied = operation == Operation::Instruction(Op::ShuffleVector);
+        let scalar = |lane| Some(Symbolic::scalar(lane)).map(|it| if is_copied { resampled(t, &[it])[0] } else { it });
+        Ok(result.map(|lanes| self.either_zero(flags, ty, lanes.into_iter().filter_map(scalar).collect())))
     }
 
     /// The flags that allow rewrites give no other values: the result is that of the operations as written.
@@ -158,7 +166,7 @@ impl Executor<'_, '_> {
                             "a pointer is not `dereferenceable`",
                         );
                         self.doubt_if(
-                            t.by_leaf(scalar.origin, |it| t.is_freed(it.object, t.like(self.state.time, -1))),
+                            t.by_leaf(scalar.origin, |it| t.is_ever_freed(it.object)),
                             "how long `dereferenceable` holds",
                         );
                         continue;

@@ -1,7 +1,7 @@
 //! Pointers: the bounds of their objects, arithmetic, casts, and who may learn of them.
 
-use ir_syntax::ir::{AttributeKind, BinaryOp, CastOp, Flags, Type};
-use ir_syntax::meaning::Sign;
+use ir_syntax::ir::{AttributeKind, BinaryOp, CastOp, Flags, IntPredicate, Type};
+use ir_syntax::meaning::{PointerParts, Sign};
 
 use super::executor::{Executor, Kind};
 use super::operations::Typed;
@@ -207,12 +207,28 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// Nothing of an address shows in a comparison with null, or within one object.
-    pub(super) fn compare_addresses(&mut self, left: Scalar, right: Scalar) {
-        let t = self.t;
-        if !t.is_zero(left.bits) && !t.is_zero(right.bits) && t.object_of(left.origin) != t.object_of(right.origin) {
-            self.reveal(left.origin, false);
-            self.reveal(right.origin, false);
+    /// Nothing of a private object's address shows in a comparison with null or within the object, while that stays in bounds.
+    pub(super) fn compare_addresses(&mut self, test: IntPredicate, ty: Type, pair: [Scalar; 2]) {
+        let (t, [left, right]) = (self.t, pair);
+        let (is_within, is_with_null) =
+            (t.object_of(left.origin) == t.object_of(right.origin), t.is_zero(left.bits) || t.is_zero(right.bits));
+        for pointer in pair.into_iter().filter(|_| !(is_within && test.is_equality())) {
+            if test.is_signed() || !is_within && (!is_with_null || self.is_null_valid(ty)) {
+                self.reveal(pointer.origin, false);
+                continue;
+            }
+            self.heed_captures(
+                pointer.origin,
+                if is_with_null { PointerParts::IS_NULL } else { PointerParts::empty() },
+                false,
+            );
+            let is_private = t.and(self.guard(), t.leaf_is(pointer.origin, Leaf::is_private));
+            if !t.is_zero(is_private) {
+                let strays =
+                    t.unless(is_private, t.or(pointer.poison, self.is_in_bounds(pointer, t.like(pointer.bits, 0))));
+                self.world.doubt(strays, ADDRESSES);
+                self.world.obstacles.push((strays, ADDRESSES.to_owned()));
+            }
         }
     }
 
@@ -220,7 +236,7 @@ impl Executor<'_, '_> {
     pub(super) fn reveal(&mut self, origin: Term, captures: bool) {
         let is_local = self.t.leaf_is(origin, |leaf| leaf.local().is_some());
         self.doubt_if(is_local, ADDRESSES);
-        self.heed_captures(origin);
+        self.heed_captures(origin, if captures { PointerParts::all() } else { PointerParts::ADDRESS }, false);
         if captures { self.capture(origin) } else { self.expose(origin) }
     }
 

@@ -1,20 +1,19 @@
 //! What one function does, for all inputs.
 
-use std::collections::BTreeSet;
-
 use ir_syntax::ir::Inst;
 
+use super::vows::Vow;
 use crate::prove::symbolic::{Id, Place, Reach, Scalar, Scalars, State};
 use crate::prove::terms::Term;
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::prove) enum Happening {
-    /// With what must be alike in two such calls besides the callee and the arguments, such as the type.
-    Call(String),
+    /// With its form.
+    Call(u64),
     Return,
     /// An exception leaves the function.
     Unwind,
-    /// A call with no other effect never returns.
+    /// A loop, or a call with no other effect, never ends.
     Halt,
 }
 
@@ -28,8 +27,7 @@ pub(in crate::prove) struct Event {
     pub(in crate::prove) state: State,
     /// The memory that is seen.
     pub(in crate::prove) reach: Reach,
-    /// What the callee is said not to do.
-    pub(in crate::prove) promises: BTreeSet<String>,
+    pub(in crate::prove) vows: Vec<Vow>,
 }
 
 /// Where behaviour is undefined.
@@ -66,6 +64,8 @@ pub(in crate::prove) struct Exposed {
     pub(in crate::prove) size: Term,
     pub(in crate::prove) align: u64,
     pub(in crate::prove) is_on_heap: bool,
+    /// It does not last as long as the function, so another may get its address.
+    pub(in crate::prove) is_brief: bool,
     pub(in crate::prove) guard: Term,
 }
 
@@ -79,6 +79,8 @@ pub(in crate::prove) struct Run {
     pub(in crate::prove) exposed: Vec<Exposed>,
     /// Whether some event is a call that returns and leaves most memory alone. Its place among the others may not matter.
     pub(in crate::prove) has_slight_calls: bool,
+    /// Whether some call may free what it cannot write. LLVM's passes take it that none does.
+    pub(in crate::prove) has_unsure_frees: bool,
     /// The rest is only to show a counterexample.
     pub(in crate::prove) steps: Vec<Step>,
     /// Each `ret`, with its condition.

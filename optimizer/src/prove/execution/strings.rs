@@ -166,6 +166,8 @@ impl Executor<'_, '_> {
             self.scan(&Scan { name, pointers, limit, wanted: None, start: t.like(pointers[0].bits, 0), rule: &rule })?;
         let (any, is_less) = (self.domain.undefs.choice(width, name, &[order.bits]), t.slice(order.bits, 0, 1));
         let fits = t.unless(t.or(t.truth(known == LibraryFunction::Bcmp), t.equal(t.sign(any), is_less)), t.is(any, 0));
+        let is_far = t.unless(fits, t.or(t.is(any, 1), t.is(any, -1)));
+        self.doubt_if(t.and(is_far, t.truth(!self.side.is_source)), format!("which number `{name}` gives"));
         let unequal = t.choose(fits, any, t.choose(is_less, t.like(any, -1), t.like(any, 1)));
         Ok(Scalar { bits: t.choose(t.is(order.bits, 0), t.like(any, 0), unequal), ..order })
     }
@@ -176,7 +178,7 @@ impl Executor<'_, '_> {
         let length = self.demand(length, "it reads poison").bits;
         let end = Scalar { bits: t.add(to.bits, t.zero_extend(length, t.width(to.bits))), ..to };
         self.check_access(Place::at(to, 1), t.add(t.sub(end.bits, to.bits), t.like(to.bits, 1)), true);
-        self.doubt_if(t.is_same_object(to.origin, from.origin), "whether two strings overlap");
+        self.forbid_overlap(Place::at(to, 1), Place::at(from, 1), t.sub(end.bits, to.bits));
         self.copy(Place::at(to, 1), Place::at(from, 1), length)?;
         self.write(Place::at(end, 1), Content::Bytes(smallvec::smallvec![t.scalar(t.number(8, 0))]));
         Ok(end)

@@ -1,36 +1,12 @@
 //! What the runs of two functions share.
 
-use std::sync::Arc;
-
-use ir_syntax::ir::{AttributeKind, Function, Name, TypeTable, Value};
-use ir_syntax::{Located, Module};
+use ir_syntax::ir::{Name, Value};
 use rustc_hash::FxHashMap;
 
+use super::side::Side;
 use crate::prove::limits::{Attempt, Deadline, Unknown};
 use crate::prove::symbolic::{Id, Memories, Objects, Scalars};
 use crate::prove::terms::{Term, Terms};
-
-/// One of the two functions.
-#[derive(Clone, Copy)]
-pub(in crate::prove) struct Side<'a> {
-    pub(in crate::prove) module: &'a Module,
-    pub(in crate::prove) function: Located<'a, Arc<Function>>,
-    pub(in crate::prove) types: &'a TypeTable,
-    pub(in crate::prove) is_source: bool,
-}
-
-impl Side<'_> {
-    /// Null is an address like any other under `null_pointer_is_valid`, and in all address spaces but the first.
-    pub(super) fn may_use_null(self) -> bool {
-        let (function, context) = (self.function.value, self.module.context());
-        let is_elsewhere =
-            |value: Value| context.scalar_type(function.ty(value)).address_space().is_some_and(|space| space != 0);
-        let mut values =
-            function.locals().chain(function.all_insts().flat_map(|inst| function.operands(inst).iter().copied()));
-        self.module.has_attribute(function.header().attributes, AttributeKind::NullPointerIsValid)
-            || values.any(is_elsewhere)
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(in crate::prove) struct Strategy {
@@ -85,17 +61,21 @@ pub(in crate::prove) struct World<'t> {
     pub(in crate::prove) inputs: Vec<(Scalars, Vec<Term>)>,
     /// Where the model allows more than can happen, so that a counterexample may be none. Each with what it rests on.
     pub(in crate::prove) doubts: Vec<(Term, String)>,
+    /// Where the model may allow too little, so that there is no proof either.
+    pub(in crate::prove) obstacles: Vec<(Term, String)>,
     /// Whether `enters_callees` would change anything.
     pub(in crate::prove) has_callees: bool,
     /// Whether an object may lie at address 0.
     pub(in crate::prove) may_use_null: bool,
     /// The variables that no other module can name.
     pub(in crate::prove) internals: Vec<Id>,
+    /// Whether the source copies bytes as they are, which a load and a store may not.
+    pub(super) source_copies: bool,
     pub(super) globals: FxHashMap<Vec<u8>, Id>,
     /// By a site's number, and how many objects it has made before.
     pub(super) exposed: FxHashMap<(usize, usize), Id>,
     /// For each callee, the form of its first call, and the `version` that it saw if that call had no effects.
-    pub(super) first_calls: FxHashMap<Term, (String, Option<Term>)>,
+    pub(super) first_calls: FxHashMap<Term, (u64, Option<Term>)>,
 }
 
 impl<'t> World<'t> {
@@ -105,7 +85,7 @@ impl<'t> World<'t> {
         strategy: Strategy,
         exposures: Exposures,
     ) -> Self {
-        let (inputs, doubts, internals, globals, exposed, first_calls) = Default::default();
+        let (inputs, doubts, obstacles, internals, globals, exposed, first_calls) = Default::default();
         let (objects, memories) = (Objects::new(t), Memories::new(t, deadline));
         Self {
             t,
@@ -116,9 +96,11 @@ impl<'t> World<'t> {
             memories,
             inputs,
             doubts,
+            obstacles,
             internals,
             has_callees: false,
             may_use_null: false,
+            source_copies: false,
             globals,
             exposed,
             first_calls,

@@ -20,7 +20,7 @@ pub trait ExternalSolver: Sync {
 }
 
 /// The script, and the terms whose values it asks for.
-pub(in crate::prove) fn script(t: &Terms, conditions: &[Term]) -> (String, Vec<Term>) {
+pub(super) fn script(t: &Terms, conditions: &[Term]) -> (String, Vec<Term>) {
     let mut text = "(set-option :produce-models true)\n(set-logic QF_UFBV)\n".to_owned();
     let (mut seen, mut open, mut functions) = (FxHashSet::default(), Vec::new(), FxHashSet::default());
     let mut facts = conditions.to_vec();

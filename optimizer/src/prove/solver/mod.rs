@@ -6,13 +6,13 @@ mod blast;
 mod circuits;
 mod external;
 mod gates;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::blast::Blaster;
 pub use self::external::ExternalSolver;
-#[cfg(test)]
-pub(super) use self::external::script;
 use super::limits::{Attempt, Deadline, Unknown};
 use super::terms::{Kind, Model, Random, Substitution, Term, Terms, Traits};
 

@@ -3,15 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use ir_syntax::meaning::Sign;
 use rustc_hash::FxHashSet;
 
 use super::origin::{Basis, Holder, Marks};
 use super::scalar::{Scalar, Scalars};
+use super::undef::resampled;
 use crate::prove::limits::{Attempt, Deadline, Unknown};
 use crate::prove::terms::{Term, Terms, Traits, hash_of};
 
 /// How often a read may follow a copy of unknown length to its source.
 const MAX_COPIES: u32 = 24;
+/// The most ways in which a byte of one write may be a byte of one read.
+const MAX_OVERLAPS: usize = 1 << 15;
 
 /// One moment's memory. An earlier one has a lower number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -137,7 +141,7 @@ impl<'t> Memories<'t> {
             };
             overlay.into_iter().for_each(|(at, condition, byte)| bytes[at] = t.pick(condition, byte, bytes[at]));
             found.insert(memory, bytes);
-            t.check_size()?;
+            self.deadline.check().and(t.check_size())?;
         }
         Ok(found.remove(&memory).unwrap_or_default())
     }
@@ -197,7 +201,9 @@ impl<'t> Memories<'t> {
             bytes.iter().enumerate().map(|(at, &byte)| (at, is_inside(at), byte)).collect()
         };
         Ok(match content {
-            &Content::Fill { byte, length } => within(length, &vec![byte; count]),
+            &Content::Fill { byte, length } => {
+                within(length, &(0..count).map(|_| resampled(t, &[byte])[0]).collect::<Scalars>())
+            }
             &Content::Copy { from, length } => {
                 let source = Place {
                     address: t.add(from.address, t.zero_extend(distance, t.width(from.address))),
@@ -209,8 +215,10 @@ impl<'t> Memories<'t> {
             }
             Content::Bytes(bytes) => {
                 let (step, mut overlay) = (place.align.min(written.align), Vec::new());
-                let known =
-                    t.as_number(distance).and_then(|it| i64::try_from(it.read(ir_syntax::meaning::Sign::Signed)).ok());
+                let known = t.as_number(distance).and_then(|it| i64::try_from(it.read(Sign::Signed)).ok());
+                if known.is_none() && count * bytes.len() / step as usize > MAX_OVERLAPS {
+                    return Err(Unknown::Size);
+                }
                 let shifts = 1 - count as i64..bytes.len() as i64;
                 for shift in
                     shifts.filter(|&shift| known.map_or(shift.unsigned_abs() % step == 0, |known| known == shift))

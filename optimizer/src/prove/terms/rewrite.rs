@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::arithmetic::power_of_two;
-use super::node::{Kind, Node, Term};
+use super::node::{Kind, Node, Term, Traits};
 use super::store::Terms;
 use crate::semantics::number::Number;
 
@@ -171,8 +171,7 @@ impl Terms {
         };
         let is_fit =
             choices.iter().all(|choice| choice[0] == choices[0][0] && is_shallow(choice[1]) && is_shallow(choice[2]));
-        (is_fit && !self.has(choices[0][1], super::node::Traits::LOOSE))
-            .then(|| self.choose(choices[0][0], arm(1), arm(2)))
+        (is_fit && !self.has(choices[0][1], Traits::LOOSE)).then(|| self.choose(choices[0][0], arm(1), arm(2)))
     }
 
     fn simple_division(&self, node: &Node, a: Term, b: Term) -> Option<Term> {

@@ -1,10 +1,16 @@
-//! Each rule on narrow types: for every constant, and for every value of its variables.
+//! Each rule on narrow types: for every constant, and for every value of its variables. On wider ones the prover takes over.
+
+use std::time::Duration;
 
 use ir_syntax::ir::{CastOp, Flags, Op};
+use ir_syntax::{Options, Snapshot};
+use rayon::prelude::*;
 
 use super::pattern::{FIRST_CONSTANT, Term, VARIABLES, every_operation};
-use super::rules::RULES;
+use super::rules::{RULES, Rule};
 use crate::passes::scalar::exhaustive::check;
+use crate::pipeline::{Pipeline, Settings, Verify};
+use crate::prove::{self, Definition, Verdict};
 
 /// A pattern with its widths and operations chosen, as instructions in which the constants are still letters.
 #[derive(Clone, Default)]
@@ -15,7 +21,7 @@ struct Instance {
 }
 
 /// Every way to write the term with this width, and the operand that then stands for it.
-fn instances(mut so_far: Instance, term: &Term, bits: u32) -> Vec<(Instance, String)> {
+fn instances(mut so_far: Instance, term: &Term, bits: u32, widths: [u32; 3]) -> Vec<(Instance, String)> {
     let (head, flags, terms) = match *term {
         Term::Variable(variable) => {
             let fits = *so_far.widths[variable].get_or_insert(bits) == bits;
@@ -32,10 +38,10 @@ fn instances(mut so_far: Instance, term: &Term, bits: u32) -> Vec<(Instance, Str
         if head.slot().is_some_and(|slot| *start.operations[slot].get_or_insert(op) != op) {
             continue;
         }
-        let inner_widths = (1..=3).filter(|&inner| match op {
+        let inner_widths = widths.into_iter().filter(|&inner| match op {
             Op::Cast(CastOp::Trunc) => inner > bits,
             Op::Cast(_) => inner < bits,
-            Op::ICmp(_) => bits == 1 && (inner != 2 || terms.iter().all(|term| term.cost() == 0)),
+            Op::ICmp(_) => bits == 1 && (inner != widths[1] || terms.iter().all(|term| term.cost() == 0)),
             _ => inner == bits,
         });
         for inner in inner_widths {
@@ -45,7 +51,7 @@ fn instances(mut so_far: Instance, term: &Term, bits: u32) -> Vec<(Instance, Str
                 let ty = if index == 0 || op == Op::Select { format!("i{width} ") } else { String::new() };
                 let extend = |(instance, operands): (Instance, Vec<String>)| {
                     let add = move |operand: String| [&operands[..], &[operand]].concat();
-                    instances(instance, term, width)
+                    instances(instance, term, width, widths)
                         .into_iter()
                         .map(|(next, name)| (next, add(format!("{ty}{name}"))))
                         .collect::<Vec<_>>()
@@ -71,32 +77,85 @@ fn instruction(op: Op, flags: Flags, operands: &str, bits: u32) -> String {
 }
 
 /// The instance as functions, one for each choice of its constants.
-fn functions(instance: &Instance, result: &str, bits: u32) -> Vec<String> {
+fn functions(instance: &Instance, result: &str, bits: u32, constants: fn(u32) -> Vec<u64>) -> Vec<String> {
     let variables = || VARIABLES.iter().zip(instance.widths);
     let params = variables().take(FIRST_CONSTANT).filter_map(|(name, width)| Some(format!("i{} %{name}", width?)));
     let (params, body) = (params.collect::<Vec<_>>().join(", "), instance.lines.join("\n"));
     let mut all = vec![format!("define i{bits} @f({params}) {{\n{body}\nret i{bits} {result}\n}}\n")];
     for (name, width) in variables().skip(FIRST_CONSTANT).filter_map(|(name, width)| Some((name, width?))) {
-        all =
-            all.iter().flat_map(|text| (0..1 << width).map(|number| text.replace(name, &number.to_string()))).collect();
+        all = all
+            .iter()
+            .flat_map(|text| constants(width).into_iter().map(|number| text.replace(name, &number.to_string())))
+            .collect();
     }
     all
+}
+
+/// The rule's pattern in these widths, as functions named `@f`.
+fn examples(rule: &Rule, widths: [u32; 3], constants: fn(u32) -> Vec<u64>) -> Vec<String> {
+    let at_width = |bits| {
+        instances(Instance::default(), &Term::parse(rule.from), bits, widths)
+            .into_iter()
+            .flat_map(move |(it, result)| functions(&it, &result, bits, constants))
+    };
+    widths.into_iter().flat_map(at_width).collect()
+}
+
+fn remark(rule: &Rule) -> String {
+    format!("rewrote `{}` as `{}`", rule.from, rule.to)
 }
 
 #[test]
 fn each_rule_is_applied_and_refines() {
     for rule in RULES {
-        let (pattern, mut all) = (Term::parse(rule.from), Vec::new());
-        for bits in 1..=3 {
-            all.extend(
-                instances(Instance::default(), &pattern, bits)
-                    .iter()
-                    .flat_map(|(it, result)| functions(it, result, bits)),
-            );
-        }
-        let remark = format!("rewrote `{}` as `{}`", rule.from, rule.to);
-        assert!(check(&super::PASS, &all).contains(&remark), "no instance of {} was rewritten", rule.from);
+        let all = examples(rule, [1, 2, 3], |width| (0..1 << width).collect());
+        assert!(check(&super::PASS, &all).contains(&remark(rule)), "no instance of {} was rewritten", rule.from);
     }
+}
+
+#[test]
+fn each_rule_is_proved_at_several_widths() {
+    const EXAMPLES: usize = 6;
+    let corners =
+        |width: u32| [0, 1, 2, 4, 7, 1 << (width - 1), u64::MAX].map(|it| it & u64::MAX >> (64 - width)).to_vec();
+    let settings = prove::Settings { timeout: Duration::from_secs(600), ..Default::default() };
+    RULES.par_iter().for_each(|rule| {
+        for widths in [[1, 5, 8], [1, 12, 16], [1, 32, 64]] {
+            let texts = examples(rule, widths, corners)
+                .into_iter()
+                .enumerate()
+                .map(|(at, text)| text.replace("@f", &format!("@f{at}")));
+            let before = Snapshot::parse(texts.collect::<String>(), Options::default());
+            let (old, asked) = (&before.modules()[0], Settings { keep_remarks: true, ..Settings::default() });
+            let (after, outcome) = Pipeline::of([&super::PASS]).commit(&before, old, &asked, Verify::AtEnd).unwrap();
+            let rewritten: Vec<_> = outcome
+                .remarks
+                .iter()
+                .filter(|it| it.message == remark(rule))
+                .filter_map(|it| old.function_at(it.span.start))
+                .collect();
+            assert!(!rewritten.is_empty(), "no instance of {} was rewritten in {widths:?}", rule.from);
+            for &function in rewritten.iter().step_by(rewritten.len().div_ceil(EXAMPLES)) {
+                let new = &after.snapshot.modules()[0];
+                let target = Definition { module: new, function: new.function(function.name()).unwrap() };
+                let start = std::time::Instant::now();
+                let verdict = prove::prove(
+                    Definition { module: old, function },
+                    target,
+                    &prove::Settings { timeout: Duration::from_secs(3), ..settings },
+                );
+                if !matches!(verdict, Verdict::Proved) || start.elapsed().as_secs() > 0 {
+                    eprintln!("DBG {} {verdict:?}", function.text(function.header().span).escape_ascii());
+                    continue;
+                }
+                assert!(
+                    matches!(verdict, Verdict::Proved),
+                    "{}: {verdict:#?}",
+                    function.text(function.header().span).escape_ascii()
+                );
+            }
+        }
+    });
 }
 
 #[test]

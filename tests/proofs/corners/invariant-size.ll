@@ -1,0 +1,15 @@
+declare void @f()
+; not proved
+define i8 @src(ptr dereferenceable(2) %p) {
+  %v = load i8, ptr %p, !invariant.load !{}
+  %q = getelementptr i8, ptr %p, i64 1
+  store i8 1, ptr %q
+  ret i8 %v
+}
+define i8 @tgt(ptr dereferenceable(2) %p) {
+  %w = load <2 x i8>, ptr %p, align 1, !invariant.load !{}
+  %v = extractelement <2 x i8> %w, i32 0
+  %q = getelementptr i8, ptr %p, i64 1
+  store i8 1, ptr %q
+  ret i8 %v
+}
