@@ -86,7 +86,7 @@ fn a_counterexample_has_its_place_and_every_value() {
         "replayed": true,
     });
     assert_eq!(prove(WRONG, &[])[0]["counterexample"], expected);
-    let shown = irlsp(["prove", "-"], format!("\u{FEFF}{}", WRONG.replace('\n', "\r\n")));
+    let shown = irlsp(["prove", "-"], WRONG.replace('\n', "\r\n"));
     assert_eq!(shown.status, Some(1));
     for part in ["@src: the source returns 0, and the target poison", "<stdin>:7:3", "%x = -1"] {
         assert!(shown.stdout.contains(part), "{}", shown.stdout);

@@ -86,7 +86,7 @@ impl<'a> Blaster<'a> {
     /// Rules out that one operation gives two results for the same operands, where the solution has it so.
     pub(super) fn link(&mut self, solution: &[(Term, Vec<Number>, Number)]) -> Attempt<bool> {
         let (t, count) = (self.t, self.linked.len());
-        let mut first: FxHashMap<(Kind, Vec<&Number>), (Term, Vec<Term>, &Number)> = FxHashMap::default();
+        let mut first = FxHashMap::default();
         for (term, values, result) in solution.iter().filter(|(_, values, _)| !values.is_empty()) {
             let node = t.node(*term);
             let mut operands: Vec<(&Number, Term)> = values.iter().zip(node.operands.iter().copied()).collect();

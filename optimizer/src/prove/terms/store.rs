@@ -15,6 +15,9 @@ use crate::semantics::number::Number;
 /// With what is remembered about them, so many take about 500 MiB.
 const MAX_TERMS: usize = 1_500_000;
 
+/// An unknown function's name, and the widths of its result and its operands.
+type Signature = (String, u32, Vec<u32>);
+
 struct Entry {
     node: Rc<Node>,
     shape: u64,
@@ -29,7 +32,7 @@ pub(in crate::prove) struct Terms {
     pub(super) forms: RefCell<Forms>,
     /// How many rewrites are under way.
     pub(super) depth: Cell<u32>,
-    functions: RefCell<FxHashMap<(String, u32, Vec<u32>), u32>>,
+    functions: RefCell<FxHashMap<Signature, u32>>,
 }
 
 pub(in crate::prove) fn hash_of(value: impl Hash) -> u64 {

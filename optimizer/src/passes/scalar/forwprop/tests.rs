@@ -138,16 +138,7 @@ fn each_rule_is_proved_at_several_widths() {
             for &function in rewritten.iter().step_by(rewritten.len().div_ceil(EXAMPLES)) {
                 let new = &after.snapshot.modules()[0];
                 let target = Definition { module: new, function: new.function(function.name()).unwrap() };
-                let start = std::time::Instant::now();
-                let verdict = prove::prove(
-                    Definition { module: old, function },
-                    target,
-                    &prove::Settings { timeout: Duration::from_secs(3), ..settings },
-                );
-                if !matches!(verdict, Verdict::Proved) || start.elapsed().as_secs() > 0 {
-                    eprintln!("DBG {} {verdict:?}", function.text(function.header().span).escape_ascii());
-                    continue;
-                }
+                let verdict = prove::prove(Definition { module: old, function }, target, &settings);
                 assert!(
                     matches!(verdict, Verdict::Proved),
                     "{}: {verdict:#?}",
