@@ -2,6 +2,7 @@
 
 mod check;
 mod cli;
+mod compare;
 mod config;
 mod dap;
 mod framing;
@@ -11,6 +12,7 @@ mod job;
 mod lines;
 mod lsp;
 mod native;
+mod reduce;
 mod symbols;
 
 pub use cli::main;

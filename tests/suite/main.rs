@@ -1,5 +1,7 @@
 //! One test binary, so that the harness is linked once.
 
+#[cfg(unix)]
+mod chores;
 mod command_line;
 mod counters_differential;
 mod debugging;

@@ -1,7 +1,9 @@
 //! The command line: one command a file.
 
 mod asm;
+mod bisect;
 mod check;
+mod diff;
 mod explain;
 mod fmt;
 mod formats;
@@ -11,6 +13,7 @@ mod opt;
 mod passes;
 mod prove;
 mod prove_each;
+mod reduce;
 mod remarks;
 mod report;
 mod run;
@@ -62,6 +65,12 @@ enum Command {
     Dap,
     /// Prove that `@tgt` refines `@src`, or that one file's functions refine another's
     Prove(prove::Arguments),
+    /// Compare two modules, whatever their names, numbers and order of blocks
+    Diff(diff::Arguments),
+    /// Find the change between a good file and a bad one that makes a symptom
+    Bisect(bisect::Arguments),
+    /// Shrink a file for as long as it shows a symptom
+    Reduce(reduce::Arguments),
     /// Compile to assembly
     Asm(asm::Arguments),
     /// Write one function, and all that it needs, as a module of its own
@@ -94,6 +103,13 @@ enum Failure {
     Explained,
     /// All has been said, and this is to be the exit status.
     Status(u8),
+}
+
+impl Failure {
+    /// For a command whose status 1 is an answer.
+    fn into_trouble(self) -> Self {
+        if let Self::Input = self { Self::Explained } else { self }
+    }
 }
 
 impl From<String> for Failure {
@@ -140,6 +156,9 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Dap) => crate::dap::serve().map_err(|error| format!("cannot reach the editor: {error}").into()),
         Some(Command::Prove(arguments)) => prove::run(&arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
+        Some(Command::Bisect(arguments)) => bisect::run(&arguments),
+        Some(Command::Reduce(arguments)) => reduce::run(&arguments),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
         Some(Command::Test(arguments)) => test::run(&arguments),
         Some(Command::UpdateChecks(arguments)) => update_checks::run(&arguments),

@@ -82,12 +82,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         llvm_version: arguments.llvm_version,
     };
     let config = input(&arguments.file).config(&Llvm::default())?;
-    // Status 1 is for a refutation alone.
-    let load = |&path| {
-        input(path)
-            .load_valid(&config)
-            .map_err(|failure| if let Failure::Input = failure { Failure::Explained } else { failure })
-    };
+    let load = |&path| input(path).load_valid(&config).map_err(Failure::into_trouble);
     let snapshots: Vec<Snapshot> = paths.iter().map(load).collect::<Result<_, _>>()?;
     let pairs = match &snapshots[..] {
         [before, after] => namesakes(before, after, arguments.function.as_deref())?,

@@ -9,5 +9,6 @@ pub(crate) mod signals;
 pub(crate) mod solver;
 pub(crate) mod sources;
 pub(crate) mod threads;
+pub(crate) mod trial;
 pub(crate) mod workspace;
 pub(crate) mod world;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use ir_syntax::ir::Function;
 use ir_syntax::print::Exchange;
@@ -64,6 +65,23 @@ impl Tool<'_> {
         let mut options = Options::default();
         options.reading = Reading::Fragment;
         Ok(Snapshot::parse(finished.errors, options))
+    }
+
+    /// How `opt` crashes on a text, in words that have no address and no count. `None` if it ends in any other way.
+    pub(crate) fn crash(&self, pipeline: &str, text: &[u8], limit: Duration) -> Option<String> {
+        let arguments = ["--disable-output", &format!("--passes={pipeline}")];
+        let finished = process::capture(&self.program.path, &arguments, text, false, limit, self.cancelled).ok()?;
+        let errors = String::from_utf8_lossy(&finished.errors);
+        let pass = errors.lines().rev().find_map(|line| line.split_once("Running pass ")?.1.split(" on ").next());
+        let cause = errors
+            .lines()
+            .find(|line| line.contains("Assertion") || line.contains("LLVM ERROR") || line.contains("UNREACHABLE"));
+        let cause = cause.map(|line| line.split(['"', '\'', '@', '%']).next().unwrap_or(line));
+        let has_crashed = !finished.status.success() && (finished.status.code().is_none() || cause.is_some());
+        let details = [pass.filter(|it| !it.contains([',', '('])), cause].into_iter().flatten();
+        has_crashed.then(|| {
+            details.fold(format!("{} ends with {}", self.title(), finished.status), |all, it| format!("{all}; {it}"))
+        })
     }
 
     fn arguments(&self, pipeline: &str, module: &Module) -> Result<Vec<String>, String> {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
@@ -58,7 +58,7 @@ pub(in crate::host) fn capture(
         let (output_file, errors_file) = (File::create(&output)?, File::create(&errors)?);
         command.stderr(if merges { output_file.try_clone()? } else { errors_file });
         command.stdin(File::open(given)?).stdout(output_file);
-        Ok(match wait(&mut command, limit, cancelled)? {
+        Ok(match wait(command.spawn()?, limit, cancelled)? {
             Some(status) => Ok(Finished { status, output: fs::read(output)?, errors: fs::read(errors)? }),
             None if cancelled.load(Ordering::Relaxed) => Err("was cancelled".to_owned()),
             None => {
@@ -69,9 +69,24 @@ pub(in crate::host) fn capture(
     attempt().unwrap_or_else(|error| Err(format!("could not be run: {error}")))
 }
 
+/// For a script, whose own children must not outlive it. `None` if it had to be stopped.
+pub(in crate::host) fn wait_for_group(command: &mut Command, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    let child = command.spawn()?;
+    let group = child.id();
+    let status = wait(child, limit, &AtomicBool::new(false))?;
+    #[cfg(unix)]
+    if status.is_none() {
+        // SAFETY: it only sends a signal, to the group that was made above.
+        unsafe { libc::killpg(group as libc::pid_t, libc::SIGKILL) };
+    }
+    Ok(status)
+}
+
 /// `None` if it had to be stopped.
-fn wait(command: &mut Command, limit: Duration, cancelled: &AtomicBool) -> io::Result<Option<ExitStatus>> {
-    let (mut child, start) = (command.spawn()?, Instant::now());
+fn wait(mut child: Child, limit: Duration, cancelled: &AtomicBool) -> io::Result<Option<ExitStatus>> {
+    let start = Instant::now();
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));

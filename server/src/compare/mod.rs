@@ -1,0 +1,11 @@
+//! Compares IR by its structure and its data flow. Names, numbers, debug information and the order of blocks do not count.
+
+mod body;
+mod matching;
+mod mixing;
+mod modules;
+mod vocabulary;
+
+pub(crate) use self::matching::{Edit, Kind};
+pub(crate) use self::mixing::Mixer;
+pub(crate) use self::modules::{Difference, differences};

@@ -1,0 +1,106 @@
+//! The definitions of two modules, paired by name, and how each pair differs.
+
+use std::collections::VecDeque;
+
+use ir_syntax::lex::Token;
+use ir_syntax::{Entity, EntityKind, Key, Located, Module, Span};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::body::Body;
+use super::matching::{Edit, Matching};
+use super::vocabulary::{Vocabulary, is_anonymous};
+use crate::symbols::bare_name;
+
+/// So many definitions share what has been looked up.
+const CHUNK: usize = 64;
+
+/// A definition that is not the same in both.
+pub(crate) struct Difference<'m> {
+    /// A global's with no `@`. For anything else, how it starts.
+    pub(crate) name: String,
+    pub(crate) old: Option<Located<'m, Entity>>,
+    pub(crate) new: Option<Located<'m, Entity>>,
+    pub(crate) edits: Vec<Edit>,
+    pub(super) matching: Matching<'m>,
+}
+
+/// Its name, and what it is paired by. `None` for what only counts where it is used, or not at all.
+fn identity(module: &Module, entity: Located<'_, Entity>, vocabulary: &mut Vocabulary<'_>) -> Option<(String, String)> {
+    let name = match (&entity.kind, entity.key) {
+        (EntityKind::Triple(_), _) => "target triple".to_owned(),
+        (EntityKind::DataLayout(_), _) => "target datalayout".to_owned(),
+        (EntityKind::ModuleAsm(_), _) => "module asm".to_owned(),
+        (_, Some(key @ (Key::Type(_) | Key::Comdat(_)))) => key.display(module.context()),
+        // LLVM ignores what an intrinsic is declared with, and needs no declaration.
+        (_, Some(Key::Global(name))) if module.context().intrinsic_entry(name).is_some() => return None,
+        (_, Some(Key::Global(name))) => {
+            let by_content = entity
+                .global()
+                .filter(|global| is_anonymous(global))
+                .map(|_| vocabulary.meaning(Token::Global, entity.text(entity.name_span)));
+            return Some((
+                bare_name(module, name),
+                by_content.map_or_else(|| format!("@{}", bare_name(module, name)), |hash| hash.to_string()),
+            ));
+        }
+        _ => return None,
+    };
+    Some((name.clone(), name))
+}
+
+/// In the old order, and then what is new. `wanted` picks by name.
+pub(crate) fn differences<'m>(
+    old: &'m Module,
+    new: &'m Module,
+    wanted: impl Fn(&str) -> bool + Sync,
+) -> Vec<Difference<'m>> {
+    let listed = |module: &'m Module| {
+        let mut vocabulary = Vocabulary::of(module);
+        module
+            .entities()
+            .filter_map(|it| Some((identity(module, it, &mut vocabulary).filter(|it| wanted(&it.0))?, it)))
+            .collect::<Vec<_>>()
+    };
+    let ((olds, news), mut waiting) =
+        (rayon::join(|| listed(old), || listed(new)), FxHashMap::<&str, VecDeque<usize>>::default());
+    news.iter().enumerate().for_each(|(at, entry)| waiting.entry(&entry.0.1).or_default().push_back(at));
+    let mut pairs: Vec<_> = olds
+        .iter()
+        .map(|((name, key), it)| {
+            (name, Some(*it), waiting.get_mut(&key[..]).and_then(VecDeque::pop_front).map(|at| news[at].1))
+        })
+        .collect();
+    let mut unpaired: Vec<usize> = waiting.into_values().flatten().collect();
+    unpaired.sort_unstable();
+    pairs.extend(unpaired.into_iter().map(|at| (&news[at].0.0, None, Some(news[at].1))));
+    let compare = |chunk: &[(&String, Option<Located<'m, Entity>>, Option<Located<'m, Entity>>)]| {
+        let mut vocabularies = [old, new].map(Vocabulary::of);
+        let each = |&(name, old, new): &(&String, _, _)| {
+            let mut body = |side: usize, entity: Option<Located<'m, Entity>>| {
+                entity.map_or_else(
+                    || Body::new([], &mut Vocabulary::default()),
+                    |it| Body::of(it, &mut vocabularies[side]),
+                )
+            };
+            let matching = Matching::new(body(0, old), body(1, new));
+            Some(matching.edits()).filter(|edits| !edits.is_empty()).map(|edits| Difference {
+                name: name.clone(),
+                old,
+                new,
+                edits,
+                matching,
+            })
+        };
+        chunk.iter().filter_map(each).collect::<Vec<_>>()
+    };
+    pairs.par_chunks(CHUNK).flat_map_iter(compare).collect()
+}
+
+impl Difference<'_> {
+    /// Of the old line and of the new. A label that is not written has none.
+    pub(crate) fn spans(&self, edit: Edit) -> [Option<Span>; 2] {
+        [(&self.matching.old, edit.old), (&self.matching.new, edit.new)]
+            .map(|(body, at)| Some(body.lines[at?].span).filter(|span| !span.is_empty()))
+    }
+}

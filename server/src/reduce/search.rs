@@ -1,0 +1,147 @@
+//! Each step is tried on all of its targets at once, then on halves, and so on down to single ones.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use ir_syntax::{Diagnostic, Options, Snapshot};
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::code::{self, Surgery};
+use super::text::{self, Cut};
+
+/// Every candidate is smaller than the one before, so the search ends.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Size {
+    pub(crate) instructions: usize,
+    pub(crate) bytes: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    Code(Surgery),
+    Text(Cut),
+    /// One of irlsp's passes, each on its own.
+    Passes,
+}
+
+/// What removes most comes first.
+#[rustfmt::skip]
+const FOR_VALID: &[Step] = {
+    use {Cut::*, Step::*, Surgery::*};
+    &[
+        Code(Bodies), Code(Initializers), Text(Unused), Text(Comments), Text(Words), Code(Branches { keeps_last: true }),
+        Code(Branches { keeps_last: false }), Code(ToZero), Passes, Code(ToParameter), Code(ToOperand), Code(EarlyReturn),
+        Code(Parameters), Text(Unused),
+    ]
+};
+const FOR_INVALID: &[Step] =
+    &[Step::Text(Cut::Definitions), Step::Text(Cut::Comments), Step::Text(Cut::Lines), Step::Text(Cut::Words)];
+
+pub(crate) struct Reducer<'a> {
+    /// It may be called on several threads.
+    pub(crate) accepts: &'a (dyn Fn(&Snapshot) -> Result<bool, String> + Sync),
+    /// Is told each new best, and how many candidates have been tested.
+    pub(crate) improved: &'a mut dyn FnMut(&Snapshot, Size, usize) -> Result<(), String>,
+    pub(crate) jobs: usize,
+}
+
+struct Search<'a, 'r> {
+    reducer: &'r mut Reducer<'a>,
+    best: Snapshot,
+    stays_valid: bool,
+    tried: FxHashSet<u64>,
+}
+
+fn is_valid(snapshot: &Snapshot) -> bool {
+    snapshot.modules().len() == 1 && !snapshot.diagnostics().iter().any(Diagnostic::is_error)
+}
+
+impl Size {
+    pub(crate) fn of(snapshot: &Snapshot) -> Self {
+        let functions = snapshot.modules().iter().flat_map(|module| module.functions());
+        Self { instructions: functions.map(|function| function.all_insts().count()).sum(), bytes: snapshot.len() }
+    }
+}
+
+impl Step {
+    fn targets(self, snapshot: &Snapshot) -> usize {
+        match self {
+            Self::Code(surgery) => surgery.targets(snapshot).len(),
+            Self::Text(cut) => cut.targets(snapshot).len(),
+            Self::Passes => code::PASSES.len(),
+        }
+    }
+
+    fn apply(self, snapshot: &Snapshot, targets: Range<usize>) -> Option<Vec<u8>> {
+        match self {
+            Self::Code(surgery) => surgery.apply(snapshot, targets),
+            Self::Text(cut) => cut.apply(snapshot, targets),
+            Self::Passes => code::after_pass(snapshot, targets.start),
+        }
+    }
+
+    fn takes_one_at_a_time(self) -> bool {
+        matches!(self, Self::Passes | Self::Code(Surgery::EarlyReturn))
+    }
+}
+
+impl Reducer<'_> {
+    /// A valid text stays valid. It gives how many candidates were tested.
+    pub(crate) fn run(&mut self, input: Snapshot) -> Result<usize, String> {
+        let mut search =
+            Search { reducer: self, stays_valid: is_valid(&input), best: input, tried: FxHashSet::default() };
+        loop {
+            let before = Size::of(&search.best);
+            (if search.stays_valid { FOR_VALID } else { FOR_INVALID })
+                .iter()
+                .try_for_each(|&step| search.exhaust(step))?;
+            if Size::of(&search.best) == before {
+                return Ok(search.tried.len());
+            }
+        }
+    }
+}
+
+impl Search<'_, '_> {
+    fn exhaust(&mut self, step: Step) -> Result<(), String> {
+        let mut chunk = if step.takes_one_at_a_time() { 1 } else { step.targets(&self.best) };
+        while chunk > 0 {
+            // From the end, since uses come after definitions, and the earlier targets keep their numbers.
+            let mut end = step.targets(&self.best);
+            while end > 0 {
+                end = self.try_some(step, chunk, end)?.min(step.targets(&self.best));
+            }
+            chunk = if chunk == 1 { 0 } else { chunk.min(step.targets(&self.best)).div_ceil(2) };
+        }
+        Ok(())
+    }
+
+    /// Tests the next few chunks before `end` side by side, and says where to go on.
+    fn try_some(&mut self, step: Step, chunk: usize, mut end: usize) -> Result<usize, String> {
+        let (size, mut batch) = (Size::of(&self.best), Vec::new());
+        while end > 0 && batch.len() < self.reducer.jobs {
+            let targets = end.saturating_sub(chunk)..end;
+            end = targets.start;
+            let Some(text) = step.apply(&self.best, targets).map(|text| text::with_script(&self.best, text)) else {
+                continue;
+            };
+            let (hash, candidate) = (FxBuildHasher.hash_one(&text), Snapshot::parse(text, Options::default()));
+            let is_smaller = if self.stays_valid {
+                Size::of(&candidate) < size && is_valid(&candidate)
+            } else {
+                candidate.len() < size.bytes
+            };
+            batch.extend((is_smaller && self.tried.insert(hash)).then_some((candidate, end)));
+        }
+        let accepts = self.reducer.accepts;
+        let verdicts: Vec<bool> =
+            batch.par_iter().map(|(candidate, _)| accepts(candidate)).collect::<Result<_, _>>()?;
+        let Some(((candidate, start), _)) = batch.into_iter().zip(verdicts).find(|entry| entry.1) else {
+            return Ok(end);
+        };
+        (self.reducer.improved)(&candidate, Size::of(&candidate), self.tried.len())?;
+        self.best = candidate;
+        Ok(start)
+    }
+}

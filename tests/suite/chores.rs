@@ -1,0 +1,226 @@
+//! `irlsp diff`, `irlsp bisect` and `irlsp reduce`.
+
+use std::os::unix::fs::PermissionsExt;
+
+use harness::{Finished, Scratch, optional_tool};
+use serde_json::Value;
+
+const OLD: &str = "\
+@.str = private unnamed_addr constant [2 x i8] c\"a\\00\"
+declare void @use(ptr) #0
+define i32 @f(i32 %x, i1 %c) {
+entry:
+  %a = add i32 %x, 1
+  %b = mul i32 %x, 3
+  br i1 %c, label %yes, label %no
+yes:
+  call void @use(ptr @.str), !tag !0
+  br label %end
+no:
+  %s = sub i32 %a, %b
+  br label %end
+end:
+  %r = phi i32 [ %a, %yes ], [ %s, %no ]
+  ret i32 %r
+}
+attributes #0 = { nounwind cold }
+!0 = !{i32 1}
+";
+
+/// The same with other names, numbers and orders.
+const RENAMED: &str = "\
+@.str.7 = private unnamed_addr constant [2 x i8] c\"a\\00\"
+declare void @use(ptr) #4
+define i32 @f(i32 %0, i1 %1) {
+  %3 = add i32 %0, 1 ; a comment
+  %4 = mul i32 %0, 3
+  br i1 %1, label %9, label %7
+5:
+  %6 = phi i32 [ %8, %7 ], [ %3, %9 ]
+  ret i32 %6
+7:
+  %8 = sub i32 %3, %4
+  br label %5
+9:
+  call void @use(ptr @.str.7), !tag !5
+  br label %5
+}
+attributes #4 = { cold nounwind }
+!5 = !{i32 1}
+";
+
+/// Each change as its kind, its old lines and its new ones.
+fn changes(finished: &Finished) -> Vec<String> {
+    let whole: Value = serde_json::from_str(&finished.stdout).unwrap_or_else(|_| panic!("{finished:?}"));
+    let show = |it: &Value| format!("{} {} {}", it["kind"].as_str().unwrap(), it["oldLines"], it["newLines"]);
+    whole["changes"].as_array().unwrap().iter().map(show).collect()
+}
+
+fn on_two(command: &str, old: &str, new: &str, more: &[&str]) -> Finished {
+    let scratch = Scratch::default();
+    scratch.write("old.ll", old);
+    scratch.write("new.ll", new);
+    scratch.irlsp([command, "old.ll", "new.ll"].iter().chain(more))
+}
+
+fn script(scratch: &Scratch, body: &str) -> String {
+    let path = scratch.write("test.sh", format!("#!/bin/sh\n{body}\n"));
+    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
+    path.to_str().unwrap().to_owned()
+}
+
+#[test]
+fn diff_sees_through_names_numbers_and_orders() {
+    let finished = on_two("diff", OLD, &RENAMED.replace('\n', "\r\n"), &[]);
+    assert_eq!((finished.status, &finished.stdout[..]), (Some(0), ""));
+}
+
+#[test]
+fn diff_names_just_the_lines_that_differ() {
+    let edits: [(&str, &str, &[&str]); 7] = [
+        ("add i32 %0, 1", "add nsw i32 %0, 1", &["changed [5] [4]"]),
+        ("sub i32 %3, %4", "sub i32 %4, %3", &["changed [12] [11]"]),
+        ("!{i32 1}", "!{i32 2}", &["changed [9] [14]"]),
+        ("{ cold nounwind }", "{ cold }", &["changed [2] [2]"]),
+        ("  ret i32 %6", "  call void @use(ptr null)\n  ret i32 %6", &["added [] [9]"]),
+        ("  call void @use(ptr @.str.7), !tag !5\n", "", &["removed [9] []"]),
+        ("[ %8, %7 ], [ %3, %9 ]", "[ %3, %7 ], [ %3, %9 ]", &["changed [15] [8]"]),
+    ];
+    for (old, new, expected) in edits {
+        let finished = on_two("diff", OLD, &RENAMED.replace(old, new), &["--format", "json"]);
+        assert_eq!(changes(&finished), expected, "{new}");
+        assert_eq!(finished.status, Some(1));
+    }
+}
+
+#[test]
+fn diff_shows_a_move_as_a_move() {
+    let sunk = OLD.replace("  %b = mul i32 %x, 3\n", "").replace("no:\n", "no:\n  %b = mul i32 %x, 3\n");
+    assert_eq!(on_two("diff", OLD, &sunk, &[]).stdout, "@f\n      6      11 >   %b = mul i32 %x, 3\n");
+    assert_eq!(
+        on_two("diff", OLD, &format!("{sunk}define void @g() {{ ret void }}"), &["--function", "g"])
+            .stdout
+            .matches('@')
+            .count(),
+        3
+    );
+}
+
+#[test]
+fn diff_refuses_a_file_with_errors() {
+    let finished = on_two("diff", OLD, &OLD.replace("%a, %b", "%a, %z"), &[]);
+    assert!(finished.status == Some(2) && finished.stderr.contains("new.ll:12"), "{finished:?}");
+}
+
+const PROGRAM: &str = "\
+@scale = global i32 3
+define i32 @inner(i32 %0) {
+  %2 = add nsw i32 %0, 1
+  %3 = load i32, ptr @scale
+  %4 = mul nsw i32 %2, %3
+  %5 = lshr i32 %4, 1
+  ret i32 %5
+}
+define i32 @main() {
+  %1 = add nsw i32 2, 2
+  %2 = call i32 @inner(i32 %1)
+  ret i32 %2
+}
+";
+
+#[test]
+fn bisect_finds_the_change_that_makes_another_result() {
+    let harmless = PROGRAM.replace(" nsw", "");
+    let culprits: [(&str, &str, &[&str]); 3] = [
+        ("lshr", "shl", &["changed [6] [6]"]),
+        ("global i32 3", "global i32 9", &["changed [1] [1]"]),
+        ("  %3 = load", "  store i32 0, ptr @scale\n  %3 = load", &["added [] [4]"]),
+    ];
+    for (old, new, expected) in culprits {
+        let finished = on_two("bisect", PROGRAM, &harmless.replace(old, new), &["--format", "json"]);
+        assert_eq!(changes(&finished), expected, "{new}");
+        assert_eq!(finished.status, Some(0));
+    }
+    let same = on_two("bisect", PROGRAM, &harmless, &[]);
+    assert!(same.status == Some(2) && same.stderr.contains("both files do the same"), "{same:?}");
+}
+
+#[test]
+fn bisect_finds_two_changes_that_only_fail_together() {
+    let scratch = Scratch::default();
+    let test = script(&scratch, "grep -q 'add i32 2, 2' \"$1\" && grep -q 'mul i32' \"$1\"");
+    let finished = on_two("bisect", PROGRAM, &PROGRAM.replace(" nsw", ""), &["--test", &test, "--format", "json"]);
+    assert_eq!(changes(&finished), ["changed [5] [5]", "changed [10] [10]"]);
+}
+
+#[test]
+fn bisect_mixes_files_whose_numbers_differ() {
+    let scratch = Scratch::default();
+    let test = script(&scratch, "grep -q xor \"$1\"");
+    let bad = RENAMED.replace("sub i32", "xor i32").replace("!{i32 1}", "!{i32 2}").replace("c\"a", "c\"b");
+    assert_eq!(changes(&on_two("bisect", OLD, &bad, &["--test", &test, "--format", "json"])), ["changed [12] [11]"]);
+}
+
+fn reduce(scratch: &Scratch, input: &str, more: &[&str]) -> Finished {
+    scratch.write("in.ll", input);
+    scratch.irlsp(["reduce", "in.ll", "-o", "out.ll"].iter().chain(more))
+}
+
+#[test]
+fn reduce_keeps_run_lines_and_names() {
+    let scratch = Scratch::default();
+    let test = script(&scratch, "grep -q 'sub i32 %' \"$1\"");
+    reduce(&scratch, &format!("; RUN: opt -S %s\n; a note\n{OLD}"), &["--test", &test]).success();
+    let result = scratch.read("out.ll");
+    assert!(result.starts_with("; RUN: opt -S %s\n") && result.contains("%s = sub i32 %"), "{result}");
+    assert!(
+        result.lines().filter(|line| line.starts_with("  ")).count() == 2
+            && !result.contains("@use")
+            && !result.contains("note"),
+        "{result}"
+    );
+    assert!(scratch.read("in.ll").ends_with(OLD));
+}
+
+#[test]
+fn reduce_shrinks_a_file_with_errors_to_its_first() {
+    let scratch = Scratch::default();
+    reduce(&scratch, &OLD.replace("[ %a, %yes ]", "[ %s, %yes ]"), &[]).success();
+    let checked = scratch.irlsp(["check", "out.ll", "--format", "short"]);
+    assert!(checked.stdout.lines().next().unwrap().contains("error[dominance]"), "{checked:?}");
+    assert!(!scratch.read("out.ll").contains("@use"));
+}
+
+#[test]
+fn reduce_can_keep_a_program_defined() {
+    let scratch = Scratch::default();
+    let program = "define i32 @main() {\n  %p = alloca i32\n  store i32 5, ptr %p\n  %v = load volatile i32, ptr %p\n  %q = udiv i32 7, %v\n  ret i32 %q\n}\n";
+    let test = script(&scratch, "grep -q udiv \"$1\"");
+    reduce(&scratch, program, &["--test", &test, "--keep-defined"]).success();
+    let ran = scratch.irlsp(["run", "out.ll"]);
+    assert!(ran.stderr.is_empty() && scratch.read("out.ll").contains("udiv"), "{ran:?}");
+}
+
+#[test]
+fn reduce_refuses_a_test_that_fails_or_hangs_on_the_input() {
+    let scratch = Scratch::default();
+    for body in ["exit 1", "sleep 600"] {
+        let finished = reduce(&scratch, OLD, &["--test", &script(&scratch, body), "--test-timeout", "1"]);
+        assert!(finished.status == Some(2) && finished.stderr.contains("on the input itself"), "{finished:?}");
+    }
+    assert!(!scratch.path("out.ll").exists());
+    assert_eq!(scratch.irlsp(["reduce", "in.ll", "-o", "./in.ll"]).status, Some(2));
+}
+
+#[test]
+fn reduce_has_tests_of_its_own_for_llvm() {
+    if optional_tool("opt-22").is_none() {
+        return;
+    }
+    let scratch = Scratch::default();
+    reduce(&scratch, OLD, &["--crash", "trigger-crash-function"]).success();
+    assert!(!scratch.read("out.ll").contains("phi") && scratch.read("out.ll").contains("define"));
+    let copies = "define void @g(ptr %p) {\n  %s = alloca [7 x i8]\n  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 7, i1 false)\n  ret void\n}\n";
+    reduce(&scratch, &format!("{OLD}{copies}"), &["--refuted", "llvm:instcombine"]).success();
+    assert!(!scratch.read("out.ll").contains("@f(") && scratch.read("out.ll").contains("memcpy"));
+}
