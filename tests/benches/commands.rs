@@ -49,6 +49,16 @@ pub(crate) fn check(file: &Path) {
     compare(file, &["--check"], "llvm-as-22", &["-disable-output"]);
 }
 
+/// Against a copy in which every value has a name.
+pub(crate) fn diff(file: &Path, scratch: &Scratch) {
+    let named = scratch.path("named.ll").display().to_string();
+    cost("opt-22", &["-S", "-passes=instnamer", "-o", &named], file);
+    let turn = |_| {
+        cost(irlsp_path(), &["diff", &named], file).seconds / cost(irlsp_path(), &["--check", &named], file).seconds
+    };
+    println!("{}: {:.1} times the time of checking both", title(file), percentile((0..TURNS).map(turn).collect(), 50));
+}
+
 pub(crate) fn opt(file: &Path, scratch: &Scratch) {
     let output = scratch.path("output").display().to_string();
     compare(file, &["opt", "-O2", "-o", &output], "opt-22", &["-O2", "-S", "-o", &output]);

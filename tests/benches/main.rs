@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use harness::Scratch;
 
-const JOBS: [&str; 6] = ["check", "opt", "asm", "keystroke", "growth", "day"];
+const JOBS: [&str; 7] = ["check", "diff", "opt", "asm", "keystroke", "growth", "day"];
 
 fn main() {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
@@ -23,6 +23,7 @@ fn main() {
         println!("== {job}");
         match job {
             "check" => or_generated(50_000).iter().for_each(|file| commands::check(file)),
+            "diff" => or_generated(50_000).iter().for_each(|file| commands::diff(file, &scratch)),
             "opt" => or_generated(2000).iter().for_each(|file| commands::opt(file, &scratch)),
             "asm" => or_generated(10_000).iter().for_each(|file| commands::asm(file, &scratch)),
             "keystroke" => or_generated(50_000).iter().for_each(|file| editing::keystrokes(file)),

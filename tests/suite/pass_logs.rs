@@ -145,6 +145,27 @@ fn a_line_leads_to_the_pass_that_added_or_removed_it() {
 }
 
 #[test]
+fn lines_that_differ_only_in_their_numbers_are_told_apart() {
+    let dump = |pass, body| {
+        format!(
+            "; *** IR Dump After {pass} on f ***\ndefine void @f(ptr %0, ptr %1, i8 %2, i8 %3) {{\n{body}  ret void\n}}\n"
+        )
+    };
+    let log = [
+        dump("First", "  store i8 %2, ptr %0\n  store i8 %3, ptr %1\n  store i8 %3, ptr %0\n"),
+        dump("Second", "  store i8 %3, ptr %1\n  store i8 %3, ptr %0\n"),
+        dump("Third", "  store i8 %3, ptr %1, align 4\n  store i8 %3, ptr %0\n"),
+        dump("Fourth", "  store i8 %3, ptr %0\n"),
+    ];
+    let mut editor = Editor::with(&log.concat());
+    let mut fate =
+        |marked| editor.command_at("traceLine", marked, json!({ "direction": "removed" })).unwrap()["message"].clone();
+    assert_eq!(fate("store i8 %2, ptr %0"), "This line is removed by Second on f");
+    assert_eq!(fate("store i8 %3, ptr %0"), "No pass in the log removes this line");
+    assert_eq!(fate("store i8 %3, ptr %1"), "This line is changed by Third on f, and removed by Fourth on f");
+}
+
+#[test]
 fn real_logs_of_each_kind_agree_on_what_changed() {
     let log = |flag| {
         let mut opt = optional_tool("opt-22")?;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
+use ir_syntax::Span;
 use rustc_hash::FxHashMap;
 
 use super::body::{Body, Use};
@@ -299,6 +300,12 @@ impl<'t> Matching<'t> {
                 }
             }
         }
+    }
+
+    /// Where the old line at this span is in the new body, and whether it is still the same. `None` if it is gone.
+    pub(crate) fn follow(&self, span: Span) -> Option<(Span, bool)> {
+        let old = self.old.lines.iter().position(|line| line.span == span)?;
+        Some((self.new.lines[self.forward[old]?].span, self.is_kept(old)))
     }
 
     /// Whether an old line has a partner that does the same with the same values.

@@ -139,8 +139,8 @@ impl Difference<'_> {
         };
         // Each old line goes after the last one before it that has kept its place. A block of its own goes last.
         let (mut after, mut anchor) = (BTreeMap::<usize, Vec<usize>>::new(), 0);
-        for at in 0..matching.forward.len() {
-            anchor = matching.forward[at].filter(|_| stays[at]).unwrap_or(if matching.old.is_label(at) {
+        for (at, &stays) in stays.iter().enumerate() {
+            anchor = matching.forward[at].filter(|_| stays).unwrap_or(if matching.old.is_label(at) {
                 usize::MAX
             } else {
                 anchor

@@ -6,6 +6,8 @@ mod mixing;
 mod modules;
 mod vocabulary;
 
-pub(crate) use self::matching::{Edit, Kind};
+pub(crate) use self::body::Body;
+pub(crate) use self::matching::{Edit, Kind, Matching};
 pub(crate) use self::mixing::Mixer;
 pub(crate) use self::modules::{Difference, differences};
+pub(crate) use self::vocabulary::Vocabulary;

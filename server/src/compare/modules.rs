@@ -15,12 +15,15 @@ use crate::symbols::bare_name;
 /// So many definitions share what has been looked up.
 const CHUNK: usize = 64;
 
+/// `None` if only the other module has it.
+type Definition<'m> = Option<Located<'m, Entity>>;
+
 /// A definition that is not the same in both.
 pub(crate) struct Difference<'m> {
     /// A global's with no `@`. For anything else, how it starts.
     pub(crate) name: String,
-    pub(crate) old: Option<Located<'m, Entity>>,
-    pub(crate) new: Option<Located<'m, Entity>>,
+    pub(crate) old: Definition<'m>,
+    pub(crate) new: Definition<'m>,
     pub(crate) edits: Vec<Edit>,
     pub(super) matching: Matching<'m>,
 }
@@ -74,10 +77,10 @@ pub(crate) fn differences<'m>(
     let mut unpaired: Vec<usize> = waiting.into_values().flatten().collect();
     unpaired.sort_unstable();
     pairs.extend(unpaired.into_iter().map(|at| (&news[at].0.0, None, Some(news[at].1))));
-    let compare = |chunk: &[(&String, Option<Located<'m, Entity>>, Option<Located<'m, Entity>>)]| {
+    let compare = |chunk: &[(&String, Definition<'m>, Definition<'m>)]| {
         let mut vocabularies = [old, new].map(Vocabulary::of);
         let each = |&(name, old, new): &(&String, _, _)| {
-            let mut body = |side: usize, entity: Option<Located<'m, Entity>>| {
+            let mut body = |side: usize, entity: Definition<'m>| {
                 entity.map_or_else(
                     || Body::new([], &mut Vocabulary::default()),
                     |it| Body::of(it, &mut vocabularies[side]),

@@ -90,7 +90,7 @@ impl Write for Digest {
 pub(crate) fn behaviour(text: &[u8], limit: Duration) -> Result<Behaviour, String> {
     let (snapshot, is_late, mut digest) =
         (Snapshot::parse(text, Options::default()), AtomicBool::new(false), Digest(Default::default()));
-    let (&[ref module], None) = (snapshot.modules(), snapshot.diagnostics().iter().find(|it| it.is_error())) else {
+    let ([module], None) = (snapshot.modules(), snapshot.diagnostics().iter().find(|it| it.is_error())) else {
         return Err("it is not one valid module".to_owned());
     };
     let (mut settings, (done, waits)) = (Settings::default(), mpsc::channel::<()>());

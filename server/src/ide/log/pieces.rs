@@ -38,8 +38,15 @@ impl Piece {
     }
 
     /// Each line of code, with a hash of its shape.
-    pub(super) fn lines(&self, snapshot: &Snapshot) -> Vec<(Span, u64)> {
+    pub(super) fn shapes(&self, snapshot: &Snapshot) -> Vec<(Span, u64)> {
         lines(&snapshot.text(self.span), self.span.start).map(|(span, line)| (span, hash(line, true))).collect()
+    }
+
+    /// Each line of code but a closing brace, which would hide the end of the last block.
+    pub(super) fn lines(&self, snapshot: &Snapshot) -> Vec<(Span, Vec<u8>)> {
+        let text = snapshot.text(self.span);
+        let code = lines(&text, self.span.start).filter(|(_, line)| !line.starts_with(ATTRIBUTES) && *line != b"}");
+        code.map(|(span, line)| (span, without_slot(line).to_vec())).collect()
     }
 }
 
@@ -77,10 +84,14 @@ fn runs<'t>(line: &'t [u8], sigils: &'t [u8]) -> impl Iterator<Item = (&'t [u8],
     })
 }
 
-fn hash(line: &[u8], hides_locals: bool) -> u64 {
-    // Some passes print machine code with each instruction's slot index, as in `16B`.
+/// Some passes print machine code with each instruction's slot index, as in `16B`.
+fn without_slot(line: &[u8]) -> &[u8] {
     let digits = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let line = line[digits..].strip_prefix(b"B\t").unwrap_or(line);
+    line[digits..].strip_prefix(b"B\t").unwrap_or(line)
+}
+
+fn hash(line: &[u8], hides_locals: bool) -> u64 {
+    let line = without_slot(line);
     let comment = memchr::memchr(b';', line).filter(|&at| at > 0);
     let (code, mut hasher) = (line[..comment.unwrap_or(line.len())].trim_ascii(), FxHasher::default());
     let kept = runs(code, if hides_locals { b"!#%" } else { b"!#" }).filter(|&(_, is_number)| !is_number);

@@ -244,7 +244,7 @@ fn origins(snapshot: &Snapshot, old: &[Piece], new: &[Piece]) -> Vec<Option<usiz
         new.iter().map(|piece| known.alike(piece).find(|&at| old[at].exact == piece.exact)).collect();
     let mut claimed: FxHashSet<usize> = origins.iter().flatten().copied().collect();
     let similarity = |at: usize, lines: &FxHashSet<u64>| {
-        let own = old[at].lines(snapshot);
+        let own = old[at].shapes(snapshot);
         let shared = own.iter().filter(|(_, shape)| lines.contains(shape)).count();
         Some(100 * shared / own.len().max(lines.len()).max(1)).filter(|_| shared > 1)
     };
@@ -257,7 +257,7 @@ fn origins(snapshot: &Snapshot, old: &[Piece], new: &[Piece]) -> Vec<Option<usiz
                 if wants_same_shape {
                     return known.alike(piece).filter(is_free).min_by_key(|&at| distance(at));
                 }
-                let lines = piece.lines(snapshot).into_iter().map(|(_, shape)| shape).collect();
+                let lines = piece.shapes(snapshot).into_iter().map(|(_, shape)| shape).collect();
                 let around = near.map_or(0..old.len(), |near| near.saturating_sub(REACH)..old.len().min(near + REACH));
                 let scored = around.filter(is_free).filter_map(|at| Some((similarity(at, &lines)?, at)));
                 scored.max_by_key(|&(score, at)| (score, std::cmp::Reverse(distance(at)))).map(|(_, at)| at)

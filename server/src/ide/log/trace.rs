@@ -1,12 +1,12 @@
-//! Which pass added or removed a line: it is followed through the diffs of its function, as `git blame` would.
+//! Which pass added or removed a line: it is followed from dump to dump by its data flow, through any changes.
 
-use imara_diff::{Algorithm, Diff, InternedInput};
 use ir_syntax::{Snapshot, Span};
 use serde::{Deserialize, Serialize};
 
 use super::pieces::Piece;
 use super::replay::replay;
 use super::title;
+use crate::compare::{Body, Matching, Vocabulary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,33 +34,48 @@ struct Version {
 pub(crate) fn trace(snapshot: &Snapshot, offset: u32, direction: Direction) -> Option<Trace> {
     let (versions, mut at) = history(snapshot, offset)?;
     let lines = |at: usize| versions[at].pieces.iter().flat_map(|piece| piece.lines(snapshot)).collect::<Vec<_>>();
-    let mut current = lines(at);
-    let mut line = current.iter().position(|(span, _)| span.touches(offset))?;
-    let step = if direction == Direction::Added { -1 } else { 1 };
+    let passes = |version: &Version| match &version.causes[..] {
+        [] => "a pass that the log does not show".to_owned(),
+        causes => causes.iter().map(|&cause| title(&snapshot.dumps()[cause])).collect::<Vec<_>>().join(", or "),
+    };
+    let (mut current, mut changes) = (lines(at), Vec::new());
+    let (mut line, step) =
+        (current.iter().find(|line| line.0.touches(offset))?.0, if direction == Direction::Added { -1 } else { 1 });
+    let mut end = None;
     while let Some(next) = at.checked_add_signed(step).filter(|&next| next < versions.len()) {
-        let other = lines(next);
-        let Some(found) = follow(&current, &other, line) else {
-            let Version { dump, causes, .. } = &versions[at.max(next)];
-            let passes: Vec<String> = causes.iter().map(|&cause| title(&snapshot.dumps()[cause])).collect();
-            let passes =
-                if passes.is_empty() { "a pass that the log does not show".to_owned() } else { passes.join(", or ") };
-            let (verb, place) = match direction {
-                Direction::Added => ("added", current[line].0),
-                Direction::Removed => ("changed or removed", snapshot.dumps()[*dump].heading),
-            };
-            return Some(Trace {
-                dump: causes.first().copied(),
-                place,
-                message: format!("This line is {verb} by {passes}"),
-            });
+        let (other, later) = (lines(next), &versions[at.max(next)]);
+        let Some((found, is_kept)) = Matching::new(body(&current), body(&other)).follow(line) else {
+            end = Some(later);
+            break;
         };
+        changes.extend((!is_kept).then(|| passes(later)));
         (at, current, line) = (next, other, found);
     }
-    let message = match direction {
-        Direction::Added => "This line is there from the first dump that shows it",
-        Direction::Removed => "No pass in the log removes this line",
+    if direction == Direction::Added {
+        changes.reverse();
+    }
+    let changes = (!changes.is_empty()).then(|| format!("changed by {}", changes.join(", then by ")));
+    let message = match (direction, end.map(passes), changes) {
+        (Direction::Added, Some(pass), None) => format!("This line is added by {pass}"),
+        (Direction::Added, Some(pass), Some(changes)) => format!("This line is added by {pass}, and {changes}"),
+        (Direction::Added, None, None) => "This line is there from the first dump that shows it".to_owned(),
+        (Direction::Added, None, Some(changes)) => {
+            format!("This line is there from the first dump that shows it, and is {changes}")
+        }
+        (Direction::Removed, Some(pass), None) => format!("This line is removed by {pass}"),
+        (Direction::Removed, Some(pass), Some(changes)) => format!("This line is {changes}, and removed by {pass}"),
+        (Direction::Removed, None, None) => "No pass in the log removes this line".to_owned(),
+        (Direction::Removed, None, Some(changes)) => {
+            format!("No pass in the log removes this line, but it is {changes}")
+        }
     };
-    Some(Trace { dump: None, place: current[line].0, message: message.to_owned() })
+    let place =
+        end.filter(|_| direction == Direction::Removed).map_or(line, |version| snapshot.dumps()[version.dump].heading);
+    Some(Trace { dump: end.and_then(|version| version.causes.first().copied()), place, message })
+}
+
+fn body(lines: &[(Span, Vec<u8>)]) -> Body<'_> {
+    Body::new(lines.iter().map(|(span, text)| (*span, &text[..])), &mut Vocabulary::default())
 }
 
 /// Every version of the unit at the cursor, and which of them the cursor is in.
@@ -80,16 +95,4 @@ fn history(snapshot: &Snapshot, offset: u32) -> Option<(Vec<Version>, usize)> {
     });
     let at = versions.iter().position(|version| version.dump == dump)?;
     Some((versions, at))
-}
-
-/// Where a line of one version is in another, even if it has moved.
-fn follow(from: &[(Span, u64)], to: &[(Span, u64)], line: usize) -> Option<usize> {
-    let mut input = InternedInput::default();
-    input.update_before(from.iter().map(|&(_, shape)| shape));
-    input.update_after(to.iter().map(|&(_, shape)| shape));
-    let diff = Diff::compute(Algorithm::Histogram, &input);
-    let (shape, is_gone) = (from[line].1, diff.is_removed(line as u32));
-    let is_peer = |differs: bool, other: u64| if is_gone { differs && other == shape } else { !differs };
-    let rank = (0..line).filter(|&at| is_peer(diff.is_removed(at as u32), from[at].1)).count();
-    (0..to.len()).filter(|&at| is_peer(diff.is_added(at as u32), to[at].1)).nth(rank)
 }
