@@ -162,6 +162,10 @@ impl Executor<'_, '_> {
                 ]);
             }
             let low = t.add(old, offset);
+            if width < whole {
+                let carries = t.xor(t.overflows(BinaryOp::Add, Sign::Unsigned, old, offset), t.sign(offset));
+                self.doubt_if(carries, "an object that lies across the end of the index's range");
+            }
             pointer.bits = if width == whole { low } else { t.join(t.slice(pointer.bits, width, whole - width), low) };
             (pointer, total, moves) =
                 (t.spoiled(pointer, t.any(wraps)), t.add(total, offset), t.or(moves, t.not(t.is(index.bits, 0))));
