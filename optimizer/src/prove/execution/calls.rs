@@ -5,7 +5,7 @@ use smallvec::smallvec;
 
 use super::executor::{Executor, Frame};
 use super::operations::Typed;
-use super::vows::is_tail;
+use super::vows::{Vow, is_tail};
 use crate::prove::limits::{Attempt, unsupported};
 use crate::prove::symbolic::{Scalars, resampled};
 use crate::semantics::operations::Operation;
@@ -103,6 +103,10 @@ impl<'a> Executor<'a, '_> {
         self.claim_call_attributes(inst, None, false, |kind| {
             matches!(kind, AttributeKind::NoUnwind | AttributeKind::WillReturn | AttributeKind::NoReturn)
         });
+        // The body is run as it is, and may break what its own attributes promise.
+        for vow in Vow::of_call(program, function, inst).iter().take(1) {
+            self.doubt(format!("a callee's promise that {vow}"));
+        }
         let caller = (std::mem::replace(&mut self.frame, Frame::new(body)), std::mem::take(&mut self.state.carried));
         let own = [AttributeKind::NoUnwind, AttributeKind::WillReturn]
             .into_iter()

@@ -65,6 +65,12 @@ pub(in crate::prove) fn execute(world: &mut World<'_>, side: Side<'_>, other: Si
     executor.run_frame()?;
     executor.finish()?;
     executor.claim_own_attributes();
+    // An object from outside may be seen in any address space, and only in some may it lie at null.
+    if executor.world.may_use_null && !side.has_valid_null() && !other.has_valid_null() {
+        let is_at_null =
+            t.any(executor.world.objects.outside_extents().map(|it| t.unless(t.is(it.start, 0), t.is(it.end, 0))));
+        executor.world.doubt(is_at_null, "an object that lies at null");
+    }
     Ok(executor.run)
 }
 

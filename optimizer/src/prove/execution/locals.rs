@@ -49,8 +49,10 @@ impl Executor<'_, '_> {
             let is_brief = is_on_heap || self.depth > 0 || self.has_lifetime(maker);
             self.run.exposed.push(Exposed { id, size, align, is_on_heap, is_brief, guard });
             self.state.captured.insert(Holder::Object(id), t.truth(false));
-            let (sharing, may_be_at_null) =
-                (if is_brief { Sharing::InTurns } else { Sharing::Never }, !is_on_heap && self.world.may_use_null);
+            let (sharing, may_be_at_null) = (
+                if is_brief { Sharing::InTurns } else { Sharing::Never },
+                !is_on_heap && (self.is_null_valid(function.ty(maker)) || self.other.has_valid_null()),
+            );
             (id, self.world.objects.place(Placement { id, size, align, exists: guard, sharing, may_be_at_null }))
         } else {
             let (id, start) = (

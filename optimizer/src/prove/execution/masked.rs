@@ -30,6 +30,10 @@ impl Executor<'_, '_> {
             .and_then(|it| t.as_small(it.scalars[0].bits))
             .unwrap_or_else(|| self.stated_alignment(inst, usize::from(!loads)))
             .max(1);
+        self.doubt_if(
+            t.any(pointers.scalars.iter().map(|it| it.poison)),
+            "a poison pointer in a lane that the mask leaves out",
+        );
         let mut result = value.scalars.clone();
         for (at, lane) in result.iter_mut().enumerate() {
             let (is_on, is_open) = self.domain.undefs.settled(mask.scalars[at]);

@@ -30,6 +30,10 @@ impl<'a> Side<'a> {
         self.module.global(own).map(|global| global.value)
     }
 
+    pub(super) fn has_valid_null(self) -> bool {
+        self.module.has_attribute(self.function.header().attributes, AttributeKind::NullPointerIsValid)
+    }
+
     /// Null is an address like any other under `null_pointer_is_valid`, and in all address spaces but the first.
     pub(super) fn may_use_null(self) -> bool {
         let (function, context) = (self.function.value, self.module.context());
@@ -37,8 +41,7 @@ impl<'a> Side<'a> {
             |value: Value| context.scalar_type(function.ty(value)).address_space().is_some_and(|space| space != 0);
         let mut values =
             function.locals().chain(function.all_insts().flat_map(|inst| function.operands(inst).iter().copied()));
-        self.module.has_attribute(function.header().attributes, AttributeKind::NullPointerIsValid)
-            || values.any(is_elsewhere)
+        self.has_valid_null() || values.any(is_elsewhere)
     }
 
     /// A hash of a type that is the same in two files just where its scalars and their places are.

@@ -55,7 +55,10 @@ impl Executor<'_, '_> {
             let byte = |this: &mut Self, pointer: &Scalar| {
                 let place = Place::at(*pointer, 1).plus(t, step);
                 this.check_access(place, t.like(place.address, 1), false);
-                this.read(place, 1).map(|byte| this.domain.undefs.frozen(&byte)[0])
+                let byte = this.read(place, 1)?;
+                let is_open = this.domain.undefs.settled(byte[0]).1;
+                this.doubt_if(is_open, "what the C library makes of poison or `undef`");
+                Ok(this.domain.undefs.frozen(&byte)[0])
             };
             let Some(bytes) = self
                 .only_if(goes_on, |this| scan.pointers.iter().map(|it| byte(this, it)).collect::<Attempt<Vec<_>>>())?
@@ -63,7 +66,6 @@ impl Executor<'_, '_> {
                 break;
             };
             let is_poison = t.and(goes_on, t.any(bytes.iter().map(|byte| byte.poison)));
-            self.doubt_if(is_poison, "what the C library makes of poison");
             let (stops, new) = (scan.rule)(
                 t.like(scan.start, step),
                 &bytes.iter().map(|byte| byte.bits).collect::<Vec<_>>(),

@@ -51,9 +51,10 @@ impl<'t> Symbolic<'t> {
     }
 
     /// Of either sign. Its payload is the preferred one, or that of an operand, perhaps made quiet.
-    fn some_nan(&self, from: FloatKind, to: FloatKind, operands: &[Term], about: Term) -> Term {
+    fn some_nan(&self, from: FloatKind, to: FloatKind, operands: &[Term], exact: Term) -> Term {
         let (t, [old, new]) = (self.t, [from, to].map(|format| format.precision() - 1));
-        let (nan, preferred) = (self.undefs.choice(to.bits(), "NaN", &[about]), t.constant(quiet_nan(to)));
+        let about = if t.as_number(exact).is_some() { operands } else { &[exact] };
+        let (nan, preferred) = (self.undefs.choice(to.bits(), "NaN", about), t.constant(quiet_nan(to)));
         let (payload, quiet) = (t.slice(nan, 0, new), t.number(new, BigInt::from(1) << (new - 1)));
         let inherits = |&operand: &Term| {
             let kept = if new > old {
