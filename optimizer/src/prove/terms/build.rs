@@ -138,14 +138,19 @@ impl Terms {
 
     pub(in crate::prove) fn compute(&self, op: BinaryOp, a: Term, b: Term) -> Term {
         let factors = self.parts::<2>(a, &Kind::Mul).filter(|_| matches!(op, BinaryOp::UDiv | BinaryOp::SDiv));
-        let Some(other) = factors.and_then(|[x, y]| [(x, y), (y, x)].into_iter().find(|it| it.1 == b)).map(|it| it.0)
-        else {
+        // By shape, since two uses of an `undef` may turn out to be one value.
+        let is_like = |pair: &(Term, Term)| self.shape(pair.1) == self.shape(b);
+        let Some((other, factor)) = factors.and_then(|[x, y]| [(x, y), (y, x)].into_iter().find(is_like)) else {
             return self.plainly(op, a, b);
         };
         // A SAT solver cannot see that a quotient undoes a product of more than a few bits.
-        let overflows =
-            self.overflows(BinaryOp::Mul, if op == BinaryOp::SDiv { Sign::Signed } else { Sign::Unsigned }, other, b);
-        self.choose(self.or(overflows, self.is(b, 0)), self.plainly(op, a, b), other)
+        let overflows = self.overflows(
+            BinaryOp::Mul,
+            if op == BinaryOp::SDiv { Sign::Signed } else { Sign::Unsigned },
+            other,
+            factor,
+        );
+        self.choose(self.any([overflows, self.is(b, 0), self.differ(factor, b)]), self.plainly(op, a, b), other)
     }
 
     fn plainly(&self, op: BinaryOp, a: Term, b: Term) -> Term {
