@@ -183,11 +183,17 @@ impl<'t> Body<'t> {
 
     /// A hash of a line, in which `known` says what each line that it uses stands for.
     pub(super) fn key(&self, at: usize, with_shape: bool, known: impl Fn(usize) -> Option<u64>) -> Option<u64> {
+        // Even without its shape, a value stands for no terminator and no store.
+        let line = &self.lines[at];
+        let role = hash_of((
+            line.text.trim_ascii_start().starts_with(b"%"),
+            line.opcode.is_some_and(|it| Token::TERMINATORS.contains(&it)),
+        ));
         let part = |part: &Part| {
             let each = |all, &used: &Use| {
                 Some(hash_of((all, if let Use::Line(line) = used { known(line)? } else { hash_of(used) })))
             };
-            part.uses.iter().try_fold(if with_shape { part.shape } else { 0 }, each).map(hash_of)
+            part.uses.iter().try_fold(if with_shape { part.shape } else { role }, each).map(hash_of)
         };
         self.lines[at].parts.iter().try_fold(0, |sum: u64, it| Some(sum.wrapping_add(part(it)?)))
     }

@@ -347,6 +347,11 @@ const NAMES: &[(Intrinsic, &str)] = {
 };
 
 impl Intrinsic {
+    /// Whether it may be a target's own: one that only the table knows, or one of x86's.
+    pub fn may_be_for_target(self) -> bool {
+        matches!(self, Self::Other | Self::ShiftLanes(_) | Self::Average | Self::TimesSign)
+    }
+
     /// Each name that has a kind of its own.
     pub(super) fn named() -> impl Iterator<Item = (&'static str, Self)> {
         let listed = NAMES.iter().flat_map(|&(kind, names)| names.split(' ').map(move |name| (name, kind)));

@@ -69,7 +69,7 @@ impl Checker<'_> {
     fn judge(&mut self, call: Use<'_>, name: Name) -> Result<(), String> {
         let (entry, known) = (call.entry, call.entry.versions());
         // A renamed one is judged under its new name, and any other that a version lacks is a function like any other.
-        let version = if call.kind() == Intrinsic::Other { call.version } else { call.version.min(known.last) };
+        let version = if call.kind().may_be_for_target() { call.version } else { call.version.min(known.last) };
         let Some(current) = entry.form_in(version) else { return Ok(()) };
         let has_suffix = self.context.name_text(name).len() > "llvm.".len() + entry.name().len();
         let forms = || entry.forms().iter().filter(|form| form.versions.contains(version));
@@ -80,7 +80,8 @@ impl Checker<'_> {
         let mut fitting = forms().filter(|form| form.fits(self.module.types(), ty)).peekable();
         let Some(&first) = fitting.peek() else {
             // A later version may well let these take a pointer of any address space.
-            let may_change = matches!(call.kind(), Intrinsic::Other | Intrinsic::ExpandLoad | Intrinsic::CompressStore);
+            let may_change = call.kind().may_be_for_target()
+                || matches!(call.kind(), Intrinsic::ExpandLoad | Intrinsic::CompressStore);
             let is_uncertain = version > LAST_TABULATED && may_change;
             return if is_uncertain { Ok(()) } else { Err(self.misfit(entry, current, ty)) };
         };

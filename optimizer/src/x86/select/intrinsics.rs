@@ -32,7 +32,7 @@ impl Selector<'_> {
         let lowered = match self.function.called_entry(call) {
             // The code is never optimized across these, so it already respects the rounding mode and the exceptions.
             Some(entry) if entry.kind() == Intrinsic::Constrained => self.constrained(entry, ty, arguments)?,
-            Some(entry) if entry.kind() == Intrinsic::Other => self.processor_intrinsic(entry, arguments)?,
+            Some(entry) if entry.kind().may_be_for_target() => self.processor_intrinsic(entry, arguments)?,
             Some(entry) => self.intrinsic(entry.kind(), ty, arguments)?,
             None => None,
         };
