@@ -302,10 +302,12 @@ impl<'t> Matching<'t> {
         }
     }
 
-    /// Where the old line at this span is in the new body, and whether it is still the same. `None` if it is gone.
+    /// Where the old line at this span is in the new body, and whether it is still the same. `None` if it is gone,
+    /// or has given way to another operation.
     pub(crate) fn follow(&self, span: Span) -> Option<(Span, bool)> {
         let old = self.old.lines.iter().position(|line| line.span == span)?;
-        Some((self.new.lines[self.forward[old]?].span, self.is_kept(old)))
+        let new = &self.new.lines[self.forward[old]?];
+        (new.opcode == self.old.lines[old].opcode).then(|| (new.span, self.is_kept(old)))
     }
 
     /// Whether an old line has a partner that does the same with the same values.
