@@ -5,7 +5,7 @@ use ir_syntax::ir::{Attachment, Block, Function, Metadata, MetadataKind, Node, O
 use ir_syntax::{Module, Span};
 use rustc_hash::FxHashMap;
 
-use crate::layout::weights;
+use crate::analysis::weights;
 
 /// Of one function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -22,10 +22,16 @@ impl Editor {
 
     /// The index of an entry for `from`. Both the phi and the block's mentions may be long, so it searches both at once.
     fn phi_entry(&self, phi: Inst, from: Block) -> Option<usize> {
+        let guess = self.last_phi_entry.get();
+        if self.operands(phi).get(2 * guess + 1) == Some(&from.into()) && self.operands(phi).len() > 2 * ORDERED_ENTRIES
+        {
+            return Some(guess);
+        }
         let mentions = self.uses.iter(&self.function, from.into(), Kind::Side);
-        self.phi_entries(phi).enumerate().zip(mentions).find_map(|((index, entry), mention)| {
+        let found = self.phi_entries(phi).enumerate().zip(mentions).find_map(|((index, entry), mention)| {
             (entry.block == from).then_some(index).or((mention.inst == phi).then_some(mention.index / 2))
-        })
+        });
+        found.inspect(|&index| self.last_phi_entry.set(index))
     }
 
     /// What the phi takes on an edge from `from`.

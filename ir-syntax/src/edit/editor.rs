@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use cranelift_entity::SecondaryMap;
 
@@ -78,6 +78,28 @@ pub struct Editor {
     graph_revision: u64,
     /// The highest graph revision of this editor and its clones.
     last_graph_revision: Arc<AtomicU64>,
+    /// Where the last search of a phi ended. The phis of a block mostly list its edges in one order.
+    pub(super) last_phi_entry: Guess,
+}
+
+/// A `Cell` that leaves the editor `Sync`.
+#[derive(Default)]
+pub(super) struct Guess(AtomicUsize);
+
+impl Guess {
+    pub(super) fn get(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn set(&self, index: usize) {
+        self.0.store(index, Ordering::Relaxed);
+    }
+}
+
+impl Clone for Guess {
+    fn clone(&self) -> Self {
+        Self(self.get().into())
+    }
 }
 
 impl Deref for Editor {
@@ -100,6 +122,7 @@ impl Editor {
             revision: 0,
             graph_revision: 0,
             last_graph_revision: Arc::default(),
+            last_phi_entry: Guess::default(),
         }
     }
 

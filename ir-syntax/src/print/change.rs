@@ -29,6 +29,8 @@ struct ChangePrinter<'m> {
     printed: FxHashMap<Name, Draft>,
     /// Some use was added or removed, so no `uselistorder` at the top level can be trusted.
     uses_changed: bool,
+    /// The declarations that one pass removed and a later one has asked for.
+    wanted: FxHashSet<Name>,
     edits: Vec<TextEdit>,
 }
 
@@ -74,6 +76,11 @@ impl<'m> ChangePrinter<'m> {
         };
         let newline = module.items.iter().find_map(|item| newline_of(&item.text)).unwrap_or(b"\n");
         let uses_changed = change.removes_any() || change.globals().next().is_some();
+        let wanted = change.functions().flat_map(|function| {
+            let is_back = |name: &Name| change.is_removed(*name) && names(function, *name);
+            function.wanted_globals.iter().map(|global| global.name).filter(is_back)
+        });
+        let wanted = wanted.collect();
 
         Self {
             module,
@@ -83,6 +90,7 @@ impl<'m> ChangePrinter<'m> {
             names: FxHashMap::default(),
             printed: FxHashMap::default(),
             uses_changed,
+            wanted,
             edits: Vec::new(),
         }
     }
@@ -139,6 +147,8 @@ impl<'m> ChangePrinter<'m> {
             self.function(function, entity.function().map(Arc::as_ref), text);
         } else if let Some(global) = self.change.global(self.module, name) {
             self.header(global, entity.global().filter(|_| entity.function().is_none()), text, entity.span, &[]);
+        } else if self.wanted.contains(&name) {
+            return;
         } else {
             return self.remove(entity);
         }

@@ -1,6 +1,6 @@
 //! Whether two accesses may touch the same memory.
 //!
-//! In order: constant distances from one base, distinct objects, objects whose address does not escape, and types.
+//! In order: constant distances from one base, distinct objects, objects whose address does not escape, types, and scopes.
 //! An answer is about one moment: a value that is computed in a loop stands for the same iteration on both sides.
 
 use std::cell::OnceCell;
@@ -15,6 +15,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::address::Address;
 use super::objects::{Object, escapes, may_resume};
+use super::references::References;
+use super::scopes::{ScopeLists, Scopes};
 use super::type_based::TypeBased;
 use crate::semantics::calls::PlainTransfer;
 use crate::semantics::effects::{CallEffects, Effects};
@@ -29,12 +31,19 @@ pub(crate) struct Location {
     pub(crate) size: Option<u64>,
     pub(crate) object: Object,
     tag: Option<Metadata>,
+    scopes: ScopeLists,
 }
 
 impl Location {
     fn new(program: Program<'_>, function: &Function, pointer: Value, size: Option<u64>) -> Self {
         let address = Address::of(program.types(), function, pointer);
-        Self { object: Object::of(program, function, address.base), address, size, tag: None }
+        Self {
+            object: Object::of(program, function, address.base),
+            address,
+            size,
+            tag: None,
+            scopes: ScopeLists::default(),
+        }
     }
 
     /// What a load or a store accesses.
@@ -44,17 +53,21 @@ impl Location {
             _ => (function.operand(access, 0), function.ty(access)),
         };
         let tag = function.attachment(access, Symbol::TBAA);
-        Self { tag, ..Self::new(program, function, pointer, program.types().store_size(ty)) }
+        Self {
+            tag,
+            scopes: ScopeLists::of(function, access),
+            ..Self::new(program, function, pointer, program.types().store_size(ty))
+        }
     }
 
     /// The same bytes, which an access of any type may touch.
     pub(crate) fn untyped(self) -> Self {
-        Self { tag: None, ..self }
+        Self { tag: None, scopes: ScopeLists::default(), ..self }
     }
 
     /// The same access at another address.
     pub(crate) fn moved(&self, program: Program<'_>, function: &Function, address: Address) -> Self {
-        Self { object: Object::of(program, function, address.base), address, size: self.size, tag: self.tag }
+        Self { object: Object::of(program, function, address.base), address, ..*self }
     }
 
     /// Whether it surely has every byte of `other`.
@@ -133,12 +146,23 @@ pub(crate) struct Alias<'a> {
     escapes: FxHashMap<Value, bool>,
     may_resume: OnceCell<bool>,
     types: TypeBased<'a>,
+    scopes: Scopes<'a>,
+    /// What a pass on the whole module has found.
+    pub(crate) references: Option<&'a References>,
 }
 
 impl<'a> Alias<'a> {
     pub(crate) fn new(program: Program<'a>) -> Self {
         let (footprints, escapes, may_resume) = Default::default();
-        Self { program, footprints, escapes, may_resume, types: TypeBased::new(program.module) }
+        Self {
+            program,
+            footprints,
+            escapes,
+            may_resume,
+            types: TypeBased::new(program.module),
+            scopes: Scopes::new(program.module),
+            references: None,
+        }
     }
 
     pub(crate) fn footprint(&mut self, function: &Function, inst: Inst) -> Rc<Footprint> {
@@ -152,15 +176,30 @@ impl<'a> Alias<'a> {
 
     pub(crate) fn may_write(&mut self, editor: &Editor, inst: Inst, location: &Location) -> bool {
         let footprint = self.footprint(editor, inst);
-        let may_write = footprint.writes_escaped && self.is_exposed(editor, &footprint, location.object)
+        let may_write = footprint.writes_escaped
+            && self.is_exposed(editor, &footprint, location.object)
+            && self.may_reach(editor, inst, location).writes()
             || footprint.parts.iter().any(|(part, how)| how.writes() && self.may_overlap(editor, part, location));
-        may_write && !location.object.is_constant(self.program)
+        may_write
+            && !location.object.is_constant(self.program)
+            && (footprint.synchronizes || !self.scopes.are_apart(editor, inst, location.scopes))
     }
 
     pub(crate) fn may_read(&mut self, editor: &Editor, inst: Inst, location: &Location) -> bool {
         let footprint = self.footprint(editor, inst);
-        footprint.reads_escaped && self.is_exposed(editor, &footprint, location.object)
-            || footprint.parts.iter().any(|(part, how)| how.reads() && self.may_overlap(editor, part, location))
+        let may_read = footprint.reads_escaped
+            && self.is_exposed(editor, &footprint, location.object)
+            && self.may_reach(editor, inst, location).reads()
+            || footprint.parts.iter().any(|(part, how)| how.reads() && self.may_overlap(editor, part, location));
+        may_read && (footprint.synchronizes || !self.scopes.are_apart(editor, inst, location.scopes))
+    }
+
+    /// What the code that an instruction runs, or lets run, may do to a variable that it is given no pointer to.
+    fn may_reach(&self, editor: &Editor, inst: Inst, location: &Location) -> ModRef {
+        match (self.references, location.object) {
+            (Some(references), Object::Global(name)) => references.access(self.program, editor, inst, name),
+            _ => ModRef::ReadWrite,
+        }
     }
 
     fn may_overlap(&mut self, editor: &Editor, one: &Location, other: &Location) -> bool {
@@ -173,6 +212,9 @@ impl<'a> Alias<'a> {
             (Private(_) | Global(_), Private(_) | Global(_)) => one.object != other.object,
             (Private(_), Argument) | (Argument, Private(_)) => true,
             (object @ Private(_), Escaped) | (Escaped, object @ Private(_)) => self.is_hidden(editor, object),
+            (Global(name), Argument | Escaped) | (Argument | Escaped, Global(name)) => {
+                self.references.is_some_and(|references| references.is_only_named(name))
+            }
             _ => false,
         };
         !are_distinct && !one.tag.zip(other.tag).is_some_and(|(one, other)| self.types.are_disjoint(one, other))

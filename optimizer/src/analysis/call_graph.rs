@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use ir_syntax::ir::{AttributeKind, Const, Function, Global, Metadata, MetadataKind, Name, Value};
+use ir_syntax::ir::{AttributeKind, Const, Function, Global, Metadata, MetadataKind, Name, NodeKind, Value};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -111,8 +111,11 @@ impl Node {
     fn new(program: Program<'_>, global: &Global) -> Self {
         let mut node =
             Self { name: global.name, calls: Vec::new(), mentions: Vec::new(), call_count: 0, is_mentioned: false };
-        global.constants().for_each(|constant| node.note_constant(program, constant));
-        global.attachments.iter().for_each(|attachment| node.note_metadata(program, attachment.node));
+        global.constants().for_each(|constant| globals_in_constant(program, constant, &mut node.mentions));
+        global
+            .attachments
+            .iter()
+            .for_each(|attachment| globals_in_metadata(program, attachment.node, &mut node.mentions));
         program.earlier.function(program.module, global.name).inspect(|function| node.note_body(program, function));
         node
     }
@@ -123,29 +126,32 @@ impl Node {
             self.calls.extend(callee.map(|callee| callee.name));
             for &operand in &function.operands(inst)[usize::from(callee.is_some())..] {
                 match operand {
-                    Value::Const(constant) => self.note_constant(program, constant),
-                    Value::Metadata(metadata) => self.note_metadata(program, metadata),
+                    Value::Const(constant) => globals_in_constant(program, constant, &mut self.mentions),
+                    Value::Metadata(metadata) => globals_in_metadata(program, metadata, &mut self.mentions),
                     _ => {}
                 }
             }
-            function.attachments(inst).iter().for_each(|attachment| self.note_metadata(program, attachment.node));
+            function
+                .attachments(inst)
+                .iter()
+                .for_each(|attachment| globals_in_metadata(program, attachment.node, &mut self.mentions));
         }
         let tables = function.wanted_globals().iter().flat_map(Global::constants);
-        tables.for_each(|table| self.note_constant(program, table));
+        tables.for_each(|table| globals_in_constant(program, table, &mut self.mentions));
     }
+}
 
-    fn note_constant(&mut self, program: Program<'_>, constant: Const) {
-        program.module.context().walk_constant(constant, &mut |part| self.mentions.extend(part.named_global()));
-    }
+pub(super) fn globals_in_constant(program: Program<'_>, constant: Const, found: &mut Vec<Name>) {
+    program.module.context().walk_constant(constant, &mut |part| found.extend(part.named_global()));
+}
 
-    /// Only a tuple that is written in place; the module knows what its numbered nodes name.
-    fn note_metadata(&mut self, program: Program<'_>, metadata: Metadata) {
-        match program.module.context().inline_metadata(metadata) {
-            Some(&MetadataKind::Value(constant)) => self.note_constant(program, constant),
-            Some(MetadataKind::Node(node)) if node.kind == ir_syntax::ir::NodeKind::Tuple => {
-                node.elements().for_each(|element| self.note_metadata(program, element));
-            }
-            _ => {}
+/// Only in a tuple that is written in place; the module knows what its numbered nodes name.
+pub(super) fn globals_in_metadata(program: Program<'_>, metadata: Metadata, found: &mut Vec<Name>) {
+    match program.module.context().inline_metadata(metadata) {
+        Some(&MetadataKind::Value(constant)) => globals_in_constant(program, constant, found),
+        Some(MetadataKind::Node(node)) if node.kind == NodeKind::Tuple => {
+            node.elements().for_each(|element| globals_in_metadata(program, element, found));
         }
+        _ => {}
     }
 }

@@ -39,6 +39,8 @@ pub(crate) enum Contents {
     Loaded(Inst),
     /// They are this value, which that instruction wrote.
     Stored(Value, Inst),
+    /// This instruction is the last that may have written some of them.
+    Written(Inst),
     /// They may depend on the edge by which this block is entered.
     Merged(Block),
     Unknown,
@@ -106,8 +108,9 @@ impl<'a> Memory<'a> {
                 Version::Entry => return Contents::Unknown,
                 Version::After(write) if self.clobbers(editor, write, location) => {
                     let value = self.written(editor, write, location, ty);
-                    return value.map_or(Contents::Unknown, |value| Contents::Stored(value, write));
+                    return value.map_or(Contents::Written(write), |value| Contents::Stored(value, write));
                 }
+                Version::After(write) if location.address.base == write.into() => return Contents::Written(write),
                 Version::After(write) => self.before[write],
                 Version::Merge(block) => match self.above_merge(editor, block, location, &mut steps) {
                     Some(above) => above,
@@ -154,6 +157,29 @@ impl<'a> Memory<'a> {
             }
         }
         Some(above)
+    }
+
+    /// Whether nothing may write the location on the way from a place with the version `earlier`, which dominates, to
+    /// one with `version`.
+    pub(crate) fn is_unchanged(
+        &mut self,
+        editor: &Editor,
+        location: &Location,
+        earlier: Version,
+        mut version: Version,
+    ) -> bool {
+        let mut steps = 0;
+        while version != earlier && steps < MAX_STEPS {
+            steps += 1;
+            let above = match version {
+                Version::After(write) if !self.clobbers(editor, write, location) => Some(self.before[write]),
+                Version::Merge(block) => self.above_merge(editor, block, location, &mut steps),
+                _ => None,
+            };
+            let Some(above) = above else { return false };
+            version = above;
+        }
+        version == earlier
     }
 
     /// Whether all of an address is computed in blocks that strictly dominate this one.

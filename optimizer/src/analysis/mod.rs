@@ -2,12 +2,15 @@
 
 pub(crate) mod address;
 pub(crate) mod alias;
+pub(crate) mod bytes;
 pub(crate) mod cache;
 pub(crate) mod call_graph;
+pub(crate) mod cold;
 pub(crate) mod constant_memory;
 pub(crate) mod defined;
 pub(crate) mod facts;
 pub(crate) mod frees;
+pub(crate) mod frequency;
 pub(crate) mod frontier;
 pub(crate) mod induction;
 pub(crate) mod known_bits;
@@ -17,8 +20,12 @@ pub(crate) mod memory;
 pub(crate) mod objects;
 pub(crate) mod post_dominators;
 pub(crate) mod range;
+pub(crate) mod references;
+mod scopes;
 pub(crate) mod trip_count;
 mod type_based;
+pub(crate) mod variables;
+pub(crate) mod weights;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 

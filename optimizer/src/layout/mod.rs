@@ -5,8 +5,6 @@
 
 mod branches;
 mod chains;
-mod cold;
-pub(crate) mod weights;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::Module;
@@ -14,8 +12,9 @@ use ir_syntax::graph::{Cfg, Dominators};
 use ir_syntax::ir::{Block, Function};
 
 use self::chains::{Placement, Reason};
-use self::cold::Coldness;
+use crate::analysis::cold::{self, Coldness};
 use crate::analysis::loops::Loops;
+pub(crate) use crate::analysis::weights;
 
 /// How control leaves a block in the native code. Targets are the IR's own, so one may be hopped over.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -10,6 +10,7 @@ use ir_syntax::edit::{Change, Editor, LeftUse};
 use ir_syntax::graph::{Cfg, Dominators};
 use ir_syntax::ir::{Block, Function, Name, Value};
 use ir_syntax::{Module, Span};
+use rayon::prelude::*;
 
 use super::{Pass, Remark, RemarkKind, Scope};
 use crate::analysis::cache::{AnalysisCache, Graph};
@@ -155,11 +156,13 @@ pub(crate) struct ModuleContext<'a> {
     pub(crate) may_change: &'a dyn Fn(&Function) -> bool,
     pub(crate) pass: &'static Pass,
     pub(crate) remarks: &'a mut Vec<Remark>,
+    pub(crate) keeps_remarks: bool,
+    pub(crate) cancelled: &'a AtomicBool,
     /// The pass's first mistake, and the function that it is in.
     pub(crate) left_use: Option<(Name, LeftUse)>,
 }
 
-impl ModuleContext<'_> {
+impl<'a> ModuleContext<'a> {
     pub(crate) fn program(&self) -> Program<'_> {
         Program { module: self.module, earlier: self.change }
     }
@@ -184,12 +187,56 @@ impl ModuleContext<'_> {
         }
     }
 
+    /// Edits these functions in parallel, each with its part of a plan, and gives those that changed.
+    pub(crate) fn edit_each<T: Send>(
+        &mut self,
+        plans: Vec<(Name, T)>,
+        edit: impl Fn(&mut FunctionContext<'_>, T) + Sync,
+    ) -> Vec<Name> {
+        let Self { module, keeps_remarks, cancelled, pass, .. } = *self;
+        let shared =
+            Shared { module, earlier: self.change, cancelled, checks_pointees: false, keeps_remarks, calls: None };
+        let allowed = |(name, plan)| Some((self.function(name).filter(|it| (self.may_change)(it))?, plan));
+        let plans: Vec<_> = plans.into_iter().filter_map(allowed).collect();
+        let edit = |(function, plan): (&Arc<Function>, T)| {
+            let mut cx = FunctionContext::new(shared, function);
+            cx.pass = Some(pass);
+            edit(&mut cx, plan);
+            (cx.take_remarks(), cx.editor)
+        };
+        let mut changed = Vec::new();
+        for (remarks, editor) in plans.into_par_iter().map(edit).collect::<Vec<_>>() {
+            changed.extend((editor.revision() > 0).then(|| editor.name()));
+            self.remarks.extend(remarks);
+            self.keep(editor);
+        }
+        changed
+    }
+
     /// Says what was done to a global.
     pub(crate) fn done(&mut self, global: Name, message: impl Display) {
+        self.remark(RemarkKind::Done, global, &message);
+    }
+
+    /// Says what was not done to a global, and why.
+    pub(crate) fn missed(&mut self, global: Name, message: impl Display) {
+        self.remark(RemarkKind::Missed, global, &message);
+    }
+
+    /// A global for a remark.
+    pub(crate) fn show(&self, global: Name) -> impl Display + use<'a> {
+        let context = self.module.context();
+        fmt::from_fn(move |f| f.write_str(&context.show_name('@', global)))
+    }
+
+    fn remark(&mut self, kind: RemarkKind, global: Name, message: &dyn Display) {
+        if !self.keeps_remarks {
+            return;
+        }
         let message = message.to_string();
         let written = self.module.global(global);
         let span = written.map_or(Span::at(self.module.span().start), |written| written.absolute(written.name_span));
-        self.remarks.push(Remark { span, pass: self.pass, kind: RemarkKind::Done, message });
+        self.remarks.push(Remark { span, pass: self.pass, kind, message });
     }
 
     /// Says what was done at one of a function's values.

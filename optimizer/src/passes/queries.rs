@@ -1,10 +1,13 @@
 //! Questions that many passes ask about the function that they work on.
 
-use ir_syntax::ir::{AttributeKind, Inst};
+use ir_syntax::ir::{AttributeKind, Inst, Op, Origin, Value};
 
 use super::FunctionContext;
+use crate::analysis::frequency::Frequencies;
 use crate::semantics::effects::Effects;
 use crate::semantics::program::Program;
+use crate::transform::insert::Inserter;
+use crate::transform::motion::replace_and_sweep;
 
 impl<'a> FunctionContext<'a> {
     pub(crate) fn program(&self) -> Program<'a> {
@@ -13,6 +16,32 @@ impl<'a> FunctionContext<'a> {
 
     pub(crate) fn effects(&self, inst: Inst) -> Effects {
         Effects::of(self.program(), &self.editor, inst)
+    }
+
+    pub(crate) fn before(&mut self, inst: Inst) -> Inserter<'_> {
+        Inserter { program: self.program(), editor: &mut self.editor, before: inst }
+    }
+
+    /// Replaces an instruction, and removes what only it used. A new value takes over its name.
+    pub(crate) fn replace(&mut self, inst: Inst, value: impl Into<Value>) {
+        let (value, editor) = (value.into(), &mut self.editor);
+        let heir = value.inst().filter(|&heir| editor.origin(heir) == Origin::New && editor.use_count(heir) == 0);
+        if let Some((heir, name)) = heir.zip(editor.value_name(inst)) {
+            editor.set_name(heir, name);
+        }
+        replace_and_sweep(self.program(), &mut self.editor, inst, value);
+    }
+
+    /// The instructions that the entry reaches and that pass a test, in reverse postorder.
+    pub(crate) fn find(&self, test: impl Fn(Op) -> bool) -> Vec<Inst> {
+        let cfg = self.cfg();
+        let all = cfg.reverse_postorder().iter().flat_map(|&block| self.editor.insts(block));
+        all.filter(|&inst| test(self.editor.op(inst))).collect()
+    }
+
+    /// Computed anew on each request, since a change to a condition or a call changes the guesses.
+    pub(crate) fn frequencies(&self) -> Frequencies {
+        Frequencies::new(self.module, &self.editor, &self.cfg(), &self.loops())
     }
 
     pub(crate) fn has_attribute(&self, kind: AttributeKind) -> bool {

@@ -232,8 +232,16 @@ impl<'a> Manager<'a> {
         let chosen: FxHashSet<Name> = self.chosen.iter().copied().collect();
         let may_change = &|function: &Function| chosen.contains(&function.name());
         let (mut change, mut remarks) = (self.outcome.change.clone(), Vec::new());
-        let mut cx =
-            ModuleContext { module, change: &mut change, may_change, pass, remarks: &mut remarks, left_use: None };
+        let mut cx = ModuleContext {
+            module,
+            change: &mut change,
+            may_change,
+            pass,
+            remarks: &mut remarks,
+            keeps_remarks: self.settings.keep_remarks,
+            cancelled: self.cancelled(),
+            left_use: None,
+        };
         let ((), time) = self.guarded(turn, None, || code(&mut cx))?;
         if let Some((function, left)) = cx.left_use {
             return Err(self.left_use(turn, function, &left));

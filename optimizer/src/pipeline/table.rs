@@ -41,21 +41,23 @@ const FULL: &[Entry] = &[
         Pass("dse"), Pass("cddce"), Pass("tailr"), Pass("jump"), Pass("switchconv"), Pass("pure-const"),
     ]),
     Group("interprocedural", None, &[
-        Pass("globaldce"), Pass("icf"), Pass("ipa-cp"), Pass("inline"), Pass("pure-const"), Pass("globaldce"),
+        Pass("globaldce"), Pass("visibility"), Pass("icf"), Pass("ipa-cp"), Pass("inline"), Pass("pure-const"),
+        Pass("globaldce"),
     ]),
     Group("main", None, &[
         Pass("sra"), Pass("ccp"), Pass("cunroll"), Pass("forwprop"), Pass("fre"), Pass("mergephi"), Pass("dom"),
         Pass("vrp"), Pass("dce"), Pass("copyprop"), Pass("jump"), Pass("ifcombine"), Pass("phiopt"), Pass("tailr"),
-        Pass("ch"), Pass("sra"), Pass("dom"), Pass("dse"), Pass("reassoc"), Pass("dce"), Pass("forwprop"),
+        Pass("ch"), Pass("sra"), Pass("dom"), Pass("dse"), Pass("bswap"), Pass("reassoc"), Pass("dce"), Pass("forwprop"),
         Pass("phiopt"), Pass("ccp"), Pass("crited"), Pass("pre"), Pass("sink"), Pass("jump"),
         Group("loops", Some(Gate::HasLoops), &[
             Pass("lim"), Pass("copyprop"), Pass("dce"), Pass("unswitch"), Pass("scev-cprop"), Pass("lsplit"),
             Pass("ivcanon"), Pass("cunroll"), Pass("lim"),
         ]),
     ]),
+    Group("variables", None, &[Pass("ipa-reference"), Pass("visibility")]),
     Group("late", None, &[
         Pass("fre"), Pass("reassoc"), Pass("dom"), Pass("vrp"), Pass("cddce"), Pass("dse"), Pass("forwprop"),
-        Pass("phiopt"), Pass("jump"), Pass("layout"),
+        Pass("phiopt"), Pass("store-merging"), Pass("jump"), Pass("layout"),
     ]),
     // A phase of its own, so that only this waits for callees.
     Group("summary", None, &[Pass("pure-const")]),
@@ -63,6 +65,10 @@ const FULL: &[Entry] = &[
 
 /// `-O1` leaves these out.
 const COPIERS: &[&str] = &["inline", "pre", "dom", "ch", "unswitch", "lsplit", "cunroll"];
+
+/// No level runs these.
+#[cfg(test)]
+pub(super) const ON_REQUEST: &[&str] = &["profile"];
 
 /// In every level that has both passes, some instance of `first` runs before the last of `then`.
 #[derive(Debug)]

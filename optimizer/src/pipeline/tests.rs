@@ -117,5 +117,12 @@ fn every_level_keeps_the_constraints() {
 #[test]
 fn the_top_level_runs_every_pass() {
     let pipeline = Pipeline::for_level(Level::O2);
-    passes::all().for_each(|pass| assert!(pipeline.passes().any(|other| other == pass), "{}", pass.name));
+    for pass in passes::all() {
+        assert_eq!(
+            pipeline.passes().all(|other| other != pass),
+            table::ON_REQUEST.contains(&pass.name),
+            "{}",
+            pass.name
+        );
+    }
 }

@@ -1,8 +1,8 @@
 //! What is known of a call, from its own attributes, its callee's, and the tables of intrinsics and the C library.
 
 use ir_syntax::ir::{
-    Attribute, AttributeKind, Function, Global, Inst, MemoryEffects, MemoryLocation, ModRef, Op, Payload, TailKind,
-    Value,
+    Attribute, AttributeKind, Function, Global, Inst, MemoryEffects, MemoryLocation, Metadata, ModRef, Op, Payload,
+    TailKind, Value,
 };
 use ir_syntax::meaning::library::{Capture, LibraryFunction, Returns};
 use ir_syntax::meaning::{Broken, Captures, Entry, Intrinsic, Parameter, Traits, Transfer};
@@ -211,4 +211,9 @@ pub(crate) fn needs_its_ret(function: &Function, inst: Inst) -> bool {
 /// Whether it is a call that would mean something else if its function's body ran in another frame.
 pub(crate) fn is_bound_to_frame(function: &Function, inst: Inst) -> bool {
     is_must_tail(function, inst) || function.called_intrinsic(inst).is_some_and(Intrinsic::is_bound_to_frame)
+}
+
+/// The list of alias scopes that the instruction opens anew each time it runs.
+pub(crate) fn declared_scopes(function: &Function, inst: Inst) -> Option<Metadata> {
+    function.calls(inst, Intrinsic::DeclareScope).then(|| function.call_args(inst).first()?.metadata())?
 }

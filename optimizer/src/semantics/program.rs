@@ -56,6 +56,14 @@ impl<'a> Program<'a> {
             && !self.is_interposable(function)
     }
 
+    /// Whether a pass may add a call of the C library, or of an intrinsic that becomes one, to the function.
+    pub(crate) fn may_assume_library(self, function: &Function) -> bool {
+        !self.attributes(function.header().attributes).any(|attribute| match attribute {
+            Attribute::Text(key, _) => self.module.context()[key].starts_with(b"no-builtin"),
+            _ => matches!(attribute, Attribute::Group(_)),
+        })
+    }
+
     /// Whether the body shows what every call of the function does.
     pub(crate) fn may_trust_body(self, function: &Function) -> bool {
         self.has_exact_body(function.header()) && !self.function_has(function, Traits::HIDES_BODY)

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::name_after;
+pub(crate) use crate::semantics::calls::declared_scopes;
 use crate::semantics::program::Program;
 
 /// Why the blocks must not be copied, if so.
@@ -37,11 +38,6 @@ pub(crate) fn obstacle(program: Program<'_>, function: &Function, blocks: &[Bloc
             _ => format!("its call of `{callee}` is `{}`", function.context().show_attribute(attribute)),
         })
     })
-}
-
-/// The list of alias scopes that the instruction opens anew each time it runs.
-pub(crate) fn declared_scopes(function: &Function, inst: Inst) -> Option<Metadata> {
-    function.calls(inst, Intrinsic::DeclareScope).then(|| function.call_args(inst).first()?.metadata())?
 }
 
 /// What each block and instruction of a region became. The default is that of a region that stands for itself.

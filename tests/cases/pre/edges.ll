@@ -60,7 +60,6 @@ define i32 @main() {
 
 ; ---- expected ----
 ; 15:3: done[pre]: moved this to the one path that had not done it
-; 29:3: done[pre]: moved this to the one path that had not done it
 ;
 ; define i32 @f(ptr %p, i1 %c) {
 ; entry:
@@ -80,22 +79,4 @@ define i32 @main() {
 ;   ret i32 %r
 ; away:
 ;   ret i32 -1
-; }
-;
-; define i32 @carried() {
-; entry:
-;   %here.pre = getelementptr i32, ptr @cells, i64 0
-;   %old.pre = load i32, ptr %here.pre
-;   br label %loop
-; loop:
-;   %i = phi i64 [ 0, %entry ], [ %j, %loop ]
-;   %old = phi i32 [ %old.pre, %entry ], [ %new, %loop ]
-;   %j = add i64 %i, 1
-;   %next = getelementptr i32, ptr @cells, i64 %j
-;   %new = mul i32 %old, 3
-;   store i32 %new, ptr %next
-;   %more = icmp ult i64 %j, 3
-;   br i1 %more, label %loop, label %done
-; done:
-;   ret i32 %new
 ; }

@@ -30,7 +30,6 @@ done:
 ; ---- expected ----
 ; 9:3: done[crited]: split the edge to `%join`
 ; 8:3: done[sink]: moved this into `%join.edge`, above all its uses
-; 7:1: done[layout]: gave 2 of 4 blocks a new place
 ; 21:1: missed[cunroll]: loop not unrolled: its count is not constant
 ; 21:1: missed[ch]: header not copied: the loop is already tested at the bottom
 ; 25:3: done[crited]: split the edge to `%loop`
@@ -38,6 +37,7 @@ done:
 ; 21:1: done[jump]: removed `%loop.edge`, which nothing reaches
 ; 21:1: missed[lsplit]: loop not split: no branch that stays in the loop tests an `icmp`
 ; 21:1: missed[cunroll]: loop not unrolled: its count is not constant
+; 7:1: done[layout]: gave 2 of 4 blocks a new place
 ;
 ; define i32 @edge(i32 %x, ptr %p, i1 %c) {
 ; entry:

@@ -207,7 +207,7 @@ fn obstacle(cx: &FunctionContext<'_>, block: Block) -> Option<String> {
     {
         return Some(format!("it has more than {limit} instructions"));
     }
-    if editor.insts(block).any(|inst| clone::declared_scopes(editor, inst).is_some()) {
+    if editor.insts(block).any(|inst| crate::semantics::calls::declared_scopes(editor, inst).is_some()) {
         return Some("it opens an alias scope".into());
     }
     clone::obstacle(cx.program(), editor, &[block])

@@ -9,7 +9,7 @@ use ir_syntax::Module;
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{BinaryOp, Function, Inst, Op, Symbol, Type, Value};
 
-use crate::layout::weights;
+use crate::analysis::weights;
 
 /// `None` unless the instruction is a conditional `br`.
 pub fn invert_branch(module: &Module, function: &Function, branch: Inst) -> Option<Function> {

@@ -8,6 +8,7 @@ pub(crate) mod jump;
 pub(crate) mod layout;
 mod mergephi;
 mod phiopt;
+mod profile;
 mod speculation;
 pub(super) mod switch;
 pub(crate) mod switchconv;
@@ -23,4 +24,5 @@ pub(super) static PASSES: &[&Pass] = &[
     &ifcombine::PASS,
     &mergephi::PASS,
     &crited::PASS,
+    &profile::PASS,
 ];

@@ -10,7 +10,7 @@ use ir_syntax::ir::{
 use ir_syntax::meaning::{Extreme, Intrinsic, Order, Sign};
 
 use super::speculation::{hoist, speculation_cost};
-use crate::layout::weights;
+use crate::analysis::weights;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::transform::motion::sweep;
 use crate::transform::name_after;

@@ -4,15 +4,39 @@ pub(crate) mod globaldce;
 pub(crate) mod icf;
 pub(crate) mod inline;
 pub(crate) mod ipa_cp;
+mod ipa_reference;
 pub(crate) mod pure_const;
+mod visibility;
 
-use ir_syntax::ir::{Function, Value};
+use ir_syntax::ir::{Function, Name, Value};
+use rustc_hash::FxHashMap;
 
 use super::Pass;
 
-pub(super) static PASSES: &[&Pass] = &[&inline::PASS, &pure_const::PASS, &ipa_cp::PASS, &icf::PASS, &globaldce::PASS];
+pub(super) static PASSES: &[&Pass] = &[
+    &inline::PASS,
+    &pure_const::PASS,
+    &ipa_cp::PASS,
+    &icf::PASS,
+    &globaldce::PASS,
+    &visibility::PASS,
+    &ipa_reference::PASS,
+];
 
 /// Whether it is a pointer, or a vector of them.
 fn is_pointer(function: &Function, value: Value) -> bool {
     function.context().scalar_type(function.ty(value)).is_ptr()
+}
+
+/// Gathers the parts of a plan for each function, in the order in which they first come.
+fn by_function<T>(parts: Vec<(Name, T)>) -> Vec<(Name, Vec<T>)> {
+    let (mut groups, mut places) = (Vec::<(Name, Vec<T>)>::new(), FxHashMap::default());
+    for (name, part) in parts {
+        let place = *places.entry(name).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((name, Vec::new()));
+        }
+        groups[place].1.push(part);
+    }
+    groups
 }

@@ -49,7 +49,7 @@ impl Fact {
     }
 }
 
-fn run(cx: &mut FunctionContext<'_>) {
+pub(crate) fn run(cx: &mut FunctionContext<'_>) {
     let solver = Solver::solve(cx);
     let mut found = Vec::new();
     for inst in cx.editor.all_insts() {

@@ -21,7 +21,7 @@ pub(crate) static PASS: Pass = Pass {
     scope: Scope::Function(run),
 };
 
-pub(super) fn run(cx: &mut FunctionContext<'_>) {
+pub(crate) fn run(cx: &mut FunctionContext<'_>) {
     let dead = find_dead(cx.program(), &cx.editor);
     for &inst in &dead {
         match cx.editor.value_name(inst) {

@@ -12,6 +12,7 @@ use ir_syntax::meaning::Intrinsic;
 
 use crate::analysis::alias::{Alias, Location, is_simple_access};
 use crate::analysis::objects::{Object, may_resume};
+use crate::analysis::references::References;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::calls::{PlainTransfer, is_lifetime_marker};
 use crate::semantics::effects::Effects;
@@ -24,16 +25,17 @@ pub(crate) static PASS: Pass = Pass {
     summary: "Remove writes to memory that is written again, or ends, before anything reads it",
     llvm_name: Some("dse"),
     keeps_pointee_types: true,
-    scope: Scope::Function(run),
+    scope: Scope::Function(|cx| run(cx, None)),
 };
 
 /// How many instructions and edges are followed from one write.
 const MAX_STEPS: usize = 400;
 
-fn run(cx: &mut FunctionContext<'_>) {
+pub(crate) fn run(cx: &mut FunctionContext<'_>, references: Option<&References>) {
     let (cfg, program) = (cx.cfg(), cx.program());
     let mut search =
         Search { cfg: &cfg, alias: Alias::new(program), entered_for: SecondaryMap::new(), work: Vec::new() };
+    search.alias.references = references;
     let (mut dead, mut given_up) = (Vec::new(), Vec::new());
     let editor = &cx.editor;
     let mut resumes = None;

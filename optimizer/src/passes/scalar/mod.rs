@@ -1,22 +1,24 @@
 //! Passes on values and memory.
 
+mod bswap;
 pub(crate) mod ccp;
 mod cddce;
 pub(crate) mod copyprop;
 pub(crate) mod dce;
-mod dse;
+pub(crate) mod dse;
 #[cfg(test)]
 mod exhaustive;
 mod forwprop;
-mod fre;
-mod pre;
 mod reassoc;
+pub(crate) mod redundancy;
 mod sink;
 mod sra;
 pub(crate) mod ssa;
+mod store_merging;
 mod tailr;
 mod vrp;
 
+use self::redundancy::{fre, pre};
 use super::Pass;
 
 pub(super) static PASSES: &[&Pass] = &[
@@ -34,4 +36,6 @@ pub(super) static PASSES: &[&Pass] = &[
     &dse::PASS,
     &vrp::PASS,
     &tailr::PASS,
+    &bswap::PASS,
+    &store_merging::PASS,
 ];

@@ -8,7 +8,8 @@ use ir_syntax::meaning::Copying;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::transform::clone::{declared_scopes, twin};
+use crate::semantics::calls::declared_scopes;
+use crate::transform::clone::twin;
 use crate::transform::locations::{InlinedLocations, unknown_line};
 
 pub(super) struct Renewal<'a> {

@@ -20,6 +20,7 @@ use ir_syntax::ir::{AttributeKind, Function, Inst, Op};
 
 use self::cost::Estimator;
 use self::legal::Handling;
+use crate::analysis::frequency::Frequencies;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::program::Program;
 
@@ -37,17 +38,25 @@ const COLD: i32 = 5;
 const FOR_SIZE: i32 = 10;
 const ORDINARY: i32 = 40;
 const IN_LOOP_OR_HINTED: i32 = 70;
+const HOT: i32 = 110;
 /// The callee goes afterwards, so the program does not grow.
 const ONLY_CALL: i32 = 2000;
 /// How much a function may grow in one run.
 const GROWTH: i32 = 10_000;
 
+/// A call that runs so many times for each call of its function is hot.
+const HOT_FREQUENCY: f64 = 8.0;
+
 fn run(cx: &mut FunctionContext<'_>) {
     let (program, mut budget, mut handling) = (cx.program(), GROWTH, Handling::of(&cx.editor));
     let sites: Vec<(Inst, &Arc<Function>)> =
         cx.editor.all_insts().filter_map(|call| Some((call, body_called_by(program, &cx.editor, call)?))).collect();
+    if sites.is_empty() {
+        return;
+    }
+    let frequencies = cx.frequencies();
     let verdicts: Vec<_> =
-        sites.iter().map(|&(call, callee)| judge(cx, call, callee, &mut budget, &mut handling)).collect();
+        sites.iter().map(|&(call, callee)| judge(cx, &frequencies, call, callee, &mut budget, &mut handling)).collect();
     // Backwards, so that splitting a block moves each instruction once.
     for (&(call, callee), _) in sites.iter().zip(&verdicts).rev().filter(|(_, verdict)| verdict.is_ok()) {
         body::inline(&mut cx.editor, program, call, callee);
@@ -69,6 +78,7 @@ fn body_called_by<'m>(program: Program<'m>, caller: &Function, call: Inst) -> Op
 /// The cost of inlining the call, or why it stays.
 fn judge(
     cx: &FunctionContext<'_>,
+    frequencies: &Frequencies,
     call: Inst,
     callee: &Function,
     budget: &mut i32,
@@ -97,6 +107,8 @@ fn judge(
         }
         () if is_only_call => ONLY_CALL,
         () if caller_has(AttributeKind::OptSize) || caller_has(AttributeKind::MinSize) => FOR_SIZE,
+        () if frequencies.is_rare(block) => COLD,
+        () if has(AttributeKind::Hot) || frequencies.of(block) >= HOT_FREQUENCY => HOT,
         () if has(AttributeKind::InlineHint) || cx.loops().innermost(block).is_some() => IN_LOOP_OR_HINTED,
         () => ORDINARY,
     };

@@ -6,7 +6,7 @@ use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{AttributeKind, Block, Function, Op};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Coldness {
+pub(crate) enum Coldness {
     Unwinds,
     NeverReturns,
     CallsCold,
@@ -16,7 +16,7 @@ pub(super) enum Coldness {
 }
 
 impl Coldness {
-    pub(super) fn cause(self) -> &'static str {
+    pub(crate) fn cause(self) -> &'static str {
         match self {
             Self::Unwinds => "it runs only while unwinding",
             Self::NeverReturns => "it calls a noreturn function",
@@ -29,7 +29,7 @@ impl Coldness {
 }
 
 /// The entry is never cold, and a block that is not cold has a path from the entry with no cold block on it.
-pub(super) fn find(module: &Module, function: &Function, cfg: &Cfg) -> SecondaryMap<Block, Option<Coldness>> {
+pub(crate) fn find(module: &Module, function: &Function, cfg: &Cfg) -> SecondaryMap<Block, Option<Coldness>> {
     let mut own = SecondaryMap::new();
     for &block in &cfg.reverse_postorder()[1..] {
         own[block] = by_contents(module, function, block);

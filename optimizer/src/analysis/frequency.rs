@@ -1,0 +1,242 @@
+//! How likely each edge is, and how often each block runs for one call of its function.
+//!
+//! A branch's `!prof` weights or `llvm.expect` decide. Without those, what is [`cold`] is all but never entered, a loop
+//! repeats, and the rest is guessed from the test and its targets (Ball and Larus). Frequencies follow by Wu and Larus's
+//! method: the chance of coming round is found for each loop, innermost first, and scales its header.
+
+use cranelift_entity::SecondaryMap;
+use ir_syntax::Module;
+use ir_syntax::graph::Cfg;
+use ir_syntax::ir::{Block, FloatPredicate, Function, IntPredicate, Op, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::cold::{self, Coldness};
+use super::loops::Loops;
+use super::{side_table, weights};
+
+/// The weight of a way that is cold, or not expected, beside 1 for each other.
+const SELDOM: f64 = 1.0 / 2000.0;
+/// The weight of a way out of a loop.
+const LEAVING: f64 = 1.0 / 15.0;
+/// An edge that has less than this share of its branch's likeliest one is all but never taken.
+const RARE: f64 = 1.0 / 1000.0;
+/// The most times that a loop is taken to repeat.
+const MAX_REPEATS: f64 = 4096.0;
+/// A loop that is nested deeper is taken to run once, so that no block is visited more often than this.
+const MAX_DEPTH: u32 = 8;
+
+/// What a branch's probabilities rest on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Evidence {
+    #[default]
+    None,
+    Weights,
+    Cold,
+    Loop,
+    Pointers,
+    Equality,
+    Sign,
+    Unordered,
+    Return,
+}
+
+impl Evidence {
+    pub(crate) fn reason(self) -> &'static str {
+        match self {
+            Self::None => "nothing tells its ways apart",
+            Self::Weights => "it has weights",
+            Self::Cold => "a way leads to cold code",
+            Self::Loop => "a loop mostly repeats",
+            Self::Pointers => "two pointers mostly differ",
+            Self::Equality => "two numbers mostly differ",
+            Self::Sign => "a number is seldom negative",
+            Self::Unordered => "a number is seldom a NaN",
+            Self::Return => "an early return is the rarer way",
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Choice {
+    /// One for each edge, in operand order. They add up to 1.
+    pub(crate) probabilities: SmallVec<[f64; 2]>,
+    pub(crate) evidence: Evidence,
+}
+
+pub(crate) struct Frequencies {
+    choices: SecondaryMap<Block, Choice>,
+    blocks: SecondaryMap<Block, f64>,
+    is_usual: SecondaryMap<Block, bool>,
+}
+
+impl Frequencies {
+    pub(crate) fn new(module: &Module, function: &Function, cfg: &Cfg, loops: &Loops) -> Self {
+        let guesser = Guesser { module, function, loops, cold: cold::find(module, function, cfg) };
+        let size = function.block_capacity();
+        let mut this = Self { choices: side_table(size), blocks: side_table(size), is_usual: side_table(size) };
+        cfg.reverse_postorder().iter().for_each(|&block| this.choices[block] = guesser.choice(block));
+
+        let mut repeats = SecondaryMap::with_default(1.0);
+        for id in loops.innermost_first().filter(|&id| loops.depth(id) <= MAX_DEPTH) {
+            let mut blocks = loops.blocks(id).to_vec();
+            blocks.sort_unstable_by_key(|&block| cfg.place(block));
+            let comes_round = this.spread(function, cfg, &blocks, &repeats);
+            repeats[loops.header(id)] = 1.0 / (1.0 - comes_round).max(1.0 / MAX_REPEATS);
+        }
+        this.spread(function, cfg, cfg.reverse_postorder(), &repeats);
+
+        let mut work = vec![cfg.entry()];
+        while let Some(block) = work.pop() {
+            if !std::mem::replace(&mut this.is_usual[block], true) {
+                let least = RARE * this.choices[block].probabilities.iter().copied().fold(0.0, f64::max);
+                // However long a loop runs, it is left in the end.
+                let leaves = |to| guesser.leaves_loop(block, to) && guesser.cold[to].is_none();
+                work.extend(this.edges(function, block).filter(|&(to, p)| p >= least || leaves(to)).map(|(to, _)| to));
+            }
+        }
+        this
+    }
+
+    pub(crate) fn choice(&self, block: Block) -> &Choice {
+        &self.choices[block]
+    }
+
+    /// Each edge out of a reachable block, with its probability.
+    pub(crate) fn edges<'a>(&'a self, function: &'a Function, block: Block) -> impl Iterator<Item = (Block, f64)> + 'a {
+        function.successors(block).zip(self.choices[block].probabilities.iter().copied())
+    }
+
+    /// The chance that one block is followed by another.
+    pub(crate) fn probability(&self, function: &Function, from: Block, to: Block) -> f64 {
+        self.edges(function, from).filter(|edge| edge.0 == to).map(|edge| edge.1).sum()
+    }
+
+    /// How often the block runs, where the entry runs once.
+    pub(crate) fn of(&self, block: Block) -> f64 {
+        self.blocks[block]
+    }
+
+    /// Whether every path to the block has an edge that is all but never taken.
+    pub(crate) fn is_rare(&self, block: Block) -> bool {
+        !self.is_usual[block]
+    }
+
+    /// Enters the first of the blocks once, and gives the chance of coming back to it. They are in reverse postorder.
+    fn spread(&mut self, function: &Function, cfg: &Cfg, blocks: &[Block], repeats: &SecondaryMap<Block, f64>) -> f64 {
+        blocks.iter().for_each(|&block| self.blocks[block] = 0.0);
+        self.blocks[blocks[0]] = 1.0;
+        let mut comes_round = 0.0;
+        for &block in blocks {
+            self.blocks[block] *= repeats[block];
+            for (to, probability) in function.successors(block).zip(&self.choices[block].probabilities) {
+                let share = self.blocks[block] * probability;
+                if to == blocks[0] {
+                    comes_round += share;
+                } else if cfg.place(to) > cfg.place(block) {
+                    self.blocks[to] += share;
+                }
+            }
+        }
+        comes_round
+    }
+}
+
+struct Guesser<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    loops: &'a Loops,
+    cold: SecondaryMap<Block, Option<Coldness>>,
+}
+
+impl Guesser<'_> {
+    fn choice(&self, block: Block) -> Choice {
+        let (mut probabilities, evidence) = self.weights(block);
+        let sum: f64 = probabilities.iter().sum();
+        probabilities.iter_mut().for_each(|weight| *weight /= sum);
+        Choice { probabilities, evidence }
+    }
+
+    fn leaves_loop(&self, from: Block, to: Block) -> bool {
+        self.loops.innermost(from).is_some_and(|id| !self.loops.contains(id, to))
+    }
+
+    fn weights(&self, block: Block) -> (SmallVec<[f64; 2]>, Evidence) {
+        let (function, targets) = (self.function, || self.function.successors(block));
+        let even = || (targets().map(|_| 1.0).collect(), Evidence::None);
+        let Some(branch) = function.terminator(block).filter(|_| targets().nth(1).is_some()) else { return even() };
+        if let Some(written) = weights::of_edges(self.module, function, branch) {
+            return (written.into_iter().map(|weight| SELDOM.max(weight as f64)).collect(), Evidence::Weights);
+        }
+        let weigh = |to| match self.cold[to] {
+            Some(_) => (SELDOM, Evidence::Cold),
+            None if self.leaves_loop(block, to) => (LEAVING, Evidence::Loop),
+            None => (1.0, Evidence::None),
+        };
+        if let Some((_, evidence)) = targets().map(weigh).min_by(|one, other| one.0.total_cmp(&other.0))
+            && targets().any(|to| weigh(to).1 != evidence)
+        {
+            return (targets().map(|to| weigh(to).0).collect(), evidence);
+        }
+        let Some((condition, yes, no)) = function.conditional_branch(branch) else { return even() };
+        let returns = |to| function.terminator(to).is_some_and(|last| function.op(last) == Op::Ret);
+        // A `ret` that other paths reach too is no early one.
+        let is_early = |to, other| returns(to) && !returns(other) && function.successors(other).all(|next| next != to);
+        let by_return = match (is_early(yes, no), is_early(no, yes)) {
+            (true, _) => Some((0.3, Evidence::Return)),
+            (_, true) => Some((0.7, Evidence::Return)),
+            _ => None,
+        };
+        // Independent guesses multiply their odds.
+        let guesses = by_test(function, condition).into_iter().chain(by_return);
+        let both = guesses.map(|(holds, evidence)| ([holds, 1.0 - holds], evidence));
+        let both = both.reduce(|(one, evidence), (other, _)| ([one[0] * other[0], one[1] * other[1]], evidence));
+        both.map_or_else(even, |([holds, fails], evidence)| (smallvec![holds, fails], evidence))
+    }
+}
+
+/// The chance that a comparison holds.
+fn by_test(function: &Function, condition: Value) -> Option<(f64, Evidence)> {
+    use IntPredicate::*;
+    let (op, &[left, right]) = function.definition(condition)? else { return None };
+    let (is_seldom, seldom, evidence) = match (op, function.signed_constant(right)) {
+        (Op::ICmp(test @ (Eq | Ne)), _) if function.ty(left).is_ptr() => (test == Eq, 0.3, Evidence::Pointers),
+        // A test for zero is as often one of a truth value or of a flag.
+        (Op::ICmp(Eq | Ne), Some(0)) => return None,
+        (Op::ICmp(test @ (Eq | Ne)), _) => (test == Eq, 0.35, Evidence::Equality),
+        (Op::ICmp(test @ (Slt | Sle | Sgt | Sge)), Some(-1..=1)) => (matches!(test, Slt | Sle), 0.35, Evidence::Sign),
+        (Op::FCmp(FloatPredicate::Uno), _) => (true, 0.02, Evidence::Unordered),
+        (Op::FCmp(FloatPredicate::Ord), _) => (false, 0.02, Evidence::Unordered),
+        _ => return None,
+    };
+    Some((if is_seldom { seldom } else { 1.0 - seldom }, evidence))
+}
+
+#[cfg(test)]
+mod tests {
+    use ir_syntax::graph::Dominators;
+    use ir_syntax::{Options, Snapshot};
+
+    use super::*;
+
+    #[test]
+    fn nested_loops_multiply_and_what_enters_a_loop_leaves_it() {
+        let text = r#"define void @f(i1 %c) {
+            entry: br label %outer
+            outer: br label %inner
+            inner: br i1 %c, label %inner, label %latch, !prof !{!"branch_weights", i32 9, i32 1}
+            latch: br i1 %c, label %outer, label %done, !prof !{!"branch_weights", i32 3, i32 1}
+            done: br i1 %c, label %fail, label %end
+            fail: unreachable
+            end: ret void
+        }"#;
+        let snapshot = Snapshot::parse(text, Options::default());
+        let module = &snapshot.modules()[0];
+        let function = module.functions().next().unwrap();
+        let cfg = Cfg::new(&function);
+        let found = Frequencies::new(module, &function, &cfg, &Loops::new(&cfg, &Dominators::new(&cfg)));
+        let rounded: Vec<_> = function.blocks().map(|block| found.of(block).round()).collect();
+        assert_eq!(rounded, [1.0, 4.0, 40.0, 4.0, 1.0, 0.0, 1.0]);
+        let rare: Vec<_> = function.blocks().filter(|&block| found.is_rare(block)).collect();
+        assert_eq!(rare, [function.blocks().nth(5).unwrap()]);
+    }
+}

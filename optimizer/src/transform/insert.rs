@@ -1,0 +1,102 @@
+//! Puts new instructions in front of the one that they serve or replace.
+
+use ir_syntax::edit::{Editor, NewInst, Position};
+use ir_syntax::ir::{
+    BinaryOp, CallInfo, CastOp, ConstantKind, Flags, Global, GlobalKind, Inst, Op, Signature, Type, Value,
+};
+use ir_syntax::meaning::Intrinsic;
+use ir_syntax::meaning::library::LibraryFunction;
+use smallvec::SmallVec;
+
+use super::builder::simplify;
+use super::name_after;
+use crate::semantics::program::Program;
+
+pub(crate) struct Inserter<'a> {
+    pub(crate) program: Program<'a>,
+    pub(crate) editor: &'a mut Editor,
+    /// It lends its debug location and its name.
+    pub(crate) before: Inst,
+}
+
+impl Inserter<'_> {
+    pub(crate) fn add(&mut self, op: Op, ty: Type, operands: &[Value], flags: Flags) -> Inst {
+        let name = (ty != Type::VOID).then(|| name_after(self.editor, self.before, op.name()));
+        let new = NewInst::new(op, ty, operands).flags(flags).named(name).like(self.before);
+        self.editor.insert(Position::Before(self.before), new)
+    }
+
+    /// With no flags, and with no instruction where constants make it needless.
+    pub(crate) fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        simplify(self.editor, op, ty, operands).unwrap_or_else(|| self.add(op, ty, operands, Flags::empty()).into())
+    }
+
+    pub(crate) fn int(&self, ty: Type, number: impl Into<i128>) -> Value {
+        self.editor.context().int(ty, number.into()).into()
+    }
+
+    pub(crate) fn shift(&mut self, op: BinaryOp, value: Value, bits: u64) -> Value {
+        let ty = self.editor.ty(value);
+        if bits == 0 { value } else { self.emit(Op::Binary(op), ty, &[value, self.int(ty, bits)]) }
+    }
+
+    /// An integer at another width, read as unsigned.
+    pub(crate) fn resize(&mut self, value: Value, ty: Type) -> Value {
+        match self.editor.ty(value).int_bits().cmp(&ty.int_bits()) {
+            std::cmp::Ordering::Less => self.emit(Op::Cast(CastOp::ZExt), ty, &[value]),
+            std::cmp::Ordering::Equal => value,
+            std::cmp::Ordering::Greater => self.emit(Op::Cast(CastOp::Trunc), ty, &[value]),
+        }
+    }
+
+    pub(crate) fn bitcast(&mut self, value: Value, ty: Type) -> Value {
+        if self.editor.ty(value) == ty { value } else { self.emit(Op::Cast(CastOp::Bitcast), ty, &[value]) }
+    }
+
+    /// The address so many bytes further on.
+    pub(crate) fn advance(&mut self, pointer: Value, bytes: i64) -> Value {
+        let step = [pointer, self.int(Type::I64, bytes)];
+        if bytes == 0 { pointer } else { self.emit(Op::GetElementPtr(Type::I8), self.editor.ty(pointer), &step) }
+    }
+
+    /// `None`, with nothing changed, if some LLVM that reads the file lacks the intrinsic at these types.
+    pub(crate) fn intrinsic(&mut self, intrinsic: Intrinsic, result: Type, arguments: &[Value]) -> Option<Inst> {
+        let (dialect, ty) = (self.program.module.dialect(), self.function_type(result, arguments));
+        let is_known = intrinsic.entry()?.versions().intersection(dialect) == dialect;
+        if !is_known || self.editor.header().address_space != 0 {
+            return None;
+        }
+        let callee = self.editor.want_intrinsic(self.program.types(), intrinsic, ty)?;
+        Some(self.call(callee, ty, arguments))
+    }
+
+    /// `None`, with nothing changed, if the name means something else here, or the arguments have other types.
+    pub(crate) fn library(&mut self, function: LibraryFunction, arguments: &[Value]) -> Option<Inst> {
+        let (module, context) = (self.program.module, self.program.module.context());
+        let (name, ty) = (context.name(function.name()), function.function_type(context, module.c_types()));
+        let is_free =
+            module.global(name).is_none_or(|it| it.value_type == ty && module.library_function(&it).is_some());
+        let fits = ty == self.function_type(context.function_parts(ty).0, arguments);
+        if !is_free || !fits || self.editor.header().address_space != 0 || !self.program.may_assume_library(self.editor)
+        {
+            return None;
+        }
+        self.editor.want_global(Global::new(
+            name,
+            ty,
+            GlobalKind::Function(Box::new(Signature::plain(arguments.len()))),
+        ));
+        Some(self.call(context.constant(Type::PTR, ConstantKind::Global(name)).into(), ty, arguments))
+    }
+
+    fn function_type(&self, result: Type, arguments: &[Value]) -> Type {
+        let types: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.editor.ty(argument)).collect();
+        self.editor.context().function_type(result, &types, false)
+    }
+
+    fn call(&mut self, callee: Value, ty: Type, arguments: &[Value]) -> Inst {
+        let context = self.program.module.context();
+        let op = Op::Call(context.call(&CallInfo::plain(ty, arguments.len())));
+        self.add(op, context.function_parts(ty).0, &[&[callee], arguments].concat(), Flags::empty())
+    }
+}
