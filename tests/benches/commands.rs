@@ -21,7 +21,8 @@ pub(crate) fn cost(program: impl AsRef<OsStr>, flags: &[&str], file: &Path) -> C
     command.arg("--format=%M").arg(program).args(flags).arg(file).stdout(Stdio::null());
     let finished = command.output().expect("this needs GNU time");
     let (seconds, said) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&finished.stderr));
-    assert!(finished.status.success(), "{command:?} failed: {said}");
+    let has_found_differences = flags.first() == Some(&"diff") && finished.status.code() == Some(1);
+    assert!(finished.status.success() || has_found_differences, "{command:?} failed: {said}");
     Cost { seconds, peak_mib: said.lines().last().unwrap().parse::<f64>().unwrap() / 1024.0 }
 }
 
@@ -49,10 +50,10 @@ pub(crate) fn check(file: &Path) {
     compare(file, &["--check"], "llvm-as-22", &["-disable-output"]);
 }
 
-/// Against a copy in which every value has a name.
+/// Against a copy that a pass has changed, and in which every value has a name.
 pub(crate) fn diff(file: &Path, scratch: &Scratch) {
     let named = scratch.path("named.ll").display().to_string();
-    cost("opt-22", &["-S", "-passes=instnamer", "-o", &named], file);
+    cost("opt-22", &["-S", "-passes=early-cse,instnamer", "-o", &named], file);
     let turn = |_| {
         cost(irlsp_path(), &["diff", &named], file).seconds / cost(irlsp_path(), &["--check", &named], file).seconds
     };

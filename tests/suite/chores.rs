@@ -1,9 +1,13 @@
 //! `irlsp diff`, `irlsp bisect` and `irlsp reduce`.
 
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-use harness::{Finished, Scratch, optional_tool};
-use serde_json::Value;
+use harness::{Editor, Finished, Scratch, file_uri, irlsp_path, optional_tool};
+use serde_json::{Value, json};
 
 const OLD: &str = "\
 @.str = private unnamed_addr constant [2 x i8] c\"a\\00\"
@@ -112,6 +116,86 @@ fn diff_refuses_a_file_with_errors() {
     assert!(finished.status == Some(2) && finished.stderr.contains("new.ll:12"), "{finished:?}");
 }
 
+#[test]
+fn diff_says_what_has_changed_behind_a_number() {
+    let listed = on_two("diff", OLD, &OLD.replace("!{i32 1}", "!{i32 2}").replace("c\"a", "c\"b"), &[]).stdout;
+    assert!(listed.contains("; the content of @.str and !tag differs"), "{listed}");
+    assert!(!on_two("diff", OLD, &OLD.replace("add i32", "add nsw i32"), &[]).stdout.contains("content"));
+}
+
+#[test]
+fn diff_ignores_what_it_is_told_to() {
+    let details = [
+        ("flags", "add i32", "add nuw nsw i32"),
+        ("flags", "  call", "  tail call"),
+        ("metadata", ", !tag !0", ""),
+        ("attributes", "ptr @.str)", "ptr align 1 dereferenceable(2) @.str) #0"),
+    ];
+    for (kind, old, new) in details {
+        for ignored in ["flags", "metadata", "attributes"] {
+            let status = on_two("diff", OLD, &OLD.replace(old, new), &["--ignore", ignored]).status;
+            assert_eq!(status, Some(i32::from(ignored != kind)), "{new} with {ignored}");
+        }
+    }
+    let load = "define i8 @f(ptr %p) {\n  %v = load i8, ptr %p, align 1\n  ret i8 %v\n}\n";
+    for changed in [load.replace("load", "load volatile"), load.replace("align 1", "align 2")] {
+        assert_eq!(on_two("diff", load, &changed, &["--ignore", "flags,metadata,attributes"]).status, Some(1));
+    }
+}
+
+#[test]
+fn diff_knows_the_numbers_that_are_not_written() {
+    let written = "define i8 @f(i8 %a, i8 %b) {\n  %d = sub i8 %a, %b\n  br label %end\nend:\n  ret i8 %d\n}\n";
+    let implied = "define i8 @f(i8, i8) {\n  sub i8 %0, %1\n  br label %4\n  ret i8 %3\n}\n";
+    assert_eq!(on_two("diff", written, implied, &[]).stdout, "");
+    let swapped = on_two("diff", implied, &implied.replace("%0, %1", "%1, %0"), &["--format", "json"]);
+    assert_eq!(changes(&swapped), ["changed [2] [2]"]);
+}
+
+#[test]
+fn diff_knows_a_block_address_by_its_block() {
+    let table = "@t = global ptr blockaddress(@f, %one)\ndefine i8 @f(ptr %p) {\n  indirectbr ptr %p, [label %one, label %two]\n\
+                 one:\n  ret i8 1\ntwo:\n  ret i8 2\n}\n";
+    assert_eq!(on_two("diff", table, &table.replace("one", "first"), &[]).stdout, "");
+    let other = on_two("diff", table, &table.replace("@f, %one", "@f, %two"), &["--format", "json"]);
+    assert_eq!(changes(&other), ["changed [1] [1]"]);
+}
+
+#[test]
+fn an_editor_gets_texts_that_differ_only_where_the_code_does() {
+    let scratch = Scratch::default();
+    let (old, new) = (scratch.write("old.ll", OLD), scratch.write("new.ll", RENAMED));
+    let (mut editor, files) =
+        (Editor::with_file(&new, json!({})), json!({ "old": file_uri(&old), "new": file_uri(&new) }));
+    assert_eq!(editor.request("irlsp/diff", files.clone()).unwrap()["definitions"], json!([]));
+
+    editor.replace("  ret i32 %6", "  %a = freeze i32 %6\n  ret i32 %a");
+    editor.replace("!{i32 1}", "!{i32 2}");
+    let found = &editor.request("irlsp/diff", files.clone()).unwrap()["definitions"][0];
+    assert_eq!((&found["title"], &found["changes"]), (&json!("@f"), &json!(3)));
+    let expected = found["aligned"]["before"]
+        .as_str()
+        .unwrap()
+        .replace("  ret i32 %r", "  %new.a = freeze i32 %r\n  ret i32 %new.a")
+        .replace("@.str), !tag !0", "@.str.7), !tag !5 ; the content of !tag differs");
+    assert_eq!(found["aligned"]["after"], expected);
+
+    scratch.write("old.ll", OLD.replace("%a, %b", "%a, %z"));
+    let refusal = editor.request("irlsp/diff", files).unwrap_err();
+    assert!(refusal["message"].as_str().unwrap().contains("old.ll has an error on line 12"), "{refusal}");
+}
+
+#[test]
+fn a_step_of_the_pipeline_keeps_the_numbers_that_its_remarks_name() {
+    let mut editor = Editor::with(
+        "%T = type { i8, i8 }\ndefine i8 @f(ptr %p) {\nentry:\n  br label %4\n\n2:\n  %3 = add i8 %5, 1\n  ret i8 %3\n\n\
+         4: ; preds = %entry\n  %5 = load volatile i8, ptr %p, !tag !0\n  store %T poison, ptr %p\n  br label %2\n}\n!0 = !{}\n",
+    );
+    let step = &editor.ask_at("irlsp/pipeline", "ret", json!({})).unwrap()["steps"][0];
+    let [before, after] = ["before", "after"].map(|side| step["aligned"][side].as_str().unwrap());
+    assert!(before.contains("4:\n  %5 = load") && after.ends_with("  %3 = add i8 %5, 1\n  ret i8 %3\n}\n"), "{step}");
+}
+
 const PROGRAM: &str = "\
 @scale = global i32 3
 define i32 @inner(i32 %0) {
@@ -213,6 +297,43 @@ fn reduce_refuses_a_test_that_fails_or_hangs_on_the_input() {
 }
 
 #[test]
+fn an_interrupt_reaches_a_test_that_hangs() {
+    let commands = [&["reduce", "bad.ll", "-o", "out.ll", "-j", "3"][..], &["bisect", "good.ll", "bad.ll"]];
+    for command in commands {
+        let scratch = Scratch::default();
+        scratch.write("good.ll", OLD);
+        let bad = scratch.write("bad.ll", OLD.replace("sub i32", "xor i32"));
+        // It cleans up when it is told to end, and its child ignores that.
+        let test = script(
+            &scratch,
+            "cmp -s \"$1\" bad.ll && exit\n\
+             trap 'echo >> cleaned; exit' TERM\n(trap '' TERM; exec sleep 600) &\necho $! $1 >> started\nwait",
+        );
+        scratch.write("started", "");
+        let mut irlsp = Command::new(irlsp_path());
+        irlsp.args(command).args(["--test", &test]).current_dir(bad.parent().unwrap()).stderr(Stdio::null());
+        let mut irlsp = irlsp.spawn().unwrap();
+        wait_until(|| scratch.read("started").ends_with('\n'));
+        Command::new("sh").args(["-c", &format!("kill {}", irlsp.id())]).status().unwrap();
+        assert_eq!(irlsp.wait().unwrap().signal(), Some(15));
+        assert!(scratch.path("cleaned").exists());
+        for (process, candidate) in scratch.read("started").lines().filter_map(|line| line.split_once(' ')) {
+            // One that nobody has waited for stays, with no command line.
+            wait_until(|| std::fs::read(format!("/proc/{process}/cmdline")).unwrap_or_default().is_empty());
+            assert!(!Path::new(candidate).parent().unwrap().exists());
+        }
+    }
+}
+
+fn wait_until(condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(30), "it has not happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
 fn reduce_has_tests_of_its_own_for_llvm() {
     if optional_tool("opt-22").is_none() {
         return;
@@ -220,6 +341,10 @@ fn reduce_has_tests_of_its_own_for_llvm() {
     let scratch = Scratch::default();
     reduce(&scratch, OLD, &["--crash", "trigger-crash-function"]).success();
     assert!(!scratch.read("out.ll").contains("phi") && scratch.read("out.ll").contains("define"));
+    for flags in [["--crash", "gnv"], ["--refuted", "llvm:gnv"]] {
+        let misspelt = reduce(&scratch, OLD, &flags);
+        assert!(misspelt.status == Some(2) && misspelt.stderr.contains("'gnv'"), "{misspelt:?}");
+    }
     let copies = "define void @g(ptr %p) {\n  %s = alloca [7 x i8]\n  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 7, i1 false)\n  ret void\n}\n";
     reduce(&scratch, &format!("{OLD}{copies}"), &["--refuted", "llvm:instcombine"]).success();
     assert!(!scratch.read("out.ll").contains("@f(") && scratch.read("out.ll").contains("memcpy"));

@@ -132,6 +132,30 @@ fn a_step_shows_what_its_pass_changed() {
 }
 
 #[test]
+fn an_aligned_step_hides_the_numbers_that_have_shifted() {
+    let aligned = |log: &str, index: usize| {
+        let step = Editor::with(log).ask("irlsp/passLogStep", json!({ "index": index })).unwrap();
+        ["before", "after"].map(|side| step["aligned"][side].as_str().unwrap().to_owned())
+    };
+    let [before, after] = aligned(LOG, 2);
+    let widened = before.replace("  %5 = add i32 %3, %4", "  %new.5 = freeze i32 %4\n  %5 = add i32 %3, %new.5");
+    // The exit is no part of this dump, so nothing says that it is the same block.
+    assert_eq!(after, widened.replace("label %7", "label %8"));
+
+    let dump = |pass, attributes, first, [a, b]: [u8; 2]| {
+        format!(
+            "; *** IR Dump After {pass} on f ***\n; Function Attrs: {attributes}\ndefine i8 @f(i8 %0) #{a} {{\n{first}  \
+             switch i8 %0, label %{a} [\n    i8 1, label %{b}\n  ]\n\n{a}:   ; preds = %1\n  ret i8 1, !dbg !{a}\n\n\
+             {b}:   ; preds = %1\n  ret i8 2\n}}\n"
+        )
+    };
+    let log = dump("First", "cold", "  %2 = freeze i8 %0\n", [3, 4]) + &dump("Second", "hot", "", [2, 3]);
+    let [before, after] = aligned(&log, 1);
+    assert!(before.contains("[\n    i8 1, label %4\n  ]\n\n3:\n  ret i8 1, !dbg !_"), "{before}");
+    assert_eq!(after, before.replace("  %2 = freeze i8 %0\n", "").replace("cold", "hot"));
+}
+
+#[test]
 fn a_line_leads_to_the_pass_that_added_or_removed_it() {
     let mut editor = Editor::with(LOG);
     let mut trace =
@@ -163,6 +187,23 @@ fn lines_that_differ_only_in_their_numbers_are_told_apart() {
     assert_eq!(fate("store i8 %2, ptr %0"), "This line is removed by Second on f");
     assert_eq!(fate("store i8 %3, ptr %0"), "No pass in the log removes this line");
     assert_eq!(fate("store i8 %3, ptr %1"), "This line is changed by Third on f, and removed by Fourth on f");
+}
+
+#[test]
+fn a_call_is_followed_through_its_changes_until_it_is_inlined() {
+    let dump = |pass, line| {
+        format!("; *** IR Dump After {pass} on f ***\ndefine i8 @f(i8 %0) {{\n  %2 = {line}\n  ret i8 %2\n}}\n")
+    };
+    let log = [
+        dump("First", "call i8 @g(i8 %0)"),
+        dump("Fast", "call fastcc i8 @g(i8 %0)"),
+        dump("Tail", "tail call fastcc i8 @g(i8 %0)"),
+        dump("Inliner", "shl i8 %0, 1"),
+    ];
+    let found =
+        Editor::with(&log.concat()).command_at("traceLine", "call i8", json!({ "direction": "removed" })).unwrap();
+    assert_eq!(found["message"], "This line is changed by Fast on f, then by Tail on f, and removed by Inliner on f");
+    assert_eq!(found["title"], "Inliner on f");
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ir_syntax::{Diagnostic, Options, Snapshot};
+use ir_syntax::{Diagnostic, Snapshot};
 
 use super::diff::TwoFiles;
-use super::{Outcome, complain, only_module, printable};
+use super::{Outcome, complain, printable};
 use crate::compare::{Difference, Mixer, differences};
 use crate::host::trial::{self, Program};
 
@@ -41,7 +41,7 @@ impl Bisection<'_> {
         applied.iter().for_each(|(index, edits)| reverts[*index].retain(|edit| !edits.contains(edit)));
         let text = self.mixer.mix(self.differences.iter().zip(reverts));
         let is_valid =
-            !Snapshot::parse(text.clone(), Options::default()).diagnostics().iter().any(Diagnostic::is_error);
+            !Snapshot::parse(text.clone(), self.mixer.new.0.options()).diagnostics().iter().any(Diagnostic::is_error);
         let outcome = is_valid.then(|| (self.shows)(&text)).transpose()?;
         self.known.insert(key, outcome);
         Ok(outcome)
@@ -76,7 +76,7 @@ impl Bisection<'_> {
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let snapshots = arguments.files.load()?;
     let ([good, bad], [old, new]) =
-        (snapshots.each_ref().map(|it| it.text(it.span())), [only_module(&snapshots[0])?, only_module(&snapshots[1])?]);
+        (snapshots.each_ref().map(|it| it.text(it.span())), arguments.files.modules(&snapshots)?);
     let (program, limit) = (Program::new(&arguments.test)?, arguments.test.limit());
     let expected = program
         .is_none()
@@ -89,14 +89,14 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     };
     if !shows(&bad)? {
         return Err(if program.is_some() {
-            "the test does not show the symptom on the bad file: it must exit with 0 there"
+            "the test does not show the symptom on the bad file, or takes too long: it must exit with 0 there"
         } else {
             "both files do the same when they are run"
         }
         .to_owned()
         .into());
     }
-    let differences = differences(old, new, |_| true);
+    let differences = differences(old, new, &[], |_| true);
     let mixer = Mixer { old: (&snapshots[0], old), new: (&snapshots[1], new) };
     let mut bisection = Bisection { mixer, differences: &differences, shows: &shows, known: BTreeMap::new() };
     match bisection.shows_with(&[])? {
@@ -110,7 +110,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         bisection.narrow(&[], paired.map(|(index, it)| (index, (0..it.edits.len()).collect())).collect())?;
     for _ in 0..culprits.len() {
         let (index, _) = culprits.remove(0);
-        complain(&format!("it needs a change in `{}`", printable(&differences[index].name)));
+        complain(&format!("it needs a change in `{}`", printable(&differences[index].title())));
         let finer = bisection
             .narrow(&culprits, differences[index].groups().into_iter().map(|group| (index, group)).collect())?;
         culprits.push((index, finer.into_iter().flat_map(|suspect| suspect.1).collect()));

@@ -4,11 +4,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::builder::styling::{AnsiColor, Style};
-use ir_syntax::{Snapshot, Span};
+use ir_syntax::{Module, Snapshot, Span};
+use rayon::prelude::*;
 use serde_json::json;
 
-use super::{Failure, Input, Outcome, llvm_versions, only_module, printable};
-use crate::compare::{Difference, Edit, Kind, differences};
+use super::{Failure, Input, Outcome, llvm_versions, printable};
+use crate::compare::{Detail, Difference, Edit, Kind, differences};
 use crate::config::Llvm;
 use crate::host::files;
 use crate::lines::Lines;
@@ -22,6 +23,9 @@ pub(super) struct Arguments {
     /// Compare only this function
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
+    /// What else does not count
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "A,B")]
+    ignore: Vec<Detail>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -63,6 +67,14 @@ impl TwoFiles {
         Ok([old?, new?])
     }
 
+    pub(super) fn modules<'s>(&self, snapshots: &'s [Snapshot; 2]) -> Result<[&'s Module; 2], String> {
+        let only = |snapshot: &'s Snapshot, file: &Path| match snapshot.modules() {
+            [only] => Ok(only),
+            all => Err(format!("{} has {} modules, and only one can be compared", files::label(file), all.len())),
+        };
+        Ok([only(&snapshots[0], &self.old)?, only(&snapshots[1], &self.new)?])
+    }
+
     /// Lists some edits of some definitions on standard output.
     pub(super) fn write(
         &self,
@@ -79,7 +91,6 @@ impl TwoFiles {
         };
         let rows =
             |difference: &Difference<'_>, edit: Edit| [0, 1].map(|side| numbers(side, difference.spans(edit)[side]));
-        let mut text = String::new();
         if let Format::Json = self.format {
             let entry = |difference: &Difference<'_>, edit: Edit| {
                 let [old, new] =
@@ -97,16 +108,18 @@ impl TwoFiles {
         let show = |side: usize, line: usize| {
             printable(&String::from_utf8_lossy(&texts[side][lines[side].range(line)]).trim_end().replace('\t', "  "))
         };
-        for (difference, edits) in found {
-            let (is_global, bold) =
-                (difference.old.or(difference.new).is_some_and(|it| it.global().is_some()), Style::new().bold());
-            text += &format!("{bold}{}{}{bold:#}\n", if is_global { "@" } else { "" }, printable(&difference.name));
+        // A stream that strips colours writes each line alone, which takes longer than the comparison.
+        let has_colours = anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+        let styled = |style: Style| if has_colours { style } else { Style::new() };
+        let list = |(difference, edits): &(&Difference<'_>, Vec<Edit>)| {
+            let mut text =
+                format!("{bold}{}{bold:#}\n", printable(&difference.title()), bold = styled(Style::new().bold()));
             for &edit in edits {
                 let [old, new] = rows(difference, edit);
                 let mut row = |colour: AnsiColor, sign: char, [old, new]: [Option<usize>; 2], code: String| {
                     let ([old, new], style) = (
                         [old, new].map(|line| line.map_or(String::new(), |it| (it + 1).to_string())),
-                        colour.on_default(),
+                        styled(colour.on_default()),
                     );
                     text += &format!("{style}{old:>7} {new:>7} {sign} {code}{style:#}\n");
                 };
@@ -118,9 +131,18 @@ impl TwoFiles {
                 }
                 old.iter().for_each(|&line| row(AnsiColor::Red, '-', [Some(line), None], show(0, line)));
                 new.iter().for_each(|&line| row(AnsiColor::Green, '+', [None, Some(line)], show(1, line)));
+                if let Some(comment) = difference.comment(edit) {
+                    text += &format!("{:20}{}\n", "", printable(comment));
+                }
             }
+            text
+        };
+        let listings: Vec<String> = found.par_iter().map(list).collect();
+        if has_colours {
+            files::printed(anstream::stdout().write_all(listings.concat().as_bytes()))
+        } else {
+            files::write(None, listings.iter().map(String::as_bytes))
         }
-        files::printed(anstream::stdout().write_all(text.as_bytes()))
     }
 }
 
@@ -128,7 +150,8 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     let snapshots = arguments.files.load()?;
     let only = arguments.function.as_deref().map(|name| function_in_any(&snapshots, name)).transpose()?;
     let wanted = |name: &str| only.as_ref().is_none_or(|only| String::from_utf8_lossy(only) == name);
-    let found = differences(only_module(&snapshots[0])?, only_module(&snapshots[1])?, wanted);
+    let [old, new] = arguments.files.modules(&snapshots)?;
+    let found = differences(old, new, &arguments.ignore, wanted);
     arguments.files.write(&snapshots, &found.iter().map(|it| (it, it.edits.clone())).collect::<Vec<_>>())?;
     let outcome = if found.is_empty() { Ok(()) } else { Err(Failure::Status(1)) };
     // The process is about to end, and freeing a large module takes a while.

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
-use ir_syntax::{Diagnostic, Options, Snapshot};
+use ir_syntax::{Diagnostic, Options, Reading, Snapshot};
 use optimizer::pipeline::{Pipeline, Settings, Verify};
 use optimizer::prove::Verdict;
+use regex_lite::Regex;
 
 use super::prove::Effort;
-use super::{Input, Outcome, complain, only_module, printable};
+use super::{Input, Outcome, complain, only_module, printable, printable_lines};
 use crate::config::{Config, Llvm};
-use crate::host::files;
 use crate::host::trial::{self, Behaviour, Program};
+use crate::host::{files, threads};
 use crate::ide::proofs::Pair;
 use crate::job::Job;
 use crate::reduce::{Reducer, Size};
@@ -37,7 +38,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     keep_defined: bool,
     /// How many tests run at once [default: one for each processor]
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
     jobs: Option<u16>,
     #[command(flatten)]
     effort: Effort,
@@ -112,14 +113,10 @@ fn symptom<'a>(
             "no pass is refuted on the input",
         ));
     }
-    let options = config.options(if arguments.input.fragment {
-        ir_syntax::Reading::Fragment
-    } else {
-        ir_syntax::Reading::Strict
-    });
+    let options = config.options(input.options().reading);
     // Numbers of lines and of values change as the file shrinks.
-    let words =
-        |it: &Diagnostic| format!("{}: {}", it.code.as_str(), it.message.replace(|it: char| it.is_ascii_digit(), ""));
+    let numbers = Regex::new("[0-9]+").expect("the pattern is valid");
+    let words = move |it: &Diagnostic| format!("{}: {}", it.code.as_str(), numbers.replace_all(&it.message, "N"));
     let first = diagnostics(input, options).into_iter().min_by_key(|it| !it.is_error());
     let test = move |it: &Snapshot| {
         let (all, wanted) = (diagnostics(it, options), first.as_ref());
@@ -127,9 +124,19 @@ fn symptom<'a>(
             wanted
                 .is_some_and(|wanted| if wanted.is_error() { found.is_error() } else { words(found) == words(wanted) })
         };
-        Ok(all.iter().find(is_first).map(words))
+        Ok(all.iter().find(is_first).map(&words))
     };
     Ok((Box::new(test), "the file has no error and no warning, so name a symptom with --test, --crash or --refuted"))
+}
+
+/// A misspelt pass, or an input that `opt` rejects, would else pass for a lack of the symptom.
+fn check_llvm_pipelines(arguments: &Arguments, config: &Config, input: &Snapshot) -> Result<(), String> {
+    let (jobs, never) = (arguments.refuted.as_deref().map(Job::list).transpose()?, AtomicBool::new(false));
+    let of_jobs = jobs.iter().flatten().filter_map(|job| if let Job::Llvm(it) = job { Some(it) } else { None });
+    arguments.crash.iter().chain(of_jobs).try_for_each(|pipeline| {
+        let opt = arguments.input.llvm(config).tool("opt", only_module(input)?, &never)?;
+        opt.try_out(pipeline, &input.text(input.span())).map_err(|why| printable_lines(&why))
+    })
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
@@ -139,10 +146,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             .to_owned()
             .into());
     }
-    let (config, input) = (
-        arguments.input.config(&arguments.llvm)?,
-        Snapshot::parse(files::read_ir(&arguments.input.file)?, Options::default()),
-    );
+    let config = arguments.input.config(&arguments.llvm)?;
+    let mut options = config.options(if arguments.input.fragment { Reading::Fragment } else { Reading::Strict });
+    options.lints = false;
+    let input = Snapshot::parse(files::read_ir(&arguments.input.file)?, options);
     let (symptom, absence) = symptom(arguments, &config, &input)?;
     let behaviour = |it: &Snapshot| trial::behaviour(&it.text(it.span()), arguments.test.limit());
     if arguments.keep_defined
@@ -151,7 +158,10 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     {
         return Err("the input has undefined behaviour already; `irlsp run` shows where".to_owned().into());
     }
-    let wanted = symptom(&input)?.ok_or_else(|| absence.to_owned())?;
+    let Some(wanted) = symptom(&input)? else {
+        check_llvm_pipelines(arguments, &config, &input)?;
+        return Err(absence.to_owned().into());
+    };
     complain(&format!("the symptom: {}", printable(&wanted)));
     let accepts = |it: &Snapshot| {
         let is_fit = !arguments.keep_defined || matches!(behaviour(it), Ok(Behaviour::Ended(..)));
@@ -163,7 +173,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     };
     improved(&input, Size::of(&input), 0)?;
     let jobs = arguments.jobs.map_or_else(rayon::current_num_threads, usize::from);
-    let runs = Reducer { accepts: &accepts, improved: &mut improved, jobs }.run(input)?;
+    let runs = Reducer { accepts: &accepts, improved: &mut improved, pool: &threads::pool(jobs)? }.run(input)?;
     complain(&format!("nothing more can go; after {runs} tests the result is in {}", files::label(&arguments.output)));
     Ok(())
 }

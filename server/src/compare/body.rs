@@ -1,18 +1,29 @@
 //! A definition as lines with no names: each has a shape, and says which others it uses.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use ir_syntax::ir::{Name, Type, Value};
 use ir_syntax::lex::{Identifier, Lexer, Token};
 use ir_syntax::{Entity, Located, Span};
 use rustc_hash::FxHashMap;
 
-use super::vocabulary::{Vocabulary, hash_of, significant};
+use super::vocabulary::{Vocabulary, hash_of};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Use {
     Parameter(usize),
     /// Of the value or the label that this line defines.
     Line(usize),
+}
+
+/// What a value or a block keeps from one version of its function to the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lasting {
+    /// As in LLVM's dumps.
+    Names,
+    /// As in the steps of irlsp's pipeline.
+    NamesAndNumbers,
 }
 
 /// All of a line, or one entry of a phi. The order of a line's parts does not count.
@@ -25,7 +36,7 @@ pub(super) struct Part {
 /// One statement, which may span lines of the text.
 pub(super) struct Line<'t> {
     pub(super) span: Span,
-    /// Empty for the label that an entry block lacks.
+    /// Empty for a label that is not written, and for the header that a loop's dump lacks.
     pub(super) text: &'t [u8],
     pub(super) opcode: Option<Token>,
     pub(super) parts: Vec<Part>,
@@ -38,9 +49,11 @@ pub(crate) struct Body<'t> {
     /// The first is the header. Each other starts with its label.
     pub(super) blocks: Vec<Range<usize>>,
     names: FxHashMap<u64, Use>,
+    /// The numbers that may not be written where they are defined.
+    implied: Vec<(Use, u32)>,
 }
 
-pub(super) fn name_hash(token: Token, text: &[u8]) -> u64 {
+fn name_hash(token: Token, text: &[u8]) -> u64 {
     match Identifier::new(token, text) {
         Identifier::Text(text) => hash_of(text),
         Identifier::Number(number) => hash_of(number),
@@ -48,7 +61,7 @@ pub(super) fn name_hash(token: Token, text: &[u8]) -> u64 {
 }
 
 /// The name that a line starts by defining.
-pub(super) fn defined(text: &[u8]) -> Option<(Token, Span)> {
+fn defined(text: &[u8]) -> Option<(Token, Span)> {
     let mut words = Lexer::new(text).filter(|word| !word.0.is_comment());
     match (words.next()?, words.next()) {
         (label @ (Token::Label, _), None) => Some(label),
@@ -58,7 +71,7 @@ pub(super) fn defined(text: &[u8]) -> Option<(Token, Span)> {
 }
 
 /// The names in a function's header, each with the index of its parameter.
-pub(super) fn parameters(header: &[u8]) -> Vec<(usize, Span)> {
+fn parameters(header: &[u8]) -> Vec<(usize, Span)> {
     let words: Vec<_> =
         Lexer::new(header).filter(|word| !word.0.is_comment()).skip_while(|word| word.0 != Token::Global).collect();
     let (text, mut all, mut index, mut depth) = (|span: Span| &header[span.range()], Vec::new(), 0, 0);
@@ -84,40 +97,93 @@ pub(super) fn parameters(header: &[u8]) -> Vec<(usize, Span)> {
 impl<'t> Body<'t> {
     /// A function without its debug records, or any other definition as one line.
     pub(crate) fn of(entity: Located<'t, Entity>, vocabulary: &mut Vocabulary<'_>) -> Self {
-        let mut spans = vec![entity.span];
+        let (mut spans, mut implied) = (vec![entity.span], Vec::new());
         if let Some(function) = entity.value.function() {
+            let mut imply = |used, value| {
+                if let Some(Name::Number(number)) = function.value_name(value) {
+                    implied.push((used, number));
+                }
+            };
+            (0..function.params().len()).for_each(|index| imply(Use::Parameter(index), Value::Param(index as u32)));
             spans = vec![Span::new(entity.span.start, function.body_span().start)];
             for block in function.blocks() {
-                spans.extend(Some(function.label_span(block)).filter(|label| !label.is_empty()));
-                spans.extend(
-                    function.insts(block).filter(|&inst| !function.op(inst).is_debug()).map(|inst| function.span(inst)),
-                );
+                if function.label_span(block).is_empty() {
+                    imply(Use::Line(spans.len()), Value::Block(block));
+                }
+                spans.push(function.label_span(block));
+                for inst in function.insts(block).filter(|&inst| !function.op(inst).is_debug()) {
+                    if function.ty(inst) != Type::VOID && !entity.text(function.span(inst)).starts_with(b"%") {
+                        imply(Use::Line(spans.len()), Value::Inst(inst));
+                    }
+                    spans.push(function.span(inst));
+                }
             }
         }
-        Self::new(spans.into_iter().map(|span| (entity.absolute(span), entity.text(span))), vocabulary)
+        Self::build(spans.into_iter().map(|span| (entity.absolute(span), entity.text(span))), implied, vocabulary)
     }
 
-    /// From statements, of which the first is a header.
+    /// From statements as LLVM prints them, of which the first is a header.
     pub(crate) fn new(statements: impl IntoIterator<Item = (Span, &'t [u8])>, vocabulary: &mut Vocabulary<'_>) -> Self {
-        let mut body = Self { lines: Vec::new(), blocks: Vec::new(), names: FxHashMap::default() };
+        let (mut statements, mut implied) = (Vec::from_iter(statements), Vec::new());
+        if let [(_, header), (span, first), ..] = statements[..]
+            && defined(first).is_none_or(|name| name.0 != Token::Label)
+        {
+            statements.insert(1, (Span::at(span.start), b""));
+            let numbered = parameters(header).into_iter().filter(|it| header[it.1.start as usize + 1].is_ascii_digit());
+            implied.extend((!header.is_empty()).then(|| (Use::Line(1), numbered.count() as u32)));
+        }
+        Self::build(statements, implied, vocabulary)
+    }
+
+    fn build(
+        statements: impl IntoIterator<Item = (Span, &'t [u8])>,
+        implied: Vec<(Use, u32)>,
+        vocabulary: &mut Vocabulary<'_>,
+    ) -> Self {
+        let names = implied.iter().map(|&(used, number)| (hash_of(Some(number)), used)).collect();
+        let mut body = Self { lines: Vec::new(), blocks: Vec::new(), names, implied };
         for (span, text) in statements {
             let name = defined(text).filter(|_| !body.lines.is_empty());
-            let is_label = name.is_some_and(|name| name.0 == Token::Label);
             if body.lines.is_empty() {
                 body.names.extend(
                     parameters(text)
                         .into_iter()
                         .map(|(index, name)| (name_hash(Token::Local, &text[name.range()]), Use::Parameter(index))),
                 );
-            } else if !is_label && body.lines.len() == 1 {
-                body.push(Span::at(span.start), b"", true);
             }
             body.names
                 .extend(name.map(|(token, name)| (name_hash(token, &text[name.range()]), Use::Line(body.lines.len()))));
+            let is_label = text.is_empty() || name.is_some_and(|name| name.0 == Token::Label);
             body.push(span, text, is_label || body.lines.is_empty());
         }
         (0..body.lines.len()).for_each(|at| body.read(at, vocabulary));
         body
+    }
+
+    /// What each parameter, block and value is called, with no sigil, in their order.
+    pub(super) fn names(&self) -> Vec<(Use, Cow<'t, [u8]>)> {
+        let header = self.lines.first().map_or(&b""[..], |line| line.text);
+        let of_parameters =
+            parameters(header).into_iter().map(|(at, span)| (Use::Parameter(at), &header[span.range()]));
+        let of_lines = self.lines.iter().enumerate().skip(1);
+        let of_lines =
+            of_lines.filter_map(|(at, line)| Some((Use::Line(at), &line.text[defined(line.text)?.1.range()])));
+        let bare = |word: &'t [u8]| word.strip_prefix(b"%").or_else(|| word.strip_suffix(b":")).unwrap_or(word);
+        let written = of_parameters.chain(of_lines).map(|(used, word)| (used, Cow::from(bare(word))));
+        let implied = self.implied.iter().map(|&(used, number)| (used, number.to_string().into_bytes().into()));
+        let mut all: Vec<_> = written.chain(implied).collect();
+        all.sort_by_key(|entry| entry.0);
+        all.dedup_by_key(|entry| entry.0);
+        all
+    }
+
+    /// The name that a line defines, if it is of a kind that lasts.
+    pub(super) fn lasting_name(&self, at: usize, lasting: Lasting) -> Option<u64> {
+        let text = self.lines[at].text;
+        let (token, span) = defined(text).filter(|_| at > 0)?;
+        let is_number = matches!(Identifier::new(token, &text[span.range()]), Identifier::Number(_));
+        (!is_number || lasting == Lasting::NamesAndNumbers)
+            .then(|| hash_of((token, name_hash(token, &text[span.range()]))))
     }
 
     fn push(&mut self, span: Span, text: &'t [u8], starts_block: bool) {
@@ -129,19 +195,17 @@ impl<'t> Body<'t> {
         self.lines.push(Line { span, text, opcode: None, parts: Vec::new(), shape: 0, block: self.blocks.len() - 1 });
     }
 
-    /// `None` for the name of a type. A number that no line defines is that of an entry block with no label.
-    pub(super) fn resolve(&self, token: Token, text: &[u8]) -> Option<Use> {
-        let is_entry = || {
-            text.get(1).is_some_and(u8::is_ascii_digit) && self.lines.get(1).is_some_and(|line| line.text.is_empty())
-        };
-        self.names.get(&name_hash(token, text)).copied().or_else(|| is_entry().then_some(Use::Line(1)))
+    /// `None` for the name of a type, and for what lies outside the dump of a loop.
+    fn resolve(&self, token: Token, text: &[u8]) -> Option<Use> {
+        self.names.get(&name_hash(token, text)).copied()
     }
 
     fn read(&mut self, at: usize, vocabulary: &mut Vocabulary<'_>) {
         let (text, mut parts, mut opcode, mut depth) = (self.lines[at].text, vec![Part::default()], None, 0);
         let start = defined(text).filter(|_| at > 0).map_or(0, |name| name.1.end as usize);
-        for (token, word) in significant(&text[start..]).filter(|word| word.1 != b",") {
-            opcode = opcode.or(Some(token).filter(|token| token.is_opcode()));
+        for (token, word) in vocabulary.words(&text[start..]).skip_while(|word| word.0 == Token::Equals) {
+            let is_prefix = matches!(token, Token::Tail | Token::MustTail | Token::NoTail);
+            opcode = opcode.or(Some(token).filter(|token| token.is_opcode() && !is_prefix));
             if opcode == Some(Token::Phi) && word == b"[" && depth == 0 {
                 parts.push(Part::default());
             }
@@ -151,7 +215,7 @@ impl<'t> Body<'t> {
             match (token == Token::Local).then(|| self.resolve(token, word)).flatten() {
                 Some(Use::Parameter(_)) if at == 0 => {}
                 Some(used) if at > 0 => {
-                    parts[part].shape = hash_of(parts[part].shape + 1);
+                    parts[part].shape = hash_of(parts[part].shape.wrapping_add(1));
                     parts[part].uses.push(used);
                 }
                 _ => parts[part].shape = hash_of((parts[part].shape, vocabulary.meaning(token, word))) >> 1,

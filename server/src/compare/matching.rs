@@ -6,7 +6,7 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use ir_syntax::Span;
 use rustc_hash::FxHashMap;
 
-use super::body::{Body, Use};
+use super::body::{Body, Lasting, Use};
 use super::vocabulary::hash_of;
 
 /// Blocks that nothing else has paired are held against each other if there are no more pairs than this.
@@ -90,12 +90,37 @@ fn outline(body: &Body<'_>, at: usize) -> u64 {
 
 impl<'t> Matching<'t> {
     pub(crate) fn new(old: Body<'t>, new: Body<'t>) -> Self {
+        Self::starting_with(Vec::new(), old, new)
+    }
+
+    /// For a function before and after a pass.
+    pub(crate) fn of_versions(old: Body<'t>, new: Body<'t>, lasting: Lasting) -> Self {
+        let [old_names, new_names] = [&old, &new]
+            .map(|body| (0..body.lines.len()).filter_map(move |at| Some((at, body.lasting_name(at, lasting)?))));
+        Self::starting_with(unique(old_names, new_names), old, new)
+    }
+
+    /// Parts the pairs in which the new line has a name of its own, so that this is shown.
+    pub(super) fn keep_new_names(&mut self, lasting: Lasting) {
+        for (new, partner) in self.backward.iter_mut().enumerate() {
+            let name = self.new.lasting_name(new, lasting);
+            if let Some(old) = partner.take_if(|old| name.is_some() && name != self.old.lasting_name(*old, lasting)) {
+                self.forward[old] = None;
+            }
+        }
+    }
+
+    fn starting_with(pairs: Vec<(usize, usize)>, old: Body<'t>, new: Body<'t>) -> Self {
         let mut this = Self { forward: vec![None; old.lines.len()], backward: vec![None; new.lines.len()], old, new };
         let is_same = |at| this.old.key(at, true, |it| Some(it as u64)) == this.new.key(at, true, |it| Some(it as u64));
-        if this.old.blocks == this.new.blocks && (0..this.forward.len()).all(is_same) {
+        if this.old.blocks == this.new.blocks
+            && pairs.iter().all(|pair| pair.0 == pair.1)
+            && (0..this.forward.len()).all(is_same)
+        {
             (0..this.forward.len()).for_each(|at| _ = this.pair(at, at));
         } else if !this.forward.is_empty() && !this.backward.is_empty() {
             this.pair(0, 0);
+            pairs.into_iter().for_each(|(old, new)| _ = this.pair(old, new));
             this.pair_blocks();
             this.pair_lines();
         }
@@ -132,7 +157,10 @@ impl<'t> Matching<'t> {
         if old.len() < 2 || new.len() < 2 {
             return;
         }
-        self.pair_block((1, 1));
+        // The dump of a loop has no header, and no entry.
+        if !self.old.lines[0].text.is_empty() {
+            self.pair_block((1, 1));
+        }
         self.follow_edges(&score, 75);
         let ([free, others], key) = (self.free_blocks(), |body, range: &std::ops::Range<usize>| {
             range.clone().fold(0, |all, at| hash_of((all, outline(body, at))))

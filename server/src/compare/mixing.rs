@@ -81,12 +81,7 @@ fn location(text: &[u8]) -> Option<Span> {
 impl Difference<'_> {
     /// Its edits in groups, each of which can be taken back alone. Those to the graph are one.
     pub(crate) fn groups(&self) -> Vec<BTreeSet<usize>> {
-        let (matching, mut leaders) = (&self.matching, (0..self.edits.len()).collect::<Vec<_>>());
-        let leader = |leaders: &[usize], at| {
-            std::iter::successors(Some(at), |&at: &usize| Some(leaders[at]).filter(|&next| next != at))
-                .last()
-                .unwrap_or(at)
-        };
+        let (matching, mut ties) = (&self.matching, vec![Vec::new(); self.edits.len()]);
         let sides = [(&matching.old, &matching.forward, 0), (&matching.new, &matching.backward, 1)];
         let has_other_graph = self.edits.iter().any(|edit| {
             sides.iter().any(|&(body, _, line)| [edit.old, edit.new][line].is_some_and(|at| body.is_label(at)))
@@ -109,16 +104,22 @@ impl Difference<'_> {
                     .used_lines(at)
                     .filter_map(|it| by_line.get(&it).copied())
                     .filter(|&it| self.edits[it].kind != Kind::Changed);
-                for other in needed.chain(is_of_graph.then(|| *first_of_graph.get_or_insert(index))).collect::<Vec<_>>()
-                {
-                    let [own, theirs] = [index, other].map(|it| leader(&leaders, it));
-                    leaders[own.max(theirs)] = own.min(theirs);
+                for other in needed.chain(is_of_graph.then(|| *first_of_graph.get_or_insert(index))) {
+                    ties[index].push(other);
+                    ties[other].push(index);
                 }
             }
         }
-        let mut groups = BTreeMap::<usize, BTreeSet<usize>>::new();
-        (0..self.edits.len()).for_each(|index| _ = groups.entry(leader(&leaders, index)).or_default().insert(index));
-        groups.into_values().collect()
+        let (mut left, mut groups) = (BTreeSet::from_iter(0..self.edits.len()), Vec::new());
+        while let Some(first) = left.pop_first() {
+            let (mut group, mut work) = (BTreeSet::new(), vec![first]);
+            while let Some(index) = work.pop() {
+                group.insert(index);
+                work.extend(ties[index].iter().filter(|&other| left.remove(other)));
+            }
+            groups.push(group);
+        }
+        groups
     }
 
     /// The new function with these edits taken back. Every local gets a name, since numbers would not stay in order.

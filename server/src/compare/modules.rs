@@ -7,9 +7,12 @@ use ir_syntax::{Entity, EntityKind, Key, Located, Module, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::aligned::Aligned;
 use super::body::Body;
-use super::matching::{Edit, Matching};
+use super::hidden::hidden_change;
+use super::matching::{Edit, Kind, Matching};
 use super::vocabulary::{Vocabulary, is_anonymous};
+use super::words::Detail;
 use crate::symbols::bare_name;
 
 /// So many definitions share what has been looked up.
@@ -26,6 +29,8 @@ pub(crate) struct Difference<'m> {
     pub(crate) new: Definition<'m>,
     pub(crate) edits: Vec<Edit>,
     pub(super) matching: Matching<'m>,
+    /// For some new lines, what has changed behind their numbers.
+    comments: FxHashMap<usize, String>,
 }
 
 /// Its name, and what it is paired by. `None` for what only counts where it is used, or not at all.
@@ -56,10 +61,11 @@ fn identity(module: &Module, entity: Located<'_, Entity>, vocabulary: &mut Vocab
 pub(crate) fn differences<'m>(
     old: &'m Module,
     new: &'m Module,
+    ignored: &'m [Detail],
     wanted: impl Fn(&str) -> bool + Sync,
 ) -> Vec<Difference<'m>> {
     let listed = |module: &'m Module| {
-        let mut vocabulary = Vocabulary::of(module);
+        let mut vocabulary = Vocabulary::of(module, ignored);
         module
             .entities()
             .filter_map(|it| Some((identity(module, it, &mut vocabulary).filter(|it| wanted(&it.0))?, it)))
@@ -78,7 +84,7 @@ pub(crate) fn differences<'m>(
     unpaired.sort_unstable();
     pairs.extend(unpaired.into_iter().map(|at| (&news[at].0.0, None, Some(news[at].1))));
     let compare = |chunk: &[(&String, Definition<'m>, Definition<'m>)]| {
-        let mut vocabularies = [old, new].map(Vocabulary::of);
+        let mut vocabularies = [old, new].map(|module| Vocabulary::of(module, ignored));
         let each = |&(name, old, new): &(&String, _, _)| {
             let mut body = |side: usize, entity: Definition<'m>| {
                 entity.map_or_else(
@@ -87,13 +93,14 @@ pub(crate) fn differences<'m>(
                 )
             };
             let matching = Matching::new(body(0, old), body(1, new));
-            Some(matching.edits()).filter(|edits| !edits.is_empty()).map(|edits| Difference {
-                name: name.clone(),
-                old,
-                new,
-                edits,
-                matching,
-            })
+            let edits = Some(matching.edits()).filter(|edits| !edits.is_empty())?;
+            let comment = |edit: &Edit| {
+                let (old, new) = edit.old.zip(edit.new).filter(|_| edit.kind == Kind::Changed)?;
+                let texts = [matching.old.lines[old].text, matching.new.lines[new].text];
+                Some((new, hidden_change(texts, &mut vocabularies)?))
+            };
+            let comments = edits.iter().filter_map(comment).collect();
+            Some(Difference { name: name.clone(), old, new, edits, matching, comments })
         };
         chunk.iter().filter_map(each).collect::<Vec<_>>()
     };
@@ -101,6 +108,21 @@ pub(crate) fn differences<'m>(
 }
 
 impl Difference<'_> {
+    /// Its name, with the sigil.
+    pub(crate) fn title(&self) -> String {
+        let is_global = self.old.or(self.new).is_some_and(|it| it.global().is_some());
+        format!("{}{}", if is_global { "@" } else { "" }, self.name)
+    }
+
+    pub(crate) fn aligned(&self) -> Aligned {
+        self.matching.aligned(&self.comments)
+    }
+
+    /// Why a line counts as changed, if its text does not show that.
+    pub(crate) fn comment(&self, edit: Edit) -> Option<&str> {
+        self.comments.get(&edit.new?).map(String::as_str)
+    }
+
     /// Of the old line and of the new. A label that is not written has none.
     pub(crate) fn spans(&self, edit: Edit) -> [Option<Span>; 2] {
         [(&self.matching.old, edit.old), (&self.matching.new, edit.new)]

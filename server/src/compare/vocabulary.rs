@@ -2,10 +2,13 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use ir_syntax::ir::{Attribute, Global, Metadata, NodeKind};
+use ir_syntax::graph::Cfg;
+use ir_syntax::ir::{Attribute, Global, Metadata, Name, NodeKind};
 use ir_syntax::lex::{Lexer, Token};
 use ir_syntax::{Key, Located, Module};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::words::{Detail, significant};
 
 /// How far one node or constant is followed into others.
 const DEPTH: u32 = 4;
@@ -18,7 +21,10 @@ pub(super) fn hash_of(value: impl Hash) -> u64 {
 #[derive(Default)]
 pub(crate) struct Vocabulary<'m> {
     module: Option<&'m Module>,
+    ignored: &'m [Detail],
     known: FxHashMap<(Key, u32), u64>,
+    /// For each function whose blocks have their address taken, their turns in a walk of its graph.
+    turns: FxHashMap<Name, FxHashMap<Name, usize>>,
 }
 
 /// Whether a compiler has made its name up, as it does for `@.str.12`. Such a global is known by its content.
@@ -28,23 +34,22 @@ pub(super) fn is_anonymous(global: &Global) -> bool {
         && global.variable().is_some_and(|variable| variable.constant)
 }
 
-/// Whether an attachment only says where the code came from.
-pub(super) fn is_about_source(name: &[u8]) -> bool {
-    matches!(name, b"!dbg" | b"!DIAssignID" | b"!srcloc" | b"!heapallocsite")
-}
-
-/// The tokens that count, each with its text.
-pub(super) fn significant(text: &[u8]) -> impl Iterator<Item = (Token, &[u8])> {
-    let mut skips = false;
-    Lexer::new(text).map(move |(token, span)| (token, &text[span.range()])).filter(move |&(token, word)| {
-        let is_name = token == Token::MetadataName && is_about_source(word);
-        !(token.is_comment() || std::mem::replace(&mut skips, is_name) && token == Token::MetadataId || is_name)
-    })
-}
-
 impl<'m> Vocabulary<'m> {
-    pub(crate) fn of(module: &'m Module) -> Self {
-        Self { module: Some(module), known: FxHashMap::default() }
+    pub(crate) fn of(module: &'m Module, ignored: &'m [Detail]) -> Self {
+        Self { module: Some(module), ignored, ..Self::default() }
+    }
+
+    /// The tokens that count, each with its text.
+    pub(super) fn words<'t>(&self, text: &'t [u8]) -> impl Iterator<Item = (Token, &'t [u8])> + use<'t, 'm> {
+        significant(text, self.ignored)
+    }
+
+    /// Whether a token's own spelling says nothing.
+    pub(super) fn goes_by_content(&self, token: Token, text: &[u8]) -> bool {
+        match self.module.and_then(|module| Some((module, module.key_of(token, text)?))) {
+            Some((module, Key::Global(name))) => module.global(name).is_some_and(|global| is_anonymous(&global)),
+            _ => matches!(token, Token::MetadataId | Token::AttributeGroup | Token::BlockAddress),
+        }
     }
 
     /// A hash of what a token that is no local's name means.
@@ -60,8 +65,20 @@ impl<'m> Vocabulary<'m> {
                 self.content(module, key, depth)
             }
             (Token::MetadataId | Token::AttributeGroup, None) => 0,
+            (Token::BlockAddress, Some(module)) if let Some(digest) = self.block_address(module, text) => digest,
             _ => hash_of(text),
         }
+    }
+
+    /// A block is known by its place in the graph, since its name does not count.
+    fn block_address(&mut self, module: &Module, text: &[u8]) -> Option<u64> {
+        let mut keys = Lexer::new(text).filter_map(|(token, span)| module.key_of(token, &text[span.range()]));
+        let (Key::Global(owner), Key::Type(label)) = (keys.next()?, keys.next()?) else { return None };
+        let function = module.function(owner)?;
+        let turns = self.turns.entry(owner).or_insert_with(|| {
+            Cfg::new(&function).reverse_postorder().iter().map(|&block| function.block_name(block)).zip(0..).collect()
+        });
+        Some(hash_of((module.context().name_text(owner), turns.get(&label)?)))
     }
 
     fn content(&mut self, module: &'m Module, key: Key, depth: u32) -> u64 {
@@ -87,7 +104,7 @@ impl<'m> Vocabulary<'m> {
 
     /// All of its definition but its name.
     fn constant(&mut self, global: Located<'_, Global>, depth: u32) -> u64 {
-        let words = significant(global.text(global.span)).skip(1).filter(|word| word.1 != b",");
+        let words = self.words(global.text(global.span)).skip(1);
         words.fold(0, |all, (token, text)| hash_of((all, self.within(token, text, depth))))
     }
 

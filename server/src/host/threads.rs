@@ -26,6 +26,12 @@ pub(crate) fn start<T: Send>(program: impl FnOnce() -> T + Send) -> Result<T, St
     })
 }
 
+/// For work that mostly waits, and so may want more threads than there are processors.
+pub(crate) fn pool(threads: usize) -> Result<ThreadPool, String> {
+    let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).num_threads(threads).build();
+    pool.map_err(|error| format!("cannot start {threads} threads: {error}"))
+}
+
 /// A panic elsewhere leaves what irlsp's locks guard usable: it is either whole or absent.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

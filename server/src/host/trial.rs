@@ -11,6 +11,7 @@ use ir_syntax::{Options, Snapshot};
 use optimizer::run::{Ending, Settings};
 
 use super::llvm::process;
+use super::signals;
 use super::world::World;
 
 #[derive(clap::Args)]
@@ -61,7 +62,7 @@ impl<'a> Program<'a> {
                 .stderr(Stdio::null());
             Ok(process::wait_for_group(&mut command, self.arguments.limit())?.is_some_and(|status| status.success()))
         };
-        attempt().map_err(|error| format!("cannot run the test {}: {error}", self.path.display()))
+        signals::holding_off(attempt).map_err(|error| format!("cannot run the test {}: {error}", self.path.display()))
     }
 }
 

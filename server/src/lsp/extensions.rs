@@ -1,6 +1,6 @@
 //! The requests that irlsp adds to the protocol. `docs/language-server.md` describes them.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use ir_syntax::print;
@@ -15,6 +15,7 @@ use super::document::View;
 use super::request::{DocumentParams, failed};
 use super::server::Server;
 use super::{actions, audits, convert, native};
+use crate::compare::{Aligned, aligned_versions};
 use crate::config::{Config, Hints};
 use crate::host::threads::lock;
 use crate::ide::cursor::InFunction;
@@ -240,12 +241,17 @@ impl Server {
     pub(super) async fn pipeline(&self, params: PipelineParams) -> Result<Value> {
         let level = params.level()?;
         self.on_function(params.place, move |view, here, cancelled| {
-            let steps = steps(here, level, cancelled)?;
-            let step = |step: &pipeline::Step| {
+            let (steps, first) = (steps(here, level, cancelled)?, view.snapshot.text(here.span()));
+            let versions: Vec<&[u8]> = [&first[..]].into_iter().chain(steps.iter().map(|step| &step.text[..])).collect();
+            let aligned = aligned_versions(here.module, &versions).take_while(|_| !cancelled.load(Ordering::Relaxed));
+            let step = |((step, before), aligned): ((&pipeline::Step, &&[u8]), Option<Aligned>)| {
                 let text = convert::text(&step.text);
-                json!({ "instance": step.instance, "pass": step.pass.name, "title": step.pass.title, "text": text, "remarks": remarks(view, &step.remarks) })
+                // The order of blocks is what that pass is about.
+                let aligned = aligned.filter(|_| step.pass.name != "layout");
+                let aligned = aligned.unwrap_or_else(|| Aligned { before: convert::text(before), after: text.clone() });
+                json!({ "instance": step.instance, "pass": step.pass.name, "title": step.pass.title, "text": text, "aligned": aligned, "remarks": remarks(view, &step.remarks) })
             };
-            let (before, steps) = (convert::text(&view.snapshot.text(here.span())), steps.iter().map(step));
+            let (before, steps) = (convert::text(&first), steps.iter().zip(&versions).zip(aligned).map(step));
             Ok(json!({ "before": before, "steps": steps.collect::<Value>(), "proves": view.config.prove.passes }))
         })
         .await

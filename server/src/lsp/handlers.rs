@@ -21,6 +21,7 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
         .custom_method("irlsp/proveStep", Server::prove_step)
         .custom_method("irlsp/prove", Server::prove)
         .custom_method("irlsp/compare", Server::compare)
+        .custom_method("irlsp/diff", Server::diff)
         .custom_method("irlsp/pipeline", Server::pipeline)
         .custom_method("irlsp/controlFlowGraph", Server::control_flow_graph)
         .custom_method("irlsp/launch", Server::launch)

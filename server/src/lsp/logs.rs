@@ -44,19 +44,20 @@ impl Server {
             let step =
                 view.steps().get(index).ok_or_else(|| Error::invalid_params(format!("there is no step {index}")))?;
             let (before, after) = step.texts(&view.snapshot);
-            Ok(json!({ "before": before, "after": after }))
+            Ok(json!({ "before": before, "after": after, "aligned": step.aligned(&view.snapshot) }))
         })
         .await
     }
 
     pub(super) async fn trace_line(&self, TraceParams { place, direction }: TraceParams) -> Result<Value> {
         let uri = place.text_document.uri;
-        let (trace, range) = self
+        let (trace, range, title) = self
             .with_view(&uri, move |view, _| {
                 let trace = log::trace(&view.snapshot, view.text.offset(place.position), direction);
                 let trace = trace.ok_or_else(|| failed("the cursor is on no line of code in a pass log"))?;
                 let range = view.text.range(trace.place);
-                Ok((trace, range))
+                let title = trace.dump.map(|index| log::title(&view.snapshot.dumps()[index]));
+                Ok((trace, range, title))
             })
             .await?;
         if self.support().show_document {
@@ -65,6 +66,6 @@ impl Server {
             self.ask(|client| async move { client.show_document(show).await }).await;
         }
         self.tell(MessageType::INFO, format!("{} (line {})", trace.message, range.start.line + 1));
-        Ok(json!({ "index": trace.dump, "range": range, "message": trace.message }))
+        Ok(json!({ "index": trace.dump, "title": title, "range": range, "message": trace.message }))
     }
 }

@@ -8,12 +8,12 @@ mod claims;
 mod commands;
 mod convert;
 mod deferred;
+mod differences;
 mod dirty;
 mod document;
 mod editing;
 mod excerpts;
 mod extensions;
-
 mod handlers;
 mod lenses;
 mod lit;

@@ -1,7 +1,6 @@
 //! Steps that edit the code of a valid module. They need not keep its meaning, only its validity.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use ir_syntax::edit::{Change, Editor, NewInst, Position};
 use ir_syntax::graph::Cfg;
@@ -100,10 +99,10 @@ impl Surgery {
             .collect()
     }
 
-    pub(super) fn apply(self, snapshot: &Snapshot, targets: Range<usize>) -> Option<Vec<u8>> {
+    pub(super) fn apply(self, snapshot: &Snapshot, targets: &[Target]) -> Option<Vec<u8>> {
         let (module, mut change, mut by_global) =
             (&snapshot.modules()[0], Change::default(), BTreeMap::<u32, Vec<Target>>::new());
-        for &target in self.targets(snapshot).get(targets)? {
+        for &target in targets {
             let global = module.global(target.0)?;
             by_global.entry(global.absolute(global.span).start).or_default().push(target);
         }

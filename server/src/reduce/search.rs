@@ -3,11 +3,12 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use ir_syntax::{Diagnostic, Options, Snapshot};
+use ir_syntax::{Diagnostic, Snapshot, Span};
+use rayon::ThreadPool;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::code::{self, Surgery};
+use super::code::{self, Surgery, Target};
 use super::text::{self, Cut};
 
 /// Every candidate is smaller than the one before, so the search ends.
@@ -22,6 +23,13 @@ enum Step {
     Code(Surgery),
     Text(Cut),
     /// One of irlsp's passes, each on its own.
+    Passes,
+}
+
+/// What a step can work on in one text.
+enum Targets {
+    Code(Surgery, Vec<Target>),
+    Text(Vec<Vec<Span>>),
     Passes,
 }
 
@@ -43,7 +51,8 @@ pub(crate) struct Reducer<'a> {
     pub(crate) accepts: &'a (dyn Fn(&Snapshot) -> Result<bool, String> + Sync),
     /// Is told each new best, and how many candidates have been tested.
     pub(crate) improved: &'a mut dyn FnMut(&Snapshot, Size, usize) -> Result<(), String>,
-    pub(crate) jobs: usize,
+    /// It has a thread for each test that may run at once.
+    pub(crate) pool: &'a ThreadPool,
 }
 
 struct Search<'a, 'r> {
@@ -64,20 +73,30 @@ impl Size {
     }
 }
 
-impl Step {
-    fn targets(self, snapshot: &Snapshot) -> usize {
+impl Targets {
+    fn len(&self) -> usize {
         match self {
-            Self::Code(surgery) => surgery.targets(snapshot).len(),
-            Self::Text(cut) => cut.targets(snapshot).len(),
+            Self::Code(_, all) => all.len(),
+            Self::Text(all) => all.len(),
             Self::Passes => code::PASSES.len(),
         }
     }
 
-    fn apply(self, snapshot: &Snapshot, targets: Range<usize>) -> Option<Vec<u8>> {
+    fn apply(&self, snapshot: &Snapshot, some: Range<usize>) -> Option<Vec<u8>> {
         match self {
-            Self::Code(surgery) => surgery.apply(snapshot, targets),
-            Self::Text(cut) => cut.apply(snapshot, targets),
-            Self::Passes => code::after_pass(snapshot, targets.start),
+            Self::Code(surgery, all) => surgery.apply(snapshot, &all[some]),
+            Self::Text(all) => Some(text::without(snapshot, &all[some])),
+            Self::Passes => code::after_pass(snapshot, some.start),
+        }
+    }
+}
+
+impl Step {
+    fn targets(self, snapshot: &Snapshot) -> Targets {
+        match self {
+            Self::Code(surgery) => Targets::Code(surgery, surgery.targets(snapshot)),
+            Self::Text(cut) => Targets::Text(cut.targets(snapshot)),
+            Self::Passes => Targets::Passes,
         }
     }
 
@@ -105,43 +124,52 @@ impl Reducer<'_> {
 
 impl Search<'_, '_> {
     fn exhaust(&mut self, step: Step) -> Result<(), String> {
-        let mut chunk = if step.takes_one_at_a_time() { 1 } else { step.targets(&self.best) };
+        let mut targets = step.targets(&self.best);
+        let mut chunk = if step.takes_one_at_a_time() { 1 } else { targets.len() };
         while chunk > 0 {
             // From the end, since uses come after definitions, and the earlier targets keep their numbers.
-            let mut end = step.targets(&self.best);
-            while end > 0 {
-                end = self.try_some(step, chunk, end)?.min(step.targets(&self.best));
+            let mut end = targets.len();
+            while let Some(start) = self.try_before(&targets, chunk, end)? {
+                targets = step.targets(&self.best);
+                end = start.min(targets.len());
             }
-            chunk = if chunk == 1 { 0 } else { chunk.min(step.targets(&self.best)).div_ceil(2) };
+            chunk = if chunk == 1 { 0 } else { chunk.min(targets.len()).div_ceil(2) };
         }
         Ok(())
     }
 
-    /// Tests the next few chunks before `end` side by side, and says where to go on.
-    fn try_some(&mut self, step: Step, chunk: usize, mut end: usize) -> Result<usize, String> {
+    /// Tests the chunks before `end` until one gives a new best, and says where that chunk starts.
+    fn try_before(&mut self, targets: &Targets, chunk: usize, mut end: usize) -> Result<Option<usize>, String> {
+        while end > 0 {
+            let (batch, accepts) = (self.next_batch(targets, chunk, &mut end), self.reducer.accepts);
+            let test = || batch.par_iter().with_max_len(1).map(|(candidate, _)| accepts(candidate)).collect();
+            let verdicts: Result<Vec<bool>, String> = self.reducer.pool.install(test);
+            if let Some(((candidate, start), _)) = batch.into_iter().zip(verdicts?).find(|entry| entry.1) {
+                (self.reducer.improved)(&candidate, Size::of(&candidate), self.tried.len())?;
+                self.best = candidate;
+                return Ok(Some(start));
+            }
+        }
+        Ok(None)
+    }
+
+    /// As many new candidates as can be tested side by side, each with the start of its chunk. `end` moves past them.
+    fn next_batch(&mut self, targets: &Targets, chunk: usize, end: &mut usize) -> Vec<(Snapshot, usize)> {
         let (size, mut batch) = (Size::of(&self.best), Vec::new());
-        while end > 0 && batch.len() < self.reducer.jobs {
-            let targets = end.saturating_sub(chunk)..end;
-            end = targets.start;
-            let Some(text) = step.apply(&self.best, targets).map(|text| text::with_script(&self.best, text)) else {
+        while *end > 0 && batch.len() < self.reducer.pool.current_num_threads() {
+            let some = end.saturating_sub(chunk)..*end;
+            *end = some.start;
+            let Some(text) = targets.apply(&self.best, some).map(|text| text::with_script(&self.best, text)) else {
                 continue;
             };
-            let (hash, candidate) = (FxBuildHasher.hash_one(&text), Snapshot::parse(text, Options::default()));
+            let (hash, candidate) = (FxBuildHasher.hash_one(&text), Snapshot::parse(text, self.best.options()));
             let is_smaller = if self.stays_valid {
                 Size::of(&candidate) < size && is_valid(&candidate)
             } else {
                 candidate.len() < size.bytes
             };
-            batch.extend((is_smaller && self.tried.insert(hash)).then_some((candidate, end)));
+            batch.extend((is_smaller && self.tried.insert(hash)).then_some((candidate, *end)));
         }
-        let accepts = self.reducer.accepts;
-        let verdicts: Vec<bool> =
-            batch.par_iter().map(|(candidate, _)| accepts(candidate)).collect::<Result<_, _>>()?;
-        let Some(((candidate, start), _)) = batch.into_iter().zip(verdicts).find(|entry| entry.1) else {
-            return Ok(end);
-        };
-        (self.reducer.improved)(&candidate, Size::of(&candidate), self.tried.len())?;
-        self.best = candidate;
-        Ok(start)
+        batch
     }
 }

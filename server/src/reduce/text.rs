@@ -1,7 +1,6 @@
 //! Steps that cut text, and need no valid module.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use ir_syntax::lex::{Lexer, Token};
 use ir_syntax::{Key, Module, RunLine, Snapshot, Span, TextEdit};
@@ -115,16 +114,16 @@ impl Cut {
         };
         spans.into_iter().filter(|&span| !script.iter().any(|line| line.covers(span))).map(|span| vec![span]).collect()
     }
+}
 
-    pub(super) fn apply(self, snapshot: &Snapshot, targets: Range<usize>) -> Option<Vec<u8>> {
-        let (text, mut result, mut done) = (snapshot.text(snapshot.span()), Vec::new(), 0);
-        let mut spans: Vec<Span> =
-            self.targets(snapshot).get(targets)?.iter().flatten().map(|&span| widened(&text, span)).collect();
-        spans.sort_unstable();
-        for span in spans {
-            result.extend(text.get(done..span.start as usize).unwrap_or_default());
-            done = done.max(span.end as usize);
-        }
-        Some([&result, &text[done..]].concat())
+/// The text without these targets of a cut.
+pub(super) fn without(snapshot: &Snapshot, targets: &[Vec<Span>]) -> Vec<u8> {
+    let (text, mut result, mut done) = (snapshot.text(snapshot.span()), Vec::new(), 0);
+    let mut spans: Vec<Span> = targets.iter().flatten().map(|&span| widened(&text, span)).collect();
+    spans.sort_unstable();
+    for span in spans {
+        result.extend(text.get(done..span.start as usize).unwrap_or_default());
+        done = done.max(span.end as usize);
     }
+    [&result, &text[done..]].concat()
 }

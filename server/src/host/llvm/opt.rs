@@ -67,6 +67,11 @@ impl Tool<'_> {
         Ok(Snapshot::parse(finished.errors, options))
     }
 
+    /// Fails with what `opt` says, unless it runs the pipeline on a text to its end.
+    pub(crate) fn try_out(&self, pipeline: &str, text: &[u8]) -> Result<(), String> {
+        self.run(&["--disable-output", &format!("--passes={}", self.without_self_check(pipeline))], text).map(drop)
+    }
+
     /// How `opt` crashes on a text, in words that have no address and no count. `None` if it ends in any other way.
     pub(crate) fn crash(&self, pipeline: &str, text: &[u8], limit: Duration) -> Option<String> {
         let arguments = ["--disable-output", &format!("--passes={pipeline}")];

@@ -8,8 +8,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
+use crate::host::signals;
+
 /// How often a running program is looked at, at the slowest.
 const PAUSE: Duration = Duration::from_millis(20);
+/// How long a script has to clean up, once an interrupt has been passed on to it.
+#[cfg(unix)]
+const GRACE: Duration = Duration::from_secs(1);
 /// After a crash's first lines comes a stack dump.
 const MESSAGE_LINES: usize = 8;
 
@@ -58,7 +63,10 @@ pub(in crate::host) fn capture(
         let (output_file, errors_file) = (File::create(&output)?, File::create(&errors)?);
         command.stderr(if merges { output_file.try_clone()? } else { errors_file });
         command.stdin(File::open(given)?).stdout(output_file);
-        Ok(match wait(command.spawn()?, limit, cancelled)? {
+        let mut child = command.spawn()?;
+        let status = wait(&mut child, limit, || cancelled.load(Ordering::Relaxed) || signals::pending().is_some())?;
+        stop(child)?;
+        Ok(match status {
             Some(status) => Ok(Finished { status, output: fs::read(output)?, errors: fs::read(errors)? }),
             None if cancelled.load(Ordering::Relaxed) => Err("was cancelled".to_owned()),
             None => {
@@ -66,33 +74,43 @@ pub(in crate::host) fn capture(
             }
         })
     };
-    attempt().unwrap_or_else(|error| Err(format!("could not be run: {error}")))
+    signals::holding_off(attempt).unwrap_or_else(|error| Err(format!("could not be run: {error}")))
 }
 
 /// For a script, whose own children must not outlive it. `None` if it had to be stopped.
+/// A terminal's Ctrl-C does not reach its group, so the caller must be `signals::holding_off`.
 pub(in crate::host) fn wait_for_group(command: &mut Command, limit: Duration) -> io::Result<Option<ExitStatus>> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    let child = command.spawn()?;
-    let group = child.id();
-    let status = wait(child, limit, &AtomicBool::new(false))?;
+    let mut child = command.spawn()?;
+    let status = wait(&mut child, limit, || signals::pending().is_some())?;
     #[cfg(unix)]
     if status.is_none() {
+        let group = child.id() as libc::pid_t;
         // SAFETY: it only sends a signal, to the group that was made above.
-        unsafe { libc::killpg(group as libc::pid_t, libc::SIGKILL) };
+        let send = |signal| unsafe { libc::killpg(group, signal) };
+        if let Some(signal) = signals::pending() {
+            send(signal);
+            wait(&mut child, GRACE, || false)?;
+        }
+        send(libc::SIGKILL);
     }
+    stop(child)?;
     Ok(status)
 }
 
-/// `None` if it had to be stopped.
-fn wait(mut child: Child, limit: Duration, cancelled: &AtomicBool) -> io::Result<Option<ExitStatus>> {
+/// It does nothing to a program that has ended.
+fn stop(mut child: Child) -> io::Result<()> {
+    child.kill().and_then(|()| child.wait()).map(drop)
+}
+
+/// `None` if it still runs.
+fn wait(child: &mut Child, limit: Duration, gives_up: impl Fn() -> bool) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     loop {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        if cancelled.load(Ordering::Relaxed) || start.elapsed() > limit {
-            return child.kill().and_then(|()| child.wait()).map(|_| None);
+        let status = child.try_wait()?;
+        if status.is_some() || gives_up() || start.elapsed() > limit {
+            return Ok(status);
         }
         thread::sleep(PAUSE.min(start.elapsed() / 8 + Duration::from_millis(1)));
     }

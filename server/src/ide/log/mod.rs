@@ -3,16 +3,19 @@
 //! A *unit* is a function or another global, followed from dump to dump by its name. Its text is cut into *pieces*,
 //! one for each block, because the dump of a loop shows only some of them.
 
+mod alignment;
 mod pieces;
 mod replay;
 mod trace;
 
 use ir_syntax::{Dump, DumpKind, Snapshot};
 
+use self::alignment::Change;
 use self::pieces::{Piece, render};
 use self::replay::replay;
 pub(crate) use self::trace::{Direction, trace};
 use super::outline::{self, Symbol, SymbolKind};
+use crate::compare::Aligned;
 
 /// What is known about the pass of one dump.
 #[derive(Clone, Default)]
@@ -21,14 +24,25 @@ pub(crate) struct Step {
     pub(crate) changed: Option<bool>,
     /// The functions that it changed.
     pub(crate) functions: Vec<String>,
-    before: Vec<Piece>,
-    after: Vec<Piece>,
+    changes: Vec<Change>,
 }
 
 impl Step {
     /// What the pass changed, before and after.
     pub(crate) fn texts(&self, snapshot: &Snapshot) -> (String, String) {
-        (render(snapshot, &self.before), render(snapshot, &self.after))
+        let side = |pieces: fn(&Change) -> &[Piece]| {
+            render(snapshot, &self.changes.iter().flat_map(pieces).copied().collect::<Vec<_>>())
+        };
+        (side(|change| &change.before), side(|change| &change.after))
+    }
+
+    /// Likewise, with no difference where only numbers have shifted.
+    pub(crate) fn aligned(&self, snapshot: &Snapshot) -> Aligned {
+        let all: Vec<Aligned> = self.changes.iter().map(|change| change.aligned(snapshot)).collect();
+        let side = |text: fn(&Aligned) -> &str| {
+            all.iter().map(text).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+        };
+        Aligned { before: side(|it| &it.before), after: side(|it| &it.after) }
     }
 }
 
@@ -49,8 +63,8 @@ pub(crate) fn steps(snapshot: &Snapshot) -> Vec<Step> {
             step.changed = Some(step.changed == Some(true) || sighting.change.is_some());
             if let Some((before, after)) = &sighting.change {
                 step.functions.push(sighting.unit.name.clone());
-                step.before.extend(before);
-                step.after.extend(after);
+                let is_machine_code = sighting.unit.is_machine_code;
+                step.changes.push(Change { before: before.clone(), after: after.clone(), is_machine_code });
             }
         }
     });

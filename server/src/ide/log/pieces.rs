@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use ir_syntax::ir::Function;
+use ir_syntax::lex::{Lexer, Token};
 use ir_syntax::{Snapshot, Span};
 use rustc_hash::FxHasher;
 
@@ -41,13 +42,46 @@ impl Piece {
     pub(super) fn shapes(&self, snapshot: &Snapshot) -> Vec<(Span, u64)> {
         lines(&snapshot.text(self.span), self.span.start).map(|(span, line)| (span, hash(line, true))).collect()
     }
+}
 
-    /// Each line of code but a closing brace, which would hide the end of the last block.
-    pub(super) fn lines(&self, snapshot: &Snapshot) -> Vec<(Span, Vec<u8>)> {
-        let text = snapshot.text(self.span);
-        let code = lines(&text, self.span.start).filter(|(_, line)| !line.starts_with(ATTRIBUTES) && *line != b"}");
-        code.map(|(span, line)| (span, without_slot(line).to_vec())).collect()
+/// Whether LLVM prints this line as the rest of the one before: a case of a `switch`, or a part of an `invoke` or a pad.
+fn continues(statement: &[u8], line: &[u8]) -> bool {
+    let mut last_line = statement.iter().rev().take_while(|&&byte| byte != b'\n');
+    let is_open = statement.trim_ascii_start().starts_with(b"switch ") && last_line.all(|&byte| byte != b']');
+    let starts = [&b"to label "[..], b"catch ", b"filter "];
+    is_open || line == b"cleanup" || starts.iter().any(|start| line.starts_with(start))
+}
+
+/// The statements of a unit, of which the first is its header. That is empty for the blocks of a loop.
+pub(super) fn statements(snapshot: &Snapshot, pieces: &[Piece]) -> Vec<(Span, Vec<u8>)> {
+    let mut all = Vec::<(Span, Vec<u8>)>::new();
+    for piece in pieces {
+        let text = snapshot.text(piece.span);
+        let code = lines(&text, piece.span.start).filter(|(_, line)| !line.starts_with(ATTRIBUTES) && *line != b"}");
+        for (span, line) in code {
+            let label = Lexer::new(line).next().filter(|first| first.0 == Token::Label);
+            match all.last_mut() {
+                Some((whole, statement)) if continues(statement, line.trim_ascii_start()) => {
+                    *whole = whole.to(span);
+                    statement.extend([b"\n", line].concat());
+                    continue;
+                }
+                None if label.is_some() || line.starts_with(b" ") => all.push((Span::at(span.start), Vec::new())),
+                _ => {}
+            }
+            // A label's comment lists its predecessors by their numbers.
+            let line = label.map_or(without_slot(line), |(_, label)| &line[label.range()]);
+            all.push((span, line.strip_suffix(b" {").filter(|_| all.is_empty()).unwrap_or(line).to_vec()));
+        }
     }
+    all
+}
+
+/// The line above a unit that spells out its attributes, if it has one.
+pub(super) fn attributes(snapshot: &Snapshot, pieces: &[Piece]) -> String {
+    let text = snapshot.text(pieces.first().map_or(Span::default(), |piece| piece.span));
+    let comment = lines(&text, 0).next().filter(|(_, line)| line.starts_with(ATTRIBUTES));
+    comment.map_or_else(String::new, |(_, line)| format!("{}\n", String::from_utf8_lossy(line)))
 }
 
 /// A definition, with the comment above it that spells out its attributes.
@@ -99,7 +133,13 @@ fn hash(line: &[u8], hides_locals: bool) -> u64 {
     hasher.finish()
 }
 
-/// Text for a diff, in which `!_` and `#_` stand for numbers that would differ on every line.
+/// `!_` and `#_` stand for numbers that would differ on every line.
+pub(super) fn without_numbers(text: &[u8]) -> String {
+    let kept: Vec<&[u8]> = runs(text, b"!#").map(|(run, is_number)| if is_number { b"_" } else { run }).collect();
+    String::from_utf8_lossy(&kept.concat()).into_owned()
+}
+
+/// Text for a diff.
 pub(super) fn render(snapshot: &Snapshot, pieces: &[Piece]) -> String {
     let mut text = Vec::new();
     for piece in pieces {
@@ -107,10 +147,7 @@ pub(super) fn render(snapshot: &Snapshot, pieces: &[Piece]) -> String {
         if !text.is_empty() && !matches!(own.first(), Some(b' ' | b'}')) && !text.ends_with(b"{\n") {
             text.push(b'\n');
         }
-        for (_, line) in lines(&own, 0) {
-            text.extend(runs(line, b"!#").flat_map(|(run, is_number)| if is_number { b"_" } else { run }));
-            text.push(b'\n');
-        }
+        lines(&own, 0).for_each(|(_, line)| text.extend([line, b"\n"].concat()));
     }
-    String::from_utf8_lossy(&text).into_owned()
+    without_numbers(&text)
 }

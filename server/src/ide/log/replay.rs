@@ -14,7 +14,7 @@ const MACHINE_CODE: &str = "# Machine code for function ";
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Unit {
     pub(super) name: String,
-    is_machine_code: bool,
+    pub(super) is_machine_code: bool,
 }
 
 /// A unit in one dump.

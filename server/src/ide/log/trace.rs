@@ -3,10 +3,11 @@
 use ir_syntax::{Snapshot, Span};
 use serde::{Deserialize, Serialize};
 
-use super::pieces::Piece;
+use super::alignment::body;
+use super::pieces::{Piece, statements};
 use super::replay::replay;
 use super::title;
-use crate::compare::{Body, Matching, Vocabulary};
+use crate::compare::{Lasting, Matching};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,18 +34,21 @@ struct Version {
 /// `None` if the cursor is on no line of code.
 pub(crate) fn trace(snapshot: &Snapshot, offset: u32, direction: Direction) -> Option<Trace> {
     let (versions, mut at) = history(snapshot, offset)?;
-    let lines = |at: usize| versions[at].pieces.iter().flat_map(|piece| piece.lines(snapshot)).collect::<Vec<_>>();
+    let lines = |at: usize| statements(snapshot, &versions[at].pieces);
     let passes = |version: &Version| match &version.causes[..] {
         [] => "a pass that the log does not show".to_owned(),
         causes => causes.iter().map(|&cause| title(&snapshot.dumps()[cause])).collect::<Vec<_>>().join(", or "),
     };
     let (mut current, mut changes) = (lines(at), Vec::new());
-    let (mut line, step) =
-        (current.iter().find(|line| line.0.touches(offset))?.0, if direction == Direction::Added { -1 } else { 1 });
+    let (mut line, step) = (
+        current.iter().find(|line| !line.0.is_empty() && line.0.touches(offset))?.0,
+        if direction == Direction::Added { -1 } else { 1 },
+    );
     let mut end = None;
     while let Some(next) = at.checked_add_signed(step).filter(|&next| next < versions.len()) {
         let (other, later) = (lines(next), &versions[at.max(next)]);
-        let Some((found, is_kept)) = Matching::new(body(&current), body(&other)).follow(line) else {
+        let Some((found, is_kept)) = Matching::of_versions(body(&current), body(&other), Lasting::Names).follow(line)
+        else {
             end = Some(later);
             break;
         };
@@ -72,10 +76,6 @@ pub(crate) fn trace(snapshot: &Snapshot, offset: u32, direction: Direction) -> O
     let place =
         end.filter(|_| direction == Direction::Removed).map_or(line, |version| snapshot.dumps()[version.dump].heading);
     Some(Trace { dump: end.and_then(|version| version.causes.first().copied()), place, message })
-}
-
-fn body(lines: &[(Span, Vec<u8>)]) -> Body<'_> {
-    Body::new(lines.iter().map(|(span, text)| (*span, &text[..])), &mut Vocabulary::default())
 }
 
 /// Every version of the unit at the cursor, and which of them the cursor is in.
