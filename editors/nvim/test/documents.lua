@@ -76,6 +76,10 @@ function tests.a_line_of_a_log_is_traced(editor)
   editor:type('/add = add<CR>n:Irlsp removed<CR>')
   editor:is_told('InstCombinePass')
   is_on(editor, 'After InstCombinePass on twice')
+  editor:sees('+  %add = shl nsw i32 %x, 1')
+  editor:type('28G:Irlsp removed<CR>')
+  editor:is_told('No pass in the log removes')
+  editor:loses('+  %add = shl nsw i32 %x, 1')
 end
 
 function tests.check_lines_are_highlighted(editor)

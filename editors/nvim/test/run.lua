@@ -8,6 +8,7 @@ local suites = {
   { file = 'views', plugin = plugin },
   { file = 'running', plugin = plugin },
   { file = 'proving', plugin = plugin },
+  { file = 'narrowing', plugin = plugin },
   { file = 'no_plugin' },
 }
 

@@ -1,13 +1,13 @@
 import { unwatchFile, watchFile } from "node:fs";
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { pickFile } from "./files";
 import { fileOf } from "./huge-files";
 import { counted, messageOf, withoutIcons } from "./messages";
 import { EXCERPT_SCHEME, firstFunction } from "./place";
 import type { FileFunction } from "./protocol";
 import type { Server } from "./server";
 
-const MOST_FILES = 2000;
 const POLL_MS = 1000;
 
 const LARGEST_FIRST = { iconPath: new vscode.ThemeIcon("sort-precedence"), tooltip: "Put the largest first" };
@@ -75,35 +75,14 @@ export class Excerpts implements vscode.TextDocumentContentProvider, vscode.Disp
   }
 
   async open(given?: vscode.Uri): Promise<void> {
-    const file = given ?? (await this.pickFile());
+    const likely = [fileOf(vscode.window.tabGroups.activeTabGroup.activeTab), this.lastFile];
+    const file = given ?? (await pickFile("Open a function from", likely));
     if (!file) return;
     this.lastFile = file;
     const chosen = await this.pickFunction(file);
     if (!chosen) return;
     const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(chosen.uri));
     await vscode.window.showTextDocument(document, { preview: false, selection: firstFunction(document) });
-  }
-
-  private async pickFile(): Promise<vscode.Uri | undefined> {
-    const { activeTabGroup, all } = vscode.window.tabGroups;
-    const likely = [fileOf(activeTabGroup.activeTab), this.lastFile, ...all.flatMap(({ tabs }) => tabs.map(fileOf))];
-    const items = async () => {
-      const found = await vscode.workspace.findFiles("**/*.ll", undefined, MOST_FILES);
-      found.sort((one, other) => one.path.localeCompare(other.path));
-      const files = new Map([...likely, ...found].flatMap((uri) => (uri ? [[uri.toString(), uri]] : [])));
-      const rows = [...files.values()].map((uri) => ({
-        uri,
-        label: withoutIcons(basename(uri.fsPath)),
-        description: withoutIcons(vscode.workspace.asRelativePath(uri).slice(0, -basename(uri.fsPath).length)),
-      }));
-      return [...rows, { uri: undefined, label: "$(folder-opened) Browse…", alwaysShow: true }];
-    };
-    const chosen = await vscode.window.showQuickPick(items(), {
-      title: "Open a function from",
-      matchOnDescription: true,
-    });
-    if (!chosen || chosen.uri) return chosen?.uri;
-    return (await vscode.window.showOpenDialog({ filters: { "LLVM IR": ["ll"] } }))?.[0];
   }
 
   private async pickFunction(file: vscode.Uri): Promise<FileFunction | undefined> {

@@ -3,11 +3,14 @@ import { registerDebugger } from "./debug/debugger";
 import { startDebugging } from "./debug/start";
 import { watchDocuments } from "./detection";
 import { Excerpts } from "./excerpts";
+import { chosenFile } from "./files";
 import { GraphPanel } from "./graph/panel";
 import { fileOf, watchHugeFiles } from "./huge-files";
 import { kindOf, watchKind } from "./kind";
 import { LitTests } from "./lit";
 import { reporting } from "./messages";
+import { compareIr } from "./narrowing/compare";
+import { Searches } from "./narrowing/searches";
 import { PassLog } from "./pass-log";
 import { applyPass, showPass } from "./passes";
 import { Pipeline } from "./pipeline";
@@ -53,6 +56,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const excerpts = new Excerpts(server);
   const args = new Arguments(server);
   const runs = new Runs(server, args);
+  const searches = new Searches(server, context.workspaceState);
   context.subscriptions.push(
     side,
     preview,
@@ -62,6 +66,7 @@ export function activate(context: vscode.ExtensionContext): void {
     tests,
     excerpts,
     runs,
+    searches,
     registerDebugger(server, args, runs),
   );
   runs.onDidChange(() => {
@@ -93,6 +98,9 @@ export function activate(context: vscode.ExtensionContext): void {
     prove: () => prove(server, cursor()),
     stepThrough: () => stepThrough(server, cursor()),
     compareWithCopy: () => compareWithCopy(server, cursor()),
+    compareIr: (file) => compareIr(server, side, chosenFile(file)),
+    bisect: (file) => searches.bisect(chosenFile(file)),
+    reduce: (file) => searches.reduce(chosenFile(file)),
     loadProfile: () => runs.loadProfile(cursor().document),
     clearRun: () => runs.clear(cursor().document),
     writeWeights: () => runs.writeWeights(cursor()),

@@ -7,6 +7,8 @@ import type { SideTexts } from "./side-texts";
 
 const DELAY_MS = 300;
 
+type Traced = { index: number; title: string } | { index: null } | null;
+
 function itemOf(step: LogStep): vscode.TreeItem {
   return Object.assign(new vscode.TreeItem(step.pass || step.title), {
     id: String(step.index),
@@ -96,13 +98,18 @@ export class PassLog implements vscode.Disposable {
     await vscode.commands.executeCommand("revealLine", line);
   }
 
-  /** The server moves the cursor and says what it found. If the list is on show, it goes to the same pass. */
+  /** The server moves the cursor and says what it found. This shows the pass's diff, and its row if the list is on show. */
   async trace(place: Place, direction: "added" | "removed"): Promise<void> {
-    const found = (await this.server.execute("traceLine", place, { direction })) as { index: number | null } | null;
-    const step = this.listed().find(({ index }) => index === found?.index);
-    if (step && this.tree.visible && place.document === this.document) {
-      await Promise.all([this.showStep(step), this.tree.reveal(step)]);
-    }
+    const found = (await this.server.execute("traceLine", place, { direction })) as Traced;
+    if (typeof found?.index !== "number") return this.side.close();
+    const isListed = place.document === this.document;
+    const row = this.listed().find(({ index }) => isListed && this.tree.visible && index === found.index);
+    if (isListed) this.current = found.index;
+    const { aligned } = await this.server.request("irlsp/passLogStep", {
+      ...identify(place.document),
+      index: found.index,
+    });
+    await Promise.all([this.side.showDiff(found.title, aligned.before, aligned.after), row && this.tree.reveal(row)]);
   }
 
   private listed(): LogStep[] {
@@ -113,8 +120,8 @@ export class PassLog implements vscode.Disposable {
   private async showStep({ index, title }: LogStep): Promise<void> {
     if (!this.document) return;
     this.current = index;
-    const { before, after } = await this.server.request("irlsp/passLogStep", { ...identify(this.document), index });
-    if (this.current === index) await this.side.showDiff(title, before, after);
+    const { aligned } = await this.server.request("irlsp/passLogStep", { ...identify(this.document), index });
+    if (this.current === index) await this.side.showDiff(title, aligned.before, aligned.after);
   }
 
   private async load(): Promise<void> {

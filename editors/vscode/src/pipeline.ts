@@ -123,7 +123,7 @@ export class Pipeline implements FunctionView<"pipeline">, vscode.Disposable {
 
   private sides(index: number): Sides | undefined {
     const step = this.answer?.steps[index];
-    return step && [this.answer?.steps[index - 1]?.text ?? this.answer?.before ?? "", step.text];
+    return step && [step.aligned.before, step.aligned.after];
   }
 
   private async showStep(index: number): Promise<void> {

@@ -35,10 +35,23 @@ export interface Remark {
   range: Range;
 }
 
+/** Two texts that differ only where their code does. */
+export interface Aligned {
+  before: string;
+  after: string;
+}
+
+/** One that is not the same in two modules. */
+export interface Definition {
+  title: string;
+  changes: number;
+  aligned: Aligned;
+}
+
 export interface Step {
   instance: string;
   title: string;
-  text: string;
+  aligned: Aligned;
   remarks: Remark[];
 }
 
@@ -89,7 +102,7 @@ interface Results {
     proof: PassProof | null;
   };
   provePass: { version: number; proof: PassProof | null };
-  pipeline: { before: string; steps: Step[]; proves: boolean };
+  pipeline: { steps: Step[]; proves: boolean };
   proveStep: { proof: PassProof | null };
   compare: { edit: WorkspaceEdit; targetLine: number };
   controlFlowGraph: Graph & { order: string };
@@ -154,7 +167,8 @@ export interface Requests {
   "irlsp/settings": [InDocument, Record<string, Record<string, unknown> | undefined>];
   "irlsp/prove": [TextDocumentPositionParams, PairProof];
   "irlsp/passLog": [InDocument, { steps: LogStep[] }];
-  "irlsp/passLogStep": [InDocument & { index: number }, { before: string; after: string }];
+  "irlsp/passLogStep": [InDocument & { index: number }, { aligned: Aligned }];
+  "irlsp/diff": [{ old: string; new: string; ignore: string[] }, { definitions: Definition[] }];
   "irlsp/runOutput": [
     TextDocumentPositionParams & { cursor?: Position },
     { text: string; language: "llvm" | "assembly" | "plain"; function: string | null },

@@ -395,6 +395,15 @@ test("a pass log is recognised, stepped through, narrowed and traced", async () 
   await code.run("View: Toggle Primary Side Bar Visibility");
 });
 
+test("a traced line shows its pass's diff with no list open", async () => {
+  await code.show("passes.log");
+  await code.status("LLVM IR").waitFor();
+  await code.goTo(27);
+  await code.run("irlsp: Find the Pass That Removed This Line");
+  await code.tab("InstCombinePass on twice").waitFor();
+  await code.line("after.ll", "shl nsw").waitFor();
+});
+
 test("a log that starts with warnings is a pass log", async () => {
   await code.show("warned.log");
   await code.status("LLVM IR").waitFor();
@@ -462,6 +471,8 @@ test("a function is opened from a file, and leads to the others", async () => {
 
 test("an excerpt follows its file", async () => {
   await code.run("irlsp: Open Function from File…");
+  await code.row("debug.ll").waitFor();
+  await code.picker.fill("rewritten");
   await code.row("rewritten.ll").click();
   await code.row("3 lines").click();
   await code.line("rewritten.ll", "ret i32 111").waitFor();

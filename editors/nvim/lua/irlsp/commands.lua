@@ -1,5 +1,6 @@
 -- The subcommands of `:Irlsp`.
 local debugger = require('irlsp.debug')
+local diff = require('irlsp.diff')
 local excerpts = require('irlsp.excerpts')
 local hints = require('irlsp.hints')
 local lit = require('irlsp.lit')
@@ -8,6 +9,7 @@ local passes = require('irlsp.passes')
 local pipeline = require('irlsp.pipeline')
 local proofs = require('irlsp.proofs')
 local runs = require('irlsp.runs')
+local searches = require('irlsp.searches')
 local server = require('irlsp.server')
 local source = require('irlsp.source')
 
@@ -25,16 +27,25 @@ local function stop()
   if session then
     session:finish('debugging has ended')
   end
-  local was_proving = proofs.cancel()
-  if not runs.cancel() and not session and not was_proving then
+  local cancelled = { proofs.cancel(), runs.cancel(), diff.cancel(), searches.cancel() }
+  if not session and not vim.list_contains(cancelled, true) then
     server.warn('nothing is running')
   end
 end
 
+---@param lead string
+---@return string[]
+local function any_files(lead)
+  return vim.tbl_map(function(file)
+    return vim.fn.escape(file, ' ')
+  end, vim.fn.getcompletion(lead, 'file'))
+end
+
 ---@class irlsp.Subcommand
----@field run fun(argument?: string)
+---@field run fun(argument?: string|string[])
 ---@field arguments? string[]|fun(lead: string): string[]
 ---@field takes_line? boolean its argument is the rest of the line, as it was typed
+---@field takes_words? boolean its argument is a list of all the further words
 ---@field takes_file? boolean
 
 ---@type table<string, irlsp.Subcommand>
@@ -55,12 +66,15 @@ local SUBCOMMANDS = {
   open = { run = excerpts.open, arguments = excerpts.files, takes_file = true },
   source = { run = source.go_to_source },
   ir = { run = source.find_ir },
-  profile = { run = runs.load_profile, arguments = runs.profiles, takes_file = true },
+  profile = { run = runs.load_profile, arguments = any_files, takes_file = true },
   clear = { run = runs.clear },
   weights = { run = runs.write_weights },
   prove = { run = proofs.prove },
   counterexample = { run = proofs.step_through, arguments = proofs.SIDES },
   compare = { run = proofs.compare },
+  diff = { run = diff.open, arguments = excerpts.files, takes_file = true, takes_words = true },
+  bisect = { run = searches.bisect, arguments = any_files, takes_file = true, takes_words = true },
+  reduce = { run = searches.reduce, arguments = any_files, takes_file = true, takes_words = true },
   debug = { run = debugger.debug, takes_line = true },
   ['break'] = { run = debugger.toggle_breakpoint, arguments = debugger.names, takes_line = true },
   continue = { run = debugger.mover('continue') },
@@ -85,6 +99,8 @@ function M.run(words, line)
     server.warn(':Irlsp takes one of ' .. table.concat(NAMES, ', '))
   elseif subcommand.takes_line then
     subcommand.run(line:match('^%s*%S+%s+(%S.-)%s*$'))
+  elseif subcommand.takes_words then
+    subcommand.run(vim.list_slice(words, 2))
   elseif #words > (subcommand.arguments and 2 or 1) then
     server.warn((':Irlsp %s takes %s'):format(words[1], subcommand.arguments and 'one argument' or 'no argument'))
   else

@@ -4,6 +4,7 @@ local server = require('irlsp.server')
 
 local M = {}
 
+local STEP = 'irlsp://step'
 local LIST_HEIGHT = 12
 --- The lines above the first step.
 local HEADER = 2
@@ -44,6 +45,20 @@ local function functions_of(steps)
   return names
 end
 
+---@param log integer a buffer
+---@param diff integer the buffer to fill
+---@param step {index: integer, title: string}
+---@return fun() withdraw
+local function show_diff(log, diff, step)
+  return server.ask_about(log, 'passLogStep', { index = step.index }, function(texts)
+    if vim.api.nvim_buf_is_valid(diff) then
+      local heading = '# ' .. scratch.one_line(step.title)
+      scratch.fill(diff, vim.list_extend({ heading }, scratch.diff(texts.aligned.before, texts.aligned.after)))
+      vim.fn.win_execute(vim.fn.bufwinid(diff), 'normal! gg')
+    end
+  end)
+end
+
 ---@param place integer in `listed`
 function View:show(place)
   local step, window = self.listed[place], vim.fn.bufwinid(self.list)
@@ -55,11 +70,7 @@ function View:show(place)
     vim.api.nvim_win_set_cursor(window, { HEADER + place, 0 })
   end
   self.withdraw()
-  self.withdraw = server.ask_about(self.log, 'passLogStep', { index = step.index }, function(texts)
-    local heading = '# ' .. scratch.one_line(step.title)
-    scratch.fill(self.diff, vim.list_extend({ heading }, scratch.diff(texts.before, texts.after)))
-    vim.fn.win_execute(vim.fn.bufwinid(self.diff), 'normal! gg')
-  end)
+  self.withdraw = show_diff(self.log, self.diff, step)
 end
 
 ---@param only? string a function
@@ -145,7 +156,7 @@ function M.open(window, only)
     if only and not vim.list_contains(functions_of(answer.steps), only) then
       return server.warn(('no pass in this log changed @%s'):format(only))
     end
-    local diff, diff_window = scratch.open('irlsp://step', 'diff', { win = -1 })
+    local diff, diff_window = scratch.open(STEP, 'diff', { win = -1 })
     local list, list_window =
       scratch.open('irlsp://passes', 'conf', { split = 'above', win = diff_window, height = LIST_HEIGHT })
     vim.wo[list_window][0].cursorline = true
@@ -190,8 +201,12 @@ function M.tracer(direction)
     server.execute(log, 'traceLine', { position = server.cursor(0), direction = direction }, function(found)
       for place, step in ipairs(view and view.log == log and view.listed or {}) do
         if step.index == found.index then
-          view:show(place)
+          return view:show(place)
         end
+      end
+      scratch.close(STEP)
+      if server.optional(found.index) then
+        show_diff(log, scratch.open(STEP, 'diff', { win = -1 }), found)
       end
     end)
   end

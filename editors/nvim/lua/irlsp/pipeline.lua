@@ -9,9 +9,8 @@ local M = {}
 M.LEVELS = { 'O2', 'O1', 'Og' }
 
 ---@class irlsp.Pipeline: irlsp.Answer
----@field before string
 ---@field proves boolean
----@field steps {instance: string, title: string, text: string, remarks: irlsp.Remark[]}[]
+---@field steps {instance: string, title: string, aligned: irlsp.Aligned, remarks: irlsp.Remark[]}[]
 
 ---@param pipeline irlsp.Pipeline
 ---@param level string
@@ -23,21 +22,20 @@ local function report(pipeline, level, position)
   end, pipeline.steps)
   local summary = #names > 0 and table.concat(names, ', ') or 'no pass changes this function'
   local lines = { ('# @%s at -%s: %s'):format(scratch.one_line(pipeline['function']), level, summary) }
-  local before, questions = pipeline.before, {}
+  local questions = {}
   for index, step in ipairs(pipeline.steps) do
     vim.list_extend(lines, { '', ('=== %s: %s'):format(step.instance, step.title) })
     for _, remark in ipairs(step.remarks) do
       local message = scratch.one_line(remark.message)
       table.insert(lines, ('# line %d, %s: %s'):format(remark.range.start.line + 1, remark.kind, message))
     end
-    local diff = scratch.diff(before, step.text)
+    local diff = scratch.diff(step.aligned.before, step.aligned.after)
     if pipeline.proves then
       local options = { position = position, level = level, index = index - 1 }
       table.insert(questions, { method = 'proveStep', options = options, diff_lines = #diff })
       table.insert(lines, verdicts.PROVING)
     end
     vim.list_extend(lines, diff)
-    before = step.text
   end
   return lines, questions
 end
@@ -58,9 +56,7 @@ local function open_for_function(source, level)
     local lines, questions = report(pipeline, level, position)
     scratch.fill(buffer, lines)
     verdicts.fill_in(ir, tick, buffer, questions)
-    vim.wo[window].foldexpr = "getline(v:lnum) =~# '^===' ? '>1' : v:lnum > 2"
-    vim.wo[window].foldmethod = 'expr'
-    vim.wo[window].foldlevel = 1
+    scratch.fold_sections(window)
     scratch.mark_when_stale(window, ir)
     vim.api.nvim_set_current_win(window)
   end)

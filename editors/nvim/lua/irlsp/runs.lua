@@ -70,14 +70,6 @@ function M.load_profile(file)
   server.execute(vim.api.nvim_get_current_buf(), 'loadProfile', { path = vim.fn.fnamemodify(file, ':p') })
 end
 
----@param lead string
----@return string[]
-function M.profiles(lead)
-  return vim.tbl_map(function(file)
-    return vim.fn.escape(file, ' ')
-  end, vim.fn.getcompletion(lead, 'file'))
-end
-
 function M.clear()
   local buffer = vim.api.nvim_get_current_buf()
   if running and running.buffer == buffer then

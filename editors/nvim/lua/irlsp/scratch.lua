@@ -46,6 +46,14 @@ function M.close(name)
   end
 end
 
+--- Makes a fold of each part that starts with `===`.
+---@param window integer
+function M.fold_sections(window)
+  vim.wo[window].foldexpr = "getline(v:lnum) =~# '^===' ? '>1' : v:lnum > 2"
+  vim.wo[window].foldmethod = 'expr'
+  vim.wo[window].foldlevel = 1
+end
+
 --- Says in a side buffer's window bar when the text that it was made from changes.
 ---@param window integer
 ---@param source integer a buffer
