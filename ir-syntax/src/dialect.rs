@@ -83,7 +83,8 @@ impl Construct {
     /// Every version accepts it; from 17 on it is read as `ptr`.
     pub(crate) const TYPED_POINTER: Self = since(14, "a typed pointer");
     pub(crate) const OPAQUE_POINTER: Self = since(15, "the type `ptr`");
-    pub(crate) const SPLAT: Self = since(18, "a `splat` constant");
+    /// `splat (i32 1)`
+    pub const SPLAT: Self = since(18, "a `splat` constant");
     pub(crate) const DEBUG_RECORD: Self = since(19, "a debug record");
     pub(crate) const UNDECLARED_INTRINSIC: Self = since(18, "calling an intrinsic without declaring it");
     pub(crate) const SANITIZER_OPTION: Self = since(15, "a sanitizer option on a global");

@@ -10,5 +10,6 @@ pub mod profile;
 pub mod prove;
 pub mod run;
 mod semantics;
+pub mod target;
 mod transform;
 pub mod x86;

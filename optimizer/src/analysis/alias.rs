@@ -65,6 +65,11 @@ impl Location {
         Self { tag: None, scopes: ScopeLists::default(), ..self }
     }
 
+    /// All that the access may touch in any iteration of a loop.
+    pub(crate) fn in_any_iteration(self) -> Self {
+        Self { size: None, ..self }
+    }
+
     /// The same access at another address.
     pub(crate) fn moved(&self, program: Program<'_>, function: &Function, address: Address) -> Self {
         Self { object: Object::of(program, function, address.base), address, ..*self }
@@ -202,7 +207,7 @@ impl<'a> Alias<'a> {
         }
     }
 
-    fn may_overlap(&mut self, editor: &Editor, one: &Location, other: &Location) -> bool {
+    pub(crate) fn may_overlap(&mut self, editor: &Editor, one: &Location, other: &Location) -> bool {
         use Object::{Argument, Escaped, Global, Private};
         if let Some(distance) = one.address.distance_to(&other.address) {
             let (first, second) = if distance >= 0 { (one, other) } else { (other, one) };

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Flags, Function, IntPredicate, Value};
+use ir_syntax::ir::{Block, Flags, Function, Inst, IntPredicate, Value};
 use ir_syntax::{Located, Module};
 
-use super::induction::{Counter, Induction};
+use super::evolution::{self, Counter, CountingExit, Evolutions};
 use super::loops::Loops;
-use super::trip_count::{self, CountingExit};
 
 /// All strings are plain text that may hold the user's names: escape them for Markdown.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,39 +33,42 @@ impl LoopSummary {
         if module.first_error_in(located).is_some() {
             return Some(Self { depth: loops.depth(id), counters: Vec::new(), trip_count: None });
         }
-        let (induction, exit) = trip_count::analyze(function, module.types(), &dominators, &loops, id);
+        let (evolutions, exit) = evolution::analyze(function, module.types(), &dominators, &loops, id);
         let qualifier = if loops.exits(id, &cfg).count() > 1 { "at most " } else { "" };
         Some(Self {
             depth: loops.depth(id),
-            counters: induction.phis().map(|counter| describe_counter(&induction, counter)).collect(),
-            trip_count: exit.and_then(|exit| trips(&induction, exit)).map(|trips| format!("{qualifier}{trips}")),
+            counters: evolutions
+                .counter_phis()
+                .map(|(phi, counter)| describe_counter(&evolutions, phi, counter))
+                .collect(),
+            trip_count: exit.and_then(|exit| trips(&evolutions, exit)).map(|trips| format!("{qualifier}{trips}")),
         })
     }
 }
 
-fn describe_counter(induction: &Induction, counter: Counter) -> String {
-    let function = induction.function;
-    let start = induction.start(counter.phi).map(|start| format!(" starts at {},", function.show_value(start)));
-    let unit = if function.ty(counter.phi).is_ptr() { " bytes" } else { "" };
+fn describe_counter(evolutions: &Evolutions, phi: Inst, counter: Counter) -> String {
+    let function = evolutions.function;
+    let start = evolutions.only_incoming(phi, false).map(|start| format!(" starts at {},", function.show_value(start)));
+    let unit = if function.ty(phi).is_ptr() { " bytes" } else { "" };
     let wrap = match (counter.no_wrap.contains(Flags::NSW), counter.no_wrap.contains(Flags::NUW)) {
         (true, true) => "no signed or unsigned wrap",
         (true, false) => "no signed wrap",
         (false, true) => "no unsigned wrap",
         (false, false) => "may wrap",
     };
-    let name = function.show_value(counter.phi);
+    let name = function.show_value(phi);
     format!("{name}{} steps by {}{unit}, {wrap}", start.unwrap_or_default(), counter.step)
 }
 
-fn trips(induction: &Induction, exit: CountingExit) -> Option<String> {
-    let (function, stay, counter) = (induction.function, exit.stay, exit.stay.counter);
+fn trips(evolutions: &Evolutions, exit: CountingExit) -> Option<String> {
+    let (function, stay, counter) = (evolutions.function, exit.stay, exit.stay.counter);
     // The iteration that fails the test has run the body, unless the header does the testing.
-    let least = i128::from(exit.is_at_bottom || exit.block != induction.loops.header(induction.id));
+    let least = i128::from(exit.is_at_bottom || exit.block != evolutions.loops.header(evolutions.id));
     if let Some(passes) = exit.times_passed(function) {
         return Some((passes + least).to_string());
     }
-    let (offset, size) = (counter.offset.filter(|offset| offset % counter.step == 0)?, counter.step.abs());
-    let start = induction.start(counter.phi)?;
+    let ((phi, offset), size) = (counter.offset.filter(|(_, offset)| offset % counter.step == 0)?, counter.step.abs());
+    let start = evolutions.only_incoming(phi, false)?;
     let (high, low) = if counter.step > 0 { (stay.bound, start) } else { (start, stay.bound) };
     let mut text = difference(function, high, low);
     if size > 1 {

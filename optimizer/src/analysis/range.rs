@@ -2,8 +2,42 @@
 
 use ir_syntax::ir::{BinaryOp, CastOp, Flags, IntPredicate};
 
-use super::induction::IntRange;
 use super::known_bits::KnownBits;
+
+/// The numbers that an integer type holds, in one of its two readings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct IntRange {
+    pub(crate) bits: u32,
+    pub(crate) signed: bool,
+}
+
+impl IntRange {
+    pub(crate) fn min(self) -> i128 {
+        if self.signed { -1 << (self.bits - 1) } else { 0 }
+    }
+
+    pub(crate) fn max(self) -> i128 {
+        self.min() + (1 << self.bits) - 1
+    }
+
+    /// The end that a counter with this step moves towards.
+    pub(crate) fn limit(self, step: i128) -> i128 {
+        if step > 0 { self.max() } else { self.min() }
+    }
+
+    pub(crate) fn wrap(self, number: i128) -> i128 {
+        (number.wrapping_sub(self.min()) & ((1 << self.bits) - 1)) + self.min()
+    }
+
+    pub(crate) fn holds(self, number: i128) -> bool {
+        (self.min()..=self.max()).contains(&number)
+    }
+
+    /// The flag that promises to stay in this range.
+    pub(crate) fn flag(self) -> Flags {
+        if self.signed { Flags::NSW } else { Flags::NUW }
+    }
+}
 
 /// Both ends are included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +72,7 @@ impl Interval {
     }
 
     /// Of an operation that has its extremes at the ends.
-    fn corners(self, other: Self, apply: impl Fn(i128, i128) -> Option<i128>) -> Option<Self> {
+    pub(super) fn corners(self, other: Self, apply: impl Fn(i128, i128) -> Option<i128>) -> Option<Self> {
         let corner = |left, right| apply(left, right).map(|result| Self::new(result, result));
         let side = |left| Some(corner(left, other.low)?.join(corner(left, other.high)?));
         Some(side(self.low)?.join(side(self.high)?))

@@ -12,11 +12,12 @@ use ir_syntax::ir::{Block, Function, Name, Value};
 use ir_syntax::{Module, Span};
 use rayon::prelude::*;
 
-use super::{Pass, Remark, RemarkKind, Scope};
+use super::{Pass, Refusal, Remark, RemarkKind, Scope};
 use crate::analysis::cache::{AnalysisCache, Graph};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::loops::Loops;
 use crate::semantics::program::Program;
+use crate::target::Cpu;
 
 /// What the contexts of all functions have in common.
 #[derive(Clone, Copy)]
@@ -41,6 +42,8 @@ pub(crate) struct FunctionContext<'a> {
     pub(crate) earlier: &'a Change,
     /// The block at the editor's cursor. With one, a loop pass acts only on the innermost loop around it.
     pub(crate) focus: Option<Block>,
+    /// The processor that was asked for, in place of the function's own.
+    pub(crate) cpu: Option<Cpu>,
     /// The calls as they were before this group of passes, if it goes through a whole module with callees first.
     pub(crate) calls: Option<&'a CallGraph>,
     analyses: AnalysisCache,
@@ -62,6 +65,7 @@ impl<'a> FunctionContext<'a> {
             module,
             earlier,
             focus: None,
+            cpu: None,
             calls,
             analyses,
             cancelled,
@@ -105,6 +109,19 @@ impl<'a> FunctionContext<'a> {
         self.remark(RemarkKind::Missed, span_of(&self.editor, at.into()), &message);
     }
 
+    /// Likewise, after words such as "loop not split".
+    pub(crate) fn refuse(&self, not_done: &str, Refusal { at, reason, also, remedy }: Refusal) {
+        if let Some(remarks) = self.remarks.as_ref().filter(|_| !reason.is_empty()) {
+            self.missed(at, format_args!("{not_done}: {reason}"));
+            let related = also.map(|other| in_document(self.module, &self.editor, span_of(&self.editor, other)));
+            remarks
+                .borrow_mut()
+                .last_mut()
+                .into_iter()
+                .for_each(|it| (it.related, it.remedy) = (related, remedy.clone()));
+        }
+    }
+
     /// A value for a remark.
     pub(crate) fn show(&self, value: impl Into<Value>) -> impl Display {
         let value = value.into();
@@ -114,7 +131,7 @@ impl<'a> FunctionContext<'a> {
     fn remark(&self, kind: RemarkKind, span: Span, message: &dyn Display) {
         if let Some((remarks, pass)) = self.remarks.as_ref().zip(self.pass) {
             let (span, message) = (in_document(self.module, &self.editor, span), message.to_string());
-            remarks.borrow_mut().push(Remark { span, pass, kind, message });
+            remarks.borrow_mut().push(Remark { span, pass, kind, message, related: None, remedy: None });
         }
     }
 
@@ -236,13 +253,20 @@ impl<'a> ModuleContext<'a> {
         let message = message.to_string();
         let written = self.module.global(global);
         let span = written.map_or(Span::at(self.module.span().start), |written| written.absolute(written.name_span));
-        self.remarks.push(Remark { span, pass: self.pass, kind, message });
+        self.remarks.push(Remark { span, pass: self.pass, kind, message, related: None, remedy: None });
     }
 
     /// Says what was done at one of a function's values.
     pub(crate) fn done_in(&mut self, function: &Function, at: Value, message: String) {
         let span = in_document(self.module, function, span_of(function, at));
-        self.remarks.push(Remark { span, pass: self.pass, kind: RemarkKind::Done, message });
+        self.remarks.push(Remark {
+            span,
+            pass: self.pass,
+            kind: RemarkKind::Done,
+            message,
+            related: None,
+            remedy: None,
+        });
     }
 }
 

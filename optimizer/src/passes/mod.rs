@@ -8,14 +8,18 @@ pub(crate) mod ipa;
 pub(crate) mod loops;
 mod queries;
 mod remark;
+mod remedy;
 pub(crate) mod scalar;
+mod vector;
 
 use ir_syntax::{EntityKind, Module, nearest};
 
 pub use cfg::invert::invert_branch;
 pub(crate) use context::{FunctionContext, ModuleContext, Shared};
 pub use ipa::inline::{calls_a_body, inline_call};
+pub(crate) use remark::Refusal;
 pub use remark::{Remark, RemarkKind};
+pub use remedy::Remedy;
 
 /// The first LLVM that reads a typed pointer as `ptr`.
 const POINTEES_IGNORED_SINCE: u8 = 17;
@@ -100,7 +104,7 @@ impl PartialEq for Pass {
 
 /// Every pass, in the order in which `irlsp passes` lists them.
 pub fn all() -> impl Iterator<Item = &'static Pass> {
-    [cfg::PASSES, scalar::PASSES, loops::PASSES, ipa::PASSES].into_iter().flatten().copied()
+    [cfg::PASSES, scalar::PASSES, loops::PASSES, vector::PASSES, ipa::PASSES].into_iter().flatten().copied()
 }
 
 /// The pass of exactly this name.

@@ -1,11 +1,13 @@
 //! Questions that many passes ask about the function that they work on.
 
-use ir_syntax::ir::{AttributeKind, Inst, Op, Origin, Value};
+use ir_syntax::ir::{AttributeKind, Block, Inst, Op, Origin, Value};
+use ir_syntax::meaning::library::LibraryFunction;
 
 use super::FunctionContext;
 use crate::analysis::frequency::Frequencies;
 use crate::semantics::effects::Effects;
 use crate::semantics::program::Program;
+use crate::target::{NoVectors, Target};
 use crate::transform::insert::Inserter;
 use crate::transform::motion::replace_and_sweep;
 
@@ -57,6 +59,25 @@ impl<'a> FunctionContext<'a> {
     pub(crate) fn is_null_invalid(&self) -> bool {
         !self.has_attribute(AttributeKind::NullPointerIsValid)
             && !self.module.has_unknown_attributes(self.editor.header().attributes)
+    }
+
+    pub(crate) fn at_end(&mut self, block: Block) -> Inserter<'_> {
+self.before(self.editor.terminator(block).expect("a block has a terminator"))
+    }
+
+    pub(crate) fn target(&self) -> Result<Target, NoVectors> {
+        Target::of(self.module, &self.editor, self.cpu)
+    }
+
+    /// Whether a loop may become a call of this function. It must not in that function itself.
+    pub(crate) fn may_call(&self, function: LibraryFunction) -> bool {
+        let (module, context) = (self.module, self.module.context());
+        let declared = module.global(context.name(function.name()));
+        declared.is_none_or(|it| {
+            module.library_function(&it) == Some(function)
+                && it.value_type == function.function_type(context, module.c_types())
+        }) && self.editor.header().address_space == 0
+            && self.program().may_assume_library(&self.editor)
     }
 
     /// Why the function's code must not grow, if so.

@@ -159,7 +159,7 @@ impl<'a> Manager<'a> {
         };
         let travel = |function: &Arc<Function>| {
             let (mut cx, mut journey) = (FunctionContext::new(shared, function), Journey::default());
-            cx.focus = self.settings.focus;
+            (cx.focus, cx.cpu) = (self.settings.focus, self.settings.cpu);
             self.run_on_function(nodes, &mut cx, &mut journey)?;
             if cx.editor.revision() > 0 {
                 journey.result = Some(cx.editor.into_function().expect("each turn was checked"));

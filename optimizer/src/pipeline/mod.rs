@@ -23,6 +23,7 @@ use self::manager::Manager;
 pub use self::table::{CONSTRAINTS, Constraint, Level};
 pub use self::tree::Pipeline;
 use crate::passes::{Pass, Remark};
+use crate::target::Cpu;
 
 /// How to run a pipeline.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,6 +33,8 @@ pub struct Settings<'a> {
     pub function: Option<Name>,
     /// A block of that function. Loop passes then act only on the loop around it.
     pub focus: Option<Block>,
+    /// The processor to optimize for, in place of each function's `target-cpu`.
+    pub cpu: Option<Cpu>,
     pub ignore_optnone: bool,
     /// Fill in [`Outcome::remarks`] and [`Step::remarks`].
     pub keep_remarks: bool,

@@ -47,28 +47,35 @@ const FULL: &[Entry] = &[
     Group("main", None, &[
         Pass("sra"), Pass("ccp"), Pass("cunroll"), Pass("forwprop"), Pass("fre"), Pass("mergephi"), Pass("dom"),
         Pass("vrp"), Pass("dce"), Pass("copyprop"), Pass("jump"), Pass("ifcombine"), Pass("phiopt"), Pass("tailr"),
-        Pass("ch"), Pass("sra"), Pass("dom"), Pass("dse"), Pass("bswap"), Pass("reassoc"), Pass("dce"), Pass("forwprop"),
+        Pass("linterchange"), Pass("ch"), Pass("sra"), Pass("dom"), Pass("dse"), Pass("bswap"), Pass("reassoc"),
+        Pass("dce"), Pass("forwprop"),
         Pass("phiopt"), Pass("ccp"), Pass("crited"), Pass("pre"), Pass("sink"), Pass("jump"),
         Group("loops", Some(Gate::HasLoops), &[
             Pass("lim"), Pass("copyprop"), Pass("dce"), Pass("unswitch"), Pass("scev-cprop"), Pass("lsplit"),
-            Pass("ivcanon"), Pass("cunroll"), Pass("lim"),
+            Pass("ldist"), Pass("ivcanon"), Pass("cunroll"), Pass("vect"), Pass("pcom"), Pass("lim"),
         ]),
     ]),
     Group("variables", None, &[Pass("ipa-reference"), Pass("visibility")]),
     Group("late", None, &[
         Pass("fre"), Pass("reassoc"), Pass("dom"), Pass("vrp"), Pass("cddce"), Pass("dse"), Pass("forwprop"),
-        Pass("phiopt"), Pass("store-merging"), Pass("jump"), Pass("layout"),
+        Pass("phiopt"), Pass("slp"), Pass("store-merging"),
+        Group("counters", Some(Gate::HasLoops), &[Pass("ivopts"), Pass("unroll"), Pass("forwprop"), Pass("lim")]),
+        Pass("veclower"), Pass("slsr"), Pass("jump"), Pass("layout"),
     ]),
     // A phase of its own, so that only this waits for callees.
     Group("summary", None, &[Pass("pure-const")]),
 ];
 
 /// `-O1` leaves these out.
-const COPIERS: &[&str] = &["inline", "pre", "dom", "ch", "unswitch", "lsplit", "cunroll"];
+#[rustfmt::skip]
+const COPIERS: &[&str] = &[
+    "inline", "pre", "dom", "ch", "unswitch", "lsplit", "cunroll",
+    "linterchange", "ldist", "vect", "pcom", "ivopts", "unroll", "veclower",
+];
 
 /// No level runs these.
 #[cfg(test)]
-pub(super) const ON_REQUEST: &[&str] = &["profile"];
+pub(super) const ON_REQUEST: &[&str] = &["profile", "ifcvt", "aprefetch"];
 
 /// In every level that has both passes, some instance of `first` runs before the last of `then`.
 #[derive(Debug)]
@@ -98,6 +105,13 @@ pub static CONSTRAINTS: &[Constraint] = &[
     before("reassoc", "lim", "invariant terms must be together to move"),
     before("lim", "unswitch", "the condition must be computed before the loop"),
     before("scev-cprop", "ivcanon", "a loop is empty only when nothing uses its counters"),
+    before("linterchange", "ch", "a copied test guards the inner loop, and the nest is then no longer perfect"),
+    before("lsplit", "vect", "a test of the counter would need masks"),
+    before("ldist", "vect", "one serial statement keeps a whole loop scalar"),
+    before("ldist", "ivcanon", "a loop whose stores became library calls is empty"),
+    before("vect", "pcom", "values from earlier iterations make lanes wait for each other"),
+    before("cunroll", "slp", "the copies are like statements side by side"),
+    before("slp", "unroll", "unrolling would make the vector loop's own statements look alike"),
     before("cunroll", "fre", "the copies repeat loads and addresses"),
     before("crited", "sink", "what only one edge needs can move only to a block on that edge"),
     before("ssa", "inline", "a callee's cost is counted in values, not in accesses to slots"),

@@ -1,7 +1,11 @@
 //! Appends flagless integer arithmetic to a block, leaving out what constants make needless.
 
+use ir_syntax::Module;
+use ir_syntax::dialect::Construct;
 use ir_syntax::edit::{Editor, NewInst, Position};
-use ir_syntax::ir::{BinaryOp, Block, CastOp, Flags, Function, Inst, IntPredicate, Name, Op, Type, Value};
+use ir_syntax::ir::{
+    BinaryOp, Block, CastOp, Const, ConstantKind, Flags, Function, Inst, IntPredicate, Name, Op, Type, TypeKind, Value,
+};
 
 use crate::analysis::defined::is_defined;
 use crate::semantics::fold;
@@ -74,4 +78,18 @@ pub(super) fn simplify(function: &Function, op: Op, ty: Type, operands: &[Value]
         _ => return None,
     };
     Some(operands[kept])
+}
+
+/// A vector with this constant in every lane, in a spelling that the module's readers all have.
+pub(crate) fn splat(module: &Module, element: Const, lanes: u32) -> Const {
+    let context = module.context();
+    let ty = context.ty(TypeKind::Vector { element: context[element].ty, len: lanes, scalable: false });
+    match context[element].kind {
+        _ if context.is_zero(element) => context.zero(ty),
+        ConstantKind::Poison => context.poison(ty),
+        ConstantKind::Int(_) | ConstantKind::Float(_) if module.accepts(Construct::SPLAT) => {
+            context.constant(ty, ConstantKind::Splat(element))
+        }
+        _ => context.constant(ty, ConstantKind::Aggregate(vec![element; lanes as usize].into())),
+    }
 }

@@ -3,10 +3,12 @@
 pub(crate) mod attributes;
 pub(crate) mod builder;
 pub(crate) mod clone;
+pub(crate) mod expand;
 pub(crate) mod insert;
 pub(crate) mod locations;
 pub(crate) mod loop_forms;
 pub(crate) mod motion;
+pub(crate) mod rounds;
 pub(crate) mod ssa_update;
 pub(crate) mod tidy;
 

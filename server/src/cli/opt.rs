@@ -11,6 +11,7 @@ use ir_syntax::ir::{AttributeKind, Function, Name};
 use ir_syntax::{Located, Module, Snapshot, Span};
 use optimizer::passes::{self, Remark};
 use optimizer::pipeline::{self, Level, Pipeline, Settings, Step, Verify};
+use optimizer::target::Cpu;
 
 use super::remarks::Filter;
 use super::{Failure, Input, Outcome, complain, say};
@@ -44,6 +45,9 @@ pub(super) struct Arguments {
     /// First write the counts of `irlsp run --profile` as `!prof` weights
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
+    /// The processor to optimize for, such as x86-64-v3, in place of each function's `target-cpu`
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<Cpu>,
     /// Change `optnone` functions too
     #[arg(long)]
     ignore_optnone: bool,
@@ -145,7 +149,10 @@ fn run_own(
     auditor: &mut Auditor<'_>,
 ) -> Result<Snapshot, Failure> {
     let mut settings = Settings::default();
-    (settings.function, settings.ignore_optnone) = (only, arguments.ignore_optnone);
+    if let Some(mismatch) = arguments.cpu.and_then(|cpu| cpu.mismatch(module)) {
+        return Err(mismatch.into());
+    }
+    (settings.function, settings.ignore_optnone, settings.cpu) = (only, arguments.ignore_optnone, arguments.cpu);
     (settings.keep_remarks, settings.keep_steps) = (arguments.remarks.is_some(), arguments.print_changed);
     settings.keep_snapshots = arguments.prove_each;
     let verify = if arguments.verify_each || arguments.prove_each { Verify::EachStep } else { Verify::AtEnd };

@@ -6,7 +6,7 @@
 use ir_syntax::ir::{Block, Symbol};
 
 use super::{chosen_loops, copy_obstacle, has_hint, prepare_for_copying};
-use crate::analysis::trip_count::{self, CountingExit};
+use crate::analysis::evolution::{self, CountingExit};
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::transform::clone::RegionCopy;
 use crate::transform::loop_forms;
@@ -35,7 +35,7 @@ struct Plan {
 fn run(cx: &mut FunctionContext<'_>) {
     let (loops, dominators, mut counted) = (cx.loops(), cx.dominators(), Vec::new());
     for id in chosen_loops(cx, &loops).into_iter().filter(|&id| loops.children(id).is_empty()) {
-        let (_, exit) = trip_count::analyze(&cx.editor, cx.module.types(), &dominators, &loops, id);
+        let (_, exit) = evolution::analyze(&cx.editor, cx.module.types(), &dominators, &loops, id);
         let copies = exit
             .and_then(|exit| exit.times_passed(&cx.editor))
             .map(|count| usize::try_from(count).unwrap_or(usize::MAX));

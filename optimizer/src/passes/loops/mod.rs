@@ -1,28 +1,53 @@
 //! Passes on loops.
 
+mod aprefetch;
+pub(super) mod body;
 mod ch;
 mod cunroll;
+mod explain;
+mod idioms;
 mod ivcanon;
+mod ivopts;
+mod ldist;
 mod lim;
-mod lsplit;
+mod linterchange;
+pub(super) mod lsplit;
+mod pcom;
+pub(super) mod place;
 mod scev_cprop;
+mod unroll;
 mod unswitch;
 
-use ir_syntax::ir::{Block, Function, Inst, Op, Symbol};
+use ir_syntax::ir::{Block, Function, Inst, Op, Origin};
 
 use super::{FunctionContext, Pass};
+use crate::analysis::loop_hints::Hints;
 use crate::analysis::loops::{Loop, Loops};
 use crate::transform::{clone, loop_forms};
 
-pub(super) static PASSES: &[&Pass] =
-    &[&ch::PASS, &lim::PASS, &unswitch::PASS, &scev_cprop::PASS, &lsplit::PASS, &ivcanon::PASS, &cunroll::PASS];
+pub(super) static PASSES: &[&Pass] = &[
+    &ch::PASS,
+    &lim::PASS,
+    &unswitch::PASS,
+    &scev_cprop::PASS,
+    &lsplit::PASS,
+    &linterchange::PASS,
+    &ldist::PASS,
+    &ivcanon::PASS,
+    &cunroll::PASS,
+    &pcom::PASS,
+    &unroll::PASS,
+    &aprefetch::PASS,
+    &ivopts::PASS,
+];
 
-/// The innermost loop around the focus, or with no focus every loop, innermost first.
+/// Every loop, innermost first. With a focus: the one around that, and those that earlier passes have made of it.
 fn chosen_loops(cx: &FunctionContext<'_>, loops: &Loops) -> Vec<Loop> {
-    match cx.focus {
-        Some(block) => loops.innermost(block).into_iter().collect(),
-        None => loops.innermost_first().collect(),
-    }
+    let is_made = |id: Loop| cx.editor.block_origin(loops.header(id)) != Origin::Source;
+    loops
+        .innermost_first()
+        .filter(|&id| cx.focus.is_none_or(|block| loops.innermost(block) == Some(id) || is_made(id)))
+        .collect()
 }
 
 /// Why a loop must not be copied, if so.
@@ -57,12 +82,7 @@ fn is_idle(cx: &FunctionContext<'_>, blocks: &[Block]) -> bool {
 
 /// Whether the `!llvm.loop` of every latch has this hint.
 fn has_hint(cx: &FunctionContext<'_>, loops: &Loops, id: Loop, hint: &str) -> bool {
-    let name = |entry| cx.module.context().metadata_text(cx.module.node(entry)?.element(0)?);
-    loops.latches(id).iter().all(|&latch| {
-        let hints =
-            cx.editor.terminator(latch).and_then(|branch| cx.module.node(cx.editor.attachment(branch, Symbol::LOOP)?));
-        hints.is_some_and(|hints| hints.elements().any(|entry| name(entry) == Some(hint.as_bytes())))
-    })
+    Hints::new(cx.module, &cx.editor, loops.latches(id)).has(hint)
 }
 
 /// How many instructions the blocks have. Counting stops just above `limit`.

@@ -3,14 +3,16 @@
 //! That is `start + count × step`, where `count` is how often the loop's only exit test passes. A loop whose results
 //! were all counters is then empty, and `ivcanon` removes it.
 
-use ir_syntax::ir::{BinaryOp, CastOp, Inst, IntPredicate, Op, Value};
+use ir_syntax::ir::{Inst, Type};
 
-use super::{chosen_loops, is_idle};
-use crate::analysis::induction::{Counter, Induction};
-use crate::analysis::loops::{Loop, Loops};
-use crate::analysis::trip_count::{self, CountingExit};
-use crate::passes::{FunctionContext, Pass, Scope};
+use super::idioms::Idiom;
+use super::is_idle;
+use super::place::{Counted, Place, rewrite_innermost};
+use crate::analysis::alias::Alias;
+use crate::analysis::evolution::{Affine, Count};
+use crate::passes::{FunctionContext, Pass, Refusal, Scope};
 use crate::transform::builder::Builder;
+use crate::transform::expand::Expansion;
 use crate::transform::{loop_forms, name_after};
 
 pub(super) static PASS: Pass = Pass {
@@ -22,110 +24,65 @@ pub(super) static PASS: Pass = Pass {
     scope: Scope::Loops(run),
 };
 
+enum Passes {
+    Counted(Count),
+    Idiom(Idiom),
+}
+
 struct Plan {
-    id: Loop,
-    exit: CountingExit,
+    passes: Passes,
     /// The counters that are used after the loop.
-    results: Vec<Counter>,
+    results: Vec<(Inst, Affine)>,
 }
 
 fn run(cx: &mut FunctionContext<'_>) {
-    let (loops, mut plans) = (cx.loops(), Vec::new());
-    for id in chosen_loops(cx, &loops).into_iter().filter(|&id| loops.children(id).is_empty()) {
-        match Plan::of(cx, &loops, id) {
-            Ok(plan) => plans.extend(plan),
-            Err(reason) => cx.missed(loops.header(id), format_args!("final values not computed: {reason}")),
-        }
-    }
-    plans.iter().for_each(|plan| plan.apply(cx, &loops));
-}
-
-/// Whether the counter is an integer phi, or that plus a constant.
-fn is_direct(induction: &Induction<'_>, counter: &Counter) -> bool {
-    let (function, phi) = (induction.function, Value::from(counter.phi));
-    let is_sum =
-        matches!(function.definition(counter.value), Some((Op::Binary(_), operands)) if operands.contains(&phi));
-    function.ty(phi).is_int() && counter.offset.is_some() && (counter.value == phi || is_sum)
+    rewrite_innermost(cx, "final values not computed", Plan::new, |cx, place, plan| plan.apply(cx, place));
 }
 
 impl Plan {
-    fn of(cx: &FunctionContext<'_>, loops: &Loops, id: Loop) -> Result<Option<Self>, &'static str> {
-        let editor = &cx.editor;
-        let (induction, exit) = trip_count::analyze(editor, cx.module.types(), &cx.dominators(), loops, id);
-        let is_used_after = |&inst: &Inst| editor.uses(inst).any(|at| !loops.contains(id, editor.block_of(at.inst)));
-        let leaving = loops.blocks(id).iter().flat_map(|&block| editor.insts(block)).filter(is_used_after);
-        let counters = leaving.filter_map(|inst| induction.counter(inst.into(), false));
-        let results: Vec<Counter> = counters.filter(|counter| is_direct(&induction, counter)).collect();
+    fn new(cx: &FunctionContext<'_>, _: &mut Alias<'_>, place: Place<'_>) -> Result<Self, Refusal> {
+        let (editor, header) = (&cx.editor, place.header());
+        let is_used_after = |&inst: &Inst| editor.uses(inst).any(|at| !place.contains(editor.block_of(at.inst)));
+        let leaving: Vec<Inst> =
+            place.blocks().iter().flat_map(|&block| editor.insts(block)).filter(is_used_after).collect();
+        let (evolutions, _) = leaving.first().map(|_| place.analyze(cx)).ok_or(Refusal::unremarkable(header))?;
+        let counter =
+            |&inst: &Inst| Some((inst, evolutions.always_affine(inst.into()).filter(|it| it.step != 0.into())?));
+        let results: Vec<(Inst, Affine)> = leaving.iter().filter_map(counter).collect();
         if results.is_empty() {
-            return Ok(None);
+            return Err(Refusal::unremarkable(header));
         }
-        let is_countable = |exit: &CountingExit| {
-            exit.is_reached()
-                && is_direct(&induction, &exit.stay.counter)
-                && induction.inside(exit.stay.bound).is_none()
+        let goes_away = results.len() == leaving.len() && is_idle(cx, place.blocks());
+        if let Some(idiom) = Idiom::of(cx, &evolutions, place).filter(|idiom| goes_away && idiom.is_available(cx)) {
+            return Ok(Self { passes: Passes::Idiom(idiom), results });
+        }
+        let (_, counted) = Counted::of(cx, place)?;
+        if !counted.is_exact() {
+            return Err(Refusal::new(header, "its counter may step over its bound"));
+        }
+        if counted.constant_trips(editor).is_none() && !is_idle(cx, place.blocks()) {
+            return Err(Refusal::new(header, "the loop has to run anyway"));
+        }
+        Ok(Self { passes: Passes::Counted(counted.count), results })
+    }
+
+    fn apply(&self, cx: &mut FunctionContext<'_>, place: Place<'_>) {
+        let (block, expansion) =
+            (loop_forms::preheader(&mut cx.editor, place.loops, place.id), Expansion::new(place.loops, place.id));
+        let like =
+            place.exits(&cx.editor).find_map(|(from, _)| cx.editor.terminator(from)).expect("the exit is a branch");
+        let passes = match &self.passes {
+            Passes::Counted(count) => expansion.passes(&mut Builder { editor: &mut cx.editor, block, like }, count),
+            Passes::Idiom(idiom) => idiom.passes(cx, place, like),
         };
-        let exit = exit.filter(is_countable).ok_or("its iterations cannot be counted")?;
-        if loops.exits(id, &cx.cfg()).count() > 1 || loop_forms::header_obstacle(editor, loops.header(id)).is_some() {
-            return Err("it has several exits, or no place before it");
-        }
-        if exit.times_passed(editor).is_none() && !is_idle(cx, loops.blocks(id)) {
-            return Err("the loop has to run anyway");
-        }
-        Ok(Some(Self { id, exit, results }))
-    }
-
-    fn apply(&self, cx: &mut FunctionContext<'_>, loops: &Loops) {
-        let block = loop_forms::preheader(&mut cx.editor, loops, self.id);
-        let like = cx.editor.terminator(self.exit.block).expect("the exit is a branch");
-        let count = self.count(&mut Builder { editor: &mut cx.editor, block, like });
-        for counter in &self.results {
-            cx.done(counter.value, "computed the value that this has after the loop");
+        let wide = Type::int(cx.module.types().data_layout().index_bits(0));
+        for &(inst, ref affine) in &self.results {
+            cx.done(inst, "computed the value that this has after the loop");
             let mut builder = Builder { editor: &mut cx.editor, block, like };
-            let (ty, name) = (builder.editor.ty(counter.value), name_after(builder.editor, counter.value, "final"));
-            let count = match counter.bits.cmp(&self.exit.stay.counter.bits) {
-                std::cmp::Ordering::Equal => count,
-                order => {
-                    builder.emit(Op::Cast(if order.is_lt() { CastOp::Trunc } else { CastOp::ZExt }), ty, &[count], name)
-                }
-            };
-            let (first, way) = (
-                first_value(&mut builder, counter),
-                builder.binary(BinaryOp::Mul, count, builder.int(ty, counter.step), name),
-            );
-            let last = builder.binary(BinaryOp::Add, first, way, name);
-            cx.editor.replace_uses_where(counter.value, last, |editor, at| {
-                !loops.contains(self.id, editor.block_of(at.inst))
-            });
+            let (ty, name) = (builder.editor.ty(inst), name_after(builder.editor, inst, "final"));
+            let passes = if ty.is_ptr() { builder.resize(passes, wide, false) } else { passes };
+            let last = expansion.at(&mut builder, affine, passes, ty, name);
+            cx.editor.replace_uses_where(inst, last, |editor, at| !place.contains(editor.block_of(at.inst)));
         }
     }
-
-    /// How often the test passes, as an unsigned number of the counter's type.
-    fn count(&self, builder: &mut Builder<'_>) -> Value {
-        use BinaryOp::{Add, Sub, UDiv};
-        let (stay, step) = (self.exit.stay, self.exit.stay.counter.step);
-        // Another loop's plan may have replaced the bound.
-        let operands = builder.editor.operands(stay.compare);
-        let bound = if operands[0] == stay.counter.value { operands[1] } else { operands[0] };
-        let (first, ty, name) =
-            (first_value(builder, &stay.counter), builder.editor.ty(bound), builder.editor.context().name("count"));
-        let mut count =
-            if step > 0 { builder.binary(Sub, bound, first, name) } else { builder.binary(Sub, first, bound, name) };
-        if stay.predicate == IntPredicate::Ne {
-            return count;
-        }
-        if step.abs() > 1 || !stay.is_strict() {
-            count = builder.binary(Sub, count, builder.int(ty, stay.is_strict().into()), name);
-            count = builder.binary(UDiv, count, builder.int(ty, step.abs()), name);
-            count = builder.binary(Add, count, builder.int(ty, 1), name);
-        }
-        let passes = builder.compare(stay.predicate, first, bound, name);
-        builder.select(passes, count, builder.int(ty, 0), name)
-    }
-}
-
-/// In the preheader, which is the builder's block.
-fn first_value(builder: &mut Builder<'_>, counter: &Counter) -> Value {
-    let start = builder.editor.phi_value(counter.phi, builder.block).expect("a phi has an entry for each edge");
-    let offset = builder.int(builder.editor.ty(start), counter.offset.unwrap_or(0));
-    builder.binary(BinaryOp::Add, start, offset, name_after(builder.editor, counter.value, "first"))
 }

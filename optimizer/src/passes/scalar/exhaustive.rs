@@ -1,12 +1,13 @@
 //! Checks that a pass refines small functions on narrow integers, by interpreting them on every input, poison included.
 
 use ir_syntax::ir::{BinaryOp, CastOp, Flags, Function, Inst, IntPredicate, Op, Value};
+use ir_syntax::meaning::{Extreme, Intrinsic};
 use ir_syntax::{Options, Snapshot};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::induction::IntRange;
+use crate::analysis::range::IntRange;
 use crate::passes::{self, Pass};
 use crate::pipeline::{Pipeline, Settings, Verify};
 
@@ -68,6 +69,17 @@ fn interpret(function: &Function, input: &[Number]) -> Result<Number, UndefinedB
                     read(condition).and_then(|bit| read(if bit == 1 { yes } else { no }))
                 }
                 (Op::Freeze, &[value]) => read(value).or(Some(1)),
+                (Op::Call(_), &[_, left, right]) => {
+                    let signed = IntRange { bits: function.ty(inst).int_bits().unwrap(), signed: true };
+                    let mut sides = read(left).zip(read(right)).map(<[i128; 2]>::from);
+                    sides.iter_mut().for_each(|sides| sides.sort_by_key(|&side| signed.wrap(side)));
+                    sides.map(|sides| {
+                        sides[usize::from(matches!(
+                            function.called_intrinsic(inst),
+                            Some(Intrinsic::Extreme(Extreme::Max(_)))
+                        ))]
+                    })
+                }
                 (_, operands) => compute(function, inst, read(operands[0]), read(operands[operands.len() - 1]))?,
             };
             values.insert(inst, result);

@@ -12,6 +12,7 @@ mod forwprop;
 mod reassoc;
 pub(crate) mod redundancy;
 mod sink;
+mod slsr;
 mod sra;
 pub(crate) mod ssa;
 mod store_merging;
@@ -31,6 +32,7 @@ pub(super) static PASSES: &[&Pass] = &[
     &fre::PASS,
     &pre::PASS,
     &sink::PASS,
+    &slsr::PASS,
     &dce::PASS,
     &cddce::PASS,
     &dse::PASS,

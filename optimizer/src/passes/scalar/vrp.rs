@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::alias::is_simple_access;
 use crate::analysis::defined::is_defined;
 use crate::analysis::facts::Facts;
-use crate::analysis::induction::IntRange;
+use crate::analysis::range::IntRange;
 use crate::analysis::range::Range;
 use crate::passes::cfg::{jump, switch};
 use crate::passes::{FunctionContext, Pass, Scope};

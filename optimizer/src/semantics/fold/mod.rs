@@ -52,6 +52,11 @@ impl<'a> Folder<'a> {
         Self { types: program.types(), floats }
     }
 
+    /// Whether floats round to nearest, raise nothing that is watched, and keep their denormal values.
+    pub(crate) fn has_standard_floats(&self) -> bool {
+        matches!(self.floats, Floats::Standard)
+    }
+
     /// What `inst` gives, if that follows from what `known` says of its operands, by their index.
     pub(crate) fn fold(
         &self,

@@ -8,7 +8,7 @@ use super::{integer, x86};
 use crate::semantics::domain::{Count, Domain, FloatOp, Lane, Rounding};
 
 /// What is done, apart from types and operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operation {
     Instruction(Op),
     /// Its operands are the arguments.

@@ -4,9 +4,10 @@ mod widen;
 
 use ir_syntax::ir::{AttributeKind, Block, Inst, Op};
 
+use super::idioms::Idiom;
+use super::place::Place;
 use super::{chosen_loops, has_hint, is_idle};
 use crate::analysis::loops::{Loop, Loops};
-use crate::analysis::trip_count;
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::transform::loop_forms;
@@ -80,9 +81,9 @@ fn ends(cx: &FunctionContext<'_>, loops: &Loops, id: Loop) -> bool {
         |from: Block, to: Block| to == loops.header(id) || !loops.contains(id, to) || cfg.place(from) < cfg.place(to);
     let has_one_cycle = loops.blocks(id).iter().all(|&from| cfg.successors(from).iter().all(|&to| is_onward(from, to)));
     let is_counted = || {
-        trip_count::analyze(&cx.editor, cx.module.types(), &cx.dominators(), loops, id)
-            .1
-            .is_some_and(|exit| exit.is_reached())
+        let place = Place { dominators: &cx.dominators(), loops, id };
+        let (evolutions, exit) = place.analyze(cx);
+        exit.is_some_and(|exit| exit.is_reached()) || Idiom::of(cx, &evolutions, place).is_some()
     };
     cx.has_attribute(AttributeKind::MustProgress)
         || has_one_cycle && (has_hint(cx, loops, id, "llvm.loop.mustprogress") || is_counted())

@@ -3,11 +3,13 @@
 //! A narrow value's *twin* is its extension, computed from the wide counter. Extensions become the twin, sums that
 //! cannot wrap get twins of their own, comparisons move to the twin, and every other use truncates it.
 
+use ir_syntax::Module;
+use ir_syntax::dialect::Construct;
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{BinaryOp, Block, CastOp, Flags, Inst, Name, Op, Type, Value};
 
+use crate::analysis::evolution;
 use crate::analysis::loops::{Loop, Loops};
-use crate::analysis::trip_count;
 use crate::passes::FunctionContext;
 use crate::passes::loops::chosen_loops;
 use crate::transform::builder::Builder;
@@ -49,7 +51,7 @@ impl Extension {
 
     /// Whether the instruction gives the same on extended operands.
     fn commutes_with(self, editor: &Editor, inst: Inst) -> bool {
-        matches!(editor.op(inst), Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul))
+        matches!(editor.op(inst), Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl))
             && editor.flags(inst).contains(self.flag())
     }
 }
@@ -75,7 +77,7 @@ pub(super) fn run(cx: &mut FunctionContext<'_>) {
                 plan.phi,
                 format_args!("widened this counter to `{}`", cx.module.context().show_type(plan.extension.wide)),
             );
-            Widening { editor: &mut cx.editor, loops: &loops, id, preheader, plan }.apply();
+            Widening { editor: &mut cx.editor, loops: &loops, id, preheader, plan }.apply(cx.module);
         }
     }
 }
@@ -93,10 +95,9 @@ fn plans(cx: &FunctionContext<'_>, loops: &Loops, id: Loop) -> Vec<Plan> {
     {
         return Vec::new();
     }
-    let (induction, _) = trip_count::analyze(editor, cx.module.types(), &cx.dominators(), loops, id);
-    let plans = induction.phis().filter_map(|counter| {
-        let (phi, mut nexts) = (counter.phi, induction.incoming(counter.phi, true));
-        let next = nexts.next().filter(|&first| nexts.all(|other| other == first))?.inst()?;
+    let (evolutions, _) = evolution::analyze(editor, cx.module.types(), &cx.dominators(), loops, id);
+    let plans = evolutions.counter_phis().filter_map(|(phi, counter)| {
+        let next = evolutions.only_incoming(phi, true)?.inst()?;
         let extension = extensions.into_iter().find(|&it| counter.no_wrap.contains(it.flag()) && is_wanted(phi, it))?;
         (matches!(editor.op(next), Op::Binary(_)) && editor.operands(next).contains(&phi.into())).then_some(Plan {
             phi,
@@ -117,7 +118,7 @@ struct Widening<'a> {
 }
 
 impl Widening<'_> {
-    fn apply(&mut self) {
+    fn apply(&mut self, module: &Module) {
         let Plan { phi, next, step, extension } = self.plan;
         let header = self.loops.header(self.id);
         let wide = self.emit(phi, Op::Phi, &[]);
@@ -147,7 +148,9 @@ impl Widening<'_> {
             let (operands, position) =
                 ([twin.into()], if narrow == phi { Position::AfterPhis(header) } else { Position::After(twin) });
             let low = NewInst::new(Op::Cast(CastOp::Trunc), self.editor.ty(narrow), &operands).named(name).like(narrow);
-            let low = self.editor.insert(position, low);
+            let is_exact =
+                (narrow != next || is_next_exact) && module.accepts(Construct::operation(low.op, extension.flag()));
+            let low = self.editor.insert(position, if is_exact { low.flags(extension.flag()) } else { low });
             self.editor.replace(narrow, low);
             made.push(low);
         }

@@ -6,40 +6,45 @@
 //! and its inputs are frozen, since the loop might never have tested them.
 
 use ir_syntax::ir::{BinaryOp, CastOp, Inst, IntPredicate, Name, Op, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::analysis::induction::{IntRange, Test, is_addition};
-use crate::analysis::trip_count::CountingExit;
+use crate::analysis::evolution::{CountingExit, Sum, Test};
+use crate::analysis::range::IntRange;
 use crate::transform::builder::Builder;
+use crate::transform::expand::Expansion;
 use crate::transform::name_after;
 
 /// Computes with the values that the loop would have in its next iteration.
 pub(super) struct Forecast<'a> {
     pub(super) builder: Builder<'a>,
-    /// The instructions of the loop.
-    body: &'a FxHashSet<Inst>,
-    /// At first, what each header phi resumes from.
-    known: FxHashMap<Inst, Value>,
+    /// It knows, at first, what each header phi resumes from.
+    expansion: Expansion<'a>,
+    forms: &'a FxHashMap<Inst, Sum>,
     frozen: FxHashMap<Value, Value>,
 }
 
 impl<'a> Forecast<'a> {
-    pub(super) fn new(builder: Builder<'a>, body: &'a FxHashSet<Inst>, state: FxHashMap<Inst, Value>) -> Self {
-        Self { builder, body, known: state, frozen: FxHashMap::default() }
+    pub(super) fn new(builder: Builder<'a>, expansion: Expansion<'a>, forms: &'a FxHashMap<Inst, Sum>) -> Self {
+        Self { builder, expansion, forms, frozen: FxHashMap::default() }
     }
 
     /// A counter or an invariant. The recursion is as shallow as the analysis that accepted it.
-    fn evaluate(&mut self, value: Value) -> Value {
-        let Some(inst) = value.inst().filter(|inst| self.body.contains(inst)) else { return value };
-        if let Some(&known) = self.known.get(&inst) {
-            return known;
+    fn evaluate(&mut self, value: Value, bits: u32) -> Value {
+        let forms = self.forms;
+        let unknown = |expansion: &Expansion<'_>, value: Value| {
+            forms.get_key_value(&value.inst()?).filter(|(inst, _)| !expansion.known.contains_key(inst))
+        };
+        let Some((&inst, form)) = unknown(&self.expansion, value) else {
+            return self.expansion.value(&mut self.builder, value);
+        };
+        for part in form.atoms().filter_map(|atom| atom.value()) {
+            if unknown(&self.expansion, part).is_some() {
+                self.evaluate(part, self.builder.editor.ty(part).int_bits().unwrap_or(bits));
+            }
         }
-        let mut operands = self.builder.editor.operands(inst).to_vec();
-        operands.iter_mut().for_each(|operand| *operand = self.evaluate(*operand));
-        let editor = &*self.builder.editor;
-        let op = if is_addition(editor, inst) { Op::Binary(BinaryOp::Add) } else { editor.op(inst) };
-        let result = self.builder.emit(op, editor.ty(inst), &operands, name_after(editor, inst, "first"));
-        self.known.insert(inst, result);
+        let (ty, name) = (self.builder.editor.ty(inst), name_after(self.builder.editor, inst, "first"));
+        let result = self.expansion.sum(&mut self.builder, form, [ty, Type::int(bits)], name);
+        self.expansion.known.insert(inst, result);
         result
     }
 
@@ -48,7 +53,7 @@ impl<'a> Forecast<'a> {
         if let Some(&number) = self.frozen.get(&value) {
             return number;
         }
-        let mut number = self.evaluate(value);
+        let mut number = self.evaluate(value, bits);
         if self.builder.editor.ty(number).is_ptr() {
             let name = name_after(self.builder.editor, number, "address");
             number = self.builder.emit(Op::Cast(CastOp::PtrToInt), Type::int(bits), &[number], name);

@@ -7,23 +7,22 @@
 //! If no counter can wrap, the parts stand in a *row* and the last is the old loop, with its old exit test.
 //! Otherwise a part also stops before a counter wraps, and the parts are run in *rounds* until the loop ends.
 //!
-//! `plan` decides, `explain` words the refusals, `count` writes the arithmetic and `rewrite` the control flow.
+//! `plan` decides, `count` writes the arithmetic and `rewrite` the control flow.
 
 mod count;
-mod explain;
 mod plan;
 mod rewrite;
 
 use ir_syntax::ir::Block;
 use rustc_hash::FxHashSet;
 
-use self::plan::{Plan, Refusal};
+use self::plan::Plan;
 use super::chosen_loops;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::transform::loop_forms;
 use crate::transform::tidy::{remove_dead, remove_trivial_phis};
 
-pub(super) static PASS: Pass = Pass {
+pub(crate) static PASS: Pass = Pass {
     name: "lsplit",
     title: "Split loop",
     summary: "Splits a loop that branches on a counter into loops that do not",
@@ -73,7 +72,7 @@ fn choose(cx: &mut FunctionContext<'_>, candidates: &[Candidate], are_users_loop
                 chosen.push((candidate, id));
                 enclosing.extend(loops.parent(id));
             }
-            Err(Refusal { at, reason }) if are_users_loops => cx.missed(at, format_args!("loop not split: {reason}")),
+            Err(refusal) if are_users_loops => cx.refuse("loop not split", refusal),
             Err(_) => {}
         }
     }
@@ -95,7 +94,7 @@ fn split_all(cx: &mut FunctionContext<'_>, chosen: &[(Candidate, Block)]) -> Vec
         // Planned anew, because a bound that comes from another loop is now a phi at that loop's exit.
         let Ok(plan) = Plan::new(cx, &dominators, &loops, id, candidate.budget) else { continue };
         cx.done(plan.guard.compare, &plan.summary);
-        let headers = rewrite::split(&mut cx.editor, cx.module, &plan, preheader);
+        let headers = rewrite::split(&mut cx.editor, cx.module, &loops, &plan, preheader);
         parts.extend(headers.iter().map(|&header| Candidate { header, budget: candidate.budget / headers.len() }));
     }
     remove_trivial_phis(&mut cx.editor, exit_phis.clone());

@@ -3,20 +3,19 @@
 use ir_syntax::edit::Use;
 use ir_syntax::graph::Dominators;
 use ir_syntax::ir::{BinaryOp, Block, Inst, IntPredicate, Op, Type, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::explain;
-use crate::analysis::induction::{Induction, Test};
+use crate::analysis::evolution::{self, CountingExit, Evolutions, Reading, Sum, Test};
 use crate::analysis::loops::{Loop, Loops};
-use crate::analysis::trip_count::{self, CountingExit};
-use crate::passes::FunctionContext;
-use crate::passes::loops::size;
+use crate::passes::loops::{explain, size};
+use crate::passes::{FunctionContext, Refusal};
 use crate::transform::{clone, loop_forms};
 
 /// A counter that wraps after fewer steps than this would spend its time between the parts.
 const SHORTEST_ROUND: i128 = 16;
 
 pub(super) struct Plan {
+    pub(super) id: Loop,
     /// The header comes first.
     pub(super) blocks: Vec<Block>,
     pub(super) exit: CountingExit,
@@ -26,19 +25,10 @@ pub(super) struct Plan {
     pub(super) holds_if: bool,
     /// The operands that become constants in a part.
     pub(super) choices: Vec<Use>,
+    /// The form of each value that the two tests take from the loop, down to its header's phis.
+    pub(super) forms: FxHashMap<Inst, Sum>,
     pub(super) in_rounds: bool,
     pub(super) summary: String,
-}
-
-pub(super) struct Refusal {
-    pub(super) at: Value,
-    pub(super) reason: String,
-}
-
-impl Refusal {
-    pub(super) fn new(at: impl Into<Value>, reason: impl Into<String>) -> Self {
-        Self { at: at.into(), reason: reason.into() }
-    }
 }
 
 impl Plan {
@@ -55,8 +45,8 @@ impl Plan {
         if 2 * size > budget {
             return Err(too_large());
         }
-        let (induction, exit) = trip_count::analyze(editor, cx.module.types(), dominators, loops, id);
-        let planner = Planner { cx, dominators, induction, exit };
+        let (evolutions, exit) = evolution::analyze(editor, cx.module.types(), dominators, loops, id);
+        let planner = Planner { cx, dominators, evolutions, exit };
         let mut refusal = None;
         for compare in planner.compares() {
             match planner.plan(compare) {
@@ -69,7 +59,7 @@ impl Plan {
                     return obstacle.map_or(Ok(plan), |reason| Err(Refusal::new(header, reason)));
                 }
                 // The compare that came nearest to being a guard explains best.
-                Err(reason) if planner.induction.test(compare, false).is_some() => refusal = Some(reason),
+                Err(reason) if planner.evolutions.test(compare, false).is_some() => refusal = Some(reason),
                 Err(reason) => _ = refusal.get_or_insert(reason),
             }
         }
@@ -85,7 +75,7 @@ impl Plan {
 struct Planner<'a> {
     cx: &'a FunctionContext<'a>,
     dominators: &'a Dominators,
-    induction: Induction<'a>,
+    evolutions: Evolutions<'a>,
     exit: Option<CountingExit>,
 }
 
@@ -93,7 +83,7 @@ impl Planner<'_> {
     /// Whether knowing this operand saves work: it is the condition of a `select` or of a branch that stays in the
     /// loop, or one side of a logical `and` or `or`.
     fn is_choice(&self, at: Use) -> bool {
-        let Induction { function, loops, id, .. } = self.induction;
+        let Evolutions { function, loops, id, .. } = self.evolutions;
         let stays = |(_, yes, no)| yes != no && loops.contains(id, yes) && loops.contains(id, no);
         let is_logic = function.ty(at.inst) == Type::I1;
         match function.op(at.inst) {
@@ -105,7 +95,7 @@ impl Planner<'_> {
 
     /// The compares that the loop chooses by, each once: those of branches first.
     fn compares(&self) -> Vec<Inst> {
-        let Induction { function, loops, id, .. } = self.induction;
+        let Evolutions { function, loops, id, .. } = self.evolutions;
         let insts = loops.blocks(id).iter().flat_map(|&block| function.insts(block));
         let uses =
             insts.flat_map(|inst| (0..function.operands(inst).len().min(3)).map(move |index| Use { inst, index }));
@@ -124,20 +114,20 @@ impl Planner<'_> {
     }
 
     fn plan(&self, compare: Inst) -> Result<Plan, Refusal> {
-        let (editor, induction) = (&self.cx.editor, &self.induction);
-        let Induction { loops, id, .. } = *induction;
-        let test = |always_branched| induction.test(compare, always_branched);
-        test(false).ok_or_else(|| explain::no_counter_test(induction, compare))?;
-        let exit = self.exit.ok_or_else(|| explain::no_counting_exit(induction))?;
+        let (editor, evolutions) = (&self.cx.editor, &self.evolutions);
+        let Evolutions { loops, id, .. } = *evolutions;
+        let test = |always_branched| evolutions.test(compare, always_branched);
+        test(false).ok_or_else(|| explain::no_counter_test(evolutions, compare))?;
+        let exit = self.exit.ok_or_else(|| explain::no_counting_exit(evolutions))?;
 
-        let is_inside = |at: Use| induction.inside(at.inst.into()).is_some();
+        let is_inside = |at: Use| evolutions.inside(at.inst.into()).is_some();
         let choices: Vec<Use> = editor.uses(compare).filter(|&at| is_inside(at) && self.is_choice(at)).collect();
         let is_always_taken = |&Use { inst: choice, .. }: &Use| {
             let dominates = |&latch: &Block| self.dominators.dominates(editor.block_of(choice), latch);
             editor.op(choice) == Op::Br && loops.latches(id).iter().all(dominates)
         };
         let written =
-            test(choices.iter().any(is_always_taken)).ok_or_else(|| explain::no_counter_test(induction, compare))?;
+            test(choices.iter().any(is_always_taken)).ok_or_else(|| explain::no_counter_test(evolutions, compare))?;
         let holds_if = written.approaches();
         let guard = if holds_if { written } else { written.negated() };
 
@@ -153,7 +143,7 @@ impl Planner<'_> {
         if let Some(&test) = wrapping.iter().flatten().find(|&&test| wraps_often(test)) {
             let reason = format!(
                 "{}, and with so large a step a check at run time would not pay",
-                explain::wrap(induction, test)
+                explain::wrap(evolutions, test)
             );
             return Err(Refusal::new(test.compare, reason));
         }
@@ -167,9 +157,34 @@ impl Planner<'_> {
         let wrapping = wrapping.into_iter().flatten().next();
 
         let (blocks, in_rounds) = (loops.blocks(id).to_vec(), wrapping.is_some() || precedes_exit);
-        let mut plan = Plan { blocks, exit, guard, holds_if, choices, in_rounds, summary: String::new() };
-        plan.summary = explain::summary(induction, &plan, wrapping);
+        let mut plan = Plan {
+            id,
+            forms: self.forms(tests),
+            blocks,
+            exit,
+            guard,
+            holds_if,
+            choices,
+            in_rounds,
+            summary: String::new(),
+        };
+        plan.summary = summary(evolutions, &plan, wrapping);
         Ok(plan)
+    }
+
+    fn forms(&self, tests: [Test; 2]) -> FxHashMap<Inst, Sum> {
+        let (evolutions, mut forms) = (&self.evolutions, FxHashMap::default());
+        let narrow = tests.iter().filter_map(|test| Some(test.counter.narrow?.value));
+        let mut work: Vec<Value> = tests.iter().map(|test| test.counter.value).chain(narrow).collect();
+        while let Some(value) = work.pop() {
+            if let Some(inst) = value.inst().filter(|inst| !evolutions.is_invariant(value) && !forms.contains_key(inst))
+                && let Some(form) = evolutions.forms.of(value, Reading::Wrapping)
+            {
+                work.extend(form.atoms().filter_map(|atom| atom.value()));
+                forms.insert(inst, form);
+            }
+        }
+        forms
     }
 
     /// Whether the exit test is sure to fail right after the iterations that `count` allows it.
@@ -185,7 +200,9 @@ impl Planner<'_> {
             return counter.narrow.is_none();
         }
         // From one end of the type to the other, a bottom test passes once more than the type can count.
-        let has_stepped = counter.offset == Some(counter.step) && editor.ty(counter.value) == editor.ty(counter.phi);
+        let has_stepped = counter
+            .offset
+            .is_some_and(|(phi, offset)| offset == counter.step && editor.ty(counter.value) == editor.ty(phi));
         let stops_short = editor
             .signed_constant(stay.bound)
             .is_some_and(|bound| stay.range().wrap(bound) != stay.range().limit(counter.step));
@@ -197,4 +214,13 @@ fn wraps_often(test: Test) -> bool {
     let counter = test.counter;
     let steps = [(counter.bits, counter.step)].into_iter().chain(counter.narrow.map(|it| (it.range.bits, it.step)));
     steps.into_iter().any(|(bits, step)| (1 << bits) / step.abs() < SHORTEST_ROUND)
+}
+
+fn summary(evolutions: &Evolutions, plan: &Plan, wrapping: Option<Test>) -> String {
+    let show = |value| evolutions.function.show_value(value);
+    let parts = if plan.outcomes().len() == 3 { "three" } else { "two" };
+    let (counter, border) = (show(plan.guard.counter.value), show(plan.guard.bound));
+    let check = wrapping.filter(|test| test.may_wrap()).map(|test| explain::wrap(evolutions, test));
+    let check = check.map(|reason| format!(", with a check at run time because {reason}")).unwrap_or_default();
+    format!("split the loop in {parts} where `{counter}` reaches `{border}`{check}")
 }

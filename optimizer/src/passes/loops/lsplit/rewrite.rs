@@ -19,9 +19,11 @@ use rustc_hash::FxHashSet;
 
 use super::count::Forecast;
 use super::plan::Plan;
+use crate::analysis::loops::Loops;
 use crate::layout::weights;
 use crate::transform::builder::Builder;
 use crate::transform::clone::RegionCopy;
+use crate::transform::expand::Expansion;
 use crate::transform::tidy::tidy;
 use crate::transform::{add_phi, loop_forms, name_after};
 
@@ -31,7 +33,7 @@ const ENTERS: [u32; 2] = [3, 1];
 const EVEN: [u32; 2] = [1, 1];
 
 /// Splits a loop that has a preheader and is closed. It gives the headers of the parts.
-pub(super) fn split(editor: &mut Editor, module: &Module, plan: &Plan, preheader: Block) -> Vec<Block> {
+pub(super) fn split(editor: &mut Editor, module: &Module, loops: &Loops, plan: &Plan, preheader: Block) -> Vec<Block> {
     let (header, mut blocks) = (plan.blocks[0], in_text_order(editor, &plan.blocks));
     let mut latch = plan.exit.block;
     if !plan.exit.is_at_bottom {
@@ -42,10 +44,9 @@ pub(super) fn split(editor: &mut Editor, module: &Module, plan: &Plan, preheader
     let start = phis.iter().filter_map(|&phi| editor.remove_phi_entry(phi, preheader)).collect();
     editor.erase(editor.terminator(preheader).expect("a preheader ends in a jump"));
 
-    let body = blocks.iter().flat_map(|&block| editor.insts(block)).collect();
     let cursor = editor.previous_block(blocks[0]).expect("the entry is in no loop");
     let region = [preheader].into_iter().chain(blocks.iter().copied()).collect();
-    let mut splitter = Splitter { editor, module, plan, blocks, body, header, latch, phis, cursor, region };
+    let mut splitter = Splitter { editor, module, plan, blocks, loops, header, latch, phis, cursor, region };
     let entry = Stage { block: preheader, state: start };
     let parts = if plan.in_rounds { splitter.in_rounds(&entry) } else { splitter.in_a_row(entry) };
     let region = splitter.region;
@@ -83,7 +84,7 @@ struct Splitter<'a> {
     module: &'a Module,
     plan: &'a Plan,
     blocks: Vec<Block>,
-    body: FxHashSet<Inst>,
+    loops: &'a Loops,
     header: Block,
     latch: Block,
     phis: Vec<Inst>,
@@ -183,7 +184,9 @@ impl Splitter<'_> {
 
     fn forecast(&mut self, stage: &Stage) -> Forecast<'_> {
         let builder = Builder { editor: self.editor, block: stage.block, like: self.plan.guard.compare };
-        Forecast::new(builder, &self.body, self.phis.iter().copied().zip(stage.state.iter().copied()).collect())
+        let mut expansion = Expansion::new(self.loops, self.plan.id);
+        expansion.known.extend(self.phis.iter().copied().zip(stage.state.iter().copied()));
+        Forecast::new(builder, expansion, &self.plan.forms)
     }
 
     /// Completes the phis of a stage or a header for a new edge.

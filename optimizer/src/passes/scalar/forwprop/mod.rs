@@ -1,9 +1,10 @@
 //! Simplifies each instruction by looking at the ones that compute its operands.
 //!
 //! Most of the algebra is the table in `rules`. What a pattern cannot say is in `values`: constants, known bits and
-//! range tests. When an instruction changes, it and its users are looked at again.
+//! range tests; and in `lanes`, for what moves between the lanes of vectors. When an instruction changes, it and its users are looked at again.
 
 mod branches;
+mod lanes;
 mod pattern;
 mod rewrite;
 mod rules;
@@ -61,7 +62,8 @@ fn run(cx: &mut FunctionContext<'_>) {
             copyprop::source_of(&cx.editor, &cfg, inst).map(|source| (source, "this only passes a value on".into()));
         let simplified = copied
             .or_else(|| values::fold(cx, &folder, inst))
-            .or_else(|| rewrite::apply_rules(&mut cx.editor, inst))
+            .or_else(|| rewrite::apply_rules(&mut cx.editor, cx.module, &folder, inst))
+            .or_else(|| lanes::simplify(cx, inst))
             .or_else(|| values::simplify(cx, inst));
         let Some((value, remark)) = simplified else {
             is_resting[inst] = true;

@@ -1,6 +1,6 @@
 //! The algebraic rules, in the language of `pattern`. The first that matches is applied.
 //!
-//! A test tries each rule on every value of narrow types, poison included. No result uses a value more often than its
+//! A test tries each rule on every value of narrow types, poison included, or on the corners of `float`. No result uses a value more often than its
 //! pattern does, since each use of `undef` may see another number.
 
 use super::pattern::Match;
@@ -149,7 +149,55 @@ pub(super) static RULES: &[Rule] = &[
     rule("(select x -1 0)", "(sext x)"),
     rule("(select x 0 1)", "(xor x -1)").when(|m| m.bits() == 1),
     rule("(select (xor x -1) y z)", "(select x z y)"),
+    rule("(select (sgt x A) K (smax x B))", "(smin (smax x B) K)").when(|m| matches!(m.k() - m.a(), 0 | 1) && m.b() <= m.k()),
+    rule("(select (slt x A) (smax x B) K)", "(smin (smax x B) K)").when(|m| matches!(m.a() - m.k(), 0 | 1) && m.b() <= m.k()),
+    rule("(select (sgt x A) (smin x B) K)", "(smax (smin x B) K)").when(|m| matches!(m.k() - m.a(), 0 | 1) && m.k() <= m.b()),
+    rule("(select (slt x A) K (smin x B))", "(smax (smin x B) K)").when(|m| matches!(m.a() - m.k(), 0 | 1) && m.k() <= m.b()),
     // Not for pointers: two that are equal may still be allowed to reach different objects.
     rule("(select (eq x y) x y)", "y").when(|m| m.bits() > 0),
     rule("(select (ne x y) x y)", "x").when(|m| m.bits() > 0),
+];
+
+/// Two such numbers have a product, a quotient and inverses that are normal in every format that `F` takes.
+fn is_moderate(size: f64) -> bool {
+    (1e-18..=1e18).contains(&size)
+}
+
+/// A rule that changes a result names the flags that allow that. The others hold for NaN, infinities and both zeros.
+#[rustfmt::skip]
+pub(super) static FLOAT_RULES: &[Rule] = &[
+    rule("(fneg (fneg x))", "x"),
+    rule("(fneg.nsz (fsub x y))", "(fsub y x)").if_unshared(),
+    rule("(fabs (fabs x))", "(fabs x)"),
+    rule("(fabs (fneg x))", "(fabs x)"),
+    rule("(fptrunc (fpext x))", "x").when(|m| m.x_is_like_result()),
+
+    rule("(fadd x -0.0)", "x"),
+    rule("(fadd.nsz x 0.0)", "x"),
+    rule("(fadd x (fneg y))", "(fsub x y)"),
+    rule("(fadd.reassoc.nsz (fadd.reassoc x F) G)", "(fadd x (fadd F G))").when(|m| is_moderate(m.f()) && is_moderate(m.g())),
+    rule("(fadd.reassoc.nsz (fsub.reassoc x y) y)", "x"),
+
+    rule("(fsub x 0.0)", "x"),
+    rule("(fsub.nsz x -0.0)", "x"),
+    rule("(fsub -0.0 x)", "(fneg x)"),
+    rule("(fsub.nsz 0.0 x)", "(fneg x)"),
+    rule("(fsub.nnan x x)", "0.0"),
+    rule("(fsub x (fneg y))", "(fadd x y)"),
+    rule("(fsub.reassoc.nsz (fadd.reassoc x y) y)", "x"),
+
+    rule("(fmul x 1.0)", "x"),
+    rule("(fmul x -1.0)", "(fneg x)"),
+    rule("(fmul.nnan.nsz x 0.0)", "0.0"),
+    rule("(fmul (fneg x) (fneg y))", "(fmul x y)"),
+    rule("(fmul (fabs x) (fabs x))", "(fmul x x)"),
+    rule("(fmul.reassoc.nsz (fmul.reassoc x F) G)", "(fmul x (fmul F G))").when(|m| is_moderate(m.f()) && is_moderate(m.g())),
+    rule("(fmul.reassoc.nnan.nsz (sqrt x) (sqrt x))", "x"),
+
+    rule("(fdiv x 1.0)", "x"),
+    rule("(fdiv x -1.0)", "(fneg x)"),
+    rule("(fdiv.nnan x x)", "1.0"),
+    rule("(fdiv (fneg x) (fneg y))", "(fdiv x y)"),
+    rule("(fdiv x F)", "(fmul x (fdiv 1.0 F))").when(|m| is_moderate(m.f()) && m.f().to_bits().trailing_zeros() >= 52),
+    rule("(fdiv.arcp x F)", "(fmul x (fdiv 1.0 F))").when(|m| is_moderate(m.f())),
 ];

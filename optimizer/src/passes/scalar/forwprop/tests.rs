@@ -6,11 +6,13 @@ use ir_syntax::ir::{CastOp, Flags, Op};
 use ir_syntax::{Options, Snapshot};
 use rayon::prelude::*;
 
-use super::pattern::{FIRST_CONSTANT, Term, VARIABLES, every_operation};
-use super::rules::{RULES, Rule};
+use super::pattern::{FIRST_CONSTANT, INTRINSICS, Term, VARIABLES, every_operation};
+use super::rules::{FLOAT_RULES, RULES, Rule};
+use crate::passes::scalar::ccp;
 use crate::passes::scalar::exhaustive::check;
 use crate::pipeline::{Pipeline, Settings, Verify};
 use crate::prove::{self, Definition, Verdict};
+use crate::semantics::operations::Operation;
 
 /// A pattern with its widths and operations chosen, as instructions in which the constants are still letters.
 #[derive(Clone, Default)]
@@ -29,12 +31,13 @@ fn instances(mut so_far: Instance, term: &Term, bits: u32, widths: [u32; 3]) -> 
             return Vec::from_iter(fits.then(|| (so_far, format!("{sigil}{}", VARIABLES[variable]))));
         }
         Term::Number(number) => return vec![(so_far, number.to_string())],
-        Term::Computed => unreachable!("only a result has it"),
+        Term::Computed | Term::Float(_) => unreachable!("no pattern on integers has it"),
         Term::Node(head, flags, ref terms) => (head, flags, terms),
     };
     let mut all = Vec::new();
-    for op in every_operation().filter(|&op| head.admits(op)) {
-        let mut start = so_far.clone();
+    for operation in every_operation().filter(|&operation| head.admits(operation)) {
+        // A call's operands have its type, and are written as a `select`'s are.
+        let (mut start, op) = (so_far.clone(), if let Operation::Instruction(op) = operation { op } else { Op::Phi });
         if head.slot().is_some_and(|slot| *start.operations[slot].get_or_insert(op) != op) {
             continue;
         }
@@ -48,7 +51,8 @@ fn instances(mut so_far: Instance, term: &Term, bits: u32, widths: [u32; 3]) -> 
             let mut partial = vec![(start.clone(), Vec::new())];
             for (index, term) in terms.iter().enumerate() {
                 let width = if op == Op::Select && index == 0 { 1 } else { inner };
-                let ty = if index == 0 || op == Op::Select { format!("i{width} ") } else { String::new() };
+                let ty =
+                    if index == 0 || matches!(op, Op::Select | Op::Phi) { format!("i{width} ") } else { String::new() };
                 let extend = |(instance, operands): (Instance, Vec<String>)| {
                     let add = move |operand: String| [&operands[..], &[operand]].concat();
                     instances(instance, term, width, widths)
@@ -60,7 +64,10 @@ fn instances(mut so_far: Instance, term: &Term, bits: u32, widths: [u32; 3]) -> 
             }
             for (mut instance, operands) in partial {
                 let name = format!("%v{}", instance.lines.len());
-                instance.lines.push(format!("{name} = {}", instruction(op, flags, &operands.join(", "), bits)));
+                instance.lines.push(format!(
+                    "{name} = {}",
+                    instruction(operation, flags, &operands.join(", "), &format!("i{bits}"))
+                ));
                 all.push((instance, name));
             }
         }
@@ -68,11 +75,15 @@ fn instances(mut so_far: Instance, term: &Term, bits: u32, widths: [u32; 3]) -> 
     all
 }
 
-fn instruction(op: Op, flags: Flags, operands: &str, bits: u32) -> String {
-    match (op, flags.words().collect::<String>()) {
-        (Op::ICmp(test), _) => format!("icmp {} {operands}", test.as_str()),
-        (Op::Cast(_), flag) => format!("{} {flag} {operands} to i{bits}", op.name()),
-        (_, flag) => format!("{} {flag} {operands}", op.name()),
+fn instruction(operation: Operation, flags: Flags, operands: &str, ty: &str) -> String {
+    match (operation, flags.words().collect::<Vec<_>>().join(" ")) {
+        (Operation::Instruction(Op::ICmp(test)), _) => format!("icmp {} {operands}", test.as_str()),
+        (Operation::Instruction(op @ Op::Cast(_)), flags) => format!("{} {flags} {operands} to {ty}", op.name()),
+        (Operation::Instruction(op), flags) => format!("{} {flags} {operands}", op.name()),
+        (Operation::Intrinsic(intrinsic), flags) => {
+            let name = INTRINSICS.iter().find(|it| it.1 == intrinsic).unwrap().0;
+            format!("call {flags} {ty} @llvm.{name}.{}({operands})", ty.replace("float", "f32"))
+        }
     }
 }
 
@@ -151,7 +162,11 @@ fn each_rule_is_proved_at_several_widths() {
 
 #[test]
 fn no_result_repeats_a_value() {
-    for (rule, name) in RULES.iter().flat_map(|rule| VARIABLES[..FIRST_CONSTANT].iter().map(move |name| (rule, name))) {
+    for (rule, name) in RULES
+        .iter()
+        .chain(FLOAT_RULES)
+        .flat_map(|rule| VARIABLES[..FIRST_CONSTANT].iter().map(move |name| (rule, name)))
+    {
         let count = |text: &str| text.split([' ', ')']).filter(|word| word == name).count();
         assert!(count(rule.to) <= count(rule.from), "{}", rule.from);
     }
@@ -172,4 +187,120 @@ fn two_tests_of_one_value_refine() {
         }
     }
     assert!(check(&super::PASS, &all).iter().any(|remark| remark.contains("test of a range")));
+}
+
+/// The pattern on `float`, with `double` under an `fptrunc`. It gives the operand that stands for it.
+fn float_instance(term: &Term, ty: &str, lines: &mut String) -> String {
+    match *term {
+        Term::Variable(variable) => {
+            format!("{}{}", if variable < FIRST_CONSTANT { "%" } else { "" }, VARIABLES[variable])
+        }
+        Term::Node(head, flags, ref terms) => {
+            let operation = every_operation().find(|&operation| head.admits(operation)).unwrap();
+            let inner = if operation == Operation::Instruction(Op::Cast(CastOp::FpTrunc)) { "double" } else { "float" };
+            let operands: Vec<String> = terms.iter().map(|term| float_instance(term, inner, lines)).collect();
+            let name = format!("%v{}", lines.len());
+            *lines += &format!(
+                "{name} = {}\n",
+                instruction(operation, flags, &format!("{inner} {}", operands.join(", ")), ty)
+            );
+            name
+        }
+        Term::Float(number) => format!("{number:?}"),
+        Term::Number(_) | Term::Computed => unreachable!("no pattern on floats has it"),
+    }
+}
+
+fn after(pass: &'static crate::passes::Pass, text: String) -> (String, Vec<String>) {
+    let (snapshot, settings) =
+        (Snapshot::parse(text, Options::default()), Settings { keep_remarks: true, ..Settings::default() });
+    let (result, outcome) =
+        Pipeline::of([pass]).commit(&snapshot, &snapshot.modules()[0], &settings, Verify::AtEnd).unwrap();
+    let text = String::from_utf8(result.snapshot.text(result.snapshot.span()).into()).unwrap();
+    (text, outcome.remarks.into_iter().map(|remark| remark.message).collect())
+}
+
+#[test]
+fn each_float_rule_keeps_the_results_that_its_flags_leave_defined() {
+    const CORNERS: [&str; 9] = [
+        "4.0",
+        "0.25",
+        "-2.0",
+        "0.0",
+        "-0.0",
+        "0x7FF0000000000000",
+        "0xFFF0000000000000",
+        "0x36A0000000000000",
+        "0x47EFFFFFE0000000",
+    ];
+    for rule in FLOAT_RULES {
+        let mut lines = String::new();
+        let result = float_instance(&Term::parse(rule.from), "float", &mut lines);
+        let lines = lines.replace('F', if rule.from.contains("arcp") { "10.0" } else { "4.0" }).replace('G', "-0.5");
+        let before = format!("define float @f(float %x, float %y) {{\n{lines}ret float {result}\n}}\n");
+        let (rewritten, remarks) = after(&super::PASS, before.clone());
+        assert!(remarks.contains(&remark(rule)), "no instance of {} was rewritten: {remarks:?}", rule.from);
+        // Another order or a reciprocal may round otherwise, but not on these.
+        let corners =
+            &CORNERS[..if rule.from.contains("reassoc") || rule.from.contains("arcp") { 3 } else { CORNERS.len() }];
+        for (x, y) in corners.iter().flat_map(|x| corners.iter().map(move |y| (x, y))) {
+            let [old, new] = [&before, &rewritten].map(|text| {
+                let folded =
+                    after(&ccp::PASS, text.replace("float %x, float %y) {", ") {").replace("%x", x).replace("%y", y)).0;
+                let value = folded.split("ret float ").nth(1).unwrap().lines().next().unwrap().to_owned();
+                let bits = value.strip_prefix("0x").map(|bits| f64::from_bits(u64::from_str_radix(bits, 16).unwrap()));
+                bits.or(value.parse().ok())
+                    .map(|number| if rule.from.contains("nsz") { number + 0.0 } else { number }.to_bits())
+            });
+            assert!(old.is_none() || old == new, "{} on {x} and {y}", rule.from);
+        }
+    }
+}
+
+#[test]
+fn rules_hold_in_every_lane() {
+    let vector = |text: &str| {
+        let words = text.split_inclusive([' ', ',', '(', ')', '\n']).map(|piece| {
+            let word = piece.trim_end_matches([' ', ',', '(', ')', '\n']);
+            match word {
+                "i1" | "i2" | "i3" => piece.replacen(word, &format!("<2 x {word}>"), 1),
+                _ => piece.replace(".i", ".v2i"),
+            }
+        });
+        words.collect::<String>()
+    };
+    let settings = prove::Settings { timeout: Duration::from_secs(600), ..Default::default() };
+    let mut proved = 0;
+    for rule in RULES {
+        // The one width that an instance's constants have is that of its `%x`.
+        for scalar in examples(rule, [1, 3, 3], |_| vec![1])
+            .iter()
+            .filter(|text| text.contains("i3 %x") && !text.contains(" to "))
+            .take(1)
+        {
+            let text = ["-1", "0", "1"].iter().fold(vector(scalar), |text, number| {
+                [",", "\n", ")"].iter().fold(text, |text, end| {
+                    text.replace(&format!(" {number}{end}"), &format!(" splat (i3 {number}){end}"))
+                })
+            });
+            let text = text
+                .replace("(i3 splat (i3 -1))", "(i3 -1)")
+                .replace("(i3 splat (i3 0))", "(i3 0)")
+                .replace("(i3 splat (i3 1))", "(i3 1)");
+            let (rewritten, remarks) = after(&super::PASS, text.clone());
+            assert_eq!(
+                remarks.contains(&remark(rule)),
+                after(&super::PASS, scalar.clone()).1.contains(&remark(rule)),
+                "{text}"
+            );
+            let sides = [text, rewritten].map(|text| Snapshot::parse(text, Options::default()));
+            let [old, new] = sides.each_ref().map(|it| Definition {
+                module: &it.modules()[0],
+                function: it.modules()[0].functions().next().unwrap(),
+            });
+            assert!(matches!(prove::prove(old, new, &settings), Verdict::Proved), "{}", rule.from);
+            proved += usize::from(remarks.contains(&remark(rule)));
+        }
+    }
+    assert!(proved > RULES.len() / 3, "{proved}");
 }

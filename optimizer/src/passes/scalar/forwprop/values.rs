@@ -36,7 +36,7 @@ pub(super) fn fold(cx: &mut FunctionContext<'_>, folder: &Folder<'_>, inst: Inst
         return always(function, folded.value).map(|(value, remark)| (value, format!("{remark}{}", folded.reason())));
     }
     let swapped = match op {
-        Op::Binary(binary) if binary.is_commutative() && !binary.is_float() => op,
+        Op::Binary(binary) if binary.is_commutative() => op,
         Op::ICmp(test) => Op::ICmp(test.swapped()),
         _ => return None,
     };
@@ -51,10 +51,6 @@ pub(super) fn simplify(cx: &mut FunctionContext<'_>, inst: Inst) -> Option<Simpl
         (Op::Load(_), &[pointer]) => always(function, constant_memory::read(cx.program(), function, inst, pointer)?),
         (Op::Call(_), _) => intrinsic(cx, inst),
         (Op::ExtractValue(_), _) => inserted_field(function, inst),
-        (Op::FNeg, &[inner]) => match function.definition(inner)? {
-            (Op::FNeg, &[value]) => Some((value, "two negations cancel".into())),
-            _ => None,
-        },
         (Op::ICmp(test), &[left, right]) if function.ty(left).is_ptr() => compare_with_null(cx, test, left, right),
         (Op::ICmp(test), &[left, right]) => {
             let (right, left) = (KnownBits::of(function, right)?, KnownBits::of(function, left)?);
