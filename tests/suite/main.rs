@@ -1,6 +1,7 @@
 //! One test binary, so that the harness is linked once.
 
 #[cfg(unix)]
+mod arrays_differential;
 mod chores;
 mod command_line;
 mod counters_differential;

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use ir_syntax::edit::Editor;
-use ir_syntax::ir::{Align, Inst, Op, Type, Value};
+use ir_syntax::ir::{Align, Function, Inst, Op, Type, Value};
 
 use super::alias::{Alias, Location, is_simple_access};
 use super::evolution::{Affine, Evolutions, Reading};
@@ -64,6 +64,15 @@ impl Access {
     /// With no address, if that holds only while some counter does not wrap.
     pub(crate) fn unconditional(self) -> Self {
         if self.is_conditional() { Self { address: None, ..self } } else { self }
+    }
+
+    /// "the store to `%p`"
+    pub(crate) fn describe(&self, function: &Function) -> String {
+        format!(
+            "the {} `{}`",
+            if self.is_store() { "store to" } else { "load from" },
+            function.show_value(self.pointer)
+        )
     }
 
     pub(crate) fn is_store(&self) -> bool {

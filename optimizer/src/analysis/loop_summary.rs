@@ -1,13 +1,18 @@
-//! A loop's counters and trip count in words, for a hover.
+//! A loop's counters, trip count and dependences in words, for a hover.
 
 use std::sync::Arc;
 
+use ir_syntax::edit::{Change, Editor};
 use ir_syntax::graph::{Cfg, Dominators};
 use ir_syntax::ir::{Block, Flags, Function, Inst, IntPredicate, Value};
 use ir_syntax::{Located, Module};
 
+use super::alias::{Alias, is_simple_access};
+use super::dependence::{Access, Dependence};
 use super::evolution::{self, Counter, CountingExit, Evolutions};
 use super::loops::Loops;
+use crate::semantics::effects::Effects;
+use crate::semantics::program::Program;
 
 /// All strings are plain text that may hold the user's names: escape them for Markdown.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +24,9 @@ pub struct LoopSummary {
     pub counters: Vec<String>,
     /// How often the body runs: `10`, `at most 10`, `max(%end - %start, 0)`. `None` if that is unknown.
     pub trip_count: Option<String>,
+    /// For an innermost loop, a sentence on each pair of accesses that may touch the same memory.
+    /// `None` if those were not looked for.
+    pub dependences: Option<Vec<String>>,
 }
 
 impl LoopSummary {
@@ -31,12 +39,13 @@ impl LoopSummary {
         let id = loops.headed_by(header)?;
         // In broken text an instruction's operands need not fit it.
         if module.first_error_in(located).is_some() {
-            return Some(Self { depth: loops.depth(id), counters: Vec::new(), trip_count: None });
+            return Some(Self { depth: loops.depth(id), counters: Vec::new(), trip_count: None, dependences: None });
         }
         let (evolutions, exit) = evolution::analyze(function, module.types(), &dominators, &loops, id);
         let qualifier = if loops.exits(id, &cfg).count() > 1 { "at most " } else { "" };
         Some(Self {
             depth: loops.depth(id),
+            dependences: dependences(module, &evolutions),
             counters: evolutions
                 .counter_phis()
                 .map(|(phi, counter)| describe_counter(&evolutions, phi, counter))
@@ -44,6 +53,49 @@ impl LoopSummary {
             trip_count: exit.and_then(|exit| trips(&evolutions, exit)).map(|trips| format!("{qualifier}{trips}")),
         })
     }
+}
+
+fn dependences(module: &Module, evolutions: &Evolutions) -> Option<Vec<String>> {
+    const MAX_ACCESSES: usize = 64;
+    let Evolutions { function, loops, id, .. } = *evolutions;
+    let program = Program { module, earlier: &Change::default() };
+    let insts = || loops.blocks(id).iter().flat_map(|&block| function.insts(block));
+    let accesses: Vec<Access> =
+        insts().filter_map(|inst| Access::of(program, evolutions, inst)).take(MAX_ACCESSES + 1).collect();
+    if !loops.children(id).is_empty() || accesses.len() > MAX_ACCESSES {
+        return None;
+    }
+    let (editor, mut alias, mut found) = (Editor::new(function), Alias::new(program), Vec::new());
+    for (first, second) in accesses
+        .iter()
+        .enumerate()
+        .flat_map(|(place, second)| accesses[..place].iter().map(move |first| (first, second)))
+    {
+        let ([one, other], dependence) = (
+            [first, second].map(|it| it.describe(function).replace('`', "")),
+            Dependence::between(&mut alias, &editor, first, second),
+        );
+        let later = |count: i128| format!("{count} iteration{} later", if count == 1 { "" } else { "s" });
+        let sentence = match dependence {
+            Dependence::Independent => continue,
+            Dependence::Checkable => format!("{one} and {other} may meet, which a check before the loop can rule out"),
+            Dependence::Unknown => format!("{one} and {other} may meet in any iterations"),
+            Dependence::Distances(all) => match all.into_inner() {
+                (0, 0) => format!("{one} and {other} meet only within an iteration"),
+                (low @ 1.., _) => format!("{other} meets {one} {}", later(low)),
+                (_, high @ ..0) => format!("{one} meets {other} {}", later(-high)),
+                _ => format!("{one} and {other} meet within an iteration and across them"),
+            },
+        };
+        found.push(
+            sentence + if first.is_conditional() || second.is_conditional() { ", unless a counter wraps" } else { "" },
+        );
+    }
+    let touches_memory =
+        |&inst: &Inst| Effects::of(program, function, inst).intersects(Effects::READS | Effects::WRITES);
+    let others = insts().filter(touches_memory).filter(|&inst| !is_simple_access(function, inst));
+    found.extend(others.take(1).map(|inst| format!("a {} may meet any access", function.op(inst).name())));
+    Some(found)
 }
 
 fn describe_counter(evolutions: &Evolutions, phi: Inst, counter: Counter) -> String {

@@ -26,6 +26,7 @@ pub(crate) mod reduction;
 pub(crate) mod references;
 mod scopes;
 mod type_based;
+pub mod value_summary;
 pub(crate) mod variables;
 pub(crate) mod weights;
 

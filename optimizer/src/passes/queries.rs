@@ -62,7 +62,7 @@ impl<'a> FunctionContext<'a> {
     }
 
     pub(crate) fn at_end(&mut self, block: Block) -> Inserter<'_> {
-self.before(self.editor.terminator(block).expect("a block has a terminator"))
+        self.before(self.editor.terminator(block).expect("a block has a terminator"))
     }
 
     pub(crate) fn target(&self) -> Result<Target, NoVectors> {

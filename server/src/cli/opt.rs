@@ -240,6 +240,9 @@ fn show_remarks<'r>(path: &str, snapshot: &Snapshot, remarks: impl Iterator<Item
         let (line, column) = lines.position(remark.span.start);
         let kind = remark_kind(remark);
         say_quoted(&format!("{path}:{line}:{column}: {kind}[{}]: {}", remark.pass.name, remark.message));
+        if let Some((line, column)) = remark.related.map(|other| lines.position(other.start)) {
+            say_quoted(&format!("{path}:{line}:{column}: {kind}[{}]: this is the other place", remark.pass.name));
+        }
     }
 }
 

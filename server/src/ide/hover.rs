@@ -8,6 +8,7 @@ use ir_syntax::lex::{Token, float_value};
 use ir_syntax::{EntityKind, Key, Located, Module, Named, Snapshot, Span};
 use optimizer::analysis::loop_summary::LoopSummary;
 use optimizer::analysis::loops::Loops;
+use optimizer::analysis::value_summary::ValueSummary;
 use optimizer::x86::{self, Home};
 
 use super::cursor::InFunction;
@@ -18,6 +19,7 @@ use super::source::{Frame, SourceFile, frames};
 use crate::symbols::{bare_name, demangle};
 
 const LISTED_FIELDS: usize = 40;
+const LISTED_DEPENDENCES: usize = 8;
 const LISTED_PARTS: usize = 4;
 /// Saying where a value lives means compiling its function, which takes a few milliseconds at this size.
 const COMPILED_INSTRUCTIONS: usize = 2000;
@@ -71,8 +73,17 @@ fn local(snapshot: &Snapshot, module: &Module, function: Located<'_, Arc<Functio
         ));
     }
     parts.extend(value.inst().and_then(|inst| offset_of(module, &function, inst)));
+    parts.extend(value.inst().and_then(|inst| analyzed(module, function, inst)));
     parts.extend(native_home(snapshot, function, value));
     parts
+}
+
+fn analyzed(module: &Module, function: Located<'_, Arc<Function>>, inst: Inst) -> Option<String> {
+    let ValueSummary { evolution, range, bits, .. } = ValueSummary::new(module, function, inst);
+    let facts = [("In its loop", evolution), ("Range", range), ("Known bits", bits)];
+    let lines: Vec<String> =
+        facts.into_iter().filter_map(|(what, fact)| Some(format!("- {what}: {}", code(&fact?)))).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 fn native_home(snapshot: &Snapshot, function: Located<'_, Arc<Function>>, value: Value) -> Option<String> {
@@ -122,10 +133,22 @@ fn block(module: &Module, function: Located<'_, Arc<Function>>, block: Block) ->
         facts.push(format!("Header of a loop at depth {}", summary.depth));
         facts.extend(summary.counters.iter().map(|counter| format!("Counter: {}", code(counter))));
         facts.push(format!("Trip count: {}", summary.trip_count.map_or("unknown".to_owned(), |count| code(&count))));
+        facts.extend(summary.dependences.as_deref().into_iter().flat_map(dependences));
     } else if let Some(id) = loops.innermost(block) {
         facts.push(format!("In the loop of {}, at depth {}", name(loops.header(id)), loops.depth(id)));
     }
     vec![format!("Block {}", name(block)), facts.iter().map(|fact| format!("- {fact}")).collect::<Vec<_>>().join("\n")]
+}
+
+fn dependences(sentences: &[String]) -> Vec<String> {
+    let mut lines: Vec<String> =
+        sentences.iter().take(LISTED_DEPENDENCES).map(|it| format!("Dependence: {}", code(it))).collect();
+    match sentences.len() {
+        0 => lines.push("No two accesses depend on each other".to_owned()),
+        count => lines
+            .extend((count > LISTED_DEPENDENCES).then(|| format!("{} more dependences", count - LISTED_DEPENDENCES))),
+    }
+    lines
 }
 
 fn top_level(snapshot: &Snapshot, module: &Module, key: Key, links: Links<'_>) -> Vec<String> {

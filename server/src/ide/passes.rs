@@ -19,11 +19,11 @@ const TRIED_LINES: usize = 1000;
 const PROMOTE: &str = "ssa";
 
 /// What a pass would do at the cursor.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Prospect {
     Changes,
-    /// Only once the stack slots have been promoted, which applying it does first.
-    ChangesAfterPromotion,
+    /// Only after these passes, which applying it runs first.
+    ChangesAfter(Vec<&'static Pass>),
     Untried,
     /// With why not, if the pass says.
     Nothing(Option<String>),
@@ -66,6 +66,12 @@ impl Offer {
         !matches!(self.prospect, Prospect::Nothing(_))
     }
 
+    /// Why it does nothing, if it says.
+    pub(crate) fn refusal(&self) -> Option<&Remark> {
+        let mut remarks = self.outcome.iter().flat_map(|outcome| &outcome.remarks);
+        remarks.find(|remark| remark.kind == RemarkKind::Missed && !self.may_change())
+    }
+
     /// Whether it says that it did something in this part of the document.
     pub(crate) fn acts_in(&self, span: Span) -> bool {
         let mut remarks = self.outcome.iter().flat_map(|outcome| &outcome.remarks);
@@ -79,8 +85,14 @@ impl Offer {
         let scope =
             if self.pass.is_loop_pass() && self.focus.is_none() && self.may_change() { ", in every loop" } else { "" };
         let title = match self.prospect {
-            Prospect::ChangesAfterPromotion => {
-                format!("{title}{scope}, after promoting stack slots ({PROMOTE}, {name})")
+            Prospect::ChangesAfter(ref first) => {
+                let deed = |pass: &&Pass| if pass.name == PROMOTE { "promoting stack slots" } else { "splitting it" };
+                let names: Vec<&str> = first.iter().map(|pass| pass.name).collect();
+                format!(
+                    "{title}{scope}, after {} ({}, {name})",
+                    first.iter().map(deed).collect::<Vec<_>>().join(" and "),
+                    names.join(", ")
+                )
             }
             _ => format!("{title}{scope} ({name})"),
         };
@@ -171,28 +183,30 @@ fn run(
         Pipeline::of(passes.iter().copied()).run(here.module, &settings).map_err(|error| error.to_string())
     };
     let said = |outcome: &Outcome, kind| {
-        outcome
-            .remarks
-            .iter()
-            .find(|remark| remark.pass == pass && remark.kind == kind)
-            .map(|remark| remark.message.clone())
+        outcome.remarks.iter().find(|remark| remark.pass == pass && remark.kind == kind).cloned()
     };
-
-    let alone = run(&[pass])?;
-    if !alone.change.is_empty() {
-        return Ok((Prospect::Changes, alone));
+    let mut outcome = run(&[pass])?;
+    if !outcome.change.is_empty() {
+        return Ok((Prospect::Changes, outcome));
     }
     let has_slots =
         here.function.insts(here.function.entry()).any(|inst| matches!(here.function.op(inst), Op::Alloca { .. }));
-    let mut reason = said(&alone, RemarkKind::Missed);
-    if let Some(promote) = passes::find(PROMOTE).filter(|_| pass.is_loop_pass() && has_slots) {
-        let promoted = run(&[promote, pass])?;
-        if said(&promoted, RemarkKind::Done).is_some() {
-            return Ok((Prospect::ChangesAfterPromotion, promoted));
+    let (mut refusal, mut first) = (said(&outcome, RemarkKind::Missed), Vec::new());
+    let mut promote = passes::find(PROMOTE).filter(|_| pass.is_loop_pass() && has_slots);
+    while let Some(next) =
+        promote.take().or_else(|| refusal.as_ref()?.remedy.as_ref()?.pass()).filter(|next| !first.contains(next))
+    {
+        first.push(next);
+        let prepared = run(&[&first[..], &[pass]].concat())?;
+        if said(&prepared, RemarkKind::Done).is_some() {
+            return Ok((Prospect::ChangesAfter(first), prepared));
         }
-        reason = said(&promoted, RemarkKind::Missed).or(reason);
+        refusal = said(&prepared, RemarkKind::Missed).filter(|_| next.name == PROMOTE).or(refusal);
     }
-    Ok((Prospect::Nothing(reason), alone))
+    if !first.is_empty() {
+        outcome.remarks = refusal.iter().cloned().collect();
+    }
+    Ok((Prospect::Nothing(refusal.map(|refusal| refusal.message)), outcome))
 }
 
 /// Takes the function through a level's pipeline.

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::channel;
 
 use ir_syntax::{Module, TextEdit};
-use optimizer::passes;
+use optimizer::passes::{self, Remark};
 use optimizer::pipeline::Level;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
@@ -12,10 +12,11 @@ use tower_lsp::lsp_types::{
     CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command,
 };
 
-use super::capabilities::{APPLY, ClientSupport, SHOW_DIFF, SHOW_EXTRACT, SHOW_PREVIEW, TRACE_LINE};
+use super::capabilities::{APPLY, ClientSupport, SHOW_DIFF, SHOW_EXTRACT, SHOW_OBSTACLE, SHOW_PREVIEW, TRACE_LINE};
 use super::convert::{self, command_at};
 use super::deferred::{Deferred, Purpose, Work};
 use super::document::View;
+use super::obstacles;
 use crate::ide::cursor::{InFunction, line_around, whole_lines};
 use crate::ide::fixes::{Mend, Mender};
 use crate::ide::passes::{self as ide_passes, Prospect};
@@ -112,6 +113,8 @@ fn function_actions(
     let line = line_around(&view.snapshot, here.function.base() + here.offset);
     offers.sort_by_cached_key(|offer| !offer.acts_in(line));
     let may_change = offers.iter().any(|offer| offer.may_change());
+    let obstacle =
+        offers.iter().find_map(|offer| obstacles::refusal(offer)).map(|it| for_obstacle(view, support, here, it));
     for offer in offers {
         let action = action(offer.title(), format!("refactor.rewrite.pass.{}", offer.pass.name));
         match offer.prospect.clone() {
@@ -122,6 +125,7 @@ fn function_actions(
             _ => entries.push((action, Some(Work::OnFunction(offer.pass.name.to_owned())))),
         }
     }
+    entries.extend(obstacle.into_iter().flatten());
     for level in LEVELS.into_iter().filter(|_| is_checked && (may_change || !with_passes)) {
         let action = action(format!("Optimize function ({level})"), format!("refactor.rewrite.optimize.{level:?}"));
         entries.push((action, Some(Work::OnFunction(Job::Level(level).name()))));
@@ -151,6 +155,19 @@ fn function_actions(
     }
     entries.extend(disabled);
     entries
+}
+
+fn for_obstacle(view: &View, support: ClientSupport, here: &InFunction<'_>, refusal: &Remark) -> Vec<Entry> {
+    let (title, position) =
+        ("Show why this loop cannot be vectorized", view.text.position(here.function.base() + here.offset));
+    let show = CodeAction {
+        command: Some(command_at(view, position, title, SHOW_OBSTACLE, [])),
+        ..action(title, "refactor.preview")
+    };
+    let promise = obstacles::promise(view, here, refusal).filter(|_| !view.is_read_only());
+    let promise =
+        promise.map(|(title, edits)| with_edits(action(title, "refactor.rewrite.promise"), view, support, &edits));
+    [(show, None)].into_iter().chain(promise).collect()
 }
 
 fn module_actions() -> impl Iterator<Item = Entry> {

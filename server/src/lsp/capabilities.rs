@@ -8,6 +8,7 @@ use crate::ide::highlight::Class;
 
 pub(super) const APPLY: &str = "irlsp.server.apply";
 pub(super) const SHOW_PREVIEW: &str = "irlsp.server.showPreview";
+pub(super) const SHOW_OBSTACLE: &str = "irlsp.server.showObstacle";
 pub(super) const SHOW_EXTRACT: &str = "irlsp.server.showExtract";
 pub(super) const SHOW_DIFF: &str = "irlsp.server.showDiff";
 pub(super) const SHOW_OUTPUT: &str = "irlsp.server.showOutput";
@@ -21,9 +22,9 @@ pub(super) const LOAD_PROFILE: &str = "irlsp.server.loadProfile";
 pub(super) const PROVE: &str = "irlsp.server.prove";
 pub(super) const STEP_THROUGH: &str = "irlsp.server.stepThrough";
 #[rustfmt::skip]
-const COMMANDS: [&str; 14] = [
+const COMMANDS: [&str; 15] = [
     APPLY, SHOW_PREVIEW, SHOW_EXTRACT, SHOW_DIFF, SHOW_OUTPUT, RUN_LINE, TRACE_LINE, RUN, DEBUG, CLEAR_RUN, LOAD_PROFILE,
-    PROVE, STEP_THROUGH, UPDATE_CHECKS,
+    PROVE, STEP_THROUGH, UPDATE_CHECKS, SHOW_OBSTACLE,
 ];
 
 #[derive(Clone, Copy, Debug, Default)]

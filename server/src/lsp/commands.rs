@@ -9,8 +9,8 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, ShowDocumentParams, TextDocumentPositionParams, Url};
 
 use super::capabilities::{
-    APPLY, CLEAR_RUN, DEBUG, LOAD_PROFILE, PROVE, RUN, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OUTPUT, SHOW_PREVIEW,
-    STEP_THROUGH, TRACE_LINE, UPDATE_CHECKS,
+    APPLY, CLEAR_RUN, DEBUG, LOAD_PROFILE, PROVE, RUN, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OBSTACLE, SHOW_OUTPUT,
+    SHOW_PREVIEW, STEP_THROUGH, TRACE_LINE, UPDATE_CHECKS,
 };
 use super::convert;
 use super::deferred::{Deferred, Purpose, Work};
@@ -39,6 +39,7 @@ impl Server {
             UPDATE_CHECKS => return self.update_checks(argument(first)?).await.map(Some),
             TRACE_LINE => return self.trace_line(argument(first)?).await.map(Some),
             RUN => return self.run_function(argument(first)?).await.map(Some),
+            SHOW_OBSTACLE => self.show_obstacle(argument(first)?).await?,
             CLEAR_RUN => self.clear_run(argument(first)?).await?,
             LOAD_PROFILE => self.load_profile(argument(first)?).await?,
             PROVE => return self.prove_and_tell(argument(first)?).await.map(Some),

@@ -83,7 +83,7 @@ fn counted(count: Option<u64>, mut part: Value) -> Value {
 
 fn offer(offer: &Offer) -> Value {
     let (changes, reason) = match &offer.prospect {
-        Prospect::Changes | Prospect::ChangesAfterPromotion => (Some(true), None),
+        Prospect::Changes | Prospect::ChangesAfter(_) => (Some(true), None),
         Prospect::Untried => (None, None),
         Prospect::Nothing(reason) => (Some(false), reason.as_ref()),
     };

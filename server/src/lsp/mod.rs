@@ -20,6 +20,7 @@ mod lit;
 mod logs;
 mod native;
 mod navigation;
+mod obstacles;
 mod positions;
 mod progress;
 mod proving;

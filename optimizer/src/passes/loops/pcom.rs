@@ -12,7 +12,6 @@ use super::body::Body;
 use super::place::{Place, rewrite_innermost};
 use crate::analysis::alias::{Alias, is_simple_access};
 use crate::analysis::dependence::{Access, Dependence};
-use crate::analysis::loop_hints::IS_VECTORIZED;
 use crate::passes::{FunctionContext, Pass, Refusal, Scope};
 use crate::semantics::effects::Effects;
 use crate::transform::builder::Builder;
@@ -51,10 +50,7 @@ fn plan(cx: &FunctionContext<'_>, alias: &mut Alias<'_>, place: Place<'_>) -> Re
     let (editor, nothing) = (&cx.editor, || Refusal::unremarkable(place.header()));
     let insts = || place.blocks().iter().flat_map(|&block| editor.insts(block));
     let count = insts().filter(|&inst| is_simple_access(editor, inst)).take(MAX_ACCESSES + 1).count();
-    if !(2..=MAX_ACCESSES).contains(&count)
-        || place.hints(cx).has(IS_VECTORIZED)
-        || cx.program().function_has(editor, Traits::WATCHED)
-    {
+    if !(2..=MAX_ACCESSES).contains(&count) || cx.program().function_has(editor, Traits::WATCHED) {
         return Err(nothing());
     }
     let (body, (evolutions, _)) = (Body::of(cx, place.loops, place.id).map_err(|_| nothing())?, place.analyze(cx));

@@ -1,5 +1,6 @@
-//! `ivcanon`: removes loops that do nothing and end, and gives the counters that index memory an address's width.
+//! `ivcanon`: removes loops that do nothing and end, and phis that only repeat a counter. Then it gives the counters that index memory an address's width.
 
+mod lagging;
 mod widen;
 
 use ir_syntax::ir::{AttributeKind, Block, Inst, Op};
@@ -30,6 +31,7 @@ fn run(cx: &mut FunctionContext<'_>) {
             break;
         }
     }
+    lagging::run(cx);
     widen::run(cx);
 }
 

@@ -34,6 +34,8 @@ struct Growth<'a, 'b> {
     bundles: Vec<(Bundle, Id)>,
     /// The seed's stores, but for the last. They move down too, so no load has to pass them.
     sinking: Bundle,
+    /// Each with its own node, and the depth that is left.
+    open_phis: Vec<(Bundle, usize, u32)>,
     /// The first two accesses that kept a bundle from being made.
     conflict: Option<(Inst, Inst)>,
 }
@@ -54,9 +56,10 @@ pub(super) fn grow(
     {
         return Err(None);
     }
-    let (loops, graph, (own, bundles, sinking)) = (scene.loops, Graph::new(scene.target), Default::default());
+    let (loops, graph, (own, bundles, sinking, open_phis)) =
+        (scene.loops, Graph::new(scene.target), Default::default());
     let forms = Forms::new(&cx.editor, cx.module.types(), loops);
-    let mut growth = Growth { cx, scene, forms, graph, own, bundles, sinking, conflict: None };
+    let mut growth = Growth { cx, scene, forms, graph, own, bundles, sinking, open_phis, conflict: None };
     let root = growth.root(kind, seed);
     let (Growth { graph, own, bundles, conflict, .. }, (needed, doomed, extracted)) = (growth, Default::default());
     let mut tree = Tree { graph, own, seed: seed.into(), bundles, needed, doomed, extracted };
@@ -89,6 +92,7 @@ impl Growth<'_, '_> {
                 .then(|| self.sinking.extend(seed.iter().copied().filter(|&store| store != last)))?;
         }
         let value = self.bundle(&lanes, last, MAX_DEPTH);
+        self.close_phis();
         match kind {
             SeedKind::Stores => Some(self.add_own(Own::Store(seed[0]), element, &[value], last)),
             _ if self.graph[value].is_fixed => None,
@@ -133,9 +137,7 @@ impl Growth<'_, '_> {
         let scalars = scalars.filter(|scalars| depth > 0 && self.bundles.len() < MAX_BUNDLES && is_new(scalars));
         let alike = scalars.and_then(|scalars| {
             let id = self.alike(&scalars, depth - 1)?;
-            if self.bundles.iter().all(|(other, _)| *other != scalars) {
-                self.bundles.push((scalars, id));
-            }
+            self.bundles.push((scalars, id));
             Some(id)
         });
         alike.unwrap_or_else(|| self.graph.pattern(&self.cx.editor, lanes, 1, user))
@@ -187,9 +189,13 @@ impl Growth<'_, '_> {
     /// How well `next` would follow `before` in a bundle.
     fn likeness(&self, before: Value, next: Value, depth: u32) -> u32 {
         match (self.cx.editor.definition(before), self.cx.editor.definition(next)) {
-            _ if before == next => 3,
+            _ if before == next => 4,
             (Some((Op::Load(_), one)), Some((Op::Load(_), other))) => {
-                1 + 3 * u32::from(self.distance(one[0], other[0]).is_some())
+                match self.distance(one[0], other[0]).map(i128::unsigned_abs) {
+                    None => 1,
+                    size if size == self.cx.module.types().store_size(self.cx.editor.ty(next)).map(u128::from) => 4,
+                    Some(_) => 2,
+                }
             }
             (Some((op, one)), Some((same, other))) if op == same => {
                 let pairs = one.iter().zip(other).filter(|_| depth > 0 && op != Op::Phi);
@@ -230,14 +236,21 @@ impl Growth<'_, '_> {
         if sources.len() > MAX_ENTRIES || is_pad || !sources.iter().all(has_room) {
             return None;
         }
-        let (own, id) = (self.own.len(), self.add_own(Own::Phi(Vec::new()), editor.ty(phis[0]), &[], phis[0]));
-        self.bundles.push((phis.clone(), id));
-        let entry = |from: Block| {
-            let lanes: Vec<Value> = phis.iter().filter_map(|&phi| editor.phi_value(phi, from)).collect();
-            (from, self.bundle(&lanes, editor.terminator(from).unwrap_or(phis[0]), depth))
-        };
-        self.own[own] = Own::Phi(sources.into_iter().map(entry).collect());
+        let id = self.add_own(Own::Phi(Vec::new()), editor.ty(phis[0]), &[], phis[0]);
+        self.open_phis.push((phis.clone(), self.own.len() - 1, depth));
         Some(id)
+    }
+
+    /// A phi's entries wait until the bundles below it are made, since they may come back to those.
+    fn close_phis(&mut self) {
+        let editor = &self.cx.editor;
+        while let Some((phis, own, depth)) = self.open_phis.pop() {
+            let entry = |from: Block| {
+                let lanes: Vec<Value> = phis.iter().filter_map(|&phi| editor.phi_value(phi, from)).collect();
+                (from, self.bundle(&lanes, editor.terminator(from).unwrap_or(phis[0]), depth))
+            };
+            self.own[own] = Own::Phi(editor.phi_entries(phis[0]).map(|entry| entry.block).map(entry).collect());
+        }
     }
 }
 

@@ -77,8 +77,11 @@ impl Constraints {
             if let Some(limit @ ..2) = limit {
                 let when =
                     if limit == 0 { "in one iteration, and lanes would swap them" } else { "one iteration apart" };
-                let reason =
-                    format!("{} and {} touch the same memory {when}", describe(cx, first), describe(cx, second));
+                let reason = format!(
+                    "{} and {} touch the same memory {when}",
+                    first.describe(&cx.editor),
+                    second.describe(&cx.editor)
+                );
                 return Err(Refusal::new(second.inst, reason).also(first.inst));
             }
             all.most_lanes = all.most_lanes.into_iter().chain(limit.and_then(|limit| u32::try_from(limit).ok())).min();
@@ -134,12 +137,9 @@ impl Pair {
     }
 }
 
-pub(super) fn describe(cx: &FunctionContext<'_>, access: &Access) -> String {
-    format!("the {} `{}`", if access.is_store() { "store to" } else { "load from" }, cx.show(access.pointer))
-}
-
 pub(super) fn overlap(cx: &FunctionContext<'_>, first: &Access, second: &Access, why: &str) -> Refusal {
-    let mut reason = format!("{} and {} may touch the same memory, {why}", describe(cx, first), describe(cx, second));
+    let mut reason =
+        format!("{} and {} may touch the same memory, {why}", first.describe(&cx.editor), second.describe(&cx.editor));
     let parameter = separating_parameter(&cx.editor, first, second);
     reason.extend(
         parameter.map(|index| format!("; `noalias` on `{}` says that they do not", cx.show(Value::Param(index)))),

@@ -10,7 +10,7 @@ use super::order::{self, Check, Constraints};
 use super::widen::{Own, Widened, Widening};
 use crate::analysis::alias::{Alias, is_simple_access};
 use crate::analysis::dependence::Access;
-use crate::analysis::evolution::{Evolutions, NoWrap};
+use crate::analysis::evolution::{Evolutions, NoWrap, Reading};
 use crate::analysis::loop_hints::{Hints, IS_VECTORIZED};
 use crate::passes::loops::body::Body;
 use crate::passes::loops::place::{Counted, Place};
@@ -27,7 +27,7 @@ const MAX_LANES: u32 = 128;
 const MOST_REGISTERS: u32 = 4;
 const LONG_ROUND: u32 = 40;
 /// A load that straddles two recent stores waits until they have reached the cache.
-const STALL: u32 = 12;
+const STALL: u32 = 40;
 const ROUNDS_TO_CACHE: u32 = 8;
 
 pub(super) struct Plan {
@@ -130,7 +130,7 @@ impl Plan {
         let candidates = |limit: u32| {
             successors(Some(2), |lanes| Some(lanes * 2)).take_while(move |&lanes| lanes <= limit.min(most))
         };
-        let scalar = scalar_iteration(cx, body);
+        let scalar = scalar_iteration(cx, evolutions, body);
         let per_iteration = |lanes: u32| self.cost(lanes) * MAX_LANES / lanes;
         let pays = |lanes: u32| 10 * per_iteration(lanes) < 9 * scalar * MAX_LANES;
         let asked =
@@ -287,10 +287,10 @@ fn accessed_type(cx: &FunctionContext<'_>, access: Inst) -> Type {
     cx.editor.ty(if let &[value, _] = cx.editor.operands(access) { value } else { access.into() })
 }
 
-/// A block under a guard counts half.
-fn scalar_iteration(cx: &FunctionContext<'_>, body: &Body) -> u32 {
-    let halves = body
-        .insts(&cx.editor)
+/// A block under a guard counts half. A back end makes counters and addresses nearly free.
+fn scalar_iteration(cx: &FunctionContext<'_>, evolutions: &Evolutions<'_>, body: &Body) -> u32 {
+    let work = body.insts(&cx.editor).filter(|&inst| evolutions.of(inst.into(), Reading::Wrapping).is_none());
+    let halves = work
         .map(|inst| scalar_cost(&cx.editor, inst) * if body.guard(cx.editor.block_of(inst)).is_some() { 1 } else { 2 });
     halves.sum::<u32>() / 2
 }
