@@ -458,7 +458,8 @@ fn loops_over_arrays_compute_the_same_after_each_pass() {
         for list in LISTS {
             let optimized = irlsp(["opt", "-", list, "--remarks=done"], &text);
             assert_eq!(
-                optimized.status, Some(0),
+                optimized.status,
+                Some(0),
                 "seed {seed}, {list}: {}",
                 optimized.stderr.lines().rfind(|_| true).unwrap_or_default()
             );

@@ -11,6 +11,7 @@ mod editor_actions;
 mod editor_proving;
 mod editor_reading;
 mod editor_running;
+mod editor_vectors;
 mod editor_views;
 mod editor_writing;
 mod excerpts;

@@ -28,6 +28,8 @@ done:
 ; 8:1: missed[ch]: header not copied: it has `alloca`, which cannot be copied
 ; 8:1: missed[lsplit]: loop not split: no branch that stays in the loop tests an `icmp`
 ; 8:1: missed[cunroll]: loop not unrolled: its count is not constant
+; 10:3: missed[vect]: loop not vectorized: there is no vector form of this `alloca`
+; 8:1: missed[unroll]: loop not unrolled: it has `alloca`, which cannot be copied
 ; 6:1: done[layout]: gave 2 of 4 blocks a new place
 ;
 ; define swiftcc ptr @attempts(i32 %limit) {

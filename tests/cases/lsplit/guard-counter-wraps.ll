@@ -52,9 +52,9 @@ define i32 @main() {
 ;   %i.round = phi i32 [ 0, %entry ], [ %i.next.part1, %head.part1.done ], [ %i.next, %head.part2.done ]
 ;   %j.round = phi i8 [ %start, %entry ], [ %j.next.part1, %head.part1.done ], [ %j.next, %head.part2.done ]
 ;   %j.round.frozen = freeze i8 %j.round
-;   %wide.first = zext i8 %j.round to i32
-;   %wide.first.frozen = freeze i32 %wide.first
-;   %part1.due = icmp slt i32 %wide.first.frozen, %border
+;   %j.round.wide = zext i8 %j.round to i32
+;   %j.round.wide.frozen = freeze i32 %j.round.wide
+;   %part1.due = icmp slt i32 %j.round.wide.frozen, %border
 ;   %i.next.first = add i32 %i.round, 1
 ;   %i.next.first.frozen = freeze i32 %i.next.first
 ;   %more.distance = sub i32 %end, %i.next.first.frozen
@@ -63,7 +63,7 @@ define i32 @main() {
 ;   br i1 %part1.due, label %head.part1.start, label %head.part2.start, !prof !0
 ;
 ; head.part1.start:
-;   %early.distance = sub i32 %border, %wide.first.frozen
+;   %early.distance = sub i32 %border, %j.round.wide.frozen
 ;   %early.reach = add i32 %early.distance, -1
 ;   %j.room = sub i8 -1, %j.round.frozen
 ;   %j.room.wide = zext i8 %j.room to i32
@@ -89,7 +89,7 @@ define i32 @main() {
 ;   br i1 %more.part1, label %head.round, label %done, !prof !0
 ;
 ; head.part2.start:
-;   %wide.room = sub i32 2147483647, %wide.first.frozen
+;   %wide.room = sub i32 2147483647, %j.round.wide.frozen
 ;   %j.room.1 = sub i8 -1, %j.round.frozen
 ;   %j.room.wide.1 = zext i8 %j.room.1 to i32
 ;   %early.reach.pick.1 = icmp ult i32 %wide.room, %j.room.wide.1

@@ -40,16 +40,16 @@ define i32 @main() {
 ;
 ; define i32 @f(i8 %start, i8 %end) {
 ; entry:
-;   %next.first = add i8 %start, 3
-;   %count.1 = sub i8 %end, %next.first
-;   %count.2 = sub i8 %count.1, 1
+;   %count.1 = sub i8 %end, %start
+;   %count.2 = add i8 %count.1, -4
 ;   %count.3 = udiv i8 %count.2, 3
 ;   %count.4 = add i8 %count.3, 1
-;   %count.5 = icmp slt i8 %next.first, %end
-;   %count.6 = select i1 %count.5, i8 %count.4, i8 0
-;   %count.next.final = zext i8 %count.6 to i32
-;   %count.next.final.1 = mul i32 %count.next.final, 5
-;   %count.next.final.2 = add i32 5, %count.next.final.1
+;   %count.5 = add i8 %start, 3
+;   %count.any = icmp slt i8 %count.5, %end
+;   %count.6 = select i1 %count.any, i8 %count.4, i8 0
+;   %count.wide = zext i8 %count.6 to i32
+;   %count.next.final = mul i32 %count.wide, 5
+;   %count.next.final.1 = add i32 5, %count.next.final
 ;   br label %loop
 ; loop:
 ;   %i = phi i8 [ %start, %entry ], [ %next, %loop ]
@@ -59,5 +59,5 @@ define i32 @main() {
 ;   %more = icmp slt i8 %next, %end
 ;   br i1 %more, label %loop, label %done
 ; done:
-;   ret i32 %count.next.final.2
+;   ret i32 %count.next.final.1
 ; }

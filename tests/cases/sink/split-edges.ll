@@ -37,7 +37,9 @@ done:
 ; 21:1: done[jump]: removed `%loop.edge`, which nothing reaches
 ; 21:1: missed[lsplit]: loop not split: no branch that stays in the loop tests an `icmp`
 ; 21:1: missed[cunroll]: loop not unrolled: its count is not constant
+; 24:3: missed[vect]: loop not vectorized: it calls `@more`, which has no vector form
 ; 7:1: done[layout]: gave 2 of 4 blocks a new place
+; 24:3: missed[unroll]: loop not unrolled: beside this call, one test costs nothing
 ;
 ; define i32 @edge(i32 %x, ptr %p, i1 %c) {
 ; entry:

@@ -257,50 +257,37 @@ fn each_float_rule_keeps_the_results_that_its_flags_leave_defined() {
     }
 }
 
+/// The same function on two lanes. A constant has the type that was last named.
+fn in_lanes(text: &str) -> String {
+    const ENDS: [char; 5] = [' ', ',', '(', ')', '\n'];
+    let (mut vector, mut ty) = (String::new(), "");
+    for piece in text.split_inclusive(ENDS) {
+        let word = piece.trim_end_matches(ENDS);
+        vector += &match word {
+            "i1" | "i2" | "i3" => {
+                ty = word;
+                piece.replacen(word, &format!("<2 x {word}>"), 1)
+            }
+            _ if word.parse::<i32>().is_ok() => piece.replacen(word, &format!("splat ({ty} {word})"), 1),
+            _ => piece.replace(".i", ".v2i"),
+        };
+    }
+    vector
+}
+
 #[test]
 fn rules_hold_in_every_lane() {
-    let vector = |text: &str| {
-        let words = text.split_inclusive([' ', ',', '(', ')', '\n']).map(|piece| {
-            let word = piece.trim_end_matches([' ', ',', '(', ')', '\n']);
-            match word {
-                "i1" | "i2" | "i3" => piece.replacen(word, &format!("<2 x {word}>"), 1),
-                _ => piece.replace(".i", ".v2i"),
-            }
-        });
-        words.collect::<String>()
-    };
     let settings = prove::Settings { timeout: Duration::from_secs(600), ..Default::default() };
-    let mut proved = 0;
     for rule in RULES {
-        // The one width that an instance's constants have is that of its `%x`.
-        for scalar in examples(rule, [1, 3, 3], |_| vec![1])
-            .iter()
-            .filter(|text| text.contains("i3 %x") && !text.contains(" to "))
-            .take(1)
-        {
-            let text = ["-1", "0", "1"].iter().fold(vector(scalar), |text, number| {
-                [",", "\n", ")"].iter().fold(text, |text, end| {
-                    text.replace(&format!(" {number}{end}"), &format!(" splat (i3 {number}){end}"))
-                })
-            });
-            let text = text
-                .replace("(i3 splat (i3 -1))", "(i3 -1)")
-                .replace("(i3 splat (i3 0))", "(i3 0)")
-                .replace("(i3 splat (i3 1))", "(i3 1)");
-            let (rewritten, remarks) = after(&super::PASS, text.clone());
-            assert_eq!(
-                remarks.contains(&remark(rule)),
-                after(&super::PASS, scalar.clone()).1.contains(&remark(rule)),
-                "{text}"
-            );
-            let sides = [text, rewritten].map(|text| Snapshot::parse(text, Options::default()));
-            let [old, new] = sides.each_ref().map(|it| Definition {
-                module: &it.modules()[0],
-                function: it.modules()[0].functions().next().unwrap(),
-            });
-            assert!(matches!(prove::prove(old, new, &settings), Verdict::Proved), "{}", rule.from);
-            proved += usize::from(remarks.contains(&remark(rule)));
-        }
+        let applies = |text: &String| after(&super::PASS, text.clone()).1.contains(&remark(rule));
+        let all = examples(rule, [1, 2, 3], |width| (0..1 << width).collect());
+        let text = in_lanes(all.iter().rfind(|text| applies(text)).unwrap());
+        assert!(applies(&text), "{text}");
+        let sides = [text.clone(), after(&super::PASS, text).0].map(|text| Snapshot::parse(text, Options::default()));
+        let [old, new] = sides.each_ref().map(|side| {
+            let module = &side.modules()[0];
+            Definition { module, function: module.functions().next().unwrap() }
+        });
+        assert!(matches!(prove::prove(old, new, &settings), Verdict::Proved), "{}", rule.from);
     }
-    assert!(proved > RULES.len() / 3, "{proved}");
 }
