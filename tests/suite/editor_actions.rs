@@ -208,6 +208,26 @@ fn the_passes_that_change_the_cursors_line_come_first() {
 }
 
 #[test]
+fn a_long_menu_groups_its_passes_and_asks_which() {
+    let filler: String = (0..1100).map(|number| format!("  %unused{number} = add i32 %x, {number}\n")).collect();
+    let body = "  %one = mul i32 %x, %x\n  %other = mul i32 %x, %x\n  ret i32 %other\n}\n";
+    let mut editor = Editor::with(&format!("define i32 @long(i32 %x) {{\n{filler}{body}"));
+    let actions = editor.actions("%other");
+    let listed = actions.iter().filter(|action| action["kind"].as_str().unwrap().starts_with("refactor.rewrite.pass"));
+    assert!((6..=12).contains(&listed.count()), "{actions:#?}");
+
+    let group = editor.action("%other", "more passes on values");
+    let id = editor.send_request("workspace/executeCommand", group["command"].clone());
+    let question = editor.wait_for(|message| message["method"] == "window/showMessageRequest");
+    let items = question["params"]["actions"].as_array().unwrap();
+    let answer = items.iter().find(|item| item["title"].as_str().unwrap().ends_with("(fre)")).unwrap();
+    editor.send_body(&json!({ "jsonrpc": "2.0", "id": question["id"], "result": answer }).to_string());
+    let edit = editor.expect("workspace/applyEdit")["edit"].take();
+    editor.apply(&edit);
+    assert!(editor.reply(id).is_ok() && editor.text.ends_with("  ret i32 %one\n}\n"));
+}
+
+#[test]
 fn a_module_is_optimized_with_progress_unless_that_is_cancelled() {
     let mut initialize = modern();
     initialize["capabilities"]["window"]["workDoneProgress"] = true.into();

@@ -185,6 +185,19 @@ fn the_comment_that_lists_a_functions_attributes_follows_them() {
     assert!(comment.ends_with(" cold") && comment.contains("nounwind") && !comment.contains("key"), "{result}");
 }
 
+#[test]
+fn a_long_chain_of_only_calls_is_inlined_in_pieces() {
+    let link = |number: usize| {
+        let (linkage, next) = (if number == 0 { "" } else { "internal " }, number + 1);
+        let work = "  call void @work()\n".repeat(10);
+        format!("define {linkage}void @f{number}() {{\n{work}  call void @f{next}()\n  ret void\n}}\n")
+    };
+    let text = (0..40).map(link).collect::<String>() + "declare void @f40()\ndeclare void @work()\n";
+    let inlined = optimize(&text, &["--passes", "inline,globaldce"]);
+    let left: Vec<_> = inlined.lines().filter(|line| line.starts_with("define")).collect();
+    assert_eq!(left, ["define void @f0() {", "define internal void @f16() {", "define internal void @f32() {"]);
+}
+
 /// Not among the cases, since LLVM 22 does not know the attribute.
 #[test]
 fn no_pass_looks_into_a_noipa_function_for_its_caller() {
@@ -201,5 +214,5 @@ define i8 @three() {
 ";
     let optimized = irlsp(["opt", "-", "-O2", "--llvm-version", "23"], text).success();
     let (before_header, body) = text.split_once("@three() {").unwrap();
-    assert!(optimized.starts_with(before_header) && optimized.ends_with(body), "{optimized}");
+    assert!(optimized.starts_with(before_header) && optimized.replace("tail ", "").ends_with(body), "{optimized}");
 }

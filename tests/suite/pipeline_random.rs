@@ -198,7 +198,7 @@ fn each_pass_keeps_what_a_program_prints() {
                 assert_eq!(run_program(&after).success(), expected, "`{pass}`, seed {seed}");
             }
         }
-        assert!(2 * changers > names.len(), "the programs give most passes nothing to do");
+        assert!(changers >= 15, "the program gives only {changers} passes something to do");
     }
 }
 

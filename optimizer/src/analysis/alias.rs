@@ -35,7 +35,7 @@ pub(crate) struct Location {
 }
 
 impl Location {
-    fn new(program: Program<'_>, function: &Function, pointer: Value, size: Option<u64>) -> Self {
+    pub(crate) fn new(program: Program<'_>, function: &Function, pointer: Value, size: Option<u64>) -> Self {
         let address = Address::of(program.types(), function, pointer);
         Self {
             object: Object::of(program, function, address.base),

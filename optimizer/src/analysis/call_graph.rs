@@ -1,6 +1,7 @@
 //! Who calls whom, and whose address goes anywhere else.
 
 use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ir_syntax::ir::{AttributeKind, Const, Function, Global, Metadata, MetadataKind, Name, NodeKind, Value};
 use rayon::prelude::*;
@@ -18,6 +19,8 @@ pub(crate) struct CallGraph {
 
 pub(crate) struct Node {
     pub(crate) name: Name,
+    /// The body that was read.
+    body: Option<Arc<Function>>,
     /// One for each call that names a function and has its type.
     pub(crate) calls: Vec<Name>,
     /// The globals that it names in any other way.
@@ -26,12 +29,30 @@ pub(crate) struct Node {
     pub(crate) call_count: usize,
     /// Whether anything else does.
     pub(crate) is_mentioned: bool,
+    /// How many functions in a row, from this one up through its callers, have only one call. It may be 0.
+    pub(crate) sole_calls_above: usize,
+}
+
+/// The last graph of a run, from which the next takes the bodies that have not changed.
+#[derive(Default)]
+pub(crate) struct CallGraphCache(Mutex<Option<Arc<CallGraph>>>);
+
+impl CallGraphCache {
+    pub(crate) fn get(&self, program: Program<'_>) -> Arc<CallGraph> {
+        let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let old = last().take();
+        let new = CallGraph::new(program, old.as_deref());
+        last().insert(new.into()).clone()
+    }
 }
 
 impl CallGraph {
-    pub(crate) fn new(program: Program<'_>) -> Self {
+    fn new(program: Program<'_>, old: Option<&Self>) -> Self {
         let globals: Vec<&Global> = program.earlier.all_globals(program.module).collect();
-        let mut nodes: Vec<Node> = globals.into_par_iter().map(|global| Node::new(program, global)).collect();
+        let mut nodes: Vec<Node> = globals
+            .into_par_iter()
+            .map(|global| Node::new(program, global, old.and_then(|old| old.node(global.name))))
+            .collect();
         let by_name: FxHashMap<Name, usize> = nodes.iter().map(|node| node.name).zip(0..).collect();
         let in_metadata: Vec<Name> = program.module.globals_in_metadata().collect();
         let indices = |names: &[Name]| names.iter().filter_map(|name| by_name.get(name).copied()).collect::<Vec<_>>();
@@ -40,6 +61,16 @@ impl CallGraph {
             indices(&nodes[index].mentions).into_iter().for_each(|named| nodes[named].is_mentioned = true);
         }
         indices(&in_metadata).into_iter().for_each(|named| nodes[named].is_mentioned = true);
+        let is_sole = |node: &Node| node.call_count == 1 && !node.is_mentioned;
+        let mut work: Vec<usize> = (0..nodes.len()).filter(|&index| !is_sole(&nodes[index])).collect();
+        while let Some(caller) = work.pop() {
+            for callee in indices(&nodes[caller].calls) {
+                if is_sole(&nodes[callee]) {
+                    nodes[callee].sole_calls_above = nodes[caller].sole_calls_above + 1;
+                    work.push(callee);
+                }
+            }
+        }
         Self { nodes, by_name, in_metadata }
     }
 
@@ -108,15 +139,37 @@ impl CallGraph {
 }
 
 impl Node {
-    fn new(program: Program<'_>, global: &Global) -> Self {
-        let mut node =
-            Self { name: global.name, calls: Vec::new(), mentions: Vec::new(), call_count: 0, is_mentioned: false };
+    /// A callee's type changes only together with its calls, so an unchanged body has unchanged edges.
+    fn new(program: Program<'_>, global: &Global, old: Option<&Self>) -> Self {
+        let body = program.earlier.function(program.module, global.name);
+        if let Some(old) = old.filter(|old| old.body.as_ref().zip(body).is_some_and(|(old, new)| Arc::ptr_eq(old, new)))
+        {
+            let (body, calls, mentions) = (body.cloned(), old.calls.clone(), old.mentions.clone());
+            return Self {
+                name: global.name,
+                body,
+                calls,
+                mentions,
+                call_count: 0,
+                is_mentioned: false,
+                sole_calls_above: 0,
+            };
+        }
+        let mut node = Self {
+            name: global.name,
+            body: body.cloned(),
+            calls: Vec::new(),
+            mentions: Vec::new(),
+            call_count: 0,
+            is_mentioned: false,
+            sole_calls_above: 0,
+        };
         global.constants().for_each(|constant| globals_in_constant(program, constant, &mut node.mentions));
         global
             .attachments
             .iter()
             .for_each(|attachment| globals_in_metadata(program, attachment.node, &mut node.mentions));
-        program.earlier.function(program.module, global.name).inspect(|function| node.note_body(program, function));
+        body.inspect(|function| node.note_body(program, function));
         node
     }
 

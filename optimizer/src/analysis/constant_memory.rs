@@ -40,6 +40,12 @@ pub(crate) fn bytes_at<'a>(program: Program<'a>, function: &Function, pointer: V
     )
 }
 
+/// The string at an address in a `constant` global, without the zero that ends it.
+pub(crate) fn text_at<'a>(program: Program<'a>, function: &Function, pointer: Value) -> Option<&'a [u8]> {
+    let bytes = bytes_at(program, function, pointer)?;
+    Some(&bytes[..memchr::memchr(0, bytes)?])
+}
+
 /// The scalar that a variable has at an address when the program starts.
 pub(crate) fn initial_value(types: &TypeTable, global: &Global, address: &Address, ty: Type) -> Option<Const> {
     let whole = global.variable().filter(|it| !it.externally_initialized)?.initializer?;

@@ -94,6 +94,11 @@ impl Frequencies {
                 work.extend(this.edges(function, block).filter(|&(to, p)| p >= least || leaves(to)).map(|(to, _)| to));
             }
         }
+        // A loop that is seldom entered may still run long.
+        let entered_seldom =
+            |block: &&Block| loops.innermost(**block).is_some_and(|id| !this.is_usual[loops.header(id)]);
+        let in_such_loops: Vec<Block> = cfg.reverse_postorder().iter().filter(entered_seldom).copied().collect();
+        in_such_loops.into_iter().for_each(|block| this.is_usual[block] = true);
         this
     }
 
@@ -106,17 +111,12 @@ impl Frequencies {
         function.successors(block).zip(self.choices[block].probabilities.iter().copied())
     }
 
-    /// The chance that one block is followed by another.
-    pub(crate) fn probability(&self, function: &Function, from: Block, to: Block) -> f64 {
-        self.edges(function, from).filter(|edge| edge.0 == to).map(|edge| edge.1).sum()
-    }
-
     /// How often the block runs, where the entry runs once.
     pub(crate) fn of(&self, block: Block) -> f64 {
         self.blocks[block]
     }
 
-    /// Whether every path to the block has an edge that is all but never taken.
+    /// Whether an edge that is all but never taken lies on every path to the block, and no loop begins after that.
     pub(crate) fn is_rare(&self, block: Block) -> bool {
         !self.is_usual[block]
     }

@@ -173,9 +173,20 @@ pub(crate) fn is_safe_load(
     load: Inst,
     may_have_freed: impl FnOnce() -> bool,
 ) -> bool {
+    is_safe_load_at(program, function, load, function.operand(load, 0), may_have_freed)
+}
+
+/// Likewise, if it read from another address.
+pub(crate) fn is_safe_load_at(
+    program: Program<'_>,
+    function: &Function,
+    load: Inst,
+    pointer: Value,
+    may_have_freed: impl FnOnce() -> bool,
+) -> bool {
     let types = program.types();
     let check = || {
-        let address = Address::of(types, function, function.operand(load, 0));
+        let address = Address::of(types, function, pointer);
         let (size, align) = match address.base {
             Value::Param(index) => {
                 let list = function.signature().param_attributes[index as usize];

@@ -183,13 +183,21 @@ impl Range {
 
     /// Of the results that are not poison.
     pub(crate) fn binary(self, op: BinaryOp, flags: Flags, other: Self) -> Self {
-        [true, false].into_iter().fold(Self::full(self.bits), |range, signed| {
+        let mut range = Self::full(self.bits);
+        for signed in [true, false] {
             let reading = IntRange { bits: self.bits, signed };
-            let exact = self.exact(op, other, signed);
-            let clamp = |exact: Interval| exact.meet(Interval::of_type(reading));
-            let result = if flags.contains(reading.flag()) { exact.and_then(clamp) } else { exact };
-            result.map_or(range, |result| range.meet(Self::between(self.bits, result.low, result.high)))
-        })
+            let Some(mut result) = self.exact(op, other, signed) else { continue };
+            if flags.contains(reading.flag()) {
+                let Some(inside) = result.meet(Interval::of_type(reading)) else {
+                    // Every result is poison. The nearest number keeps narrower operands from giving a wider range.
+                    let nearest = result.low.clamp(reading.min(), reading.max());
+                    return Self::between(self.bits, nearest, nearest);
+                };
+                result = inside;
+            }
+            range = range.meet(Self::between(self.bits, result.low, result.high));
+        }
+        range
     }
 
     /// Whether the operation never wraps in that reading.

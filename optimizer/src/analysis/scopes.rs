@@ -10,6 +10,7 @@ use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{Function, Inst, Metadata, Node, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cycles::may_repeat;
 use crate::semantics::calls::declared_scopes;
 
 /// A longer list is not read.
@@ -67,16 +68,10 @@ impl<'a> Scopes<'a> {
         Some(within.iter().any(|(_, domain)| within.iter().filter(|scope| scope.1 == *domain).all(is_excluded)))
     }
 
-    /// A block on a cycle lies, in reverse postorder, between the ends of some edge that goes back.
     fn declared_in_cycles(&self, function: &Function) -> FxHashSet<&'a Node> {
-        let (cfg, mut scopes, mut reach) = (Cfg::new(function), FxHashSet::default(), None);
-        for &block in cfg.reverse_postorder() {
-            reach = cfg.predecessors(block).iter().map(|&from| cfg.place(from)).fold(reach, Option::max);
-            if reach >= cfg.place(block) {
-                let lists = function.insts(block).filter_map(|inst| self.module.node(declared_scopes(function, inst)?));
-                scopes.extend(lists.flat_map(Node::elements).filter_map(|scope| self.module.node(scope)));
-            }
-        }
-        scopes
+        let repeats = may_repeat(&Cfg::new(function));
+        let insts = function.blocks().filter(|&block| repeats[block]).flat_map(|block| function.insts(block));
+        let lists = insts.filter_map(|inst| self.module.node(declared_scopes(function, inst)?));
+        lists.flat_map(Node::elements).filter_map(|scope| self.module.node(scope)).collect()
     }
 }

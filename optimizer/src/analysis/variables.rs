@@ -54,11 +54,7 @@ impl Variables {
     /// `None` if the module has no variable that could be private.
     pub(crate) fn new(program: Program<'_>) -> Option<Self> {
         let globals: Vec<&Global> = program.earlier.all_globals(program.module).collect();
-        let is_candidate = |global: &&&Global| {
-            let is_plain = global.variable().is_some_and(|it| !it.constant && !it.externally_initialized);
-            // The linker can lead others to what is in a named section.
-            is_plain && global.linkage.is_local() && global.section.is_none() && !global.is_declaration()
-        };
+        let is_candidate = |global: &&&Global| is_closed(global) && global.variable().is_some_and(|it| !it.constant);
         let candidates: Vec<Name> = globals.iter().filter(is_candidate).map(|global| global.name).collect();
         candidates.first()?;
         let is_root =
@@ -76,6 +72,16 @@ impl Variables {
         let read = |&name: &Name| Some((name, self.read(program, program.global(name)?)));
         let all: Vec<_> = names.par_iter().filter_map(read).collect();
         self.mentions.extend(all);
+    }
+
+    /// The variables whose address is held or handed on, and that no function writes by name.
+    pub(crate) fn only_written_indirectly(&self) -> Vec<Name> {
+        let all = || self.mentions.values();
+        let named: FxHashSet<Name> =
+            all().flat_map(|it| &it.named).copied().filter(|it| self.is_candidate.contains(it)).collect();
+        let written: FxHashSet<Name> =
+            all().flat_map(|it| &it.touches).filter(|it| it.1.role == Role::Write).map(|it| it.0).collect();
+        self.candidates.iter().copied().filter(|name| named.contains(name) && !written.contains(name)).collect()
     }
 
     /// The private variables in text order, each with its accesses in live functions.
@@ -145,11 +151,17 @@ impl Variables {
     }
 }
 
+/// Whether it is a variable that only this module's code can name. The linker can lead others to a named section.
+pub(super) fn is_closed(global: &Global) -> bool {
+    let is_plain = global.variable().is_some_and(|it| it.initializer.is_some() && !it.externally_initialized);
+    is_plain && global.linkage.is_local() && global.section.is_none() && global.comdat.is_none()
+}
+
 fn is_step(function: &Function, inst: Inst) -> bool {
     matches!(function.op(inst), Op::GetElementPtr(_)) && function.ty(inst).is_ptr()
 }
 
-fn base_of(function: &Function, mut pointer: Const) -> Option<Name> {
+pub(super) fn base_of(function: &Function, mut pointer: Const) -> Option<Name> {
     let context = function.context();
     loop {
         match &context[pointer].kind {

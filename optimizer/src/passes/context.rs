@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::{Pass, Refusal, Remark, RemarkKind, Scope};
 use crate::analysis::cache::{AnalysisCache, Graph};
-use crate::analysis::call_graph::CallGraph;
+use crate::analysis::call_graph::{CallGraph, CallGraphCache};
 use crate::analysis::loops::Loops;
 use crate::semantics::program::Program;
 use crate::target::Cpu;
@@ -34,10 +34,11 @@ pub(crate) struct Shared<'a> {
 ///
 /// An analysis is of the graph as it is when asked for. A pass may hold one while it edits, to solve first and mutate
 /// after; asking again gives a fresh one.
-pub(crate) struct FunctionContext<'a> {
-    pub(crate) editor: Editor,
+pub struct FunctionContext<'a> {
+    /// The function as it now is.
+    pub editor: Editor,
     /// The module as it was before any pass.
-    pub(crate) module: &'a Module,
+    pub module: &'a Module,
     /// What earlier steps have done to the other functions and the globals.
     pub(crate) earlier: &'a Change,
     /// The block at the editor's cursor. With one, a loop pass acts only on the innermost loop around it.
@@ -80,32 +81,35 @@ impl<'a> FunctionContext<'a> {
         self.analyses.graph(&self.editor)
     }
 
-    pub(crate) fn cfg(&self) -> Rc<Cfg> {
+    /// The edges between the blocks.
+    pub fn cfg(&self) -> Rc<Cfg> {
         self.graph().cfg.clone()
     }
 
-    pub(crate) fn dominators(&self) -> Rc<Dominators> {
+    /// The dominator tree.
+    pub fn dominators(&self) -> Rc<Dominators> {
         self.graph().dominators().clone()
     }
 
-    pub(crate) fn loops(&self) -> Rc<Loops> {
+    /// The natural loops.
+    pub fn loops(&self) -> Rc<Loops> {
         self.graph().loops().clone()
     }
 
     /// Whether nobody wants the result any more. A long pass may then return in any state.
-    pub(crate) fn is_cancelled(&self) -> bool {
+    pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }
 
     /// Says what was done at an instruction or a block, which may since have been removed.
     ///
     /// Most runs keep no remarks. With `format_args!` and [`Self::show`], the message then costs nothing.
-    pub(crate) fn done(&self, at: impl Into<Value>, message: impl Display) {
+    pub fn done(&self, at: impl Into<Value>, message: impl Display) {
         self.remark(RemarkKind::Done, span_of(&self.editor, at.into()), &message);
     }
 
     /// Says what was not done at an instruction or a block, and why.
-    pub(crate) fn missed(&self, at: impl Into<Value>, message: impl Display) {
+    pub fn missed(&self, at: impl Into<Value>, message: impl Display) {
         self.remark(RemarkKind::Missed, span_of(&self.editor, at.into()), &message);
     }
 
@@ -123,7 +127,7 @@ impl<'a> FunctionContext<'a> {
     }
 
     /// A value for a remark.
-    pub(crate) fn show(&self, value: impl Into<Value>) -> impl Display {
+    pub fn show(&self, value: impl Into<Value>) -> impl Display {
         let value = value.into();
         fmt::from_fn(move |f| f.write_str(&self.editor.show_value(value)))
     }
@@ -175,6 +179,7 @@ pub(crate) struct ModuleContext<'a> {
     pub(crate) remarks: &'a mut Vec<Remark>,
     pub(crate) keeps_remarks: bool,
     pub(crate) cancelled: &'a AtomicBool,
+    pub(crate) call_graphs: &'a CallGraphCache,
     /// The pass's first mistake, and the function that it is in.
     pub(crate) left_use: Option<(Name, LeftUse)>,
 }
@@ -186,6 +191,10 @@ impl<'a> ModuleContext<'a> {
 
     pub(crate) fn function(&self, name: Name) -> Option<&Arc<Function>> {
         self.change.function(self.module, name)
+    }
+
+    pub(crate) fn call_graph(&self) -> Arc<CallGraph> {
+        self.call_graphs.get(self.program())
     }
 
     /// The functions that are left, as they now are, in text order, then the new ones.

@@ -5,6 +5,7 @@
 pub(crate) mod cfg;
 mod context;
 pub(crate) mod ipa;
+mod library;
 pub(crate) mod loops;
 mod queries;
 mod remark;
@@ -15,7 +16,8 @@ mod vector;
 use ir_syntax::{EntityKind, Module, nearest};
 
 pub use cfg::invert::invert_branch;
-pub(crate) use context::{FunctionContext, ModuleContext, Shared};
+pub use context::FunctionContext;
+pub(crate) use context::{ModuleContext, Shared};
 pub use ipa::inline::{calls_a_body, inline_call};
 pub(crate) use remark::Refusal;
 pub use remark::{Remark, RemarkKind};
@@ -52,6 +54,16 @@ pub(crate) enum Scope {
 }
 
 impl Pass {
+    /// A pass of your own, which is called once for each function. See the [example](crate).
+    pub const fn on_functions(name: &'static str, title: &'static str, code: fn(&mut FunctionContext<'_>)) -> Self {
+        Self { name, title, summary: title, llvm_name: None, keeps_pointee_types: false, scope: Scope::Function(code) }
+    }
+
+    /// What it works on, as words that follow "passes": "on loops".
+    pub fn family(&self) -> &'static str {
+        FAMILIES.iter().find(|(_, passes)| passes.contains(&self)).map_or("from elsewhere", |(family, _)| family)
+    }
+
     /// Whether it acts on the loop at the cursor.
     pub fn is_loop_pass(&self) -> bool {
         matches!(self.scope, Scope::Loops(_))
@@ -102,9 +114,18 @@ impl PartialEq for Pass {
     }
 }
 
+static FAMILIES: &[(&str, &[&Pass])] = &[
+    ("on control flow", cfg::PASSES),
+    ("on values and memory", scalar::PASSES),
+    ("on library calls", library::PASSES),
+    ("on loops", loops::PASSES),
+    ("on vectors", vector::PASSES),
+    ("across functions", ipa::PASSES),
+];
+
 /// Every pass, in the order in which `irlsp passes` lists them.
 pub fn all() -> impl Iterator<Item = &'static Pass> {
-    [cfg::PASSES, scalar::PASSES, loops::PASSES, vector::PASSES, ipa::PASSES].into_iter().flatten().copied()
+    FAMILIES.iter().flat_map(|(_, passes)| passes.iter().copied())
 }
 
 /// The pass of exactly this name.

@@ -5,6 +5,7 @@ use ir_syntax::meaning::library::LibraryFunction;
 
 use super::FunctionContext;
 use crate::analysis::frequency::Frequencies;
+use crate::semantics::calls::is_must_tail;
 use crate::semantics::effects::Effects;
 use crate::semantics::program::Program;
 use crate::target::{NoVectors, Target};
@@ -39,6 +40,15 @@ impl<'a> FunctionContext<'a> {
         let cfg = self.cfg();
         let all = cfg.reverse_postorder().iter().flat_map(|&block| self.editor.insts(block));
         all.filter(|&inst| test(self.editor.op(inst))).collect()
+    }
+
+    /// The plain calls of the C library. One that must stay as it is, for a bundle or for `musttail`, is left out.
+    pub(crate) fn library_calls(&self) -> Vec<(Inst, LibraryFunction)> {
+        let editor = &self.editor;
+        let is_plain =
+            |call| editor.call_info(call).is_some_and(|info| info.bundles.is_empty()) && !is_must_tail(editor, call);
+        let known = |call| Some((call, self.module.library_call(editor, call).filter(|_| is_plain(call))?));
+        self.find(|op| matches!(op, Op::Call(_))).into_iter().filter_map(known).collect()
     }
 
     /// Computed anew on each request, since a change to a condition or a call changes the guesses.

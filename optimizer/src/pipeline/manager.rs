@@ -19,7 +19,7 @@ use super::schedule::largest_first;
 use super::table::Gate;
 use super::tree::{Node, Pipeline};
 use super::{Outcome, PassError, Settings, Step};
-use crate::analysis::call_graph::CallGraph;
+use crate::analysis::call_graph::{CallGraph, CallGraphCache};
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, ModuleContext, Pass, Remark, Scope, Shared, pointee_checker};
 use crate::semantics::program::Program;
@@ -57,6 +57,7 @@ pub(super) struct Manager<'a> {
     /// How many instances have run, counted for each function.
     turns_taken: AtomicUsize,
     times: BTreeMap<Turn, Duration>,
+    call_graphs: CallGraphCache,
     outcome: Outcome,
 }
 
@@ -67,7 +68,7 @@ impl<'a> Manager<'a> {
         settings: &'a Settings<'a>,
         verify_in: Option<&'a Snapshot>,
     ) -> Self {
-        let (chosen, times, outcome) = Default::default();
+        let (chosen, times, call_graphs, outcome) = Default::default();
         let has_errors = settings.function.is_none() && module.diagnostics().iter().any(|found| found.is_error());
         Self {
             pipeline,
@@ -79,6 +80,7 @@ impl<'a> Manager<'a> {
             checks_pointees: pointee_checker(module).is_some(),
             turns_taken: AtomicUsize::new(0),
             times,
+            call_graphs,
             outcome,
         }
     }
@@ -125,12 +127,13 @@ impl<'a> Manager<'a> {
     fn run_stretch(&mut self, nodes: &[Node]) -> Result<(), PassError> {
         let is_ordered =
             self.settings.function.is_none() && nodes.iter().any(|node| self.pipeline.wants_callees_first(node));
-        let calls = is_ordered.then(|| CallGraph::new(Program { module: self.module, earlier: &self.outcome.change }));
+        let calls =
+            is_ordered.then(|| self.call_graphs.get(Program { module: self.module, earlier: &self.outcome.change }));
         let waves = calls.as_ref().map_or_else(|| vec![self.chosen.clone()], |calls| calls.callees_first(&self.chosen));
         let mut versions = BTreeMap::<Turn, Vec<Function>>::new();
         let mut so_far = self.verify_in.map(|_| self.outcome.change.clone()).unwrap_or_default();
         for wave in waves {
-            for journey in self.run_wave(nodes, &wave, calls.as_ref())? {
+            for journey in self.run_wave(nodes, &wave, calls.as_deref())? {
                 journey
                     .versions
                     .into_iter()
@@ -240,6 +243,7 @@ impl<'a> Manager<'a> {
             remarks: &mut remarks,
             keeps_remarks: self.settings.keep_remarks,
             cancelled: self.cancelled(),
+            call_graphs: &self.call_graphs,
             left_use: None,
         };
         let ((), time) = self.guarded(turn, None, || code(&mut cx))?;

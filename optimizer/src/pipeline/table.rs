@@ -37,18 +37,21 @@ const DEBUGGABLE: &[Entry] = &[Pass("ssa"), Pass("ccp"), Pass("copyprop"), Pass(
 const FULL: &[Entry] = &[
     Group("lower", None, &[Pass("jump")]),
     Group("early", None, &[
-        Pass("ssa"), Pass("inline"), Pass("ccp"), Pass("forwprop"), Pass("sra"), Pass("fre"), Pass("mergephi"),
-        Pass("dse"), Pass("cddce"), Pass("tailr"), Pass("jump"), Pass("switchconv"), Pass("pure-const"),
+        Pass("ssa"), Pass("inline"), Pass("ehcleanup"), Pass("ccp"), Pass("fab"), Pass("forwprop"), Pass("phiprop"),
+        Pass("sra"), Pass("fre"), Pass("devirt"), Pass("mergephi"), Pass("ethread"), Pass("stdarg"), Pass("dse"),
+        Pass("cddce"), Pass("tailr"), Pass("jump"), Pass("switchconv"), Pass("modref"), Pass("pure-const"),
     ]),
     Group("interprocedural", None, &[
-        Pass("globaldce"), Pass("visibility"), Pass("icf"), Pass("ipa-cp"), Pass("inline"), Pass("pure-const"),
+        Pass("cdtor"), Pass("globaldce"), Pass("visibility"), Pass("pta"), Pass("icf"), Pass("ipa-cp"),
+        Pass("ipa-cp-clone"), Pass("ipa-sra"), Pass("ipa-profile"), Pass("fnsplit"), Pass("inline"), Pass("pure-const"),
         Pass("globaldce"),
     ]),
     Group("main", None, &[
-        Pass("sra"), Pass("ccp"), Pass("cunroll"), Pass("forwprop"), Pass("fre"), Pass("mergephi"), Pass("dom"),
-        Pass("vrp"), Pass("dce"), Pass("copyprop"), Pass("jump"), Pass("ifcombine"), Pass("phiopt"), Pass("tailr"),
-        Pass("linterchange"), Pass("ch"), Pass("sra"), Pass("dom"), Pass("dse"), Pass("bswap"), Pass("reassoc"),
-        Pass("dce"), Pass("forwprop"),
+        Pass("ehcleanup"), Pass("retslot"), Pass("sra"), Pass("ccp"), Pass("objsz"), Pass("cunroll"), Pass("forwprop"),
+        Pass("fre"), Pass("mergephi"), Pass("dom"), Pass("vrp"), Pass("dce"), Pass("copyprop"), Pass("jump"),
+        Pass("iftoswitch"), Pass("isolate-paths"), Pass("hoist"), Pass("cselim"), Pass("ifcombine"), Pass("phiopt"),
+        Pass("tailr"), Pass("linterchange"), Pass("ch"), Pass("sra"), Pass("dom"), Pass("dse"), Pass("bswap"),
+        Pass("reassoc"), Pass("dce"), Pass("strlen"), Pass("cdce"), Pass("sincos"), Pass("recip"), Pass("forwprop"),
         Pass("phiopt"), Pass("ccp"), Pass("crited"), Pass("pre"), Pass("sink"), Pass("jump"),
         Group("loops", Some(Gate::HasLoops), &[
             Pass("lim"), Pass("copyprop"), Pass("dce"), Pass("unswitch"), Pass("scev-cprop"), Pass("lsplit"),
@@ -57,10 +60,10 @@ const FULL: &[Entry] = &[
     ]),
     Group("variables", None, &[Pass("ipa-reference"), Pass("visibility")]),
     Group("late", None, &[
-        Pass("fre"), Pass("reassoc"), Pass("dom"), Pass("vrp"), Pass("cddce"), Pass("dse"), Pass("forwprop"),
-        Pass("phiopt"), Pass("slp"), Pass("store-merging"),
+        Pass("tracer"), Pass("fre"), Pass("reassoc"), Pass("dom"), Pass("vrp"), Pass("uncprop"), Pass("cddce"),
+        Pass("dse"), Pass("forwprop"), Pass("phiopt"), Pass("slp"), Pass("widening-mul"), Pass("store-merging"),
         Group("counters", Some(Gate::HasLoops), &[Pass("ivopts"), Pass("unroll"), Pass("forwprop"), Pass("lim")]),
-        Pass("veclower"), Pass("slsr"), Pass("jump"), Pass("layout"),
+        Pass("veclower"), Pass("slsr"), Pass("jump"), Pass("tail-merge"), Pass("tailc"), Pass("layout"),
     ]),
     // A phase of its own, so that only this waits for callees.
     Group("summary", None, &[Pass("pure-const")]),
@@ -69,7 +72,7 @@ const FULL: &[Entry] = &[
 /// `-O1` leaves these out.
 #[rustfmt::skip]
 const COPIERS: &[&str] = &[
-    "inline", "pre", "dom", "ch", "unswitch", "lsplit", "cunroll",
+    "inline", "ipa-cp-clone", "fnsplit", "devirt", "tracer", "pre", "dom", "ch", "unswitch", "lsplit", "cunroll",
     "linterchange", "ldist", "vect", "pcom", "ivopts", "unroll", "veclower",
 ];
 
@@ -122,6 +125,18 @@ pub static CONSTRAINTS: &[Constraint] = &[
     before("inline", "sra", "a slot whose address went to a callee can be split once the call is gone"),
     before("inline", "globaldce", "a local function whose calls were all inlined is unused"),
     before("pure-const", "fre", "a load is reused across a call only if that is known not to write it"),
+    before("phiprop", "sra", "a slot whose address is chosen cannot be split"),
+    before("stdarg", "ipa-sra", "a function that starts its variable arguments keeps them"),
+    before("cdtor", "visibility", "a constructor's stores count as writes until they are initial values"),
+    before("ipa-reference", "visibility", "a variable is unread once its loads have been forwarded"),
+    before("ipa-cp-clone", "ipa-sra", "a copy still has the parameters that became constants"),
+    before("fnsplit", "inline", "the early return is split off in order to be inlined"),
+    before("devirt", "inline", "only a direct call can be inlined"),
+    before("inline", "objsz", "an object that is not known is given up for good"),
+    before("modref", "retslot", "a temporary must not escape through the call that fills it"),
+    before("iftoswitch", "ifcombine", "two tests that have become one condition are no cases"),
+    before("cselim", "phiopt", "an arm with a store cannot become a select"),
+    before("sra", "store-merging", "a wide store hides the fields that it writes"),
     before("dce", "jump", "a block whose work is dead only jumps"),
     before("jump", "layout", "a change to the graph spoils the order"),
 ];

@@ -50,6 +50,14 @@ impl Pipeline {
         pipeline.numbered()
     }
 
+    /// With one more pass at the end.
+    #[must_use]
+    pub fn then(mut self, pass: &'static Pass) -> Self {
+        let node = self.add(pass);
+        self.nodes.push(node);
+        self.numbered()
+    }
+
     fn add(&mut self, pass: &'static Pass) -> Node {
         self.instances.push(Instance { pass, name: pass.name.to_owned(), enabled: true });
         Node::Instance(self.instances.len() - 1)
@@ -68,11 +76,11 @@ impl Pipeline {
     }
 
     fn numbered(mut self) -> Self {
-        for pass in passes::all() {
-            let same: Vec<_> = self.instances.iter_mut().filter(|instance| instance.pass == pass).collect();
-            if same.len() > 1 {
-                same.into_iter().zip(1..).for_each(|(instance, number)| instance.name += &number.to_string());
-            }
+        let all: Vec<&Pass> = self.instances.iter().map(|instance| instance.pass).collect();
+        for (place, Instance { pass, name, .. }) in self.instances.iter_mut().enumerate() {
+            let count = |among: &[&Pass]| among.iter().filter(|other| **other == *pass).count();
+            *name =
+                if count(&all) > 1 { format!("{}{}", pass.name, count(&all[..=place])) } else { pass.name.to_owned() };
         }
         self
     }

@@ -4,8 +4,8 @@ use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{
     BinaryOp, CallInfo, CastOp, ConstantKind, Flags, Global, GlobalKind, Inst, Op, Signature, Type, Value,
 };
-use ir_syntax::meaning::Intrinsic;
 use ir_syntax::meaning::library::LibraryFunction;
+use ir_syntax::meaning::{Intrinsic, Transfer};
 use smallvec::SmallVec;
 
 use super::builder::simplify;
@@ -68,6 +68,18 @@ impl Inserter<'_> {
         }
         let callee = self.editor.want_intrinsic(self.program.types(), intrinsic, ty)?;
         Some(self.call(callee, ty, arguments))
+    }
+
+    /// A `memcpy`, `memmove` or `memset` that is not volatile.
+    pub(crate) fn transfer(&mut self, kind: Transfer, to: Value, from: Value, length: Value) -> Option<Inst> {
+        let arguments = [to, from, length, self.int(Type::I1, 0)];
+        self.intrinsic(Intrinsic::Transfer { kind, inline: false }, Type::VOID, &arguments)
+    }
+
+    /// A `float` or a `double`.
+    pub(crate) fn float(&self, ty: Type, number: f64) -> Value {
+        let bits = if ty == Type::FLOAT { (number as f32).to_bits().into() } else { number.to_bits().into() };
+        self.editor.context().constant(ty, ConstantKind::Float(bits)).into()
     }
 
     /// `None`, with nothing changed, if the name means something else here, or the arguments have other types.

@@ -3,6 +3,7 @@
 pub(crate) mod attributes;
 pub(crate) mod builder;
 pub(crate) mod clone;
+pub(crate) mod duplicate;
 pub(crate) mod expand;
 pub(crate) mod insert;
 pub(crate) mod locations;

@@ -1,10 +1,11 @@
 //! Which code actions are offered.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::channel;
 
 use ir_syntax::{Module, TextEdit};
-use optimizer::passes::{self, Remark};
+use optimizer::passes::{self, Pass, Remark};
 use optimizer::pipeline::Level;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
@@ -12,19 +13,26 @@ use tower_lsp::lsp_types::{
     CodeAction, CodeActionDisabled, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command,
 };
 
-use super::capabilities::{APPLY, ClientSupport, SHOW_DIFF, SHOW_EXTRACT, SHOW_OBSTACLE, SHOW_PREVIEW, TRACE_LINE};
+use super::capabilities::{
+    APPLY, CHOOSE_PASS, ClientSupport, SHOW_DIFF, SHOW_EXTRACT, SHOW_OBSTACLE, SHOW_PREVIEW, TRACE_LINE,
+};
 use super::convert::{self, command_at};
-use super::deferred::{Deferred, Purpose, Work};
+use super::deferred::{Deferred, PassGroup, Purpose, Work};
 use super::document::View;
 use super::obstacles;
 use crate::ide::cursor::{InFunction, line_around, whole_lines};
 use crate::ide::fixes::{Mend, Mender};
-use crate::ide::passes::{self as ide_passes, Prospect};
+use crate::ide::passes::{self as ide_passes, Offer, Prospect};
 use crate::ide::rewrites::Rewrite;
 use crate::ide::{compare, fragment};
 use crate::job::Job;
 
 pub(super) const LEVELS: [Level; 3] = [Level::O2, Level::O1, Level::Og];
+
+/// How many passes a menu lists before it groups them.
+const LISTED_PASSES: usize = 8;
+/// These are never grouped.
+const EVERYDAY_PASSES: [&str; 6] = ["ssa", "ccp", "dce", "jump", "layout", "inline"];
 
 /// An action, with the work that would give its edit, if that is still to do.
 type Entry = (CodeAction, Option<Work>);
@@ -99,9 +107,10 @@ fn function_actions(
     view: &View,
     support: ClientSupport,
     here: &InFunction<'_>,
-    with_passes: bool,
+    params: &CodeActionParams,
     cancelled: &AtomicBool,
 ) -> Vec<Entry> {
+    let with_passes = touches(params, "refactor.rewrite.pass");
     let is_checked = here.module.first_error_in(here.function).is_none();
     let (mut entries, mut disabled) = (Vec::new(), Vec::new());
     let mut offers = Vec::new();
@@ -111,10 +120,15 @@ fn function_actions(
         offers = view.runs.offers(here, wanted.collect(), cancelled);
     }
     let line = line_around(&view.snapshot, here.function.base() + here.offset);
-    offers.sort_by_cached_key(|offer| !offer.acts_in(line));
+    offers.sort_by_cached_key(|offer| {
+        (!offer.acts_in(line), !offer.pass.is_loop_pass() || offer.prospect == Prospect::Untried)
+    });
     let may_change = offers.iter().any(|offer| offer.may_change());
     let obstacle =
         offers.iter().find_map(|offer| obstacles::refusal(offer)).map(|it| for_obstacle(view, support, here, it));
+    let names_passes =
+        params.context.only.iter().flatten().any(|kind| is_under(kind.as_str(), "refactor.rewrite.pass"));
+    let groups = if names_passes { Vec::new() } else { group_surplus(view, here, &mut offers) };
     for offer in offers {
         let action = action(offer.title(), format!("refactor.rewrite.pass.{}", offer.pass.name));
         match offer.prospect.clone() {
@@ -125,6 +139,7 @@ fn function_actions(
             _ => entries.push((action, Some(Work::OnFunction(offer.pass.name.to_owned())))),
         }
     }
+    entries.extend(groups);
     entries.extend(obstacle.into_iter().flatten());
     for level in LEVELS.into_iter().filter(|_| is_checked && (may_change || !with_passes)) {
         let action = action(format!("Optimize function ({level})"), format!("refactor.rewrite.optimize.{level:?}"));
@@ -168,6 +183,33 @@ fn for_obstacle(view: &View, support: ClientSupport, here: &InFunction<'_>, refu
     let promise =
         promise.map(|(title, edits)| with_edits(action(title, "refactor.rewrite.promise"), view, support, &edits));
     [(show, None)].into_iter().chain(promise).collect()
+}
+
+/// Takes out the passes that would make the menu long, and gives one entry for each family of them.
+fn group_surplus(view: &View, here: &InFunction<'_>, offers: &mut Vec<Arc<Offer>>) -> Vec<Entry> {
+    let is_ordinary = |offer: &&Arc<Offer>| offer.may_change() && !EVERYDAY_PASSES.contains(&offer.pass.name);
+    // Nothing says which of the untried ones would be of use.
+    let listed =
+        offers.iter().filter(|offer| offer.may_change() && offer.prospect != Prospect::Untried).take(LISTED_PASSES);
+    let listed: Vec<&Pass> = listed.map(|offer| offer.pass).collect();
+    let mut surplus: Vec<_> =
+        offers.iter().filter(is_ordinary).filter(|offer| !listed.contains(&offer.pass)).cloned().collect();
+    surplus.sort_by_key(|offer| offer.pass.family());
+    let mut entries = Vec::new();
+    for family in
+        surplus.chunk_by(|one, other| one.pass.family() == other.pass.family()).filter(|family| family.len() > 1)
+    {
+        offers.retain(|offer| family.iter().all(|grouped| grouped.pass != offer.pass));
+        let choice = |offer: &Arc<Offer>| {
+            let (offset, work) = (here.function.base() + here.offset, Work::OnFunction(offer.pass.name.to_owned()));
+            (offer.title(), Deferred { uri: view.uri.clone(), version: view.version, offset, work })
+        };
+        let group = PassGroup { passes: family.iter().map(choice).collect(), as_diff: view.shows_diffs() };
+        let title = format!("{} more passes {}…", family.len(), family[0].pass.family());
+        let command = Some(Command::new(title.clone(), CHOOSE_PASS.to_owned(), Some(vec![json!(group)])));
+        entries.push((CodeAction { command, ..action(title, "refactor.rewrite.passes") }, None));
+    }
+    entries
 }
 
 fn module_actions() -> impl Iterator<Item = Entry> {
@@ -242,7 +284,7 @@ pub(super) fn code_actions(
         entries.extend(document_actions(view, support, params, range.start));
     }
     if let Some(here) = &here {
-        entries.extend(function_actions(view, support, here, touches(params, "refactor.rewrite.pass"), cancelled));
+        entries.extend(function_actions(view, support, here, params, cancelled));
     }
     if !view.is_read_only() {
         let actions = super::checks::actions(view, params.range, touches(params, "quickfix"));

@@ -14,6 +14,7 @@ pub(super) const SHOW_DIFF: &str = "irlsp.server.showDiff";
 pub(super) const SHOW_OUTPUT: &str = "irlsp.server.showOutput";
 pub(super) const RUN_LINE: &str = "irlsp.server.runLine";
 pub(super) const UPDATE_CHECKS: &str = "irlsp.server.updateChecks";
+pub(super) const CHOOSE_PASS: &str = "irlsp.server.choosePass";
 pub(super) const TRACE_LINE: &str = "irlsp.server.traceLine";
 pub(super) const RUN: &str = "irlsp.server.run";
 pub(super) const DEBUG: &str = "irlsp.server.debug";
@@ -22,9 +23,9 @@ pub(super) const LOAD_PROFILE: &str = "irlsp.server.loadProfile";
 pub(super) const PROVE: &str = "irlsp.server.prove";
 pub(super) const STEP_THROUGH: &str = "irlsp.server.stepThrough";
 #[rustfmt::skip]
-const COMMANDS: [&str; 15] = [
+const COMMANDS: [&str; 16] = [
     APPLY, SHOW_PREVIEW, SHOW_EXTRACT, SHOW_DIFF, SHOW_OUTPUT, RUN_LINE, TRACE_LINE, RUN, DEBUG, CLEAR_RUN, LOAD_PROFILE,
-    PROVE, STEP_THROUGH, UPDATE_CHECKS, SHOW_OBSTACLE,
+    PROVE, STEP_THROUGH, UPDATE_CHECKS, SHOW_OBSTACLE, CHOOSE_PASS,
 ];
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,14 +6,16 @@ use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDi
 use ir_syntax::{TextEdit, print};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, ShowDocumentParams, TextDocumentPositionParams, Url};
+use tower_lsp::lsp_types::{
+    ExecuteCommandParams, MessageActionItem, MessageType, ShowDocumentParams, TextDocumentPositionParams, Url,
+};
 
 use super::capabilities::{
-    APPLY, CLEAR_RUN, DEBUG, LOAD_PROFILE, PROVE, RUN, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OBSTACLE, SHOW_OUTPUT,
-    SHOW_PREVIEW, STEP_THROUGH, TRACE_LINE, UPDATE_CHECKS,
+    APPLY, CHOOSE_PASS, CLEAR_RUN, DEBUG, LOAD_PROFILE, PROVE, RUN, RUN_LINE, SHOW_DIFF, SHOW_EXTRACT, SHOW_OBSTACLE,
+    SHOW_OUTPUT, SHOW_PREVIEW, STEP_THROUGH, TRACE_LINE, UPDATE_CHECKS,
 };
 use super::convert;
-use super::deferred::{Deferred, Purpose, Work};
+use super::deferred::{Deferred, PassGroup, Purpose, Work};
 use super::document::View;
 use super::native::preview;
 use super::request::{argument, failed};
@@ -46,21 +48,9 @@ impl Server {
             DEBUG | STEP_THROUGH => {
                 return Err(failed("only an editor's plugin can start the debugger, which is `irlsp dap`"));
             }
-            APPLY => {
-                if let Some(edit) = self.deferred_edit(argument(first)?).await? {
-                    self.ask(|client| async move { client.apply_edit(edit).await }).await;
-                }
-            }
-            SHOW_DIFF => {
-                let deferred: Deferred = argument(first.and_then(|first| first.get("work").cloned()))?;
-                if matches!(deferred.work, Work::Edits(_)) {
-                    return Err(Error::invalid_params("only a pass is shown as a diff"));
-                }
-                if let Some(diff) = self.work_out(deferred.clone(), Purpose::Show, unified_diff).await? {
-                    self.show_file("changes", "diff", diff.into_bytes()).await?;
-                    self.tell_verdict(deferred)?;
-                }
-            }
+            APPLY => self.apply_work(argument(first)?).await?,
+            SHOW_DIFF => self.show_work(argument(first.and_then(|first| first.get("work").cloned()))?).await?,
+            CHOOSE_PASS => self.choose_pass(argument(first)?).await?,
             SHOW_OUTPUT => {
                 let output = self.output_of(argument(first)?).await?;
                 let extension =
@@ -82,6 +72,40 @@ impl Server {
             other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
         }
         Ok(None)
+    }
+
+    async fn apply_work(&self, deferred: Deferred) -> Result<()> {
+        if let Some(edit) = self.deferred_edit(deferred).await? {
+            self.ask(|client| async move { client.apply_edit(edit).await }).await;
+        }
+        Ok(())
+    }
+
+    async fn show_work(&self, deferred: Deferred) -> Result<()> {
+        if matches!(deferred.work, Work::Edits(_)) {
+            return Err(Error::invalid_params("only a pass is shown as a diff"));
+        }
+        if let Some(diff) = self.work_out(deferred.clone(), Purpose::Show, unified_diff).await? {
+            self.show_file("changes", "diff", diff.into_bytes()).await?;
+            self.tell_verdict(deferred)?;
+        }
+        Ok(())
+    }
+
+    async fn choose_pass(&self, PassGroup { passes, as_diff }: PassGroup) -> Result<()> {
+        let item = |(title, _): &(String, Deferred)| MessageActionItem {
+            title: title.clone(),
+            properties: Default::default(),
+        };
+        let items = Some(passes.iter().map(item).collect());
+        let answer = self
+            .ask(|client| async move { client.show_message_request(MessageType::INFO, "Which pass?", items).await });
+        let answer = answer.await.flatten().map(|item| item.title);
+        match passes.into_iter().find(|(title, _)| Some(title) == answer.as_ref()) {
+            Some((_, work)) if as_diff => self.show_work(work).await,
+            Some((_, work)) => self.apply_work(work).await,
+            None => Ok(()),
+        }
     }
 
     async fn show_for_function(

@@ -47,6 +47,13 @@ pub(super) enum Work {
     Edits(Vec<(u32, u32, String)>),
 }
 
+/// Passes that share one entry of a menu, each with its title.
+#[derive(Serialize, Deserialize)]
+pub(super) struct PassGroup {
+    pub(super) passes: Vec<(String, Deferred)>,
+    pub(super) as_diff: bool,
+}
+
 /// How long a menu waits for the prover, for each pass.
 const BEFORE_OFFERING: Duration = Duration::from_millis(100);
 

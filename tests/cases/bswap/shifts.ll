@@ -27,24 +27,9 @@ define i32 @nearly(i32 %x) {
 
 ; ---- expected ----
 ; 10:3: done[bswap]: this swaps the bytes of `%x`
-; 22:3: done[bswap]: this swaps the bytes of `%x`
 ;
 ; define i32 @swap(i32 %x) {
 ;   %r = call i32 @llvm.bswap.i32(i32 %x)
 ;   ret i32 %r
 ; }
-;
-; define i32 @nearly(i32 %x) {
-;   %c.shifted = lshr i32 %x, 8
-;   %c = and i32 %c.shifted, 65024
-;   %d = lshr i32 %x, 24
-;   %ab.trunc = trunc i32 %x to i16
-;   %ab.call = call i16 @llvm.bswap.i16(i16 %ab.trunc)
-;   %ab.zext = zext i16 %ab.call to i32
-;   %ab = shl i32 %ab.zext, 16
-;   %abc = or i32 %ab, %c
-;   %r = or i32 %abc, %d
-;   ret i32 %r
-; }
 ; declare i32 @llvm.bswap.i32(i32)
-; declare i16 @llvm.bswap.i16(i16)

@@ -3,6 +3,7 @@
 use ir_syntax::edit::{Editor, Use};
 use ir_syntax::ir::{Block, Inst, Op, Symbol, Value};
 
+use crate::analysis::cycles;
 use crate::passes::{FunctionContext, Pass, Scope};
 
 pub(crate) static PASS: Pass = Pass {
@@ -17,7 +18,7 @@ pub(crate) static PASS: Pass = Pass {
 fn run(cx: &mut FunctionContext<'_>) {
     let cfg = cx.cfg();
     // A loop keeps its one way in and its one way back.
-    let is_header = |block: Block| cfg.predecessors(block).iter().any(|&from| cfg.place(from) >= cfg.place(block));
+    let is_header = |block: Block| cycles::is_header(&cfg, block);
     let mut checked = None;
     // From the bottom up, so that no entry is moved twice.
     for &block in cfg.reverse_postorder().iter().rev() {

@@ -1,9 +1,13 @@
 //! Passes on control flow.
 
 pub(crate) mod crited;
+mod cselim;
 mod dom;
+mod ehcleanup;
 mod ifcombine;
+mod iftoswitch;
 pub(super) mod invert;
+mod isolate_paths;
 pub(crate) mod jump;
 pub(crate) mod layout;
 mod mergephi;
@@ -12,6 +16,8 @@ mod profile;
 mod speculation;
 pub(super) mod switch;
 pub(crate) mod switchconv;
+mod tail_merge;
+mod tracer;
 
 use super::Pass;
 
@@ -20,9 +26,16 @@ pub(super) static PASSES: &[&Pass] = &[
     &switchconv::PASS,
     &layout::PASS,
     &dom::PASS,
+    &dom::EARLY,
     &phiopt::PASS,
     &ifcombine::PASS,
     &mergephi::PASS,
     &crited::PASS,
     &profile::PASS,
+    &tracer::PASS,
+    &ehcleanup::PASS,
+    &tail_merge::PASS,
+    &cselim::PASS,
+    &isolate_paths::PASS,
+    &iftoswitch::PASS,
 ];

@@ -8,7 +8,6 @@ use ir_syntax::ir::{Global, Linkage, Name, Symbol};
 use ir_syntax::meaning::Intrinsic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::call_graph::CallGraph;
 use crate::passes::{ModuleContext, Pass, Scope};
 
 pub(crate) static PASS: Pass = Pass {
@@ -22,7 +21,7 @@ pub(crate) static PASS: Pass = Pass {
 
 fn run(cx: &mut ModuleContext<'_>) {
     let (program, context) = (cx.program(), cx.module.context());
-    let graph = CallGraph::new(program);
+    let graph = cx.call_graph();
     let globals = || graph.nodes.iter().filter_map(|node| program.global(node.name));
     let mut comdats = FxHashMap::<Symbol, Vec<Name>>::default();
     for global in globals() {

@@ -8,21 +8,20 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use ir_syntax::edit::{Editor, NewInst, Position};
+use ir_syntax::edit::Editor;
 use ir_syntax::ir::{
-    Attribute, AttributeKind, Attributes, Block, CallInfo, CallingConvention, ConstantKind, Flags, Function, Inst,
-    Linkage, Metadata, Name, NodeKind, Op, Symbol, Type, Value,
+    Attribute, AttributeKind, Attributes, Block, CallingConvention, ConstantKind, Flags, Function, Inst, Linkage,
+    Metadata, Name, NodeKind, Op, Symbol, Type, Value,
 };
 use ir_syntax::meaning::{Copying, Intrinsic, Traits};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::call_graph::CallGraph;
+use super::inline::copy::forward;
 use crate::passes::{ModuleContext, Pass, Scope};
 use crate::semantics::calls::is_bound_to_frame;
 use crate::semantics::program::Program;
 use crate::transform::attributes::edit_attributes;
-use crate::transform::locations::unknown_line;
 
 pub(crate) static PASS: Pass = Pass {
     name: "icf",
@@ -70,7 +69,7 @@ fn run(cx: &mut ModuleContext<'_>) {
         bypassed.extend(callees);
         cx.keep(editor);
     }
-    let graph = CallGraph::new(cx.program());
+    let graph = cx.call_graph();
     for (twin, survivor) in twins {
         let (name, show) = (twin.name(), |name| module.context().show_name('@', name));
         let is_unused =
@@ -99,7 +98,7 @@ fn allow_recursion(cx: &mut ModuleContext<'_>, survivors: &[Name]) {
     if promising.is_empty() {
         return;
     }
-    let between = CallGraph::new(cx.program()).between(cx.program(), survivors);
+    let between = cx.call_graph().between(cx.program(), survivors);
     for function in promising.iter().filter(|function| between.contains(&function.name())) {
         let mut editor = Editor::new(function);
         edit_attributes(&mut editor, module, |attribute| attribute.kind() == Some(AttributeKind::NoRecurse), &[]);
@@ -217,15 +216,6 @@ fn thunk(program: Program<'_>, twin: &Function, survivor: Name) -> Option<Editor
     let old: Vec<Block> = editor.blocks().collect();
     let entry = editor.add_block(context.name("entry"), None);
     editor.remove_blocks(&old);
-    let mut info = CallInfo::plain(header.value_type, 0);
-    (info.convention, info.result_attributes) = (signature.convention, signature.result_attributes);
-    info.arg_attributes = signature.param_attributes.iter().copied().collect();
-    let operands: Vec<Value> =
-        [address_of(twin, survivor)].into_iter().chain((0..twin.params().len() as u32).map(Value::Param)).collect();
-    let call =
-        editor.insert(Position::End(entry), NewInst::new(Op::Call(context.call(&info)), twin.result_type(), &operands));
-    editor.set_attachment(call, Symbol::DBG, unknown_line(twin));
-    let result = &[call.into()][..usize::from(twin.result_type() != Type::VOID)];
-    editor.insert(Position::End(entry), NewInst::new(Op::Ret, Type::VOID, result).like(call));
+    forward(&mut editor, entry, survivor);
     Some(editor)
 }

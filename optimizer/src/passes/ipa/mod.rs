@@ -1,10 +1,17 @@
 //! Passes that look across functions.
 
+mod cdtor;
+mod devirt;
+mod fnsplit;
 pub(crate) mod globaldce;
 pub(crate) mod icf;
 pub(crate) mod inline;
 pub(crate) mod ipa_cp;
+mod ipa_profile;
 mod ipa_reference;
+mod ipa_sra;
+mod modref;
+mod pta;
 pub(crate) mod pure_const;
 mod visibility;
 
@@ -17,10 +24,18 @@ pub(super) static PASSES: &[&Pass] = &[
     &inline::PASS,
     &pure_const::PASS,
     &ipa_cp::PASS,
+    &ipa_cp::clone::PASS,
     &icf::PASS,
     &globaldce::PASS,
     &visibility::PASS,
     &ipa_reference::PASS,
+    &ipa_sra::PASS,
+    &modref::PASS,
+    &fnsplit::PASS,
+    &ipa_profile::PASS,
+    &devirt::PASS,
+    &cdtor::PASS,
+    &pta::PASS,
 ];
 
 /// Whether it is a pointer, or a vector of them.

@@ -47,7 +47,7 @@ fn rebuild(cx: &mut FunctionContext<'_>, join: Inst) -> Option<()> {
     let bytes = Some(&all[first..=last]).filter(|bytes| matches!(bytes.len(), 2 | 4 | 8))?;
     let (ty, whole) = (Type::int(8 * bytes.len() as u32), cx.editor.ty(join));
     let (number, direction) = match run_of(bytes) {
-        Some(((source, lowest), Direction::Down)) if !is_half_done(cx, join, source) => {
+        Some(((source, lowest), Direction::Down)) if first == 0 && !is_half_done(cx, join, source) => {
             cx.done(join, format_args!("this swaps the bytes of `{}`", cx.show(source)));
             let mut code = cx.before(join);
             let shifted = code.shift(BinaryOp::LShr, source, 8 * u64::from(lowest));

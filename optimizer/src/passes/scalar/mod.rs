@@ -9,15 +9,21 @@ pub(crate) mod dse;
 #[cfg(test)]
 mod exhaustive;
 mod forwprop;
+mod hoist;
+mod phiprop;
 mod reassoc;
+mod recip;
 pub(crate) mod redundancy;
 mod sink;
 mod slsr;
 mod sra;
 pub(crate) mod ssa;
 mod store_merging;
+mod tailc;
 mod tailr;
+mod uncprop;
 mod vrp;
+mod widening_mul;
 
 use self::redundancy::{fre, pre};
 use super::Pass;
@@ -40,4 +46,10 @@ pub(super) static PASSES: &[&Pass] = &[
     &tailr::PASS,
     &bswap::PASS,
     &store_merging::PASS,
+    &hoist::PASS,
+    &phiprop::PASS,
+    &uncprop::PASS,
+    &tailc::PASS,
+    &recip::PASS,
+    &widening_mul::PASS,
 ];

@@ -4,7 +4,7 @@
 //! product so far in an *accumulator*, which each `ret` applies.
 
 use ir_syntax::edit::{Editor, NewInst, Position};
-use ir_syntax::ir::{BinaryOp, Block, Function, Inst, Op, TailKind, Value};
+use ir_syntax::ir::{BinaryOp, Block, Function, Inst, Op, Symbol, TailKind, Value};
 use ir_syntax::meaning::Traits;
 
 use crate::analysis::objects::{Object, address_escapes, is_fixed_slot, may_resume};
@@ -130,6 +130,10 @@ fn split_entry(editor: &mut Editor) -> Block {
 }
 
 fn make_loop(editor: &mut Editor, sites: &[Site], accumulation: Option<Op>) {
+    // An alias scope holds within one call, and the loop makes many calls one.
+    for inst in editor.all_insts().collect::<Vec<_>>() {
+        [Symbol::ALIAS_SCOPE, Symbol::NOALIAS].into_iter().for_each(|kind| editor.set_attachment(inst, kind, None));
+    }
     let (entry, header) = (editor.entry(), split_entry(editor));
     let first = editor.first_inst(header).expect("a block has a terminator");
     let add_phi = |editor: &mut Editor, start: Value, name| {

@@ -57,6 +57,10 @@ impl Plan {
         if let Some(block) = body.blocks.iter().copied().find(is_fixed) {
             return Err(Refusal::new(block, "only some iterations come to this exit, or its address is taken"));
         }
+        let has_side_door = |&block: &Block| editor.predecessors(block).any(|from| !body.blocks.contains(&from));
+        if let Some(block) = body.blocks[1..].iter().copied().find(has_side_door) {
+            return Err(Refusal::new(block, "unreachable code leads here; `jump` removes that"));
+        }
         let (evolutions, _) = place.analyze(cx);
         let accesses: Vec<Access> =
             body.insts(editor).filter_map(|inst| Access::of(cx.program(), &evolutions, inst)).collect();

@@ -17,7 +17,7 @@ const CALL: i32 = 5;
 /// Free instructions still take time to copy: so many of them may stand for each unit of the limit.
 const FREE_SHARE: i32 = 8;
 
-pub(super) struct Estimator<'a> {
+pub(crate) struct Estimator<'a> {
     folder: Folder<'a>,
     callee: &'a Function,
     constants: FxHashMap<Value, Const>,
@@ -37,8 +37,14 @@ impl<'a> Estimator<'a> {
         }
     }
 
+    /// For a call of which only these parameters are known.
+    pub(crate) fn with(program: Program<'a>, callee: &'a Function, known: &[(Value, Const)]) -> Self {
+        let (folder, constants) = (Folder::new(program, callee), known.iter().copied().collect());
+        Self { folder, callee, constants, slots: FxHashSet::default() }
+    }
+
     /// `None` if it is over the limit.
-    pub(super) fn cost(mut self, limit: i32) -> Option<i32> {
+    pub(crate) fn cost(mut self, limit: i32) -> Option<i32> {
         let callee = self.callee;
         let (mut cost, mut steps) = (-CALL - callee.params().len() as i32, FREE_SHARE * (limit + CALL));
         let (mut queue, mut seen) = (std::collections::VecDeque::from([callee.entry()]), FxHashSet::default());

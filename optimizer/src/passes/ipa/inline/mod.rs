@@ -6,7 +6,8 @@
 
 mod attributes;
 mod body;
-mod cost;
+pub(super) mod copy;
+pub(super) mod cost;
 mod legal;
 mod metadata;
 mod unwind;
@@ -41,6 +42,8 @@ const IN_LOOP_OR_HINTED: i32 = 70;
 const HOT: i32 = 110;
 /// The callee goes afterwards, so the program does not grow.
 const ONLY_CALL: i32 = 2000;
+/// A chain of only calls is cut after so many, since each link copies all that was inlined below it.
+const LONGEST_CHAIN: usize = 16;
 /// How much a function may grow in one run.
 const GROWTH: i32 = 10_000;
 
@@ -92,10 +95,11 @@ fn judge(
     if program.callee(caller, call).is_none() {
         return Err("the call has another type than the function".to_owned());
     }
-    let is_only_call = cx.calls.is_some_and(|calls| {
-        calls.has_only_known_calls(callee.header())
-            && calls.node(callee.name()).is_some_and(|node| node.call_count == 1)
-    });
+    let node = cx
+        .calls
+        .filter(|calls| calls.has_only_known_calls(callee.header()))
+        .and_then(|calls| calls.node(callee.name()));
+    let is_only_call = node.is_some_and(|node| !node.sole_calls_above.is_multiple_of(LONGEST_CHAIN));
     let caller_has = |kind| cx.module.has_attribute(caller.header().attributes, kind);
     let block = caller.block_of(call);
     let limit = match () {

@@ -3,6 +3,7 @@
 //! Most of the algebra is the table in `rules`. What a pattern cannot say is in `values`: constants, known bits and
 //! range tests; and in `lanes`, for what moves between the lanes of vectors. When an instruction changes, it and its users are looked at again.
 
+mod addresses;
 mod branches;
 mod lanes;
 mod pattern;

@@ -6,7 +6,7 @@ use ir_syntax::ir::{BinaryOp, CastOp, Const, ConstantKind, Flags, Function, Inst
 use ir_syntax::meaning::Intrinsic;
 use smallvec::SmallVec;
 
-use super::Simplified;
+use super::{Simplified, addresses};
 use crate::analysis::address::Address;
 use crate::analysis::constant_memory;
 use crate::analysis::known_bits::KnownBits;
@@ -51,7 +51,10 @@ pub(super) fn simplify(cx: &mut FunctionContext<'_>, inst: Inst) -> Option<Simpl
         (Op::Load(_), &[pointer]) => always(function, constant_memory::read(cx.program(), function, inst, pointer)?),
         (Op::Call(_), _) => intrinsic(cx, inst),
         (Op::ExtractValue(_), _) => inserted_field(function, inst),
-        (Op::ICmp(test), &[left, right]) if function.ty(left).is_ptr() => compare_with_null(cx, test, left, right),
+        (Op::ICmp(test), &[left, right]) if function.ty(left).is_ptr() => {
+            compare_with_null(cx, test, left, right).or_else(|| addresses::compare(cx, test, left, right))
+        }
+        (Op::GetElementPtr(_), _) => addresses::join(cx, inst),
         (Op::ICmp(test), &[left, right]) => {
             let (right, left) = (KnownBits::of(function, right)?, KnownBits::of(function, left)?);
             let differ = left.ones & !right.possible | right.ones & !left.possible != 0;

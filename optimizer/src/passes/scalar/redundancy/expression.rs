@@ -3,9 +3,8 @@
 use ir_syntax::ir::{Function, Inst, Op, Type, TypeTable, Value};
 use smallvec::SmallVec;
 
-use crate::analysis::address::has_known_layout;
+use crate::analysis::address::forward_bytes;
 use crate::analysis::memory::Version;
-use crate::semantics::addresses::{Move, moves};
 
 /// Instructions with equal expressions have equal results, flags aside.
 #[derive(PartialEq, Eq, Hash)]
@@ -37,7 +36,7 @@ impl Expression {
                 operands.reverse();
             }
             Op::Phi if operands.len() == 4 && operands[1].block() > operands[3].block() => operands.rotate_left(2),
-            Op::GetElementPtr(source) if let Some(bytes) = constant_offset(types, function, source, &operands[1..]) => {
+            Op::GetElementPtr(source) if let Some(bytes) = forward_bytes(types, function, source, &operands[1..]) => {
                 (op, offset) = (Op::GetElementPtr(Type::I8), bytes);
                 operands.truncate(1);
             }
@@ -45,18 +44,4 @@ impl Expression {
         }
         Self { op, ty: function.ty(inst), operands, offset, version: Version::Entry }
     }
-}
-
-/// The bytes that the indices step over, if none steps back. Then `inbounds` asks the same of any indices with that sum.
-fn constant_offset(types: &TypeTable, function: &Function, source: Type, indices: &[Value]) -> Option<u32> {
-    let number = |index: &Value| u16::try_from(function.signed_constant(*index)?).ok();
-    if !indices.iter().all(|index| number(index).is_some()) || !has_known_layout(types, source) {
-        return None;
-    }
-    let steps = moves(types, source, indices.iter().map(|index| number(index).map(u128::from)))?;
-    let sum = steps.into_iter().zip(indices).try_fold(0u64, |sum, (step, index)| match step {
-        Move::Field(bytes) => sum.checked_add(bytes),
-        Move::Elements(size) => sum.checked_add(size.checked_mul(number(index)?.into())?),
-    });
-    i16::try_from(sum?).ok().map(|offset| offset as u32)
 }

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use super::expression::Expression;
 use crate::analysis::address::Address;
 use crate::analysis::alias::Location;
+use crate::analysis::cycles::is_header;
 use crate::analysis::memory::{Contents, Memory};
 use crate::passes::FunctionContext;
 use crate::transform::motion::{drop_poison_promises, keep_common_promises, speculate};
@@ -94,10 +95,6 @@ impl Merger {
         Self { cfg, dominators, max_copies, computed, loads, heirs, waiting, leftovers, plan, joins_left }
     }
 
-    pub(super) fn is_header(&self, block: Block) -> bool {
-        self.cfg.predecessors(block).iter().any(|&from| self.cfg.place(from) >= self.cfg.place(block))
-    }
-
     /// The sources of a block's edges, if it is a join that is worth looking at.
     fn sources(&self, join: Block) -> Option<SmallVec<[Block; 4]>> {
         let sources = Some(self.cfg.predecessors(join)).filter(|all| (2..=MAX_EDGES).contains(&all.len()))?;
@@ -116,9 +113,9 @@ impl Merger {
         let sources = self.sources(join)?;
         let is_counter = |operand: &Value| {
             let phi = operand.inst().filter(|&phi| editor.op(phi) == Op::Phi && editor.ty(phi).is_int());
-            phi.is_some_and(|phi| editor.block_of(phi) != join && self.is_header(editor.block_of(phi)))
+            phi.is_some_and(|phi| editor.block_of(phi) != join && is_header(&self.cfg, editor.block_of(phi)))
         };
-        if self.is_header(join) || editor.operands(inst).iter().any(is_counter) {
+        if is_header(&self.cfg, join) || editor.operands(inst).iter().any(is_counter) {
             return None;
         }
         let (mut entries, mut copies) = (SmallVec::new(), if may_copy { self.max_copies } else { 0 });
@@ -199,7 +196,7 @@ impl Merger {
         }
         self.joins_left = self.joins_left.checked_sub(1)?;
         let is_above = |part: Inst| self.dominators.dominates(editor.block_of(part), join);
-        let is_known = match self.is_header(join) {
+        let is_known = match is_header(&self.cfg, join) {
             true => memory.is_known_before(editor, address, join),
             false => address.parts().filter_map(Value::inst).all(is_above),
         };

@@ -11,6 +11,7 @@ use super::expression::Expression;
 use super::merge::Merger;
 use super::{equalities, forward};
 use crate::analysis::alias::{Location, is_simple_access};
+use crate::analysis::cycles::is_header;
 use crate::analysis::memory::{Contents, MAX_STEPS, Memory, Version};
 use crate::passes::FunctionContext;
 use crate::semantics::effects::Effects;
@@ -36,7 +37,7 @@ impl<'a> Walk<'a> {
     pub(super) fn run(mut self, cx: &mut FunctionContext<'_>) {
         for &block in self.cfg.clone().reverse_postorder() {
             equalities::follow_edge(cx, &self.dominators, block);
-            if self.merger.is_header(block) {
+            if is_header(&self.cfg, block) {
                 equalities::merge_cycles(cx, block);
             }
             let (mut next, mut is_certain) = (cx.editor.first_inst(block), self.merger.max_copies > 0);

@@ -6,6 +6,8 @@
 //!
 //! What a function reached through a pointer parameter it then reaches as a global, which its attributes must allow.
 
+pub(super) mod clone;
+
 use std::sync::Arc;
 
 use ir_syntax::Module;
@@ -53,7 +55,7 @@ impl State {
 
 fn run(cx: &mut ModuleContext<'_>) {
     let (program, functions) = (cx.program(), cx.functions());
-    let params = constant_params(program, &functions, cx.may_change);
+    let params = constant_params(program, &cx.call_graph(), &functions, cx.may_change);
     let results: FxHashMap<Name, Const> = functions
         .par_iter()
         .filter_map(|function| Some((function.name(), constant_result(program, function)?)))
@@ -104,10 +106,10 @@ fn favours_arguments(module: &Module, attributes: Attributes) -> bool {
 /// A parameter that is not listed varies.
 fn constant_params(
     program: Program<'_>,
+    graph: &CallGraph,
     functions: &[Arc<Function>],
     may_change: &dyn Fn(&Function) -> bool,
 ) -> FxHashMap<Param, State> {
-    let graph = CallGraph::new(program);
     let mut states = FxHashMap::default();
     // One that stays as it is would hand on a constant that its attributes, such as `noalias`, know nothing of.
     let is_open = |function: &&Arc<Function>| {
