@@ -165,7 +165,7 @@ fn the_pass_reference_is_true() {
         assert!(block == 0 || actual != blocks[0], "the example of {heading} shows no change");
         if actual != written {
             assert!(env::var_os("IRLSP_REFRESH").is_some(), "{heading} is out of date; run with IRLSP_REFRESH=1");
-            let at = start + section.rfind(written).unwrap();
+            let at = start + section.rfind(&format!("{written}```")).unwrap();
             reference.replace_range(at..at + written.len(), &actual);
             fs::write(path, &reference).unwrap();
         }

@@ -10,7 +10,7 @@ use crate::passes::{FunctionContext, Pass, Scope};
 
 pub(crate) static PASS: Pass = Pass {
     name: "profile",
-    title: "Estimate branch weights",
+    title: "Estimate branch probabilities",
     summary: "Give each branch that has no weights those that its test, its loop and its targets suggest",
     llvm_name: None,
     keeps_pointee_types: true,
