@@ -3,8 +3,6 @@
 use ir_syntax::ir::{BinaryOp, CastOp, ConstantKind, Flags, Function, Op, Type, TypeKind, TypeTable, Value};
 use smallvec::SmallVec;
 
-use crate::semantics::addresses::{Move, moves};
-
 const MAX_STEPS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -164,18 +162,4 @@ fn only_number(types: &TypeTable, ty: Type, depth: u32) -> Option<u64> {
             fields[1..].iter().all(|&field| only_number(types, field, depth) == Some(first)).then_some(first)
         }
     }
-}
-
-/// The bytes that the indices step over, if none steps back. Then `inbounds` asks the same of any indices with that sum.
-pub(crate) fn forward_bytes(types: &TypeTable, function: &Function, source: Type, indices: &[Value]) -> Option<u32> {
-    let number = |index: &Value| u16::try_from(function.signed_constant(*index)?).ok();
-    if !indices.iter().all(|index| number(index).is_some()) || !has_known_layout(types, source) {
-        return None;
-    }
-    let steps = moves(types, source, indices.iter().map(|index| number(index).map(u128::from)))?;
-    let sum = steps.into_iter().zip(indices).try_fold(0u64, |sum, (step, index)| match step {
-        Move::Field(bytes) => sum.checked_add(bytes),
-        Move::Elements(size) => sum.checked_add(size.checked_mul(number(index)?.into())?),
-    });
-    i16::try_from(sum?).ok().map(|offset| offset as u32)
 }

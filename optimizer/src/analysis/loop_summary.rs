@@ -58,7 +58,8 @@ impl LoopSummary {
 fn dependences(module: &Module, evolutions: &Evolutions) -> Option<Vec<String>> {
     const MAX_ACCESSES: usize = 64;
     let Evolutions { function, loops, id, .. } = *evolutions;
-    let program = Program { module, earlier: &Change::default() };
+    let unchanged = Change::default();
+    let program = Program::new(module, &unchanged);
     let insts = || loops.blocks(id).iter().flat_map(|&block| function.insts(block));
     let accesses: Vec<Access> =
         insts().filter_map(|inst| Access::of(program, evolutions, inst)).take(MAX_ACCESSES + 1).collect();

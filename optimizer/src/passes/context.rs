@@ -16,6 +16,7 @@ use super::{Pass, Refusal, Remark, RemarkKind, Scope};
 use crate::analysis::cache::{AnalysisCache, Graph};
 use crate::analysis::call_graph::{CallGraph, CallGraphCache};
 use crate::analysis::loops::Loops;
+use crate::semantics::memo::CallMemo;
 use crate::semantics::program::Program;
 use crate::target::Cpu;
 
@@ -47,6 +48,7 @@ pub struct FunctionContext<'a> {
     pub(crate) cpu: Option<Cpu>,
     /// The calls as they were before this group of passes, if it goes through a whole module with callees first.
     pub(crate) calls: Option<&'a CallGraph>,
+    pub(crate) memo: Option<&'a CallMemo>,
     analyses: AnalysisCache,
     cancelled: &'a AtomicBool,
     checks_pointees: bool,
@@ -68,6 +70,7 @@ impl<'a> FunctionContext<'a> {
             focus: None,
             cpu: None,
             calls,
+            memo: None,
             analyses,
             cancelled,
             checks_pointees,
@@ -186,7 +189,7 @@ pub(crate) struct ModuleContext<'a> {
 
 impl<'a> ModuleContext<'a> {
     pub(crate) fn program(&self) -> Program<'_> {
-        Program { module: self.module, earlier: self.change }
+        Program::new(self.module, self.change)
     }
 
     pub(crate) fn function(&self, name: Name) -> Option<&Arc<Function>> {

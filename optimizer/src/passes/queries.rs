@@ -14,7 +14,7 @@ use crate::transform::motion::replace_and_sweep;
 
 impl<'a> FunctionContext<'a> {
     pub(crate) fn program(&self) -> Program<'a> {
-        Program { module: self.module, earlier: self.earlier }
+        Program { module: self.module, earlier: self.earlier, memo: self.memo }
     }
 
     pub(crate) fn effects(&self, inst: Inst) -> Effects {

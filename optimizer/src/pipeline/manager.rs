@@ -22,6 +22,7 @@ use super::{Outcome, PassError, Settings, Step};
 use crate::analysis::call_graph::{CallGraph, CallGraphCache};
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, ModuleContext, Pass, Remark, Scope, Shared, pointee_checker};
+use crate::semantics::memo::CallMemo;
 use crate::semantics::program::Program;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
@@ -127,8 +128,7 @@ impl<'a> Manager<'a> {
     fn run_stretch(&mut self, nodes: &[Node]) -> Result<(), PassError> {
         let is_ordered =
             self.settings.function.is_none() && nodes.iter().any(|node| self.pipeline.wants_callees_first(node));
-        let calls =
-            is_ordered.then(|| self.call_graphs.get(Program { module: self.module, earlier: &self.outcome.change }));
+        let calls = is_ordered.then(|| self.call_graphs.get(Program::new(self.module, &self.outcome.change)));
         let waves = calls.as_ref().map_or_else(|| vec![self.chosen.clone()], |calls| calls.callees_first(&self.chosen));
         let mut versions = BTreeMap::<Turn, Vec<Function>>::new();
         let mut so_far = self.verify_in.map(|_| self.outcome.change.clone()).unwrap_or_default();
@@ -161,8 +161,10 @@ impl<'a> Manager<'a> {
             calls,
         };
         let travel = |function: &Arc<Function>| {
+            let memo = CallMemo::default();
             let (mut cx, mut journey) = (FunctionContext::new(shared, function), Journey::default());
             (cx.focus, cx.cpu) = (self.settings.focus, self.settings.cpu);
+            cx.memo = Some(&memo);
             self.run_on_function(nodes, &mut cx, &mut journey)?;
             if cx.editor.revision() > 0 {
                 journey.result = Some(cx.editor.into_function().expect("each turn was checked"));

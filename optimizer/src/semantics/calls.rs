@@ -43,7 +43,10 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn call_has(self, function: &Function, call: Inst, kind: AttributeKind) -> bool {
-        self.call_attributes(function, call).any(|attribute| attribute.kind() == Some(kind))
+        match self.memo.filter(|_| function.op(call).call().is_some()) {
+            Some(memo) => memo.answer(self, function, call).has(kind),
+            None => self.call_attributes(function, call).any(|attribute| attribute.kind() == Some(kind)),
+        }
     }
 
     /// The first function attribute of a call that has one of these traits.

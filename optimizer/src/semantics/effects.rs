@@ -79,6 +79,9 @@ pub(crate) struct CallEffects {
 
 impl CallEffects {
     pub(crate) fn of(program: Program<'_>, function: &Function, call: Inst) -> Self {
+        if let Some(memo) = program.memo {
+            return memo.answer(program, function, call).effects;
+        }
         let mut this = Self::by_attributes(program, function, call);
         let (intrinsic, callee) = (function.called_intrinsic(call), function.constant(function.operand(call, 0)));
         let assembly =

@@ -7,6 +7,7 @@ pub(crate) mod calls;
 pub(crate) mod domain;
 pub(crate) mod effects;
 pub(crate) mod fold;
+pub(crate) mod memo;
 pub(crate) mod number;
 pub(crate) mod operations;
 pub(crate) mod program;

@@ -5,13 +5,21 @@ use ir_syntax::edit::Change;
 use ir_syntax::ir::{Attribute, Attributes, Function, Global, Linkage, Name, TypeTable, Visibility};
 use ir_syntax::meaning::Traits;
 
+use super::memo::CallMemo;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Program<'a> {
     pub(crate) module: &'a Module,
     pub(crate) earlier: &'a Change,
+    /// What has been found out about calls, if someone keeps that while `earlier` stays as it is.
+    pub(crate) memo: Option<&'a CallMemo>,
 }
 
 impl<'a> Program<'a> {
+    pub(crate) fn new(module: &'a Module, earlier: &'a Change) -> Self {
+        Self { module, earlier, memo: None }
+    }
+
     pub(crate) fn types(self) -> &'a TypeTable {
         self.module.types()
     }

@@ -49,7 +49,7 @@ pub(in crate::prove) fn execute(world: &mut World<'_>, side: Side<'_>, other: Si
         scopes,
         accesses,
         run,
-        program: Program { module, earlier: &earlier },
+        program: Program::new(module, &earlier),
         domain: Symbolic::new(t, side.is_source),
         frame: Frame::new(function),
         depth: 0,

@@ -142,7 +142,7 @@ pub(super) fn select(
         params: Vec::new(),
         frame: Frame::default(),
         phi_inputs: FxHashMap::default(),
-        returns_twice: may_resume(Program { module, earlier: &Change::default() }, function),
+        returns_twice: may_resume(Program::new(module, &Change::default()), function),
         uses: count_uses(function),
         memory_version: 0,
         known_lanes: FxHashMap::default(),

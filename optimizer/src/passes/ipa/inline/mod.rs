@@ -131,7 +131,7 @@ fn judge(
 
 /// Whether the instruction calls a function that the module defines.
 pub fn calls_a_body(module: &Module, function: &Function, inst: Inst) -> bool {
-    body_called_by(Program { module, earlier: &Change::default() }, function, inst).is_some()
+    body_called_by(Program::new(module, &Change::default()), function, inst).is_some()
 }
 
 /// Inlines one call, whatever it costs and even if it is `noinline`.
@@ -139,7 +139,8 @@ pub fn calls_a_body(module: &Module, function: &Function, inst: Inst) -> bool {
 /// # Errors
 /// A sentence that says why the call cannot be inlined.
 pub fn inline_call(module: &Module, function: &Function, call: Inst) -> Result<Function, String> {
-    let program = Program { module, earlier: &Change::default() };
+    let unchanged = Change::default();
+    let program = Program::new(module, &unchanged);
     let callee = body_called_by(program, function, call).ok_or("this is no call of a function with a body")?;
     PASS.obstacle(module).map_or(Ok(()), Err)?;
     let verdict = legal::callee_is_sound(module, callee)

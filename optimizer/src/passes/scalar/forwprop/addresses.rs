@@ -3,9 +3,10 @@
 use ir_syntax::ir::{AttributeKind, Flags, Function, Inst, IntPredicate, Op, Type, TypeKind, TypeTable, Value};
 
 use super::Simplified;
-use crate::analysis::address::{Address, forward_bytes};
+use crate::analysis::address::{Address, has_known_layout};
 use crate::analysis::objects::whole_object;
 use crate::passes::FunctionContext;
+use crate::semantics::addresses::{Move, moves};
 
 /// The most indices that two computations are joined into.
 const MAX_INDICES: usize = 6;
@@ -82,4 +83,18 @@ pub(super) fn compare(cx: &FunctionContext<'_>, test: IntPredicate, left: Value,
         && is_inside(&one)
         && is_inside(&other);
     are_apart.then(|| answer(false))?
+}
+
+/// The bytes that the indices step over, if none steps back. Then `inbounds` asks the same of any indices with that sum.
+fn forward_bytes(types: &TypeTable, function: &Function, source: Type, indices: &[Value]) -> Option<u32> {
+    let number = |index: &Value| u16::try_from(function.signed_constant(*index)?).ok();
+    if !indices.iter().all(|index| number(index).is_some()) || !has_known_layout(types, source) {
+        return None;
+    }
+    let steps = moves(types, source, indices.iter().map(|index| number(index).map(u128::from)))?;
+    let sum = steps.into_iter().zip(indices).try_fold(0u64, |sum, (step, index)| match step {
+        Move::Field(bytes) => sum.checked_add(bytes),
+        Move::Elements(size) => sum.checked_add(size.checked_mul(number(index)?.into())?),
+    });
+    i16::try_from(sum?).ok().map(|offset| offset as u32)
 }

@@ -122,7 +122,7 @@ impl Merger {
         let mut equals = SmallVec::<[Inst; 4]>::new();
         for from in sources {
             let operands = editor.operands(inst).iter().map(|&operand| translate(editor, operand, join, from));
-            let expression = Expression::new(cx.module.types(), editor, inst, operands.collect::<Option<_>>()?);
+            let expression = Expression::new(editor, inst, operands.collect::<Option<_>>()?);
             let equal = self.computed.get(&expression).and_then(|all| all.nearest(&self.dominators, from));
             let equal = equal.filter(|&equal| editor.has_inst(equal));
             if equal.is_none() {

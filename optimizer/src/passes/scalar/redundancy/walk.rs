@@ -79,7 +79,7 @@ impl<'a> Walk<'a> {
             Op::Call(_) if effects.contains(Effects::READS) => self.memory.before(inst),
             _ => Version::Entry,
         };
-        let mut expression = Expression::new(cx.module.types(), function, inst, function.operands(inst).into());
+        let mut expression = Expression::new(function, inst, function.operands(inst).into());
         expression.version = version;
         if let Some(info) = function.call_info(inst) {
             expression.op = Op::Call(function.context().call(&call_identity(cx.program(), info)));

@@ -94,7 +94,7 @@ fn widened(old: Range, all: Range, bounds: Option<&[i128]>) -> Range {
 
 type Steps = Vec<(Block, Vec<Inst>)>;
 
-/// The integers that the phis depend on or are compared with, and the blocks that lead to those, in preorder.
+/// The integers that the phis depend on or are compared with, and the blocks that tell of those, in preorder.
 fn slice(cx: &FunctionContext<'_>, mut work: Vec<Inst>) -> (SecondaryMap<Inst, bool>, Steps) {
     let (editor, dominators) = (&cx.editor, cx.dominators());
     let mut is_needed = side_table::<Inst, bool>(editor.inst_capacity());
@@ -112,7 +112,10 @@ fn slice(cx: &FunctionContext<'_>, mut work: Vec<Inst>) -> (SecondaryMap<Inst, b
         }
         is_home[editor.block_of(inst)] = true;
         lead_to(Some(editor.block_of(inst)));
-        editor.operands(inst).iter().for_each(|operand| lead_to(operand.block()));
+        for source in editor.operands(inst).iter().filter_map(|operand| operand.block()) {
+            is_home[source] = true;
+            lead_to(Some(source));
+        }
         let tests = editor.uses(inst).take(MAX_NEIGHBOURS).filter(|at| matches!(editor.op(at.inst), Op::ICmp(_)));
         work.extend(tests.filter_map(|at| editor.operand(at.inst, 1 - at.index).inst()));
         if editor.op(inst).call().is_none() || editor.called_intrinsic(inst).is_some() {
@@ -121,7 +124,25 @@ fn slice(cx: &FunctionContext<'_>, mut work: Vec<Inst>) -> (SecondaryMap<Inst, b
     }
     let insts =
         |block: Block| editor.insts(block).take_while(|_| is_home[block]).filter(|&inst| is_needed[inst]).collect();
-    let steps =
-        dominators.preorder().iter().filter(|&&block| is_on_way[block]).map(|&block| (block, insts(block))).collect();
+    let is_told = |block: Block| {
+        let branch = dominators.immediate(block).and_then(|above| editor.terminator(above));
+        branch
+            .and_then(|branch| editor.operands(branch).first())
+            .is_some_and(|&condition| speaks_of(editor, condition, &is_needed, 3))
+    };
+    let steps = dominators
+        .preorder()
+        .iter()
+        .filter(|&&block| is_home[block] || is_on_way[block] && is_told(block))
+        .map(|&block| (block, insts(block)))
+        .collect();
     (is_needed, steps)
+}
+
+fn speaks_of(editor: &Editor, condition: Value, is_needed: &SecondaryMap<Inst, bool>, depth: u32) -> bool {
+    condition.inst().is_some_and(|inst| {
+        let is_open = depth > 0 && matches!(editor.op(inst), Op::ICmp(_) | Op::Binary(_) | Op::Cast(_) | Op::Select);
+        is_needed[inst]
+            || is_open && editor.operands(inst).iter().any(|&operand| speaks_of(editor, operand, is_needed, depth - 1))
+    })
 }

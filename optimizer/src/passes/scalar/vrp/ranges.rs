@@ -46,7 +46,7 @@ impl Ranges {
         }
     }
 
-    /// Blocks come in preorder. A whole subtree may be left out.
+    /// Blocks come in preorder. One that is left out only loses its facts.
     pub(super) fn enter(&mut self, function: &Function, block: Block) {
         while let Some((_, mark)) = self.scopes.pop_if(|(above, _)| !self.dominators.dominates(*above, block)) {
             self.facts.forget_since(mark);
