@@ -156,7 +156,7 @@ impl<'a> Forms<'a> {
         if address.base == pointer || address.assumed_in.is_some() {
             return None;
         }
-        let steps = successors(Some(pointer), |step| Some(function.operand(step.inst()?, 0)));
+        let steps = successors(Some(pointer), |step| function.operands(step.inst()?).first().copied());
         let stays_in_range = |step: Value| step.inst().is_some_and(|inst| function.flags(inst).contains(Flags::NUSW));
         if reading != Reading::Wrapping && !steps.take_while(|&step| step != address.base).all(stays_in_range) {
             return None;

@@ -2,8 +2,8 @@
 
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{
-    Attachment, Block, CallInfo, ConstantKind, Function, Global, GlobalKind, Inst, Linkage, Metadata, Name, Op, Symbol,
-    Type, UnnamedAddr, Value,
+    Attachment, Block, CallInfo, ConstantKind, Function, Global, GlobalKind, Inst, Linkage, Metadata, Name, Op, Param,
+    Symbol, Type, UnnamedAddr, Value,
 };
 use ir_syntax::{Module, Span};
 
@@ -27,8 +27,8 @@ pub(crate) fn copy_of(program: Program<'_>, model: &Function, name: Name) -> Res
         (old.attributes, old.address_space, old.section, old.partition);
     let node = old.attachment(Symbol::DBG).and_then(|own| subprogram_like(program.module, own));
     header.attachments.extend(node.map(|node| Attachment { kind: Symbol::DBG, node, span: Span::default() }));
-    let mut editor =
-        Editor::define(context, header, &model.params().iter().map(|param| param.name).collect::<Vec<_>>());
+    let named = |param: &Param| if let Name::Text(_) = param.name { param.name } else { context.name("argument") };
+    let mut editor = Editor::define(context, header, &model.params().iter().map(named).collect::<Vec<_>>());
     let entry = editor.entry();
     let call = forward(&mut editor, entry, model.name());
     legal::callee_is_sound(program.module, model)?;
