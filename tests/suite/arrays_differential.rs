@@ -103,8 +103,9 @@ impl Writer {
                 self.load(array, ty)
             }
             8..14 => {
+                let alternating = ["add", "sub"][self.lane as usize % 2];
                 let (opcode, left, right) =
-                    (self.pick(&["add", "add", "sub", "mul", "and", "or", "xor"]), operand(self), operand(self));
+                    (self.pick(&["add", alternating, "sub", "mul", "and", "or", "xor"]), operand(self), operand(self));
                 self.emit(format!("{opcode} {ty} {left}, {right}"))
             }
             14 | 15 => {
@@ -188,6 +189,15 @@ impl Writer {
             (_, "float" | "double") => {
                 let term = self.small_float();
                 self.emit(format!("fadd reassoc {ty} {so_far}, {term}"))
+            }
+            (kind @ ("found" | "flag"), _) => {
+                let value = if kind == "flag" {
+                    "-7".into()
+                } else {
+                    self.resize(self.counters[0].clone(), self.counter.0, ty)
+                };
+                let condition = self.condition();
+                self.emit(format!("select i1 {condition}, {ty} {value}, {ty} {so_far}"))
             }
             ("last", _) => {
                 let value = self.resize(so_far, ty, self.arrays[2]);
@@ -310,7 +320,7 @@ fn function(mut rng: Rng, number: usize) -> (String, bool) {
     let [a, b, c] = [(); 3].map(|()| same.unwrap_or(rng.choice(INTEGERS).unwrap()));
     let counter = (rng.choice(["i32", "i64"]).unwrap(), rng.choice(["nsw", "nsw", ""]).unwrap());
     let carried = (0..rng.usize(..3)).map(|index| {
-        match rng.choice(["add", "add", "sub", "xor", "mul", "and", "smax", "umin", "last", "fadd"]) {
+        match rng.choice(["add", "add", "sub", "xor", "mul", "and", "smax", "umin", "last", "found", "flag", "fadd"]) {
             Some("fadd") => (format!("%fadd{index}"), float, "1.0".to_owned()),
             kind => (format!("%{}{index}", kind.unwrap()), rng.choice(INTEGERS).unwrap(), "77".to_owned()),
         }

@@ -7,7 +7,9 @@ use ir_syntax::edit::Editor;
 use ir_syntax::ir::{BinaryOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Value};
 use ir_syntax::meaning::{self, Extreme, Intrinsic, Order, Sign};
 
+use super::evolution::{Evolutions, Reading};
 use super::loops::{Loop, Loops};
+use super::range::IntRange;
 
 const MAX_LINKS: usize = 64;
 
@@ -18,6 +20,8 @@ pub(crate) struct Reduction {
     pub(crate) flags: Flags,
     /// The phi comes first.
     pub(crate) chain: Vec<Inst>,
+    /// Only for [`Self::of_last`]: a number that the operation never picks over an assigned one.
+    pub(crate) unassigned: Option<i128>,
 }
 
 /// Why a phi is none.
@@ -32,18 +36,7 @@ pub(crate) enum Hindrance {
 impl Reduction {
     /// `next` is what the phi takes on the back edge.
     pub(crate) fn of(editor: &Editor, loops: &Loops, id: Loop, phi: Inst, next: Value) -> Result<Self, Hindrance> {
-        let (mut chain, mut visited) = (vec![phi], 0);
-        while let Some(&link) = chain.get(visited) {
-            for user in editor.uses(link).map(|at| at.inst) {
-                if loops.contains(id, editor.block_of(user)) && !chain.contains(&user) {
-                    chain.push(user);
-                }
-            }
-            if chain.len() > MAX_LINKS {
-                return Err(Hindrance::Use(link));
-            }
-            visited += 1;
-        }
+        let chain = chain_of(editor, loops, id, phi)?;
         let is_link = |value: &Value| value.inst().is_some_and(|inst| chain.contains(&inst));
         let (mut operation, mut steps) = (None, Vec::new());
         for &link in &chain[1..] {
@@ -67,8 +60,57 @@ impl Reduction {
         let needed = needed_flags(operation, |call| steps.iter().all(|&it| editor.op(it).call().is_some() == call));
         let flags = steps.iter().fold(Flags::FAST, |common, &step| common & editor.flags(step));
         steps.retain(|&step| !editor.flags(step).contains(needed));
-        if steps.is_empty() { Ok(Self { operation, flags, chain }) } else { Err(Hindrance::Order(steps, needed)) }
+        if steps.is_empty() {
+            Ok(Self { operation, flags, chain, unassigned: None })
+        } else {
+            Err(Hindrance::Order(steps, needed))
+        }
     }
+
+    /// A phi that some iterations set to a constant, or to a counter that cannot wrap. The last value that it was given
+    /// is then the greatest, or the least.
+    pub(crate) fn of_last(editor: &Editor, evolutions: &Evolutions<'_>, phi: Inst, next: Value) -> Option<Self> {
+        let chain = chain_of(editor, evolutions.loops, evolutions.id, phi).ok()?;
+        let is_link = |value: &Value| value.inst().is_some_and(|inst| chain.contains(&inst));
+        let mut assigned: Vec<Value> = Vec::new();
+        for &link in &chain[1..] {
+            match (editor.op(link), editor.operands(link)) {
+                (Op::Select, [condition, arms @ ..]) if !is_link(condition) => assigned.extend(arms),
+                (Op::Phi, entries) if editor.block_of(link) != editor.block_of(phi) => {
+                    assigned.extend(entries.iter().step_by(2))
+                }
+                _ => return None,
+            }
+        }
+        assigned.retain(|value| !is_link(value));
+        let value = *assigned.first().filter(|&first| is_link(&next) && assigned.iter().all(|other| other == first))?;
+        let affine = evolutions.affine(value, Reading::Signed).filter(|affine| affine.assumed.is_empty())?;
+        let range = IntRange { bits: editor.ty(phi).int_bits()?, signed: true };
+        let rises = affine
+            .step
+            .as_constant()
+            .map(|step| step > 0 || step == 0 && affine.first.as_constant() != Some(range.min()))?;
+        let (behind, order) = (if rises { -1 } else { 1 }, Order::Integer(Sign::Signed));
+        let is_beyond = (range.limit(behind) - evolutions.extreme(&affine.first, behind)?).signum() == behind;
+        let operation = meaning::Reduction::Extreme(if rises { Extreme::Max(order) } else { Extreme::Min(order) });
+        is_beyond.then_some(Self { operation, flags: Flags::empty(), chain, unassigned: Some(range.limit(behind)) })
+    }
+}
+
+fn chain_of(editor: &Editor, loops: &Loops, id: Loop, phi: Inst) -> Result<Vec<Inst>, Hindrance> {
+    let (mut chain, mut visited) = (vec![phi], 0);
+    while let Some(&link) = chain.get(visited) {
+        for user in editor.uses(link).map(|at| at.inst) {
+            if loops.contains(id, editor.block_of(user)) && !chain.contains(&user) {
+                chain.push(user);
+            }
+            if chain.len() > MAX_LINKS {
+                return Err(Hindrance::Use(link));
+            }
+        }
+        visited += 1;
+    }
+    Ok(chain)
 }
 
 fn needed_flags(operation: meaning::Reduction, all_are_calls: impl Fn(bool) -> bool) -> Flags {

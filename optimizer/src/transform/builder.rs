@@ -65,7 +65,8 @@ pub(super) fn simplify(function: &Function, op: Op, ty: Type, operands: &[Value]
             return fold::integers(function.context(), op, ty, &constants).map(Value::from);
         }
         (Op::Binary(Add | Sub), _, Some(0)) | (Op::Binary(Mul | UDiv), _, Some(1)) => 0,
-        (Op::Binary(Add), Some(0), _) => 1,
+        (Op::Binary(Add), Some(0), _) | (Op::Binary(Mul), _, Some(0)) => 1,
+        (Op::Binary(Mul), Some(0), _) => 0,
         (Op::Binary(op @ (And | Or)), left, right) if ty == Type::I1 => {
             let known = usize::from(left.is_none());
             let decides = (left.or(right)? == 1) == (op == Or);

@@ -140,8 +140,10 @@ impl Diamond {
         });
         let (op, operands) = call.unwrap_or((Op::Select, [condition, yes, no]));
         let name = name_after(editor, phi, "chosen");
-        let choice =
-            editor.insert(Position::End(self.head), NewInst::new(op, ty, &operands).named(name).like(self.branch));
+        let choice = editor.insert(
+            Position::End(self.head),
+            NewInst::new(op, ty, &operands).flags(editor.flags(phi)).named(name).like(self.branch),
+        );
         editor.set_attachment(
             choice,
             Symbol::PROF,

@@ -152,6 +152,7 @@ pub(super) static RULES: &[Rule] = &[
     rule("(select x -1 0)", "(sext x)"),
     rule("(select x 0 1)", "(xor x -1)").when(|m| m.bits() == 1),
     rule("(select (xor x -1) y z)", "(select x z y)"),
+    rule("(select z (ext x) (ext y))", "(ext (select z x y))").when(|m| m.x_bits() == m.y_bits()).if_unshared(),
     rule("(select (sgt x A) K (smax x B))", "(smin (smax x B) K)").when(|m| matches!(m.k() - m.a(), 0 | 1) && m.b() <= m.k()),
     rule("(select (slt x A) (smax x B) K)", "(smin (smax x B) K)").when(|m| matches!(m.a() - m.k(), 0 | 1) && m.b() <= m.k()),
     rule("(select (sgt x A) (smin x B) K)", "(smax (smin x B) K)").when(|m| matches!(m.k() - m.a(), 0 | 1) && m.k() <= m.b()),

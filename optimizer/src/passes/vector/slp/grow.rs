@@ -1,6 +1,6 @@
 //! Grows a tree from a seed.
 
-use ir_syntax::ir::{Block, Function, Inst, Op, Type, Value};
+use ir_syntax::ir::{BinaryOp, Block, Function, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::seeds::{SeedKind, links_above};
@@ -163,6 +163,12 @@ impl Growth<'_, '_> {
         }
         let (mut kind, model) = Kind::of(editor, scalars[0])?;
         let mut columns: SmallVec<[Vec<Value>; 3]> = model.iter().map(|_| Vec::new()).collect();
+        let other = scalars.iter().map(|&scalar| editor.op(scalar)).find(|&other| other != op);
+        if let Some(other) = other
+            .filter(|&other| are_opposites(op, other) && scalars.iter().all(|&it| [op, other].contains(&editor.op(it))))
+        {
+            return self.alternating(scalars, [op, other], last, depth);
+        }
         for &scalar in scalars {
             let (own, operands) = Kind::of(editor, scalar)?;
             kind = kind
@@ -184,6 +190,21 @@ impl Growth<'_, '_> {
         }
         let operands: SmallVec<[Id; 3]> = columns.iter().map(|column| self.bundle(column, last, depth)).collect();
         Some(self.graph.apply(editor, kind, ty, &operands, last))
+    }
+
+    /// Sums and differences: both are computed in all lanes, and each lane takes its own.
+    fn alternating(&mut self, scalars: &Bundle, ops: [Op; 2], last: Inst, depth: u32) -> Option<Id> {
+        let editor = &self.cx.editor;
+        let columns = [0, 1].map(|side| scalars.iter().map(|&scalar| editor.operand(scalar, side)).collect::<Vec<_>>());
+        if columns.iter().flatten().any(|operand| operand.inst().is_some_and(|inst| scalars.contains(&inst))) {
+            return None;
+        }
+        let (ty, operands) = (editor.ty(last), columns.map(|column| self.bundle(&column, last, depth)));
+        let both = ops.map(|op| self.graph.op(editor, op, ty, &operands, last));
+        let lanes = (0..)
+            .zip(scalars)
+            .map(|(lane, &it)| if editor.op(it) == ops[0] { lane } else { lane + scalars.len() as u32 });
+        Some(self.add_own(Own::Blend(lanes.collect()), ty, &both, last))
     }
 
     /// How well `next` would follow `before` in a bundle.
@@ -252,6 +273,14 @@ impl Growth<'_, '_> {
             self.own[own] = Own::Phi(editor.phi_entries(phis[0]).map(|entry| entry.block).map(entry).collect());
         }
     }
+}
+
+fn are_opposites(one: Op, other: Op) -> bool {
+    use BinaryOp::{Add, FAdd, FSub, Sub};
+    matches!(
+        (one, other),
+        (Op::Binary(Add | Sub), Op::Binary(Add | Sub)) | (Op::Binary(FAdd | FSub), Op::Binary(FAdd | FSub))
+    )
 }
 
 /// The instructions from the first of the scalars to the last, if those are near each other in one block.

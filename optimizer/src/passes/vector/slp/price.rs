@@ -109,7 +109,7 @@ impl Tree {
             },
             &Kind::Own(own) => match &self.own[own] {
                 Own::Load(_, order) => cost(Work::Access) + order.as_ref().map_or(0, |_| cost(Work::Reverse)),
-                Own::Store(_) => cost(Work::Access),
+                Own::Store(_) | Own::Blend(_) => cost(Work::Access),
                 Own::Phi(_) => 0,
                 Own::Reduce(..) => 2 * lanes.ilog2() + 2,
             },

@@ -23,6 +23,8 @@ pub(super) enum Own {
     /// The load with the lowest address, and which element each lane takes, unless that is its own.
     Load(Inst, Option<Vec<u32>>),
     Store(Inst),
+    /// The mask of a shuffle of its two operands.
+    Blend(Vec<u32>),
     Phi(Vec<(Block, Id)>),
     /// The terms, which the result of the reduction stands for together.
     Reduce(BinaryOp, Bundle),
@@ -78,7 +80,7 @@ impl Tree {
                     }
                 }
                 Own::Reduce(op, terms) => stand_in_for_terms(editor, *op, terms, made, self.graph[id].origin),
-                Own::Load(..) | Own::Store(_) => {}
+                Own::Load(..) | Own::Store(_) | Own::Blend(_) => {}
             }
         }
         for &(scalar, id, lane) in &self.extracted {
@@ -130,6 +132,7 @@ impl Own {
             Self::Store(lowest) => {
                 emitter.store(operands[0], emitter.editor.operand(lowest, 1), align(emitter, lowest))
             }
+            Self::Blend(ref mask) => emitter.shuffle(operands, mask.iter().copied(), "vec"),
             Self::Phi(_) => emitter.insert(NewInst::new(Op::Phi, ty, &[])),
             Self::Reduce(op, _) => {
                 let start = identity(emitter.module.context(), op, element).filter(|_| op.is_float()).map(Value::from);

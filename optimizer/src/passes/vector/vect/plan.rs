@@ -289,7 +289,11 @@ fn accessed_type(cx: &FunctionContext<'_>, access: Inst) -> Type {
 
 /// A block under a guard counts half. A back end makes counters and addresses nearly free.
 fn scalar_iteration(cx: &FunctionContext<'_>, evolutions: &Evolutions<'_>, body: &Body) -> u32 {
-    let work = body.insts(&cx.editor).filter(|&inst| evolutions.of(inst.into(), Reading::Wrapping).is_none());
+    let is_counted = |inst: Inst| evolutions.of(inst.into(), Reading::Wrapping).is_some();
+    let is_data = |inst: Inst| {
+        cx.editor.ty(inst).is_int() && cx.editor.uses(inst).any(|at| matches!(cx.editor.op(at.inst), Op::Store(_)))
+    };
+    let work = body.insts(&cx.editor).filter(|&inst| !is_counted(inst) || is_data(inst));
     let halves = work
         .map(|inst| scalar_cost(&cx.editor, inst) * if body.guard(cx.editor.block_of(inst)).is_some() { 1 } else { 2 });
     halves.sum::<u32>() / 2

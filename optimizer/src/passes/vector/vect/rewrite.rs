@@ -228,7 +228,9 @@ impl Writer<'_> {
     }
 
     fn identity(&self, reduction: &Reduction, ty: Type) -> Option<Const> {
-        if let meaning::Reduction::Binary(op) = reduction.operation {
+        if let Some(number) = reduction.unassigned {
+            Some(self.module.context().int(ty, number))
+        } else if let meaning::Reduction::Binary(op) = reduction.operation {
             identity(self.module.context(), op, ty)
         } else {
             None
@@ -280,6 +282,13 @@ impl Writer<'_> {
                 let (lanes, name) =
                     (emitter.call(intrinsic, ty, &[next], Flags::empty(), "lanes"), emitter.name("end"));
                 Builder { editor: self.editor, block: stage.done, like: phi }.binary(op, start, lanes, name)
+            }
+            _ if let Some(unassigned) = reduction.unassigned => {
+                let last = emitter.call(intrinsic, ty, &[next], Flags::empty(), "lanes");
+                let [any, name] = ["any", "end"].map(|suffix| emitter.name(suffix));
+                let mut builder = Builder { editor: self.editor, block: stage.done, like: phi };
+                let is_assigned = builder.compare(IntPredicate::Ne, last, builder.int(ty, unassigned), any);
+                builder.select(is_assigned, last, start, name)
             }
             _ => emitter.call(intrinsic, ty, &[next], reduction.flags & (Flags::NNAN | Flags::NSZ), "end"),
         }

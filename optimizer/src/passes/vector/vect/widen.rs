@@ -1,6 +1,6 @@
 //! Turns a loop's body into a graph that does each iteration's work in a lane.
 
-use ir_syntax::ir::{BinaryOp, CastOp, Flags, Function, Inst, IntPredicate, Op, Type, Value};
+use ir_syntax::ir::{BinaryOp, Flags, Function, Inst, IntPredicate, Op, Type, Value};
 use ir_syntax::meaning;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -90,8 +90,11 @@ impl<'a> Widening<'a> {
     ) -> Self {
         let (function, Evolutions { loops, id, .. }) = (&*cx.editor, evolutions);
         let uncounted = function.phis(body.blocks[0]).filter(|&phi| evolutions.always_affine(phi.into()).is_none());
-        let reduction =
-            |phi| Some((phi, Reduction::of(&cx.editor, loops, *id, phi, evolutions.only_incoming(phi, true)?)));
+        let reduction = |phi| {
+            let next = evolutions.only_incoming(phi, true)?;
+            let or_last = |hindrance| Reduction::of_last(&cx.editor, evolutions, phi, next).ok_or(hindrance);
+            Some((phi, Reduction::of(&cx.editor, loops, *id, phi, next).or_else(or_last)))
+        };
         let (reductions, (own, values, guards)) = (uncounted.filter_map(reduction).collect(), Default::default());
         let (graph, memory) = (Graph::new(target), vec![None; groups.len()]);
         Self { cx, function, evolutions, body, accesses, groups, graph, own, reductions, values, guards, memory }
@@ -217,8 +220,11 @@ impl<'a> Widening<'a> {
     fn instruction(&mut self, inst: Inst) -> Result<Id, Refusal> {
         let (function, ty) = (self.function, self.function.ty(inst));
         let (op, is_in_header) = (function.op(inst), function.block_of(inst) == self.body.blocks[0]);
-        let is_counted = matches!(op, Op::Phi | Op::Cast(CastOp::Trunc)) && ty != Type::I1 || ty.is_ptr();
-        if is_counted && let Some(affine) = self.evolutions.always_affine(inst.into()) {
+        let is_counted = matches!(op, Op::Phi | Op::Cast(_) | Op::Binary(_) | Op::GetElementPtr(_)) && ty != Type::I1;
+        if is_counted
+            && !self.evolutions.is_invariant(inst.into())
+            && let Some(affine) = self.evolutions.always_affine(inst.into())
+        {
             return Ok(self.counter(inst, affine));
         }
         match op {
@@ -262,6 +268,10 @@ impl<'a> Widening<'a> {
             && let Kind::Op(_, flags) | Kind::Call(_, flags, _) = &mut kind
         {
             *flags &= Flags::FAST - Flags::NNAN - Flags::NINF;
+        }
+        // A later assignment would have hidden that this choice was poison.
+        if self.reduction_with(inst).is_some_and(|reduction| reduction.unassigned.is_some()) {
+            operands[0] = self.graph.op(function, Op::Freeze, Type::I1, &operands[..1], inst);
         }
         if let Kind::Op(Op::Binary(UDiv | SDiv | URem | SRem), _) = kind
             && !self.cx.effects(inst).is_empty()
