@@ -42,6 +42,12 @@ pub(crate) enum Dependence {
 
 impl Access {
     pub(crate) fn of(program: Program<'_>, evolutions: &Evolutions, inst: Inst) -> Option<Self> {
+        let access = Self::assuming(program, evolutions, inst)?;
+        Some(if access.is_conditional() { Self { address: None, ..access } } else { access })
+    }
+
+    /// Its address may rest on a counter's not wrapping, which the caller must check.
+    pub(crate) fn assuming(program: Program<'_>, evolutions: &Evolutions, inst: Inst) -> Option<Self> {
         let (function, types) = (evolutions.function, program.types());
         let (pointer, stored) = match (function.op(inst), function.operands(inst)) {
             _ if !is_simple_access(function, inst) => return None,
@@ -59,11 +65,6 @@ impl Access {
             address: evolutions.affine(pointer, Reading::Wrapping),
             location: Location::of(program, function, inst).in_any_iteration(),
         })
-    }
-
-    /// With no address, if that holds only while some counter does not wrap.
-    pub(crate) fn unconditional(self) -> Self {
-        if self.is_conditional() { Self { address: None, ..self } } else { self }
     }
 
     /// "the store to `%p`"

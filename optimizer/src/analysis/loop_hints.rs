@@ -55,6 +55,11 @@ impl<'a> Hints<'a> {
         own.into_iter().chain(listed).any(|group| promise.elements().any(|promised| promised == group))
     }
 
+    /// A new loop id without that hint, unless the loop has none at all.
+    pub(crate) fn without(self, name: &str) -> Option<Metadata> {
+        self.latches.first().and_then(|&latch| self.id_at(latch)).map(|_| self.new_id(name, &[]))
+    }
+
     /// A new loop id with these hints too, and without those whose names start with `fulfilled`.
     pub(crate) fn new_id(self, fulfilled: &str, added: &[&str]) -> Metadata {
         let context = self.module.context();

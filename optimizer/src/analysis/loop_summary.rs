@@ -62,7 +62,7 @@ fn dependences(module: &Module, evolutions: &Evolutions) -> Option<Vec<String>> 
     let program = Program::new(module, &unchanged);
     let insts = || loops.blocks(id).iter().flat_map(|&block| function.insts(block));
     let accesses: Vec<Access> =
-        insts().filter_map(|inst| Access::of(program, evolutions, inst)).take(MAX_ACCESSES + 1).collect();
+        insts().filter_map(|inst| Access::assuming(program, evolutions, inst)).take(MAX_ACCESSES + 1).collect();
     if !loops.children(id).is_empty() || accesses.len() > MAX_ACCESSES {
         return None;
     }

@@ -16,8 +16,6 @@ const MAX_LINKS: usize = 64;
 #[derive(Clone, Debug)]
 pub(crate) struct Reduction {
     pub(crate) operation: meaning::Reduction,
-    /// The fast-math flags that all its operations have.
-    pub(crate) flags: Flags,
     /// The phi comes first.
     pub(crate) chain: Vec<Inst>,
     /// Only for [`Self::of_last`]: a number that the operation never picks over an assigned one.
@@ -57,11 +55,10 @@ impl Reduction {
         }
         let is_closed = is_link(&next) && editor.ty(next) == editor.ty(phi);
         let operation = operation.filter(|_| is_closed).ok_or(Hindrance::Use(phi))?;
-        let needed = needed_flags(operation, |call| steps.iter().all(|&it| editor.op(it).call().is_some() == call));
-        let flags = steps.iter().fold(Flags::FAST, |common, &step| common & editor.flags(step));
+        let needed = needed_flags(operation, steps.iter().all(|&it| editor.op(it).call().is_some()));
         steps.retain(|&step| !editor.flags(step).contains(needed));
         if steps.is_empty() {
-            Ok(Self { operation, flags, chain, unassigned: None })
+            Ok(Self { operation, chain, unassigned: None })
         } else {
             Err(Hindrance::Order(steps, needed))
         }
@@ -93,7 +90,7 @@ impl Reduction {
         let (behind, order) = (if rises { -1 } else { 1 }, Order::Integer(Sign::Signed));
         let is_beyond = (range.limit(behind) - evolutions.extreme(&affine.first, behind)?).signum() == behind;
         let operation = meaning::Reduction::Extreme(if rises { Extreme::Max(order) } else { Extreme::Min(order) });
-        is_beyond.then_some(Self { operation, flags: Flags::empty(), chain, unassigned: Some(range.limit(behind)) })
+        is_beyond.then_some(Self { operation, chain, unassigned: Some(range.limit(behind)) })
     }
 }
 
@@ -113,11 +110,11 @@ fn chain_of(editor: &Editor, loops: &Loops, id: Loop, phi: Inst) -> Result<Vec<I
     Ok(chain)
 }
 
-fn needed_flags(operation: meaning::Reduction, all_are_calls: impl Fn(bool) -> bool) -> Flags {
+fn needed_flags(operation: meaning::Reduction, all_are_calls: bool) -> Flags {
     match operation {
         meaning::Reduction::Binary(op) if op.is_float() => Flags::REASSOC,
         meaning::Reduction::Extreme(Extreme::Min(Order::QuietNanLoses) | Extreme::Max(Order::QuietNanLoses)) => {
-            if all_are_calls(true) {
+            if all_are_calls {
                 Flags::NNAN
             } else {
                 Flags::NNAN | Flags::NSZ

@@ -56,9 +56,7 @@ fn plan(cx: &FunctionContext<'_>, alias: &mut Alias<'_>, place: Place<'_>) -> Re
     let (body, (evolutions, _)) = (Body::of(cx, place.loops, place.id).map_err(|_| nothing())?, place.analyze(cx));
     let accesses: Vec<Access> = insts().filter_map(|inst| Access::of(cx.program(), &evolutions, inst)).collect();
     let is_regular = |access: &&Access| {
-        !access.is_conditional()
-            && access.stride().is_some_and(|it| it.abs() >= access.size)
-            && body.guard(editor.block_of(access.inst)).is_none()
+        access.stride().is_some_and(|it| it.abs() >= access.size) && body.guard(editor.block_of(access.inst)).is_none()
     };
     let lag = |leader: &Access, load: &Access| {
         let (offset, stride) = (load.offset_to(leader)?, load.stride()?);
@@ -79,9 +77,8 @@ fn plan(cx: &FunctionContext<'_>, alias: &mut Alias<'_>, place: Place<'_>) -> Re
             accesses.iter().filter(is_regular).filter(|&it| !is_taken(it) && lag(leader, it).is_some()).collect();
         let Some(length) = loads.iter().filter_map(|load| lag(leader, load)).max() else { continue };
         let mut others = accesses.iter().filter(|other| other.is_store() && other.inst != leader.inst);
-        let mut interferes = |store: &Access| {
-            store.is_conditional() || Dependence::between(alias, editor, store, loads[0]) != Dependence::Independent
-        };
+        let mut interferes =
+            |store: &Access| Dependence::between(alias, editor, store, loads[0]) != Dependence::Independent;
         if let Some(store) = others.find(|store| interferes(store)) {
             refusal =
                 Refusal::new(loads[0].inst, "a store may change what an earlier iteration had here").also(store.inst);

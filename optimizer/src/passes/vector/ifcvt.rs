@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Position;
-use ir_syntax::ir::{BinaryOp, Block, Inst, IntPredicate, Op, Value};
+use ir_syntax::ir::{BinaryOp, Block, Function, Inst, IntPredicate, Op, Value};
 
 use crate::analysis::alias::Alias;
 use crate::analysis::dependence::{Access, Dependence};
@@ -78,8 +78,8 @@ impl Plan {
         let mut stores = Vec::new();
         for (index, access) in accesses.iter().enumerate().filter(|(_, access)| is_guarded(access.inst)) {
             let is_alike = |other: &&Access| {
-                let is_same = other.pointer == access.pointer
-                    || access.offset_to(other) == Some(0) && !access.is_conditional() && !other.is_conditional();
+                let is_same = access.is_store() && access.offset_to(other) == Some(0)
+                    || are_alike(editor, other.pointer, access.pointer, 3);
                 is_same
                     && (other.ty, other.align) == (access.ty, access.align)
                     && (!access.is_store() || other.is_store() && is_guarded(other.inst))
@@ -113,7 +113,7 @@ impl Plan {
     fn flatten(&self, cx: &mut FunctionContext<'_>) {
         let (program, body, mut guards) = (cx.program(), &self.body, SecondaryMap::new());
         let editor = &mut cx.editor;
-        let (mut home, mut homes, mut leftovers) = (body.blocks[0], Vec::new(), Vec::new());
+        let (mut home, mut homes, mut leftovers, mut jumps) = (body.blocks[0], Vec::new(), Vec::new(), Vec::new());
         let branches: Vec<Inst> = body.blocks.iter().filter_map(|&block| editor.terminator(block)).collect();
         // A block that every iteration passes stays, and takes in the arms below it.
         for (&block, like) in body.blocks.iter().zip(branches) {
@@ -150,11 +150,14 @@ impl Plan {
             }
             if !is_arm && block != home {
                 if editor.successors(home).all(|to| body.blocks.contains(&to)) {
-                    leftovers.push(editor.operand(editor.terminator(home).expect("a block has a terminator"), 0));
-                    editor.jump_instead(home, block);
+                    jumps.push((home, block));
                 }
                 home = block;
             }
+        }
+        for (from, to) in jumps {
+            leftovers.push(editor.operand(editor.terminator(from).expect("a block has a terminator"), 0));
+            editor.jump_instead(from, to);
         }
         let arms: Vec<Block> = body.blocks.iter().copied().filter(|&block| body.guard(block).is_some()).collect();
         editor.remove_blocks(&arms);
@@ -243,6 +246,19 @@ impl Plan {
         };
         *guards[guard].insert(value)
     }
+}
+
+/// Whether both are computed in the very same way. One that is only equal to the other may be poison where that is not.
+fn are_alike(function: &Function, one: Value, other: Value, depth: u32) -> bool {
+    let Some((first, second)) = one.inst().zip(other.inst()).filter(|_| depth > 0 && one != other) else {
+        return one == other;
+    };
+    let outline =
+        |inst: Inst| (function.op(inst), function.flags(inst), function.ty(inst), function.operands(inst).len());
+    let mut operands = function.operands(first).iter().zip(function.operands(second));
+    matches!(function.op(first), Op::GetElementPtr(_) | Op::Cast(_) | Op::Binary(_))
+        && outline(first) == outline(second)
+        && operands.all(|(&one, &other)| are_alike(function, one, other, depth - 1))
 }
 
 type Guards = SecondaryMap<Guard, Option<Value>>;

@@ -61,7 +61,7 @@ impl<'a> Statements<'a> {
         let (evolutions, counted) = Counted::of(cx, place).ok().filter(|(_, counted)| counted.is_exact())?;
         let body = Body::of(cx, place.loops, place.id).ok()?;
         let accesses = body.insts(editor).filter_map(|inst| Access::of(cx.program(), &evolutions, inst));
-        let accesses: Vec<Access> = accesses.map(Access::unconditional).collect();
+        let accesses: Vec<Access> = accesses.collect();
         (accesses.len() == count).then_some(Self { evolutions, counted, body, accesses })
     }
 

@@ -153,7 +153,14 @@ impl Split {
             let obstacle = (verdict == Some(false)).then(|| "its metadata forbids that".into());
             let obstacle =
                 obstacle.or_else(|| cx.size_obstacle()).or_else(|| copy_obstacle(cx, place.loops, place.id, MAX_SIZE));
-            if let Some(pair) = all.conflict(alias, editor, &slicer.accesses(&slices[0]), &slicer.accesses(&slices[1]))
+            if let Some(&freeze) = slicer
+                .order
+                .iter()
+                .find(|it| editor.op(**it) == Op::Freeze && slices.iter().all(|slice| slice.insts.contains(it)))
+            {
+                refusal = Refusal::new(freeze, "both loops would need this, and each might choose another value");
+            } else if let Some(pair) =
+                all.conflict(alias, editor, &slicer.accesses(&slices[0]), &slicer.accesses(&slices[1]))
             {
                 refusal = must_wait(pair);
             } else if let Some(reason) = obstacle {

@@ -34,6 +34,8 @@ pub(super) struct Nest {
     /// The chains of the sums, and the like, that go through both loops.
     pub(super) gathered: Vec<Inst>,
     pub(super) accesses: Vec<Inst>,
+    /// Whether the inner loop is sure to be entered.
+    pub(super) is_entered: bool,
 }
 
 impl Level {
@@ -66,7 +68,7 @@ impl Level {
     }
 
     /// Whether it goes up or down by one while it is short of its bound, which no start or bound makes wrap.
-    fn cannot_overflow(&self) -> bool {
+    pub(super) fn cannot_overflow(&self) -> bool {
         let stay = self.counted.exit.stay;
         stay.is_strict() && stay.predicate != IntPredicate::Ne && stay.counter.step.abs() == 1
     }
@@ -91,6 +93,9 @@ impl Nest {
                     && (block != inside.header()
                         || inside.exits(editor).all(|(from, _)| inside.loops.latches(inside.id) == [from]));
                 match cx.effects(inst) {
+                    _ if !may_work && editor.op(inst) == Op::Freeze => {
+                        return Err(Refusal::new(inst, "this would choose anew in each iteration of the other loop"));
+                    }
                     effects if effects.is_empty() => prelude.extend(is_ahead.then_some(inst)),
                     _ if !may_work => {
                         return Err(Refusal::new(inst, "this is not in the inner loop's body, and cannot move there"));
@@ -129,7 +134,7 @@ impl Nest {
         }
         inner_evolutions.limit(inner.id).into_iter().for_each(|limit| evolutions.add_limit(inner.id, limit.clone()));
         let gathered = gathered(cx, &evolutions, [place, inside], [&outer, &inner])?;
-        Ok((Self { outer, inner, prelude, gathered, accesses }, evolutions))
+        Ok((Self { outer, inner, prelude, gathered, accesses, is_entered }, evolutions))
     }
 
     pub(super) fn can_be_tiled(&self) -> bool {

@@ -24,6 +24,16 @@ fn ends(editor: &mut Editor, place: Place<'_>, block: Block, level: &Level, free
 pub(super) fn interchange(cx: &mut FunctionContext<'_>, place: Place<'_>, preheader: Block, nest: &Nest) {
     let (Nest { outer, inner, .. }, program) = (nest, cx.program());
     cx.done(place.header(), format_args!("interchanged the loops: `{}` now changes fastest", cx.show(outer.phi)));
+    // Hints go with their counter, but what was promised of a loop's iterations no longer holds.
+    let hints =
+        [inner, outer].map(|level| Place { id: level.id, ..place }.hints(cx).without("llvm.loop.parallel_accesses"));
+    for (host, id) in [outer, inner].into_iter().zip(hints) {
+        cx.editor.set_attachment(cx.editor.terminator(host.latch).expect("a latch ends in a branch"), Symbol::LOOP, id);
+    }
+    if !nest.is_entered {
+        let kept = if inner.cannot_overflow() { inner.counted.exit.stay.range().flag() } else { Flags::empty() };
+        cx.editor.set_flags(inner.next, cx.editor.flags(inner.next) & kept);
+    }
     let (editor, inner_header) = (&mut cx.editor, place.loops.header(inner.id));
     let (outer_ends, inner_ends) =
         (ends(editor, place, preheader, outer, false), ends(editor, place, preheader, inner, true));

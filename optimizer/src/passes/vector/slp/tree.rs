@@ -6,6 +6,7 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::{Editor, NewInst, Position, Use};
 use ir_syntax::ir::{Align, BinaryOp, Block, Flags, Inst, Op, Type, Value};
 use ir_syntax::meaning::{Intrinsic, Reduction};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::seeds::links_above;
@@ -104,11 +105,16 @@ impl Tree {
 
     /// What is computed from scalars alone is written anew for each user, right before it.
     fn operand(&self, emitter: &mut Emitter<'_>, values: &SecondaryMap<Id, Option<Value>>, id: Id) -> Value {
-        values[id].unwrap_or_else(|| {
+        if let Some(known) = values[id] {
+            return known;
+        }
+        let mut made = FxHashMap::default();
+        for part in self.graph.needed(&[id]) {
             let operands: SmallVec<[Value; 3]> =
-                self.graph[id].operands.iter().map(|&it| self.operand(emitter, values, it)).collect();
-            emitter.node(&self.graph[id], &operands, self.lanes() as u32)
-        })
+                self.graph[part].operands.iter().map(|operand| made[operand]).collect();
+            made.insert(part, emitter.node(&self.graph[part], &operands, self.lanes() as u32));
+        }
+        made[&id]
     }
 }
 

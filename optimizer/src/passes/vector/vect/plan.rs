@@ -80,7 +80,7 @@ impl Plan {
         (counted, hints, target): (Counted, Hints<'_>, Target),
     ) -> Result<Self, Refusal> {
         let accesses: Vec<Access> =
-            body.insts(&cx.editor).filter_map(|inst| Access::of(cx.program(), evolutions, inst)).collect();
+            body.insts(&cx.editor).filter_map(|inst| Access::assuming(cx.program(), evolutions, inst)).collect();
         if accesses.len() > MAX_ACCESSES {
             return Err(Refusal::new(body.blocks[0], format!("it has more than {MAX_ACCESSES} accesses")));
         }

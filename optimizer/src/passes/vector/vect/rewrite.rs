@@ -60,8 +60,15 @@ fn safe_trips(builder: &mut Builder<'_>, expansion: &Expansion<'_>, place: Place
     let counts_last = plan.counted.exit.is_at_bottom && !plan.groups.iter().any(Group::has_gap_at_end);
     let trips = expansion.trips(builder, count, counts_last, Type::I64);
     let passes = expansion.trips(builder, count, false, Type::I64);
-    let mut conditions: Vec<Value> =
-        plan.checks.iter().map(|check| are_apart(builder, expansion, check, passes)).collect();
+    let mut conditions: Vec<Value> = plan
+        .checks
+        .iter()
+        .map(|check| {
+            // An address that no iteration uses may be poison.
+            let expansion = expansion.freezing(check.is_guarded || !plan.counted.exit.is_at_bottom);
+            are_apart(builder, &expansion, check, passes)
+        })
+        .collect();
     let iteration = Atom::Iteration(place.id);
     conditions
         .extend(plan.assumed.iter().map(|condition| stays_inside(builder, expansion, condition, iteration, passes)));
@@ -77,7 +84,7 @@ fn are_apart(builder: &mut Builder<'_>, expansion: &Expansion<'_>, check: &Check
         let way = builder.binary(BinaryOp::Mul, passes, builder.int(Type::I64, bytes), context.name("way"));
         builder.binary(BinaryOp::Add, way, value, name)
     };
-    let distance = expansion.freezing(check.is_guarded).integer(builder, &above_low, Type::I64, name);
+    let distance = expansion.integer(builder, &above_low, Type::I64, name);
     let distance = plus_way(builder, distance, check.downward);
     let width = builder.int(Type::I64, check.fixed.end() - check.fixed.start());
     let width = plus_way(builder, width, check.downward + check.upward);
@@ -290,7 +297,8 @@ impl Writer<'_> {
                 let is_assigned = builder.compare(IntPredicate::Ne, last, builder.int(ty, unassigned), any);
                 builder.select(is_assigned, last, start, name)
             }
-            _ => emitter.call(intrinsic, ty, &[next], reduction.flags & (Flags::NNAN | Flags::NSZ), "end"),
+            // With no flags, since a lane may still hold the start, of which they said nothing.
+            _ => emitter.call(intrinsic, ty, &[next], Flags::empty(), "end"),
         }
     }
 
@@ -414,7 +422,7 @@ impl Writer<'_> {
                     .iter()
                     .zip(operands)
                     .for_each(|(&place, &vector)| scalars[place] = emitter.lane(vector, lane, "index"));
-                emitter.insert(NewInst::new(op, Type::PTR, &scalars).flags(flags).named(name))
+                emitter.insert(NewInst::new(op, emitter.editor.ty(*step), &scalars).flags(flags).named(name))
             }
             (None, ..) => self.emitter(stage.body, access.inst).lane(operands[0], lane, "address"),
         }
