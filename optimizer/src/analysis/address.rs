@@ -1,6 +1,6 @@
 //! A pointer as `base + offset + index × scale + …`, found by looking through `getelementptr`.
 
-use ir_syntax::ir::{BinaryOp, CastOp, ConstantKind, Flags, Function, Op, Type, TypeKind, TypeTable, Value};
+use ir_syntax::ir::{Align, BinaryOp, CastOp, ConstantKind, Flags, Function, Op, Type, TypeKind, TypeTable, Value};
 use smallvec::SmallVec;
 
 const MAX_STEPS: usize = 8;
@@ -31,15 +31,7 @@ impl Address {
 
     /// Goes on to the base's own base. If that fails, only `indices` may have grown.
     fn deepen(&mut self, types: &TypeTable, function: &Function) -> Option<()> {
-        let of_constant: SmallVec<[Value; 4]>;
-        let (op, operands) = match self.base {
-            Value::Inst(inst) => (function.op(inst), function.operands(inst)),
-            _ => {
-                let ConstantKind::Expr(expr) = &function.constant(self.base)?.kind else { return None };
-                of_constant = expr.operands.iter().map(|&operand| operand.into()).collect();
-                (expr.op, &of_constant[..])
-            }
-        };
+        let (op, operands) = computation(function, self.base)?;
         match op {
             Op::GetElementPtr(source) => self.step_through(types, function, source, &operands[1..])?,
             Op::Cast(CastOp::Bitcast) if function.ty(operands[0]).is_ptr() => {}
@@ -81,6 +73,18 @@ impl Address {
         Some(())
     }
 
+    /// Whether no index between the base and `pointer`, whose address this is, is negative. A way that goes beyond the
+    /// object and comes back may be poison.
+    pub(super) fn is_reached_forwards(&self, function: &Function, mut pointer: Value) -> bool {
+        while let Some((_, operands)) = computation(function, pointer).filter(|_| pointer != self.base) {
+            if operands[1..].iter().any(|&index| function.signed_constant(index).is_none_or(|index| index < 0)) {
+                return false;
+            }
+            pointer = operands[0];
+        }
+        true
+    }
+
     /// How many bytes further on `other` is, if that is a constant.
     pub(crate) fn distance_to(&self, other: &Self) -> Option<i64> {
         let is_bare = |it: &Self| it.offset == 0 && it.indices.is_empty();
@@ -120,6 +124,17 @@ impl Address {
     }
 }
 
+/// The instruction or the constant expression that makes a pointer from another.
+fn computation(function: &Function, value: Value) -> Option<(Op, SmallVec<[Value; 4]>)> {
+    if let Value::Inst(inst) = value {
+        let op = function.op(inst);
+        return matches!(op, Op::GetElementPtr(_) | Op::Cast(_))
+            .then(|| (op, SmallVec::from_slice(function.operands(inst))));
+    }
+    let ConstantKind::Expr(expr) = &function.constant(value)?.kind else { return None };
+    Some((expr.op, expr.operands.iter().map(|&operand| operand.into()).collect()))
+}
+
 fn is_small(offset: i64, index_bits: u32) -> bool {
     offset.unsigned_abs() < 1 << (index_bits.clamp(2, 64) - 2)
 }
@@ -149,6 +164,12 @@ fn split_index(function: &Function, mut index: Value, index_bits: u32) -> (Optio
 /// reads alike, or the type is numbers of one size, which every target lays out alike.
 pub(crate) fn has_known_layout(types: &TypeTable, ty: Type) -> bool {
     !types.data_layout().assumed && (!types.is_disputed(ty) || ty == Type::I128) || only_number(types, ty, 4).is_some()
+}
+
+/// The alignment that an access with no `align` is sure to have. Where the layout is in doubt, that is at most a word's.
+pub(crate) fn implied_align(types: &TypeTable, ty: Type) -> Option<Align> {
+    let is_in_doubt = types.data_layout().assumed || types.is_disputed(ty);
+    types.align(ty).map(|align| if is_in_doubt { align.at_offset(4) } else { align })
 }
 
 /// The width that all of a type's numbers have.

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Editor;
 use ir_syntax::ir::{Flags, Function, Inst, MemoryEffects, MemoryLocation, Metadata, ModRef, Op, Symbol, Value};
-use ir_syntax::meaning::Transfer;
+use ir_syntax::meaning::{Intrinsic, Transfer};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -184,10 +184,11 @@ impl<'a> Alias<'a> {
         let may_write = footprint.writes_escaped
             && self.is_exposed(editor, &footprint, location.object)
             && self.may_reach(editor, inst, location).writes()
+            || location.object.is_dynamic_slot(editor) && editor.calls(inst, Intrinsic::StackRestore)
             || footprint.parts.iter().any(|(part, how)| how.writes() && self.may_overlap(editor, part, location));
         may_write
             && !location.object.is_constant(self.program)
-            && (footprint.synchronizes || !self.scopes.are_apart(editor, inst, location.scopes))
+            && (footprint.synchronizes || !self.is_scoped_apart(editor, inst, location))
     }
 
     pub(crate) fn may_read(&mut self, editor: &Editor, inst: Inst, location: &Location) -> bool {
@@ -196,7 +197,12 @@ impl<'a> Alias<'a> {
             && self.is_exposed(editor, &footprint, location.object)
             && self.may_reach(editor, inst, location).reads()
             || footprint.parts.iter().any(|(part, how)| how.reads() && self.may_overlap(editor, part, location));
-        may_read && (footprint.synchronizes || !self.scopes.are_apart(editor, inst, location.scopes))
+        may_read && (footprint.synchronizes || !self.is_scoped_apart(editor, inst, location))
+    }
+
+    /// Whether `!alias.scope` and `!noalias` promise that the instruction never touches the location.
+    pub(crate) fn is_scoped_apart(&mut self, editor: &Editor, inst: Inst, location: &Location) -> bool {
+        self.scopes.are_apart(editor, inst, location.scopes)
     }
 
     /// What the code that an instruction runs, or lets run, may do to a variable that it is given no pointer to.

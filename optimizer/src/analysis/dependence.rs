@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use ir_syntax::edit::Editor;
 use ir_syntax::ir::{Align, Function, Inst, Op, Type, Value};
 
+use super::address::implied_align;
 use super::alias::{Alias, Location, is_simple_access};
 use super::evolution::{Affine, Evolutions, Reading};
 use crate::semantics::program::Program;
@@ -61,7 +62,7 @@ impl Access {
             stored,
             ty,
             size: types.store_size(ty)?.into(),
-            align: function.op(inst).access()?.align.or(types.align(ty))?,
+            align: function.op(inst).access()?.align.or(implied_align(types, ty))?,
             address: evolutions.affine(pointer, Reading::Wrapping),
             location: Location::of(program, function, inst).in_any_iteration(),
         })
@@ -106,7 +107,10 @@ impl Access {
 impl Dependence {
     /// It rests on what the two addresses assume. Two loads are independent.
     pub(crate) fn between(alias: &mut Alias<'_>, editor: &Editor, first: &Access, second: &Access) -> Self {
-        if !first.is_store() && !second.is_store() || !alias.may_overlap(editor, &first.location, &second.location) {
+        if !first.is_store() && !second.is_store()
+            || !alias.may_overlap(editor, &first.location, &second.location)
+            || alias.is_scoped_apart(editor, first.inst, &second.location)
+        {
             return Self::Independent;
         }
         match (first.stride(), second.stride(), first.offset_to(second)) {

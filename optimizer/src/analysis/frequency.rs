@@ -7,7 +7,7 @@
 use cranelift_entity::SecondaryMap;
 use ir_syntax::Module;
 use ir_syntax::graph::Cfg;
-use ir_syntax::ir::{Block, FloatPredicate, Function, IntPredicate, Op, Value};
+use ir_syntax::ir::{BinaryOp, Block, FloatPredicate, Function, IntPredicate, Op, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::cold::{self, Coldness};
@@ -38,6 +38,9 @@ pub(crate) enum Evidence {
     Sign,
     Unordered,
     Return,
+    Flag,
+    Call,
+    LoopEntry,
 }
 
 impl Evidence {
@@ -45,13 +48,16 @@ impl Evidence {
         match self {
             Self::None => "nothing tells its ways apart",
             Self::Weights => "it has weights",
-            Self::Cold => "a way leads to cold code",
+            Self::Cold => "another way leads to cold code",
             Self::Loop => "a loop mostly repeats",
             Self::Pointers => "two pointers mostly differ",
             Self::Equality => "two numbers mostly differ",
             Self::Sign => "a number is seldom negative",
             Self::Unordered => "a number is seldom a NaN",
             Self::Return => "an early return is the rarer way",
+            Self::Flag => "a flag is mostly clear",
+            Self::Call => "a way that calls is the rarer one",
+            Self::LoopEntry => "the loop is likely entered",
         }
     }
 }
@@ -67,13 +73,15 @@ pub(crate) struct Frequencies {
     choices: SecondaryMap<Block, Choice>,
     blocks: SecondaryMap<Block, f64>,
     is_usual: SecondaryMap<Block, bool>,
+    cold: SecondaryMap<Block, Option<Coldness>>,
 }
 
 impl Frequencies {
     pub(crate) fn new(module: &Module, function: &Function, cfg: &Cfg, loops: &Loops) -> Self {
-        let guesser = Guesser { module, function, loops, cold: cold::find(module, function, cfg) };
+        let guesser = Guesser { module, function, cfg, loops, cold: cold::find(module, function, cfg) };
         let size = function.block_capacity();
-        let mut this = Self { choices: side_table(size), blocks: side_table(size), is_usual: side_table(size) };
+        let (choices, blocks, is_usual) = (side_table(size), side_table(size), side_table(size));
+        let mut this = Self { choices, blocks, is_usual, cold: SecondaryMap::new() };
         cfg.reverse_postorder().iter().for_each(|&block| this.choices[block] = guesser.choice(block));
 
         let mut repeats = SecondaryMap::with_default(1.0);
@@ -99,7 +107,11 @@ impl Frequencies {
             |block: &&Block| loops.innermost(**block).is_some_and(|id| !this.is_usual[loops.header(id)]);
         let in_such_loops: Vec<Block> = cfg.reverse_postorder().iter().filter(entered_seldom).copied().collect();
         in_such_loops.into_iter().for_each(|block| this.is_usual[block] = true);
-        this
+        Self { cold: guesser.cold, ..this }
+    }
+
+    pub(crate) fn coldness(&self, block: Block) -> Option<Coldness> {
+        self.cold[block]
     }
 
     pub(crate) fn choice(&self, block: Block) -> &Choice {
@@ -144,6 +156,7 @@ impl Frequencies {
 struct Guesser<'a> {
     module: &'a Module,
     function: &'a Function,
+    cfg: &'a Cfg,
     loops: &'a Loops,
     cold: SecondaryMap<Block, Option<Coldness>>,
 }
@@ -178,19 +191,44 @@ impl Guesser<'_> {
             return (targets().map(|to| weigh(to).0).collect(), evidence);
         }
         let Some((condition, yes, no)) = function.conditional_branch(branch) else { return even() };
+        let guesses: SmallVec<[_; 4]> =
+            by_test(function, condition).into_iter().chain(self.by_targets(block, yes, no)).collect();
+        // Independent guesses multiply their odds. The strongest of those that win gives the reason.
+        let [holds, fails] =
+            guesses.iter().fold([1.0; 2], |[holds, fails], (own, _)| [holds * own, fails * (1.0 - own)]);
+        let strength = |guess: &&(f64, Evidence)| if holds > fails { guess.0 } else { 1.0 - guess.0 };
+        let strongest = guesses.iter().max_by(|one, other| strength(one).total_cmp(&strength(other)));
+        match strongest {
+            Some(&(_, evidence)) if (holds - fails).abs() > 1e-9 => (smallvec![holds, fails], evidence),
+            _ => even(),
+        }
+    }
+
+    /// Each guess at the chance of going to `yes`, from something that only one of the targets does.
+    fn by_targets(&self, from: Block, yes: Block, no: Block) -> impl Iterator<Item = (f64, Evidence)> {
+        let function = self.function;
+        let is_own = |to: Block| self.cfg.predecessors(to).len() == 1;
         let returns = |to| function.terminator(to).is_some_and(|last| function.op(last) == Op::Ret);
-        // A `ret` that other paths reach too is no early one.
-        let is_early = |to, other| returns(to) && !returns(other) && function.successors(other).all(|next| next != to);
-        let by_return = match (is_early(yes, no), is_early(no, yes)) {
-            (true, _) => Some((0.3, Evidence::Return)),
-            (_, true) => Some((0.7, Evidence::Return)),
-            _ => None,
+        // A `ret` that the other way reaches too is no early one.
+        let returns_early =
+            |to, other| returns(to) && !returns(other) && function.successors(other).all(|next| next != to);
+        let is_call = |inst| function.op(inst).call().is_some() && function.called_intrinsic(inst).is_none();
+        let calls = |to| is_own(to) && function.insts(to).any(is_call);
+        let enters_loop = |to: Block| {
+            let beyond = function.terminator(to).and_then(|last| function.jump_target(last)).filter(|_| is_own(to));
+            beyond
+                .into_iter()
+                .chain([to])
+                .filter_map(|it| self.loops.headed_by(it))
+                .any(|id| !self.loops.contains(id, from))
         };
-        // Independent guesses multiply their odds.
-        let guesses = by_test(function, condition).into_iter().chain(by_return);
-        let both = guesses.map(|(holds, evidence)| ([holds, 1.0 - holds], evidence));
-        let both = both.reduce(|(one, evidence), (other, _)| ([one[0] * other[0], one[1] * other[1]], evidence));
-        both.map_or_else(even, |([holds, fails], evidence)| (smallvec![holds, fails], evidence))
+        let signs = [
+            ([returns_early(yes, no), returns_early(no, yes)], 0.3, Evidence::Return),
+            ([yes, no].map(calls), 0.35, Evidence::Call),
+            ([yes, no].map(enters_loop), 0.7, Evidence::LoopEntry),
+        ];
+        let telling = signs.into_iter().filter(|([at_yes, at_no], ..)| at_yes != at_no);
+        telling.map(|([at_yes, _], chance, evidence)| (if at_yes { chance } else { 1.0 - chance }, evidence))
     }
 }
 
@@ -200,7 +238,12 @@ fn by_test(function: &Function, condition: Value) -> Option<(f64, Evidence)> {
     let (op, &[left, right]) = function.definition(condition)? else { return None };
     let (is_seldom, seldom, evidence) = match (op, function.signed_constant(right)) {
         (Op::ICmp(test @ (Eq | Ne)), _) if function.ty(left).is_ptr() => (test == Eq, 0.3, Evidence::Pointers),
-        // A test for zero is as often one of a truth value or of a flag.
+        (Op::ICmp(test @ (Eq | Ne)), Some(0))
+            if matches!(function.definition(left), Some((Op::Binary(BinaryOp::And), _))) =>
+        {
+            (test == Ne, 0.35, Evidence::Flag)
+        }
+        // A test for zero is as often one of a truth value.
         (Op::ICmp(Eq | Ne), Some(0)) => return None,
         (Op::ICmp(test @ (Eq | Ne)), _) => (test == Eq, 0.35, Evidence::Equality),
         (Op::ICmp(test @ (Slt | Sle | Sgt | Sge)), Some(-1..=1)) => (matches!(test, Slt | Sle), 0.35, Evidence::Sign),

@@ -2,7 +2,7 @@
 
 use ir_syntax::edit::{Editor, Use};
 use ir_syntax::ir::{
-    Align, AttributeKind, CastOp, ConstantKind, Flags, Function, Inst, Name, Op, Payload, Type, Value,
+    Align, AttributeKind, CastOp, Const, ConstantKind, Flags, Function, Inst, Name, Op, Payload, Type, Value,
 };
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
@@ -76,10 +76,12 @@ impl Object {
                 Op::Load(_) | Op::Call(_) | Op::Invoke(_) | Op::Cast(CastOp::IntToPtr) => Self::Escaped,
                 _ => Self::Unknown,
             },
-            _ => match function.constant(Address::of(program.types(), function, pointer).base).map(|it| &it.kind) {
-                Some(&ConstantKind::Global(name)) if program.global(name).is_some_and(|it| it.variable().is_some()) => {
-                    Self::Global(name)
-                }
+            _ => match Address::of(program.types(), function, pointer)
+                .base
+                .constant()
+                .and_then(|it| base_of(function, it))
+            {
+                Some(name) if program.global(name).is_some_and(|it| it.variable().is_some()) => Self::Global(name),
                 _ => Self::Escaped,
             },
         }
@@ -97,9 +99,30 @@ impl Object {
         }
     }
 
+    /// Whether it is a slot that `llvm.stackrestore` may end.
+    pub(super) fn is_dynamic_slot(self, function: &Function) -> bool {
+        let Self::Private(Value::Inst(inst)) = self else { return false };
+        matches!(function.op(inst), Op::Alloca { .. }) && !is_fixed_slot(function, inst)
+    }
+
     pub(crate) fn is_constant(self, program: Program<'_>) -> bool {
         let Self::Global(name) = self else { return false };
         program.global(name).and_then(|global| global.variable()).is_some_and(|variable| variable.constant)
+    }
+}
+
+/// The global that a constant points into, by indices that are plain numbers.
+pub(super) fn base_of(function: &Function, mut pointer: Const) -> Option<Name> {
+    let context = function.context();
+    loop {
+        match &context[pointer].kind {
+            &ConstantKind::Global(name) => return Some(name),
+            ConstantKind::Expr(expr) if matches!(expr.op, Op::GetElementPtr(_)) => {
+                let is_plain = expr.operands[1..].iter().all(|&index| context[index].as_unsigned().is_some());
+                pointer = is_plain.then_some(expr.operands[0])?;
+            }
+            _ => return None,
+        }
     }
 }
 
@@ -207,7 +230,8 @@ pub(crate) fn is_safe_load_at(
                 (types.size(ty).filter(|_| is_certain && !types.is_disputed(ty))?, align)
             }
         };
-        let offset = u64::try_from(address.offset).ok().filter(|_| address.indices.is_empty())?;
+        let is_direct = address.indices.is_empty() && address.is_reached_forwards(function, pointer);
+        let offset = u64::try_from(address.offset).ok().filter(|_| is_direct)?;
         let wanted = function.op(load).access()?.align.or(types.align(function.ty(load)))?;
         Some(offset.checked_add(types.store_size(function.ty(load))?)? <= size && wanted <= align.at_offset(offset))
     };

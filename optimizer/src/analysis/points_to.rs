@@ -10,7 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::alias::is_simple_access;
 use super::call_graph::{CallGraph, globals_in_constant, globals_in_metadata};
-use super::variables::{base_of, is_closed};
+use super::objects::base_of;
+use super::variables::is_closed;
 use crate::semantics::calls::{PlainTransfer, is_lifetime_marker};
 use crate::semantics::program::Program;
 

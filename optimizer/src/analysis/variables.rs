@@ -3,12 +3,13 @@
 //! A variable is *private* while its address, and addresses computed from that, are only accessed, compared, or lent to
 //! a call that reads through them. What nothing live names does not count, so a dead table of addresses hides nothing.
 
-use ir_syntax::ir::{Const, ConstantKind, Function, Global, Inst, Name, Op, Value};
+use ir_syntax::ir::{Function, Global, Inst, Name, Op, Value};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::alias::is_simple_access;
 use super::call_graph::{globals_in_constant, globals_in_metadata};
+use super::objects::base_of;
 use crate::semantics::calls::PlainTransfer;
 use crate::semantics::program::Program;
 
@@ -159,20 +160,6 @@ pub(super) fn is_closed(global: &Global) -> bool {
 
 fn is_step(function: &Function, inst: Inst) -> bool {
     matches!(function.op(inst), Op::GetElementPtr(_)) && function.ty(inst).is_ptr()
-}
-
-pub(super) fn base_of(function: &Function, mut pointer: Const) -> Option<Name> {
-    let context = function.context();
-    loop {
-        match &context[pointer].kind {
-            &ConstantKind::Global(name) => return Some(name),
-            ConstantKind::Expr(expr) if matches!(expr.op, Op::GetElementPtr(_)) => {
-                let is_plain = expr.operands[1..].iter().all(|&index| context[index].as_unsigned().is_some());
-                pointer = is_plain.then_some(expr.operands[0])?;
-            }
-            _ => return None,
-        }
-    }
 }
 
 /// `None` if the operand escapes.

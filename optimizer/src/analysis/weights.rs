@@ -24,6 +24,13 @@ pub(crate) fn of_edges(module: &Module, function: &Function, terminator: Inst) -
     written().filter(|weights| weights.len() == edges).or_else(expected)
 }
 
+/// How often a measured run called the function.
+pub(crate) fn entry_count(module: &Module, function: &Function) -> Option<u64> {
+    let (node, context) = (module.node(function.header().attachment(Symbol::PROF)?)?, module.context());
+    (context.metadata_text(node.element(0)?)? == b"function_entry_count").then_some(())?;
+    context.metadata_number(node.element(1)?)
+}
+
 /// The `!prof` of a conditional branch whose targets are exchanged, if it has weights.
 pub(crate) fn exchanged(module: &Module, function: &Function, branch: Inst) -> Option<Metadata> {
     let (node, first) = branch_weights(module, function, branch)?;

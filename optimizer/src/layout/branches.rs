@@ -22,7 +22,7 @@ pub(super) fn hops<'a>(graph: &'a Graph<'_>, order: &'a [Block]) -> impl Iterato
 pub(super) fn exit(graph: &Graph<'_>, block: Block, next: Option<Block>) -> Exit {
     if let Some((yes, no)) = graph.branch_targets(block) {
         // Where neither comes next, the likelier target is reached by the first jump.
-        let inverted = next != Some(no) && (next == Some(yes) || false_is_likelier(graph, block, yes, no));
+        let inverted = next != Some(no) && (next == Some(yes) || false_is_likelier(graph, block));
         let (taken, otherwise) = if inverted { (no, yes) } else { (yes, no) };
         return Exit::Branch { inverted, taken, otherwise, falls_through: next == Some(otherwise) };
     }
@@ -33,10 +33,6 @@ pub(super) fn exit(graph: &Graph<'_>, block: Block, next: Option<Block>) -> Exit
     }
 }
 
-fn false_is_likelier(graph: &Graph<'_>, from: Block, yes: Block, no: Block) -> bool {
-    let weights = graph.weights(from);
-    let rank = |edge: usize, to| {
-        (weights.as_ref().map(|weights| weights[edge]), !graph.leaves_loop(from, to), !graph.is_cold(to))
-    };
-    rank(1, no) > rank(0, yes)
+fn false_is_likelier(graph: &Graph<'_>, from: Block) -> bool {
+    matches!(graph.frequencies.choice(from).probabilities[..], [yes, no] if no > yes)
 }

@@ -1,167 +1,197 @@
-//! Orders the blocks, by growing chains and rotating loops.
+//! Orders the blocks, by joining them into chains along the edges that run most often (Pettis and Hansen).
 //!
-//! A *chain* is a run of blocks, each a successor of the one before. A *region* is a set of blocks that stay together:
-//! the warm blocks, the cold ones, or a loop, whose header stands for it in the region around. A chain grows only
-//! within the innermost open region; when it cannot, the next starts at that region's first block in reverse postorder.
+//! A *chain* is a run of blocks, and an edge within it takes no jump. A *region* is a set of blocks that stay together:
+//! a loop, the warm blocks, or the cold ones. Each region becomes one chain, which the region around it cannot part.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use std::cmp::Reverse;
+use std::iter::successors;
+
+use cranelift_entity::SecondaryMap;
 use ir_syntax::ir::Block;
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Graph;
 use crate::analysis::loops::Loop;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Placement {
-    pub(super) reason: Reason,
-    pub(super) is_loop_top: bool,
+/// A jump that is dropped saves an instruction too, where a conditional one is only not taken.
+const UNCONDITIONAL: f64 = 1.5;
+/// A block waits for a later path into it, unless the earlier one runs so many times as often.
+const OVERTAKING: f64 = 2.0;
+/// How many of a block's heaviest edges are weighed against each other.
+const MAX_RIVALS: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Edge {
+    from: Block,
+    to: Block,
+    /// What is saved in one call of the function if it falls through.
+    gain: f64,
 }
 
-/// Why a block is where it is, with the block that decided it.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Reason {
-    Entry,
-    OnlyTarget(Block),
-    Likeliest(Block),
-    StaysInLoop(Block),
-    NotCold(Block),
-    FirstTarget(Block),
-    NewChain,
-    RestOfLoop(Block),
-    RotatedBody(Block),
-    RotatedHeader(Block),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Region {
-    Warm,
-    Cold,
-    Loop(Loop),
-}
-
-impl Region {
-    fn index(self) -> usize {
-        match self {
-            Self::Warm => 0,
-            Self::Cold => 1,
-            Self::Loop(id) => 2 + id.index(),
-        }
-    }
+#[derive(Clone, Default)]
+struct Links {
+    /// The heaviest first. None joins a warm block and a cold one.
+    ways_in: SmallVec<[Edge; 2]>,
+    ways_out: SmallVec<[Edge; 2]>,
+    previous: Option<Block>,
+    next: Option<Block>,
+    /// At each end of a chain of several blocks, the other end.
+    other_end: Option<Block>,
+    /// At the first block of a finished loop, its last.
+    loop_end: Option<Block>,
 }
 
 struct Chains<'a> {
     graph: &'a Graph<'a>,
-    /// For each region its blocks in postorder, so that the next to try is the last.
-    waiting: Vec<Vec<Block>>,
-    /// The regions still to finish, the innermost last.
-    open: Vec<Region>,
-    taken: SecondaryMap<Block, bool>,
-    /// For the latch of a rotated loop, the header that goes behind it.
-    header_behind: SecondaryMap<Block, Option<Block>>,
-    /// A loop has been opened, and none of its blocks is in the order yet.
-    at_loop_top: bool,
-    order: Vec<(Block, Placement)>,
+    links: SecondaryMap<Block, Links>,
 }
 
-/// Every reachable block.
-pub(super) fn build(graph: &Graph<'_>) -> Vec<(Block, Placement)> {
-    let mut chains = Chains {
-        graph,
-        waiting: vec![Vec::new(); 2 + graph.loops.innermost_first().len()],
-        open: vec![Region::Cold, Region::Warm],
-        taken: SecondaryMap::new(),
-        header_behind: SecondaryMap::new(),
-        at_loop_top: false,
-        order: Vec::new(),
+/// Every reachable block, and the first of each loop.
+pub(super) fn build(graph: &Graph<'_>) -> (Vec<Block>, Vec<(Loop, Block)>) {
+    let (loops, mut chains) = (&graph.loops, Chains::new(graph));
+    // The first block of each chain in a loop, in the warm part and in the cold part.
+    let (mut in_loop, mut outside) = (SecondaryMap::<Loop, Vec<Block>>::new(), [Vec::new(), Vec::new()]);
+    let mut add = |in_loop: &mut SecondaryMap<Loop, Vec<Block>>, head: Block, around: Option<Loop>| match around {
+        Some(id) if graph.is_cold(loops.header(id)) == graph.is_cold(head) => in_loop[id].push(head),
+        _ => outside[usize::from(graph.is_cold(head))].push(head),
     };
-    for &block in graph.cfg.reverse_postorder().iter().rev() {
-        let region = chains.region(block);
-        chains.waiting[region.index()].push(block);
+    graph.cfg.reverse_postorder().iter().for_each(|&block| add(&mut in_loop, block, loops.innermost(block)));
+    let mut tops = Vec::new();
+    for id in loops.innermost_first() {
+        let top = chains.unite(std::mem::take(&mut in_loop[id]), Some(id)).expect("a loop has its header");
+        chains.links[top].loop_end = Some(chains.other_end(top));
+        add(&mut in_loop, top, loops.parent(id));
+        tops.push((id, top));
     }
-    let mut next = Some((graph.cfg.entry(), Reason::Entry));
-    while let Some((block, reason)) = next {
-        next = chains.take(block, reason);
-    }
-    chains.order
+    let heads = outside.map(|heads| chains.unite(heads, None));
+    (heads.into_iter().flat_map(|head| successors(head, |&block| chains.links[block].next)).collect(), tops)
 }
 
-impl Chains<'_> {
-    fn region(&self, block: Block) -> Region {
-        let (loops, is_cold) = (&self.graph.loops, self.graph.is_cold(block));
-        match loops.around(block).find(|&id| loops.header(id) != block) {
-            Some(id) if self.graph.is_cold(loops.header(id)) == is_cold => Region::Loop(id),
-            _ if is_cold => Region::Cold,
-            _ => Region::Warm,
+impl<'a> Chains<'a> {
+    fn new(graph: &'a Graph<'a>) -> Self {
+        let mut edges: Vec<Edge> = Vec::new();
+        for &from in graph.cfg.reverse_postorder().iter().filter(|&&from| graph.may_fall_through(from)) {
+            let targets = graph.targets(from);
+            let runs = graph.frequencies.of(from) * if targets.len() == 1 { UNCONDITIONAL } else { 1.0 };
+            let alike = targets.into_iter().filter(|&(to, _)| graph.is_cold(to) == graph.is_cold(from));
+            edges.extend(alike.map(|(to, probability)| Edge { from, to, gain: runs * probability }));
         }
+        edges.sort_by_key(|edge| Reverse(rank(edge.gain)));
+        let mut links = SecondaryMap::<Block, Links>::new();
+        for edge in edges {
+            links[edge.from].ways_out.push(edge);
+            links[edge.to].ways_in.push(edge);
+        }
+        Self { graph, links }
     }
 
-    /// Places a block, or holds it back for its latch, and chooses the next.
-    fn take(&mut self, block: Block, reason: Reason) -> Option<(Block, Reason)> {
-        self.taken[block] = true;
-        if let Some(id) = self.graph.loops.headed_by(block) {
-            self.open.push(Region::Loop(id));
-            self.at_loop_top = true;
-            if let Some((body, latch)) = self.rotation(id) {
-                self.header_behind[latch] = Some(block);
-                return Some((body, Reason::RotatedBody(block)));
+    fn other_end(&self, end: Block) -> Block {
+        self.links[end].other_end.unwrap_or(end)
+    }
+
+    fn link(&mut self, from: Block, to: Block) {
+        let (head, tail) = (self.other_end(from), self.other_end(to));
+        (self.links[from].next, self.links[to].previous) = (Some(to), Some(from));
+        (self.links[head].other_end, self.links[tail].other_end) = (Some(tail), Some(head));
+    }
+
+    fn is_free(&self, edge: Edge) -> bool {
+        self.links[edge.from].next.is_none() && self.links[edge.to].previous.is_none()
+    }
+
+    fn is_inside(&self, region: Option<Loop>, block: Block) -> bool {
+        region.is_none_or(|id| self.graph.loops.contains(id, block))
+    }
+
+    /// Makes one chain of those that start at `heads`, and gives its first block.
+    fn unite(&mut self, mut heads: Vec<Block>, region: Option<Loop>) -> Option<Block> {
+        let place = |block| self.graph.cfg.place(block);
+        heads.sort_unstable_by_key(|&head| place(head));
+        let ways_out = heads.iter().flat_map(|&head| self.links[self.other_end(head)].ways_out.iter().copied());
+        let mut edges: Vec<Edge> =
+            ways_out.filter(|&edge| self.is_free(edge) && self.is_inside(region, edge.to)).collect();
+        edges.sort_by_key(|edge| Reverse(rank(edge.gain)));
+        let mut unturned = region;
+        for is_patient in [true, false] {
+            for &edge in &edges {
+                if !self.is_free(edge) {
+                    continue;
+                }
+                if self.other_end(edge.from) == edge.to {
+                    unturned.take_if(|&mut id| self.turn(edge, id));
+                } else if !is_patient || !self.awaits_later_path(edge, region) {
+                    self.link(edge.from, edge.to);
+                }
             }
         }
-        self.push(block, reason);
-        let Some(header) = self.header_behind[block] else { return self.choose_after(block) };
-        self.push(header, Reason::RotatedHeader(block));
-        self.choose_after(header)
+        heads.retain(|&head| self.links[head].previous.is_none());
+        if let Some(id) = region {
+            self.put_exit_last(&mut heads, id);
+        }
+        let (&first, rest) = heads.split_first()?;
+        rest.iter().for_each(|&head| self.link(self.other_end(first), head));
+        Some(first)
     }
 
-    fn push(&mut self, block: Block, reason: Reason) {
-        self.order.push((block, Placement { reason, is_loop_top: std::mem::take(&mut self.at_loop_top) }));
+    /// A block that joins paths comes after them.
+    fn awaits_later_path(&self, edge: Edge, region: Option<Loop>) -> bool {
+        let place = |block| self.graph.cfg.place(block);
+        self.links[edge.to].ways_in.iter().take(MAX_RIVALS).any(|&rival| {
+            (place(edge.from)..place(edge.to)).contains(&place(rival.from))
+                && rival.from != edge.from
+                && self.is_free(rival)
+                && self.is_inside(region, rival.from)
+                && rank(OVERTAKING * rival.gain) >= rank(edge.gain)
+        })
     }
 
-    /// The first block of the body and the latch, if the header tests and exits and the one latch only jumps back.
-    fn rotation(&self, id: Loop) -> Option<(Block, Block)> {
-        let (graph, header) = (self.graph, self.graph.loops.header(id));
-        let (&[latch], (yes, no)) = (graph.loops.latches(id), graph.branch_targets(header)?) else { return None };
-        let body = match (graph.loops.contains(id, yes), graph.loops.contains(id, no)) {
-            (true, false) => yes,
-            (false, true) => no,
-            _ => return None,
+    /// `closing` would make a ring of a chain. If the loop's header is on it, it is opened where the least is lost.
+    fn turn(&mut self, closing: Edge, id: Loop) -> bool {
+        let step = |edge: &Edge| {
+            let from = self.links[edge.to].loop_end.unwrap_or(edge.to);
+            let to = self.links[from].next?;
+            self.links[to].ways_in.iter().copied().find(|edge| edge.from == from)
         };
-        (graph.jump_target(latch).is_some() && self.region(latch) == Region::Loop(id)).then_some((body, latch))
+        let ring: Vec<Edge> = successors(Some(closing), step).collect();
+        if ring.iter().all(|edge| edge.to != self.graph.loops.header(id)) {
+            return false;
+        }
+        // Each end of the opened ring may then have another neighbour, or be the loop's way in or out.
+        let is_open = |block: Block, link: Option<Block>, ring_end: Block| {
+            !self.is_inside(Some(id), block) || link.is_none() && block != ring_end
+        };
+        let loss = |edge: &Edge| {
+            let mut ways_out = self.links[edge.from].ways_out.iter().take(MAX_RIVALS);
+            let mut ways_in = self.links[edge.to].ways_in.iter().take(MAX_RIVALS);
+            let way_out = ways_out.find(|way| is_open(way.to, self.links[way.to].previous, closing.to));
+            let way_in = ways_in.find(|way| is_open(way.from, self.links[way.from].next, closing.from));
+            edge.gain - way_out.into_iter().chain(way_in).map(|way| way.gain).sum::<f64>()
+        };
+        let least = *ring.iter().min_by_key(|edge| rank(loss(edge))).expect("it has `closing`");
+        if least.from != closing.from {
+            (self.links[closing.from].next, self.links[closing.to].previous) = (Some(closing.to), Some(closing.from));
+            (self.links[least.from].next, self.links[least.to].previous) = (None, None);
+            (self.links[least.from].other_end, self.links[least.to].other_end) = (Some(least.to), Some(least.from));
+        }
+        true
     }
 
-    fn choose_after(&mut self, last: Block) -> Option<(Block, Reason)> {
-        loop {
-            let region = *self.open.last()?;
-            let waiting = &mut self.waiting[region.index()];
-            while waiting.pop_if(|block| self.taken[*block]).is_some() {}
-            if let Some(&first) = waiting.last() {
-                let restart = match region {
-                    Region::Loop(id) => Reason::RestOfLoop(self.graph.loops.header(id)),
-                    _ => Reason::NewChain,
-                };
-                return Some(self.preferred_successor(last, region).unwrap_or((first, restart)));
-            }
-            self.open.pop();
+    /// Only the last chain of a loop can fall out of it, and only the header's can be fallen into.
+    fn put_exit_last(&self, heads: &mut [Block], id: Loop) {
+        let exit = |&head: &Block| {
+            let mut ways_out = self.links[self.other_end(head)].ways_out.iter().take(MAX_RIVALS);
+            ways_out.find(|way| !self.is_inside(Some(id), way.to)).map(|way| rank(way.gain))
+        };
+        let best = heads.iter().enumerate().filter_map(|(index, head)| Some((exit(head)?, index))).max();
+        if let Some((_, index)) = best.filter(|&(_, index)| heads[index] != self.graph.loops.header(id)) {
+            heads[index..].rotate_left(1);
         }
     }
+}
 
-    /// Taking only those in the region is what prefers staying in the loop, and warm to cold.
-    fn preferred_successor(&self, from: Block, region: Region) -> Option<(Block, Reason)> {
-        let targets = || self.graph.function.successors(from);
-        let mut weights = FxHashMap::<Block, u64>::default();
-        for (target, weight) in targets().zip(self.graph.weights(from).unwrap_or_default()) {
-            let sum = weights.entry(target).or_default();
-            *sum = sum.saturating_add(weight);
-        }
-        let unplaced = || targets().filter(|&target| !self.taken[target]);
-        // Of equal ones, `max_by_key` gives the last.
-        let best = unplaced().filter(|&target| self.region(target) == region).rev().max_by_key(|to| weights.get(to))?;
-        let reason = match unplaced().filter(|&other| other != best).rev().max_by_key(|other| weights.get(other)) {
-            None => Reason::OnlyTarget,
-            Some(rival) if weights.get(&rival) < weights.get(&best) => Reason::Likeliest,
-            Some(rival) if self.region(rival) == region => Reason::FirstTarget,
-            Some(rival) if self.graph.is_cold(rival) && !self.graph.is_cold(best) => Reason::NotCold,
-            Some(_) => Reason::StaysInLoop,
-        };
-        Some((best, reason(from)))
-    }
+/// A key that orders gains, and under which those that differ only by rounding are equal.
+fn rank(gain: f64) -> i64 {
+    const NOISE: u32 = 24;
+    let size = (gain.abs().to_bits() + (1 << (NOISE - 1))) >> NOISE;
+    if gain < 0.0 { -size.cast_signed() } else { size.cast_signed() }
 }

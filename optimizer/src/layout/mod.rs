@@ -5,14 +5,17 @@
 
 mod branches;
 mod chains;
+mod reasons;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::Module;
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Function};
+use ir_syntax::ir::{Block, Function, Op};
+use smallvec::SmallVec;
 
-use self::chains::{Placement, Reason};
-use crate::analysis::cold::{self, Coldness};
+use self::reasons::Forecast;
+use crate::analysis::cold::Coldness;
+use crate::analysis::frequency::Frequencies;
 use crate::analysis::loops::Loops;
 pub(crate) use crate::analysis::weights;
 
@@ -41,7 +44,12 @@ pub struct EmitPlan {
 #[derive(Clone, Debug, Default)]
 struct BlockPlan {
     place: Option<u32>,
-    placement: Option<Placement>,
+    /// The block before it in the text's order.
+    previous: Option<Block>,
+    /// If it is the first block of a loop, the header of the outermost such loop.
+    opens_loop_of: Option<Block>,
+    is_behind_latch: bool,
+    forecast: Option<Forecast>,
     coldness: Option<Coldness>,
     /// If it is hopped over, where it jumps.
     hops_to: Option<Block>,
@@ -54,7 +62,7 @@ struct Graph<'a> {
     function: &'a Function,
     cfg: Cfg,
     loops: Loops,
-    cold: SecondaryMap<Block, Option<Coldness>>,
+    frequencies: Frequencies,
 }
 
 impl<'a> Graph<'a> {
@@ -62,12 +70,27 @@ impl<'a> Graph<'a> {
         // Searching the last target first gives the reverse postorder in which a switch's cases come as they are listed.
         let edges = function.blocks().flat_map(|from| function.successors(from).rev().map(move |to| (from, to)));
         let cfg = Cfg::from_edges(function.block_capacity(), function.entry(), &edges.collect::<Vec<_>>());
-        let (loops, cold) = (Loops::new(&cfg, &Dominators::new(&cfg)), cold::find(module, function, &cfg));
-        Self { module, function, cfg, loops, cold }
+        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        Self { module, function, frequencies: Frequencies::new(module, function, &cfg, &loops), cfg, loops }
     }
 
     fn is_cold(&self, block: Block) -> bool {
-        self.cold[block].is_some()
+        self.frequencies.coldness(block).is_some()
+    }
+
+    /// Each target once, in reverse postorder, with its probability.
+    fn targets(&self, block: Block) -> SmallVec<[(Block, f64); 2]> {
+        let mut targets: SmallVec<[_; 2]> = self.frequencies.edges(self.function, block).collect();
+        targets.sort_by_key(|&(to, _)| self.cfg.place(to));
+        targets.dedup_by(|again, first| {
+            first.1 += if again.0 == first.0 { again.1 } else { 0.0 };
+            again.0 == first.0
+        });
+        targets
+    }
+
+    fn may_fall_through(&self, block: Block) -> bool {
+        self.function.terminator(block).is_some_and(|last| self.function.op(last) != Op::IndirectBr)
     }
 
     fn jump_target(&self, block: Block) -> Option<Block> {
@@ -78,24 +101,27 @@ impl<'a> Graph<'a> {
     fn branch_targets(&self, block: Block) -> Option<(Block, Block)> {
         self.function.conditional_branch(self.function.terminator(block)?).map(|(_, yes, no)| (yes, no))
     }
-
-    fn leaves_loop(&self, from: Block, to: Block) -> bool {
-        self.loops.innermost(from).is_some_and(|inner| !self.loops.contains(inner, to))
-    }
-
-    fn weights(&self, block: Block) -> Option<Vec<u64>> {
-        weights::of_edges(self.module, self.function, self.function.terminator(block)?)
-    }
 }
 
 impl EmitPlan {
     /// Plans a function, which must have no error.
     pub fn new(module: &Module, function: &Function) -> Self {
         let graph = Graph::new(module, function);
-        let mut plan = Self { chained: Vec::new(), order: Vec::new(), blocks: SecondaryMap::new() };
-        for (block, placement) in chains::build(&graph) {
-            plan.chained.push(block);
-            (plan.blocks[block].placement, plan.blocks[block].coldness) = (Some(placement), graph.cold[block]);
+        let (chained, loop_tops) = chains::build(&graph);
+        let mut plan = Self { chained, order: Vec::new(), blocks: SecondaryMap::new() };
+        for (index, &block) in plan.chained.iter().enumerate() {
+            let previous = index.checked_sub(1).map(|index| plan.chained[index]);
+            let headed = graph.loops.headed_by(block);
+            plan.blocks[block] = BlockPlan {
+                previous,
+                is_behind_latch: headed.zip(previous).is_some_and(|(id, previous)| graph.loops.contains(id, previous)),
+                forecast: Forecast::of(&graph, block),
+                coldness: graph.frequencies.coldness(block),
+                ..BlockPlan::default()
+            };
+        }
+        for (id, top) in loop_tops {
+            plan.blocks[top].opens_loop_of = Some(graph.loops.header(id));
         }
         for (block, target) in branches::hops(&graph, &plan.chained) {
             plan.blocks[block].hops_to = Some(target);
@@ -141,43 +167,12 @@ impl EmitPlan {
 
     /// Whether it is the first emitted block of a loop.
     pub(crate) fn is_loop_top(&self, block: Block) -> bool {
-        self.blocks[block].placement.is_some_and(|placement| placement.is_loop_top)
+        self.blocks[block].opens_loop_of.is_some()
     }
 
     /// What its terminator becomes.
     pub fn exit(&self, block: Block) -> Exit {
         self.blocks[block].exit
-    }
-
-    /// One sentence of plain text.
-    pub fn why_placed(&self, function: &Function, block: Block) -> String {
-        let (plan, name) = (&self.blocks[block], |block: Block| function.show_value(block));
-        let Some(placement) = plan.placement else { return "No path from the entry reaches this block.".to_owned() };
-        if let Some(target) = plan.hops_to {
-            return format!("It only jumps, so the branch before it goes straight to {}.", name(target));
-        }
-        let place = match placement.reason {
-            Reason::Entry => return "The entry block comes first.".to_owned(),
-            Reason::OnlyTarget(from) => format!("follows {}, which has no other target left to place", name(from)),
-            Reason::Likeliest(from) => format!("follows {} as its likeliest target, by the branch weights", name(from)),
-            Reason::StaysInLoop(from) => format!("follows {} as the target that stays in the loop", name(from)),
-            Reason::NotCold(from) => format!("follows {} as the target that is not cold", name(from)),
-            Reason::FirstTarget(from) => format!("follows {} as its first target", name(from)),
-            Reason::NewChain => "starts a new chain, as the first block left in reverse postorder".to_owned(),
-            Reason::RestOfLoop(header) => {
-                format!("starts a new chain here to keep the loop of {} together", name(header))
-            }
-            Reason::RotatedBody(header) => {
-                format!("starts the loop, whose test {} is moved to the bottom", name(header))
-            }
-            Reason::RotatedHeader(latch) => {
-                format!("is the loop's test, moved behind {} so that an iteration takes one branch", name(latch))
-            }
-        };
-        match plan.coldness {
-            Some(coldness) => format!("It goes last with the cold blocks because {}, and {place}.", coldness.cause()),
-            None => format!("It {place}."),
-        }
     }
 }
 

@@ -31,13 +31,38 @@ fn describe(body: &str) -> (Vec<String>, impl Fn(&str) -> String + use<>) {
 }
 
 #[test]
-fn a_branch_is_inverted_when_its_true_target_comes_next() {
-    let (order, why) = describe("e: br i1 %c, label %a, label %b  b: br label %j  a: br label %j  j: ret void");
-    assert_eq!(order, ["e unless b", "a", "j", "b jump j"]);
-    assert_eq!(why("a"), "It follows %e as its first target.");
+fn a_block_that_joins_paths_comes_after_them_unless_one_is_rare() {
+    let arms = "b: br label %j  a: br label %j  j: ret void";
+    let (order, why) = describe(&format!("e: br i1 %c, label %a, label %b  {arms}"));
+    assert_eq!(order, ["e unless b", "a jump j", "b", "j"]);
+    assert_eq!(why("a"), "It follows %e as its first free target, since nothing tells its ways apart.");
+    assert_eq!(
+        describe(&format!("e: br i1 %c, label %a, label %b, !prof !0  {arms}")).0,
+        ["e if a", "b", "j", "a jump j"]
+    );
+}
+
+#[test]
+fn a_loop_is_likely_entered_and_its_exit_comes_after_it() {
+    let (order, why) = describe("e: br i1 %c, label %x, label %h  x: ret void  h: br i1 %c, label %x, label %h");
+    assert_eq!(order, ["e if x", "*h unless h", "x"]);
+    assert_eq!(why("h"), "It follows %e as its likeliest target: the loop is likely entered.");
+}
+
+#[test]
+fn either_arm_of_a_loop_takes_one_jump() {
+    let (order, _) = describe(
+        "e: br label %h  h: br i1 %c, label %a, label %b  a: br label %l  b: br label %l
+         l: br i1 %c, label %h, label %x  x: ret void",
+    );
+    assert_eq!(order, ["e jump h", "*b", "l unless x", "h unless b", "a jump l", "x"]);
+}
+
+#[test]
+fn weights_choose_the_target_that_comes_next() {
     let (order, why) = describe("e: br i1 %c, label %a, label %b, !prof !0  a: ret void  b: ret void");
     assert_eq!(order, ["e if a", "b", "a"]);
-    assert_eq!(why("b"), "It follows %e as its likeliest target, by the branch weights.");
+    assert_eq!(why("b"), "It follows %e as its likeliest target: its branch weights give that way 90%.");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Questions that many passes ask about the function that they work on.
 
-use ir_syntax::ir::{AttributeKind, Block, Inst, Op, Origin, Value};
+use ir_syntax::ir::{AttributeKind, Block, ConstantKind, Inst, Op, Origin, Type, Value};
 use ir_syntax::meaning::library::LibraryFunction;
 
 use super::FunctionContext;
@@ -79,15 +79,14 @@ impl<'a> FunctionContext<'a> {
         Target::of(self.module, &self.editor, self.cpu)
     }
 
-    /// Whether a loop may become a call of this function. It must not in that function itself.
-    pub(crate) fn may_call(&self, function: LibraryFunction) -> bool {
-        let (module, context) = (self.module, self.module.context());
-        let declared = module.global(context.name(function.name()));
-        declared.is_none_or(|it| {
-            module.library_function(&it) == Some(function)
-                && it.value_type == function.function_type(context, module.c_types())
-        }) && self.editor.header().address_space == 0
-            && self.program().may_assume_library(&self.editor)
+    /// Whether a value that equals this constant may be exchanged with it. A pointer that equals another may still
+    /// reach another object, but one that is null reaches none.
+    pub(crate) fn is_interchangeable(&self, constant: Value) -> bool {
+        match self.editor.constant(constant).map(|it| &it.kind) {
+            Some(ConstantKind::Int(_)) => true,
+            Some(ConstantKind::Zero) => self.editor.ty(constant) == Type::PTR && self.is_null_invalid(),
+            _ => false,
+        }
     }
 
     /// Why the function's code must not grow, if so.

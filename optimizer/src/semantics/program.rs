@@ -3,7 +3,8 @@
 use ir_syntax::Module;
 use ir_syntax::edit::Change;
 use ir_syntax::ir::{Attribute, Attributes, Function, Global, Linkage, Name, TypeTable, Visibility};
-use ir_syntax::meaning::Traits;
+use ir_syntax::meaning::library::LibraryFunction;
+use ir_syntax::meaning::{Intrinsic, Traits};
 
 use super::memo::CallMemo;
 
@@ -70,6 +71,24 @@ impl<'a> Program<'a> {
             Attribute::Text(key, _) => self.module.context()[key].starts_with(b"no-builtin"),
             _ => matches!(attribute, Attribute::Group(_)),
         })
+    }
+
+    /// Whether the function may be given a call of the C library: the name means nothing else here.
+    pub(crate) fn may_add_call(self, caller: &Function, callee: LibraryFunction) -> bool {
+        let (module, context) = (self.module, self.module.context());
+        let is_that = |global: &Global| {
+            module.library_function(global) == Some(callee)
+                && global.value_type == callee.function_type(context, module.c_types())
+        };
+        module.global(context.name(callee.name())).is_none_or(|global| is_that(&global))
+            && caller.header().address_space == 0
+            && self.may_assume_library(caller)
+    }
+
+    /// Whether every LLVM that reads the file has it.
+    pub(crate) fn has_intrinsic(self, intrinsic: Intrinsic) -> bool {
+        let dialect = self.module.dialect();
+        intrinsic.entry().is_some_and(|entry| entry.versions().intersection(dialect) == dialect)
     }
 
     /// Whether the body shows what every call of the function does.

@@ -94,7 +94,8 @@ impl<'a> Expansion<'a> {
         let wide = if ty.is_ptr() { builder.editor.ty(iteration) } else { ty };
         let (first, step) =
             (self.sum(builder, &affine.first, [ty, wide], name), self.integer(builder, &affine.step, wide, name));
-        let iteration = builder.resize(iteration, wide, false);
+        // The first iteration does not use the step, which may then be poison.
+        let (step, iteration) = (builder.freeze(step), builder.resize(iteration, wide, false));
         let way = builder.binary(BinaryOp::Mul, iteration, step, name);
         if ty.is_ptr() {
             builder.offset(Type::I8, first, way, name)

@@ -61,9 +61,8 @@ impl Inserter<'_> {
 
     /// `None`, with nothing changed, if some LLVM that reads the file lacks the intrinsic at these types.
     pub(crate) fn intrinsic(&mut self, intrinsic: Intrinsic, result: Type, arguments: &[Value]) -> Option<Inst> {
-        let (dialect, ty) = (self.program.module.dialect(), self.function_type(result, arguments));
-        let is_known = intrinsic.entry()?.versions().intersection(dialect) == dialect;
-        if !is_known || self.editor.header().address_space != 0 {
+        let ty = self.function_type(result, arguments);
+        if !self.program.has_intrinsic(intrinsic) || self.editor.header().address_space != 0 {
             return None;
         }
         let callee = self.editor.want_intrinsic(self.program.types(), intrinsic, ty)?;
@@ -86,11 +85,8 @@ impl Inserter<'_> {
     pub(crate) fn library(&mut self, function: LibraryFunction, arguments: &[Value]) -> Option<Inst> {
         let (module, context) = (self.program.module, self.program.module.context());
         let (name, ty) = (context.name(function.name()), function.function_type(context, module.c_types()));
-        let is_free =
-            module.global(name).is_none_or(|it| it.value_type == ty && module.library_function(&it).is_some());
         let fits = ty == self.function_type(context.function_parts(ty).0, arguments);
-        if !is_free || !fits || self.editor.header().address_space != 0 || !self.program.may_assume_library(self.editor)
-        {
+        if !fits || !self.program.may_add_call(self.editor, function) {
             return None;
         }
         self.editor.want_global(Global::new(

@@ -126,3 +126,9 @@ pub(crate) fn close(
     }
     made
 }
+
+/// Gives a new phi of a header its value from a latch, which may have several edges back.
+pub(crate) fn add_back_entries(editor: &mut Editor, phi: Inst, value: Value, latch: Block) {
+    let edges = editor.successors(latch).filter(|&to| to == editor.block_of(phi)).count();
+    (0..edges).for_each(|_| editor.add_phi_entry(phi, value, latch));
+}

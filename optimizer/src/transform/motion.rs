@@ -1,10 +1,11 @@
 //! What must change about an instruction that runs in another place, or stands in for another.
 
 use ir_syntax::edit::Editor;
-use ir_syntax::ir::{Attachment, Attribute, Attributes, CallInfo, Context, Inst, Value};
+use ir_syntax::ir::{Attachment, Attribute, Attributes, CallInfo, Context, Inst, Symbol, Value};
 use ir_syntax::meaning::{AttachmentRow, Broken, Merge, Traits};
 use smallvec::SmallVec;
 
+use super::locations::unknown_line;
 use crate::semantics::effects::Effects;
 use crate::semantics::program::Program;
 
@@ -35,6 +36,14 @@ pub(crate) fn keep_common_promises(editor: &mut Editor, survivor: Inst, other: I
     let (context, Some(call)) = (editor.context().clone(), editor.op(other).call()) else { return };
     let lists: SmallVec<[Attributes; 4]> = value_lists(&context[call]).collect();
     retain_value_attributes(editor, survivor, |attribute, list| context[lists[list]].contains(&attribute));
+}
+
+/// Likewise, where `survivor` now runs on the paths of both. Unless they share a line, it has none.
+pub(crate) fn merge_twins(editor: &mut Editor, survivor: Inst, other: Inst) {
+    keep_common_promises(editor, survivor, other);
+    if editor.attachment(survivor, Symbol::DBG) != editor.attachment(other, Symbol::DBG) {
+        editor.set_attachment(survivor, Symbol::DBG, unknown_line(editor));
+    }
 }
 
 /// What two calls must have in common for one to stand in for the other.

@@ -27,3 +27,7 @@ l:
 x:
   ret i32 %r
 }
+
+; ---- expected ----
+; 20:3: missed[ifcvt]: branches stay: only some iterations access this memory; `vect` can mask that
+; unchanged

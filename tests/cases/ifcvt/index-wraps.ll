@@ -34,3 +34,8 @@ define i32 @main() {
   %z = zext i8 %r to i32
   ret i32 %z
 }
+
+; ---- expected ----
+; 17:3: missed[ifcvt]: branches stay: this store would have to wait for an access to the same memory
+; 18:3: missed[ifcvt]: this is the other place
+; unchanged

@@ -11,13 +11,13 @@ o:
 in:
   %j = phi i64 [ 0, %o ], [ %j1, %in ]
   %p = getelementptr inbounds [64 x i32], ptr @a, i64 %j, i64 %i
-  %v = load i32, ptr %p, !llvm.access.group !1
+  %v = load i32, ptr %p
   %w = add i32 %v, %fr
   %q = getelementptr inbounds i32, ptr %p, i64 1
-  store i32 %w, ptr %q, !llvm.access.group !1
+  store i32 %w, ptr %q
   %j1 = add nuw nsw i64 %j, 1
   %c = icmp ult i64 %j1, 64
-  br i1 %c, label %in, label %ol, !llvm.loop !0
+  br i1 %c, label %in, label %ol
 ol:
   %i1 = add nuw nsw i64 %i, 1
   %d = icmp ult i64 %i1, 48
@@ -25,11 +25,7 @@ ol:
 x:
   ret void
 }
-define i32 @main() {
-  call void @f()
-  %r = load i32, ptr getelementptr (i32, ptr @a, i64 48)
-  ret i32 %r
-}
-!0 = distinct !{!0, !2}
-!1 = distinct !{}
-!2 = !{!"llvm.loop.parallel_accesses", !1}
+
+; ---- expected ----
+; 9:3: missed[linterchange]: loops stay as they are: this would choose anew in each iteration of the other loop
+; unchanged

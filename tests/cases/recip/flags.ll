@@ -15,7 +15,7 @@ define double @exact(double %x, double %y, double %d) {
 ; ---- expected ----
 ; 2:3: done[recip]: made this a multiplication by the reciprocal of `%d`
 ; 3:3: done[recip]: made this a multiplication by the reciprocal of `%d`
-; 10:3: missed[recip]: these divisions by one number stay: this one has no `arcp`
+; 10:3: missed[recip]: this division stays: it has no `arcp`
 ;
 ; define double @fast(double %x, double %y, double %d) {
 ;   %a.fdiv = fdiv arcp double 1.000000e+00, %d

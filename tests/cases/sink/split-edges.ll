@@ -38,7 +38,6 @@ done:
 ; 21:1: missed[lsplit]: loop not split: no branch that stays in the loop tests an `icmp`
 ; 21:1: missed[cunroll]: loop not unrolled: its count is not constant
 ; 24:3: missed[vect]: loop not vectorized: it calls `@more`, which has no vector form
-; 7:1: done[layout]: gave 2 of 4 blocks a new place
 ; 24:3: missed[unroll]: loop not unrolled: beside this call, one test costs nothing
 ;
 ; define i32 @edge(i32 %x, ptr %p, i1 %c) {
@@ -48,10 +47,10 @@ done:
 ; join.edge:
 ;   %square = mul i32 %x, %x
 ;   br label %join
-; join:
-;   %r = phi i32 [ %square, %join.edge ], [ 0, %arm ]
-;   ret i32 %r
 ; arm:
 ;   store i32 0, ptr %p
 ;   br label %join
+; join:
+;   %r = phi i32 [ %square, %join.edge ], [ 0, %arm ]
+;   ret i32 %r
 ; }

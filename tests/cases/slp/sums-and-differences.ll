@@ -23,3 +23,21 @@ define void @f(ptr noalias %a, ptr noalias %b, float %c) {
   store float %y3, ptr %a3
   ret void
 }
+
+; ---- expected ----
+; 8:3: done[slp]: vectorized this and 3 like it, for SSE2
+;
+; define void @f(ptr noalias %a, ptr noalias %b, float %c) {
+;   %x0.at = getelementptr inbounds float, ptr %b, i64 0
+;   %a0 = getelementptr inbounds float, ptr %a, i64 0
+;   %x3.vec = load <4 x float>, ptr %x0.at, align 4
+;   %c.lane = insertelement <4 x float> poison, float %c, i64 0
+;   %c.splat = shufflevector <4 x float> %c.lane, <4 x float> poison, <4 x i32> zeroinitializer
+;   %y3.vec = fadd <4 x float> %x3.vec, %c.splat
+;   %c.lane.1 = insertelement <4 x float> poison, float %c, i64 0
+;   %c.splat.1 = shufflevector <4 x float> %c.lane.1, <4 x float> poison, <4 x i32> zeroinitializer
+;   %y3.vec.1 = fsub <4 x float> %x3.vec, %c.splat.1
+;   %y3.vec.2 = shufflevector <4 x float> %y3.vec, <4 x float> %y3.vec.1, <4 x i32> <i32 0, i32 5, i32 2, i32 7>
+;   store <4 x float> %y3.vec.2, ptr %a0, align 4
+;   ret void
+; }

@@ -31,10 +31,7 @@ done:
 ;   %b.address = ptrtoint ptr %b to i64
 ;   %distance = sub i64 %a.address, %b.address
 ;   %distance.1 = add i64 %distance, -1
-;   %way = mul i64 %count.1, 0
-;   %distance.2 = add i64 %way, %distance.1
-;   %distance.3 = add i64 %way, 62
-;   %apart = icmp ugt i64 %distance.2, %distance.3
+;   %apart = icmp ugt i64 %distance.1, 62
 ;   %trips.safe = select i1 %apart, i64 %trips, i64 0
 ;   %vector.end = and i64 %trips.safe, -16
 ;   %vector.any = icmp ne i64 %vector.end, 0

@@ -8,7 +8,7 @@ use ir_syntax::ir::{Block, Inst, Op};
 use crate::analysis::alias::is_simple_access;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::effects::Effects;
-use crate::transform::motion::{keep_common_promises, remove_and_sweep};
+use crate::transform::motion::{merge_twins, remove_and_sweep};
 use crate::transform::name_after;
 
 pub(crate) static PASS: Pass = Pass {
@@ -75,10 +75,10 @@ fn merge(cx: &mut FunctionContext<'_>, join: Block, sources: [Block; 2]) -> Opti
     cx.done(stores[0], format_args!("made this and the other way's store one, in `{}`", cx.show(join)));
     let (program, editor) = (cx.program(), &mut cx.editor);
     editor.move_inst(stores[0], Position::AfterPhis(join));
-    keep_common_promises(editor, stores[0], stores[1]);
+    merge_twins(editor, stores[0], stores[1]);
     if let Some((own, other)) = address {
         editor.move_inst(own, Position::Before(stores[0]));
-        keep_common_promises(editor, own, other);
+        merge_twins(editor, own, other);
         editor
             .debug_uses(own)
             .collect::<Vec<_>>()

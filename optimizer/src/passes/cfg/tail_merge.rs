@@ -17,7 +17,7 @@ use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::calls::declared_scopes;
 use crate::semantics::effects::Effects;
 use crate::transform::loop_forms::reading_block;
-use crate::transform::motion::keep_common_promises;
+use crate::transform::motion::merge_twins;
 use crate::transform::name_after;
 
 pub(crate) static PASS: Pass = Pass {
@@ -156,7 +156,7 @@ impl Survivor {
             format_args!("replaced `{}` by `{}`, which has the same code", cx.show(twin), cx.show(self.block)),
         );
         let editor = &mut cx.editor;
-        self.code.iter().zip(code).for_each(|(&own, &other)| keep_common_promises(editor, own, other));
+        self.code.iter().zip(code).for_each(|(&own, &other)| merge_twins(editor, own, other));
         // A debug record would now speak for both paths.
         for record in editor.insts(self.block).filter(|&inst| editor.op(inst).is_debug()).collect::<Vec<_>>() {
             editor.erase(record);

@@ -4,9 +4,10 @@
 //! values on it. A wrong guess only adds code, so this needs the counts of a real run.
 
 use ir_syntax::edit::Use;
-use ir_syntax::ir::{Op, Symbol};
+use ir_syntax::ir::Op;
 
 use crate::analysis::cycles::is_header;
+use crate::analysis::weights::entry_count;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::transform::duplicate::{self, duplicate};
 
@@ -25,7 +26,7 @@ const MAX_SIZE: usize = 12;
 const MAX_COPIES: usize = 16;
 
 fn run(cx: &mut FunctionContext<'_>) {
-    if cx.editor.header().attachment(Symbol::PROF).is_none() {
+    if entry_count(cx.module, &cx.editor).unwrap_or(0) == 0 {
         return;
     }
     if let Some(why) = cx.size_obstacle() {
@@ -39,7 +40,9 @@ fn run(cx: &mut FunctionContext<'_>) {
             continue;
         };
         let is_usual = frequencies.of(from) >= USUAL * frequencies.of(join).max(1.0);
-        if is_usual && cfg.predecessors(join).len() > 1 && !is_header(&cfg, join) {
+        // A second latch would cost the loop its hints.
+        let is_latch = cfg.successors(join).iter().any(|&to| cfg.place(to) <= cfg.place(join));
+        if is_usual && cfg.predecessors(join).len() > 1 && !is_header(&cfg, join) && !is_latch {
             chosen.push((jump, join));
         }
     }

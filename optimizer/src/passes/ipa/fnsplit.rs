@@ -9,6 +9,7 @@ use ir_syntax::ir::{Attribute, AttributeKind, Block, Function, Inst, Name, Op};
 
 use super::inline::copy::{copy_of, forward};
 use super::inline::cost::Estimator;
+use crate::analysis::alias::is_simple_access;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::loops::Loops;
 use crate::passes::cfg::jump;
@@ -86,6 +87,7 @@ fn long_way(program: Program<'_>, function: &Function) -> Option<usize> {
         function.op(inst).is_terminator()
             || function.op(inst) != Op::Freeze
                 && function.op(inst).call().is_none()
+                && (function.op(inst).access().is_none() || is_simple_access(function, inst))
                 && Effects::of(program, function, inst).is_removable()
     };
     let returns = |block: Block| {

@@ -4,11 +4,12 @@
 //! behind an edge that is all but never taken. Callers go first, so that this spreads down a chain of calls.
 
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Attribute, AttributeKind, Block, Function, Name, Symbol};
+use ir_syntax::ir::{Attribute, AttributeKind, Block, Function, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::loops::Loops;
+use crate::analysis::weights::entry_count;
 use crate::passes::{ModuleContext, Pass, Scope};
 use crate::transform::attributes::edit_attributes;
 
@@ -27,11 +28,7 @@ const HOT_CALLS: u64 = 1000;
 fn run(cx: &mut ModuleContext<'_>) {
     let (module, functions) = (cx.module, cx.functions());
     let has = |function: &Function, kind| module.has_attribute(function.header().attributes, kind);
-    let count = |function: &Function| {
-        let node = module.node(function.header().attachment(Symbol::PROF)?)?;
-        (module.context().metadata_text(node.element(0)?)? == b"function_entry_count").then_some(())?;
-        module.context().metadata_number(node.element(1)?)
-    };
+    let count = |function: &Function| entry_count(module, function);
     let most = functions.iter().filter_map(|function| count(function)).max().unwrap_or(0);
     let graph = cx.call_graph();
     let mut callers = FxHashMap::<Name, Vec<Name>>::default();

@@ -34,7 +34,7 @@ fn run(cx: &mut FunctionContext<'_>) {
         };
         let wants_least = editor.unsigned_constant(wants_least) == Some(1);
         let mut search = Search { program: cx.program(), function: editor, wants_least, steps: MAX_STEPS };
-        let size = search.bytes_left(pointer).filter(|size| size.unbounded_shr(bits) == 0);
+        let size = search.bytes_left(pointer, 0).filter(|size| size.unbounded_shr(bits) == 0);
         match size {
             Some(size) => cx.done(call, format_args!("the object has {size} bytes left")),
             None => cx.done(call, "answered that the object is not known"),
@@ -53,26 +53,27 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn bytes_left(&mut self, pointer: Value) -> Option<u64> {
+    /// From so many bytes after the pointer.
+    fn bytes_left(&mut self, pointer: Value, further: u64) -> Option<u64> {
         self.steps = self.steps.checked_sub(1)?;
         let (function, address) = (self.function, Address::of(self.program.types(), self.function, pointer));
         if let Some(known) = bytes_left(self.program, function, pointer) {
-            return Some(known);
+            // Zero also stands for a pointer before its object, which an offset may lead back in.
+            return (known > 0 || further == 0).then(|| known.saturating_sub(further));
         }
         let offset = u64::try_from(address.offset)
             .ok()
-            .filter(|_| address.indices.is_empty() && address.assumed_in.is_none())?;
+            .filter(|_| address.indices.is_empty() && address.assumed_in.is_none())?
+            .checked_add(further)?;
         let base = address.base.inst()?;
         let choices: Vec<Value> = match function.op(base) {
             Op::Select => function.operands(base)[1..].to_vec(),
             Op::Phi => function.phi_entries(base).take(MAX_STEPS as usize).map(|entry| entry.value).collect(),
             _ => return Some(self.allocated(base)?.saturating_sub(offset)),
         };
-        // Zero also stands for a pointer before its object, which an offset may lead back in.
-        let sizes = choices.into_iter().map(|choice| self.bytes_left(choice).filter(|&size| size > 0 || offset == 0));
-        let sizes: Vec<u64> = sizes.collect::<Option<_>>()?;
-        let size = if self.wants_least { sizes.into_iter().min() } else { sizes.into_iter().max() };
-        Some(size?.saturating_sub(offset))
+        let sizes: Vec<u64> =
+            choices.into_iter().map(|choice| self.bytes_left(choice, offset)).collect::<Option<_>>()?;
+        if self.wants_least { sizes.into_iter().min() } else { sizes.into_iter().max() }
     }
 
     fn allocated(&self, call: Inst) -> Option<u64> {

@@ -66,7 +66,7 @@ impl Idiom {
 
     pub(super) fn is_available(&self, cx: &FunctionContext<'_>) -> bool {
         if let Self::Text(_) = self {
-            cx.may_call(LibraryFunction::Strlen)
+            cx.program().may_add_call(&cx.editor, LibraryFunction::Strlen)
         } else {
             cx.editor.header().address_space == 0
         }

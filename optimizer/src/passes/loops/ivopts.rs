@@ -106,7 +106,7 @@ fn reduce_strength(cx: &mut FunctionContext<'_>, place: Place<'_>, families: Vec
         let step = builder.freeze(step);
         let phi = editor.insert(Position::AfterPhis(place.header()), NewInst::new(Op::Phi, ty, &entry).named(name));
         let next = Builder { editor, block: latch, like }.emit(add, ty, &[phi.into(), step], next);
-        editor.add_phi_entry(phi, next, latch);
+        loop_forms::add_back_entries(editor, phi, next, latch);
         for (inst, distance) in members {
             let (operands, name) =
                 ([phi.into(), editor.context().int(amount, distance).into()], name_after(editor, inst, "counted"));

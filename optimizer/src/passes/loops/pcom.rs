@@ -77,8 +77,10 @@ fn plan(cx: &FunctionContext<'_>, alias: &mut Alias<'_>, place: Place<'_>) -> Re
             accesses.iter().filter(is_regular).filter(|&it| !is_taken(it) && lag(leader, it).is_some()).collect();
         let Some(length) = loads.iter().filter_map(|load| lag(leader, load)).max() else { continue };
         let mut others = accesses.iter().filter(|other| other.is_store() && other.inst != leader.inst);
-        let mut interferes =
-            |store: &Access| Dependence::between(alias, editor, store, loads[0]) != Dependence::Independent;
+        let mut interferes = |store: &Access| {
+            let mut chained = loads.iter().chain([&leader]);
+            chained.any(|access| Dependence::between(alias, editor, store, access) != Dependence::Independent)
+        };
         if let Some(store) = others.find(|store| interferes(store)) {
             refusal =
                 Refusal::new(loads[0].inst, "a store may change what an earlier iteration had here").also(store.inst);
@@ -125,10 +127,11 @@ impl Chain {
             let load = NewInst::new(Op::Load(How::plain(Some(self.align))), leader.ty, &pointer)
                 .named(start)
                 .like(leader.inst);
-            let entries = [editor.insert(Position::End(block), load).into(), block.into(), newer, latch.into()];
-            newer = editor
-                .insert(Position::AfterPhis(place.header()), NewInst::new(Op::Phi, leader.ty, &entries).named(back))
-                .into();
+            let entry = [editor.insert(Position::End(block), load).into(), block.into()];
+            let phi = NewInst::new(Op::Phi, leader.ty, &entry).named(back);
+            let phi = editor.insert(Position::AfterPhis(place.header()), phi);
+            loop_forms::add_back_entries(editor, phi, newer, latch);
+            newer = phi.into();
             phis.push(newer);
         }
         self.followers.iter().for_each(|&(load, lag)| replace_and_sweep(program, editor, load, phis[lag - 1]));

@@ -25,7 +25,7 @@ pub(super) static PASS: Pass = Pass {
 };
 
 enum Passes {
-    Counted(Count),
+    Counted(Box<Count>),
     Idiom(Idiom),
 }
 
@@ -63,7 +63,7 @@ impl Plan {
         if counted.constant_trips(editor).is_none() && !is_idle(cx, place.blocks()) {
             return Err(Refusal::new(header, "the loop has to run anyway"));
         }
-        Ok(Self { passes: Passes::Counted(counted.count), results })
+        Ok(Self { passes: Passes::Counted(counted.count.into()), results })
     }
 
     fn apply(&self, cx: &mut FunctionContext<'_>, place: Place<'_>) {

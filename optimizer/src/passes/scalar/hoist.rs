@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::analysis::alias::is_simple_access;
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::effects::Effects;
-use crate::transform::motion::keep_common_promises;
+use crate::transform::motion::merge_twins;
 
 pub(crate) static PASS: Pass = Pass {
     name: "hoist",
@@ -42,7 +42,7 @@ fn run(cx: &mut FunctionContext<'_>) {
             let twin = others.remove(place);
             cx.done(twin, format_args!("replaced this by `{}`, which now runs before the branch", cx.show(inst)));
             cx.editor.move_inst(inst, Position::End(head));
-            keep_common_promises(&mut cx.editor, inst, twin);
+            merge_twins(&mut cx.editor, inst, twin);
             cx.editor.replace(twin, inst);
         }
     }

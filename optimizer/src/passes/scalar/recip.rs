@@ -17,9 +17,14 @@ pub(crate) static PASS: Pass = Pass {
 fn run(cx: &mut FunctionContext<'_>) {
     // In each group the first division dominates the others, so no path gains one.
     let (mut groups, mut latest) = (Vec::<Vec<Inst>>::new(), FxHashMap::<Value, usize>::default());
+    let mut exact = Vec::new();
     for division in cx.find(|op| op == Op::Binary(BinaryOp::FDiv)) {
         let (editor, divisor) = (&cx.editor, cx.editor.operand(division, 1));
         if !divisor.is_local() || ![Type::FLOAT, Type::DOUBLE].contains(&editor.ty(division)) {
+            continue;
+        }
+        if !editor.flags(division).contains(Flags::ARCP) {
+            exact.push(division);
             continue;
         }
         let is_above =
@@ -32,11 +37,12 @@ fn run(cx: &mut FunctionContext<'_>) {
             }
         }
     }
-    for group in groups.into_iter().filter(|group| group.len() > 1) {
-        if let Some(&exact) = group.iter().find(|&&division| !cx.editor.flags(division).contains(Flags::ARCP)) {
-            cx.missed(exact, "these divisions by one number stay: this one has no `arcp`");
-            continue;
+    for division in exact {
+        if latest.contains_key(&cx.editor.operand(division, 1)) {
+            cx.missed(division, "this division stays: it has no `arcp`");
         }
+    }
+    for group in groups.into_iter().filter(|group| group.len() > 1) {
         let (ty, divisor) = (cx.editor.ty(group[0]), cx.editor.operand(group[0], 1));
         let mut code = cx.before(group[0]);
         let reciprocal = code.add(Op::Binary(BinaryOp::FDiv), ty, &[code.float(ty, 1.0), divisor], Flags::ARCP);

@@ -29,7 +29,9 @@ fn run(cx: &mut FunctionContext<'_>) {
         {
             next = cx.editor.next_inst(phi);
             for index in (0..cx.editor.operands(phi).len()).step_by(2) {
-                if let Some(value) = stand_in(&cx.editor, phi, index) {
+                if cx.is_interchangeable(cx.editor.operand(phi, index))
+                    && let Some(value) = stand_in(&cx.editor, phi, index)
+                {
                     cx.done(
                         phi,
                         format_args!(
@@ -49,9 +51,6 @@ fn run(cx: &mut FunctionContext<'_>) {
 
 fn stand_in(editor: &Editor, phi: Inst, index: usize) -> Option<Value> {
     let (constant, from) = (editor.operand(phi, index), editor.operand(phi, index + 1).block()?);
-    // Any pointer that is null may stand for null, but no other pointer for its equal.
-    let is_null = editor.ty(phi).is_ptr() && editor.context().is_zero(constant.constant()?);
-    (is_null || editor.unsigned_constant(constant).is_some()).then_some(())?;
     let further = || tested(editor, editor.single_predecessor(from)?, from, constant);
     tested(editor, from, editor.block_of(phi), constant)
         .or_else(further)

@@ -25,10 +25,11 @@ pub(super) fn add(module: &Module, function: &Function, visible: Span, hints: &m
         let branch = function
             .terminator(block)
             .filter(|&last| plan.place(block).is_some() && visible.touches(function.span(last).end));
-        if let Some((branch, said)) =
+        if let Some((branch, (label, mut why))) =
             branch.and_then(|branch| Some((branch, describe(function, &plan, block, branch)?)))
         {
-            push(function.span(branch).end, said);
+            why.extend(plan.why_likely(function, block).map(|expected| format!(" {expected}")));
+            push(function.span(branch).end, (label, why));
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::transform::{loop_forms, name_after};
 
 enum Source {
     Byte(Value),
-    Memory(Access),
+    Memory(Box<Access>),
 }
 
 pub(super) struct Transfer {
@@ -53,7 +53,7 @@ impl Transfer {
             };
             if let Some(pair) = all.conflict(alias, editor, &leaving, &rest) {
                 refusal = must_wait(pair);
-            } else if !cx.may_call(function) {
+            } else if !cx.program().may_add_call(&cx.editor, function) {
                 refusal = Refusal::new(
                     transfer.store.inst,
                     format!("the C library's `{}` is not to be called here", function.name()),
@@ -88,8 +88,10 @@ impl Transfer {
             .position(|load| value == load.inst.into() && is_whole(load) && load.stride() == store.stride());
         let (kind, source) = match load.map(|load| &all.accesses[load]) {
             Some(load) => match Dependence::between(alias, editor, load, store) {
-                Dependence::Independent => (meaning::Transfer::Copy, Source::Memory(load.clone())),
-                known if !known.may_be_in(i128::MIN..=-1) => (meaning::Transfer::Move, Source::Memory(load.clone())),
+                Dependence::Independent => (meaning::Transfer::Copy, Source::Memory(load.clone().into())),
+                known if !known.may_be_in(i128::MIN..=-1) => {
+                    (meaning::Transfer::Move, Source::Memory(load.clone().into()))
+                }
                 _ => return None,
             },
             None if all.evolutions.is_invariant(value) => {

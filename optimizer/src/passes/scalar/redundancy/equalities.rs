@@ -2,7 +2,7 @@
 
 use ir_syntax::edit::{Editor, Use};
 use ir_syntax::graph::Dominators;
-use ir_syntax::ir::{Block, ConstantKind, Inst, IntPredicate, Op, PhiEntry, Type, Value};
+use ir_syntax::ir::{Block, Inst, IntPredicate, Op, PhiEntry, Value};
 use smallvec::SmallVec;
 
 use crate::passes::FunctionContext;
@@ -28,13 +28,7 @@ pub(super) fn follow_edge(cx: &mut FunctionContext<'_>, dominators: &Dominators,
         (Op::Switch, operands) if edge.index > 1 => (operands[0], operands[edge.index - 1]),
         _ => return None,
     };
-    // A pointer that equals another may still reach another object, but one that is null reaches none.
-    let is_plain = match editor.constant(constant)?.kind {
-        ConstantKind::Int(_) => true,
-        ConstantKind::Zero => editor.ty(value) == Type::PTR && cx.is_null_invalid(),
-        _ => false,
-    };
-    if !is_plain || !value.is_local() || !(2..=MAX_USES).contains(&editor.use_count(value)) {
+    if !cx.is_interchangeable(constant) || !value.is_local() || !(2..=MAX_USES).contains(&editor.use_count(value)) {
         return None;
     }
     // A phi's entry stays: the value is in a register there, and equal entries may make the phi needless.

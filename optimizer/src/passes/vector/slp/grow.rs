@@ -32,8 +32,9 @@ struct Growth<'a, 'b> {
     graph: Graph,
     own: Vec<Own>,
     bundles: Vec<(Bundle, Id)>,
-    /// The seed's stores, but for the last. They move down too, so no load has to pass them.
+    /// The seed's stores, but for the last. They move down to that one, and only there does a load pass them.
     sinking: Bundle,
+    last_store: Option<Inst>,
     /// Each with its own node, and the depth that is left.
     open_phis: Vec<(Bundle, usize, u32)>,
     /// The first two accesses that kept a bundle from being made.
@@ -59,7 +60,8 @@ pub(super) fn grow(
     let (loops, graph, (own, bundles, sinking, open_phis)) =
         (scene.loops, Graph::new(scene.target), Default::default());
     let forms = Forms::new(&cx.editor, cx.module.types(), loops);
-    let mut growth = Growth { cx, scene, forms, graph, own, bundles, sinking, open_phis, conflict: None };
+    let mut growth =
+        Growth { cx, scene, forms, graph, own, bundles, sinking, last_store: None, open_phis, conflict: None };
     let root = growth.root(kind, seed);
     let (Growth { graph, own, bundles, conflict, .. }, (needed, doomed, extracted)) = (growth, Default::default());
     let mut tree = Tree { graph, own, seed: seed.into(), bundles, needed, doomed, extracted };
@@ -90,6 +92,7 @@ impl Growth<'_, '_> {
         if kind == SeedKind::Stores {
             self.may_sink(seed, &run)
                 .then(|| self.sinking.extend(seed.iter().copied().filter(|&store| store != last)))?;
+            self.last_store = Some(last);
         }
         let value = self.bundle(&lanes, last, MAX_DEPTH);
         self.close_phis();
@@ -105,7 +108,10 @@ impl Growth<'_, '_> {
     fn may_sink(&mut self, accesses: &[Inst], run: &[Inst]) -> bool {
         let (cx, alias) = (self.cx, &mut self.scene.alias);
         let mut moving: SmallVec<[(Inst, Location); 8]> = SmallVec::new();
-        for &inst in run.iter().filter(|inst| !self.sinking.contains(inst)) {
+        let (sinking, last_store) = (&self.sinking, self.last_store);
+        let landing_at = |inst: Inst| sinking.iter().copied().filter(move |_| last_store == Some(inst));
+        let staying = run.iter().copied().filter(|inst| !sinking.contains(inst));
+        for inst in staying.flat_map(|inst| landing_at(inst).chain([inst])) {
             if accesses.contains(&inst) {
                 moving.push((inst, Location::of(cx.program(), &cx.editor, inst)));
                 continue;

@@ -67,7 +67,9 @@ pub(super) fn find(cx: &FunctionContext<'_>, cfg: &Cfg, loops: &Loops) -> Vec<Se
 }
 
 fn neighbours(cx: &FunctionContext<'_>, forms: &Forms<'_>, stores: &[Inst]) -> impl Iterator<Item = Vec<Inst>> + use<> {
-    let mut families: Vec<(Sum, Type, Vec<(i128, Inst)>)> = Vec::new();
+    /// The stores of one type at constant offsets from one address.
+    type Family = (Sum, Type, Vec<(i128, Inst)>);
+    let mut families: Vec<Family> = Vec::new();
     for &store in stores {
         let ty = cx.editor.ty(cx.editor.operand(store, 0));
         let Some(form) =
@@ -75,7 +77,7 @@ fn neighbours(cx: &FunctionContext<'_>, forms: &Forms<'_>, stores: &[Inst]) -> i
         else {
             continue;
         };
-        let is_family = |(base, own, _): &&mut (Sum, Type, _)| *own == ty && base.distance_to(&form).is_some();
+        let is_family = |(base, own, _): &&mut Family| *own == ty && base.distance_to(&form).is_some();
         match families.iter_mut().rev().take(MAX_BASES).find(is_family) {
             Some((.., members)) => members.push((form.constant, store)),
             None => families.push((form.without_constant(), ty, vec![(form.constant, store)])),

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::seeds::links_above;
+use crate::analysis::address::implied_align;
 use crate::passes::FunctionContext;
 use crate::passes::vector::emit::{Emitter, identity};
 use crate::passes::vector::graph::{Graph, Id, Kind};
@@ -127,7 +128,7 @@ impl Own {
                 .op(access)
                 .access()
                 .and_then(|it| it.align)
-                .or(emitter.module.types().align(element))
+                .or(implied_align(emitter.module.types(), element))
                 .unwrap_or(Align::ONE)
         };
         match *self {

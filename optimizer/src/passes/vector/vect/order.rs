@@ -6,7 +6,7 @@
 
 use std::ops::RangeInclusive;
 
-use ir_syntax::ir::{Function, Op, Value};
+use ir_syntax::ir::{AttributeKind, Function, Op, Value};
 
 use super::groups::Group;
 use crate::analysis::alias::Alias;
@@ -164,6 +164,15 @@ pub(super) fn separating_parameter(function: &Function, first: &Access, second: 
         std::iter::successors(base.or(Some(access.pointer)), step).take(MAX_STEPS).last()
     };
     let roots = (if first.is_store() { [first, second] } else { [second, first] }).map(root);
+    // Both ways of a choice may lead to the parameter.
+    let is_choice = |root: Value| matches!(function.definition(root), Some((Op::Phi | Op::Select, _)));
+    if roots[0] == roots[1] || roots.into_iter().flatten().any(is_choice) {
+        return None;
+    }
+    let lacks_promise = |&index: &u32| {
+        let list = function.signature().param_attributes[index as usize];
+        function.context().find_attribute(list, AttributeKind::NoAlias).is_none()
+    };
     let parameter = |root| if let Value::Param(index) = root { Some(index) } else { None };
-    roots.into_iter().flatten().find_map(parameter).filter(|_| roots[0] != roots[1])
+    roots.into_iter().flatten().filter_map(parameter).find(lacks_promise)
 }

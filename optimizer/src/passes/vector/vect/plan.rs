@@ -311,7 +311,8 @@ fn suggest_splitting(
         None => (editor.op(inst) == Op::Select).then(|| editor.operand(inst, 0)),
     });
     let guard = conditions.filter_map(Value::inst).find(|&compare| evolutions.test(compare, false).is_some());
-    if let Some(guard) = guard.filter(|_| refusal.remedy.is_none()) {
+    // Two instructions that stand in each other's way would do so in the parts too.
+    if let (Some(guard), None, None) = (guard, &refusal.remedy, refusal.also) {
         refusal.reason += &format!("; `{}` tests a counter, so split the loop first (`lsplit`)", cx.show(guard));
         refusal.remedy = Some(Remedy::split());
     }

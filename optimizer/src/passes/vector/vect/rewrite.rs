@@ -211,6 +211,7 @@ impl Writer<'_> {
         let name = name_after(self.editor, origin, "step");
         let mut builder = Builder { editor: self.editor, block: stage.setup, like: origin };
         let step = self.expansion.integer(&mut builder, &affine.step, ty, name);
+        let step = builder.freeze(step);
         let stride = builder.binary(BinaryOp::Mul, step, builder.int(ty, lanes.into()), name);
         let [known_first, known_step] = [first, step].map(|value| self.editor.signed_constant(value));
         let mut emitter = self.emitter(stage.setup, origin);

@@ -229,7 +229,15 @@ impl<'a> Widening<'a> {
         }
         match op {
             Op::Phi if !is_in_header => self.blend(inst),
-            Op::Phi if self.reduction_with(inst).is_some() => Ok(self.add_own(Own::Accumulator(inst), ty, &[], inst)),
+            Op::Phi if let Some(reduction) = self.reduction_with(inst) => {
+                if !self.cx.program().has_intrinsic(meaning::Intrinsic::Reduce(reduction.operation)) {
+                    return Err(Refusal::new(
+                        inst,
+                        "an LLVM that reads this file has no intrinsic to gather these lanes",
+                    ));
+                }
+                Ok(self.add_own(Own::Accumulator(inst), ty, &[], inst))
+            }
             Op::Phi => {
                 let next = self.value(self.next(inst), inst)?;
                 Ok(self.add_own(Own::Previous(inst), ty, &[next], inst))
