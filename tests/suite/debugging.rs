@@ -78,6 +78,8 @@ fn a_breakpoint_moves_past_phis_and_a_wrong_one_says_why() {
 #[test]
 fn an_endless_loop_can_be_paused() {
     let mut adapter = at_entry("define void @main() {\n  br label %again\nagain:\n  br label %again ; ever\n}\n");
+    // A pause may come before the run has gone anywhere.
+    adapter.go("next");
     adapter.ask("continue", json!({})).unwrap();
     adapter.break_at("br label %again ; ever", "false");
     assert_eq!(adapter.go("pause"), "pause: br label %again ; ever");

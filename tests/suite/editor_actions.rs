@@ -66,7 +66,7 @@ fn hints_give_the_order_that_the_preview_has() {
     let mut editor = Editor::with(COLLATZ);
     let hints = hints(&mut editor);
     for wanted in
-        ["entry: «#1»", "br label %test «jumps to %test»", "body: «#2»", "test: «#6»", "br label %test «falls through»"]
+        ["entry: «#1»", "br label %test «jumps to %test»", "step: «#4»", "test: «#5»", "br label %test «falls through»"]
     {
         assert!(hints.iter().any(|hint| hint == wanted), "no {wanted} in {hints:#?}");
     }
@@ -77,7 +77,7 @@ fn hints_give_the_order_that_the_preview_has() {
         (&json!("steps"), &json!("builtin"), code.len())
     );
     let place = |text: &str| code.iter().position(|line| line.contains(text)).unwrap();
-    assert!(place(".body:") < place(".test:"));
+    assert!(place(".step:") < place(".test:"));
     assert_eq!(preview["sourceLines"][place("lea")], editor.position("%triple =")["line"]);
     assert!(code[place("jne") - 1].contains("test"), "the compare is fused with its branch: {code:#?}");
 }

@@ -8,12 +8,8 @@ use super::{Exit, Graph};
 /// jumps. The branch can go there itself, and fall through to the other target.
 pub(super) fn hops<'a>(graph: &'a Graph<'_>, order: &'a [Block]) -> impl Iterator<Item = (Block, Block)> + 'a {
     order.array_windows().filter_map(|&[from, block, next]| {
-        let (function, targets, target) = (graph.function, graph.branch_targets(from)?, graph.jump_target(block)?);
-        let hops = (targets == (block, next) || targets == (next, block))
-            && target != next
-            && graph.cfg.predecessors(block).len() == 1
-            && function.insts_backwards(block).skip(1).all(|inst| function.op(inst).is_debug())
-            && !graph.module.is_address_taken(function, block);
+        let (targets, target) = (graph.branch_targets(from)?, graph.passes_on(block)?);
+        let hops = (targets == (block, next) || targets == (next, block)) && target != next;
         hops.then_some((block, target))
     })
 }

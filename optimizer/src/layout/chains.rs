@@ -72,7 +72,8 @@ impl<'a> Chains<'a> {
         let mut edges: Vec<Edge> = Vec::new();
         for &from in graph.cfg.reverse_postorder().iter().filter(|&&from| graph.may_fall_through(from)) {
             let targets = graph.targets(from);
-            let runs = graph.frequencies.of(from) * if targets.len() == 1 { UNCONDITIONAL } else { 1.0 };
+            let is_unconditional = targets.len() == 1 && graph.passes_on(from).is_none();
+            let runs = graph.frequencies.of(from) * if is_unconditional { UNCONDITIONAL } else { 1.0 };
             let alike = targets.into_iter().filter(|&(to, _)| graph.is_cold(to) == graph.is_cold(from));
             edges.extend(alike.map(|(to, probability)| Edge { from, to, gain: runs * probability }));
         }

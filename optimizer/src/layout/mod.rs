@@ -93,8 +93,12 @@ impl<'a> Graph<'a> {
         self.function.terminator(block).is_some_and(|last| self.function.op(last) != Op::IndirectBr)
     }
 
-    fn jump_target(&self, block: Block) -> Option<Block> {
-        self.function.jump_target(self.function.terminator(block)?)
+    /// Where a block jumps that does nothing else, if the conditional branch before it could go there itself.
+    fn passes_on(&self, block: Block) -> Option<Block> {
+        let (function, &[source]) = (self.function, self.cfg.predecessors(block)) else { return None };
+        let target = self.branch_targets(source).and(function.jump_target(function.terminator(block)?))?;
+        let is_empty = function.insts_backwards(block).skip(1).all(|inst| function.op(inst).is_debug());
+        (is_empty && !self.module.is_address_taken(function, block)).then_some(target)
     }
 
     /// The true and the false target.

@@ -32,7 +32,7 @@ fn describe(body: &str) -> (Vec<String>, impl Fn(&str) -> String + use<>) {
 
 #[test]
 fn a_block_that_joins_paths_comes_after_them_unless_one_is_rare() {
-    let arms = "b: br label %j  a: br label %j  j: ret void";
+    let arms = "b: fence release  br label %j  a: fence release  br label %j  j: ret void";
     let (order, why) = describe(&format!("e: br i1 %c, label %a, label %b  {arms}"));
     assert_eq!(order, ["e unless b", "a jump j", "b", "j"]);
     assert_eq!(why("a"), "It follows %e as its first free target, since nothing tells its ways apart.");
@@ -52,7 +52,7 @@ fn a_loop_is_likely_entered_and_its_exit_comes_after_it() {
 #[test]
 fn either_arm_of_a_loop_takes_one_jump() {
     let (order, _) = describe(
-        "e: br label %h  h: br i1 %c, label %a, label %b  a: br label %l  b: br label %l
+        "e: br label %h  h: br i1 %c, label %a, label %b  a: fence release  br label %l  b: fence release  br label %l
          l: br i1 %c, label %h, label %x  x: ret void",
     );
     assert_eq!(order, ["e jump h", "*b", "l unless x", "h unless b", "a jump l", "x"]);
@@ -67,7 +67,8 @@ fn weights_choose_the_target_that_comes_next() {
 
 #[test]
 fn a_rotated_loop_takes_one_branch_an_iteration() {
-    let (order, why) = describe("e: br label %h  h: br i1 %c, label %x, label %b  x: ret void  b: br label %h");
+    let (order, why) =
+        describe("e: br label %h  h: br i1 %c, label %x, label %b  x: ret void  b: fence release  br label %h");
     assert_eq!(order, ["e jump h", "*b", "h unless b", "x"]);
     assert!(why("h").contains("moved behind %b"));
 }
@@ -76,9 +77,9 @@ fn a_rotated_loop_takes_one_branch_an_iteration() {
 fn a_loop_stays_together_whatever_the_weights() {
     let (order, _) = describe(
         "e: br label %h  h: br i1 %c, label %a, label %b  x: ret void
-         a: br i1 %c, label %l, label %x, !prof !0  b: br label %l  l: br i1 %c, label %h, label %x",
+         a: br i1 %c, label %l, label %x, !prof !0  b: fence release  br label %l  l: br i1 %c, label %h, label %x",
     );
-    assert_eq!(order, ["e", "*h unless b", "a unless x", "l if h jump x", "b jump l", "x"]);
+    assert_eq!(order, ["e jump h", "*b", "l unless x", "h unless b", "a if l", "x"]);
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn a_block_that_only_jumps_is_hopped_over_unless_its_address_is_taken() {
     assert_eq!(order, ["e", "*h", "t if h", "x"]);
     assert_eq!(why("j"), "It only jumps, so the branch before it goes straight to %h.");
     let (order, _) = describe(&format!("e: store ptr blockaddress(@f, %j), ptr null  {rest}"));
-    assert_eq!(order, ["e", "*h", "t unless x", "j jump h", "x"]);
+    assert_eq!(order, ["e jump h", "*j", "h", "t if j", "x"]);
 }
 
 #[test]

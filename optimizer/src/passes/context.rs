@@ -46,6 +46,8 @@ pub struct FunctionContext<'a> {
     pub(crate) focus: Option<Block>,
     /// The processor that was asked for, in place of the function's own.
     pub(crate) cpu: Option<Cpu>,
+    /// Whether a later instance of the pass will do what is costly or doubtful.
+    pub(crate) is_early: bool,
     /// The calls as they were before this group of passes, if it goes through a whole module with callees first.
     pub(crate) calls: Option<&'a CallGraph>,
     pub(crate) memo: Option<&'a CallMemo>,
@@ -69,6 +71,7 @@ impl<'a> FunctionContext<'a> {
             earlier,
             focus: None,
             cpu: None,
+            is_early: false,
             calls,
             memo: None,
             analyses,

@@ -189,6 +189,7 @@ impl<'a> Manager<'a> {
                 Node::Group { ref nodes, .. } => self.run_on_function(nodes, cx, journey)?,
                 Node::Instance(instance) if self.pipeline.instances[instance].enabled => {
                     let (turn, graph) = (Turn { instance, is_cleanup: false }, cx.editor.graph_revision());
+                    cx.is_early = self.pipeline.instances[instance].is_early;
                     self.take_turn(turn, cx, journey)?;
                     self.count_turn();
                     if self.pipeline.cleans_up_after(self.pass(turn)) && cx.editor.graph_revision() != graph {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use self::Entry::{Group, Pass};
+use self::Entry::{Early, Group, Pass};
 
 /// How much to optimize.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub(super) enum Gate {
 
 pub(super) enum Entry {
     Pass(&'static str),
+    /// It does only what is cheap and sure, and leaves the rest to a later instance.
+    Early(&'static str),
     /// One at the top level is a phase.
     Group(&'static str, Option<Gate>, &'static [Entry]),
 }
@@ -37,7 +39,7 @@ const DEBUGGABLE: &[Entry] = &[Pass("ssa"), Pass("ccp"), Pass("copyprop"), Pass(
 const FULL: &[Entry] = &[
     Group("lower", None, &[Pass("jump")]),
     Group("early", None, &[
-        Pass("ssa"), Pass("inline"), Pass("ehcleanup"), Pass("ccp"), Pass("fab"), Pass("forwprop"), Pass("phiprop"),
+        Pass("ssa"), Early("inline"), Pass("ehcleanup"), Pass("ccp"), Pass("fab"), Pass("forwprop"), Pass("phiprop"),
         Pass("sra"), Pass("fre"), Pass("devirt"), Pass("mergephi"), Pass("ethread"), Pass("stdarg"), Pass("dse"),
         Pass("cddce"), Pass("tailr"), Pass("jump"), Pass("switchconv"), Pass("modref"), Pass("pure-const"),
     ]),

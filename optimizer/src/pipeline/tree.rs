@@ -33,6 +33,7 @@ pub(super) struct Instance {
     /// The pass's name, with a number if the pipeline has it more than once.
     pub(super) name: String,
     pub(super) enabled: bool,
+    pub(super) is_early: bool,
 }
 
 impl Pipeline {
@@ -59,14 +60,18 @@ impl Pipeline {
     }
 
     fn add(&mut self, pass: &'static Pass) -> Node {
-        self.instances.push(Instance { pass, name: pass.name.to_owned(), enabled: true });
+        self.instances.push(Instance { pass, name: pass.name.to_owned(), enabled: true, is_early: false });
         Node::Instance(self.instances.len() - 1)
     }
 
     fn add_entries(&mut self, level: Level, entries: &[Entry]) -> Vec<Node> {
         let add = |entry: &Entry| match *entry {
-            Entry::Pass(name) if level.leaves_out(name) => None,
-            Entry::Pass(name) => Some(self.add(passes::find(name).expect("the table names only passes"))),
+            Entry::Pass(name) | Entry::Early(name) if level.leaves_out(name) => None,
+            Entry::Pass(name) | Entry::Early(name) => {
+                let node = self.add(passes::find(name).expect("the table names only passes"));
+                self.instances.last_mut()?.is_early = matches!(entry, Entry::Early(_));
+                Some(node)
+            }
             Entry::Group(name, gate, entries) => {
                 let nodes = self.add_entries(level, entries);
                 (!nodes.is_empty()).then_some(Node::Group { name, gate, nodes })

@@ -66,12 +66,30 @@ impl Rounds {
         self.cursor
     }
 
+    /// Where the next test is made.
+    pub(crate) fn builder<'a>(&self, editor: &'a mut Editor) -> Builder<'a> {
+        Builder { editor, block: self.test, like: self.like }
+    }
+
+    /// Leaves all that is not done yet to the old loop, unless the condition holds. The block after that test is `name`.
+    pub(crate) fn require(&mut self, editor: &mut Editor, condition: Value, name: &str) {
+        let next = self.block(editor, name, "");
+        let operands = [condition, next.into(), self.header.into()];
+        editor.insert(Position::End(self.test), NewInst::new(Op::Br, Type::VOID, &operands).like(self.like));
+        self.enter_old_loop(editor);
+        self.test = next;
+    }
+
+    fn enter_old_loop(&self, editor: &mut Editor) {
+        self.phis.iter().zip(&self.state).for_each(|(&phi, &value)| editor.add_phi_entry(phi, value, self.test));
+    }
+
     /// `size` is a power of two, and less than that of the stage before.
     pub(crate) fn begin(&mut self, editor: &mut Editor, size: u32, name: &'static str) -> Stage {
         let [setup, body, done] = [".setup", "", ".done"].map(|part| self.block(editor, name, part));
         let (ty, context) = (editor.ty(self.trips), editor.context().clone());
         let named = |part: &str| context.name(format!("{name}.{part}"));
-        let mut builder = Builder { editor, block: self.test, like: self.like };
+        let mut builder = self.builder(editor);
         let end = builder.binary(BinaryOp::And, self.trips, builder.int(ty, -i128::from(size)), named("end"));
         let any = builder.compare(IntPredicate::Ne, end, self.index, named("any"));
         let entry = [self.index, setup.into()];
@@ -130,7 +148,7 @@ impl Rounds {
     /// Leads on to the old loop, whose `blocks` go if no iteration can be left for them. `more` are other new blocks.
     pub(crate) fn close(mut self, editor: &mut Editor, blocks: &[Block], more: &[Block]) {
         editor.append_jump(self.test, self.header, Some(self.like));
-        self.phis.iter().zip(&self.state).for_each(|(&phi, &value)| editor.add_phi_entry(phi, value, self.test));
+        self.enter_old_loop(editor);
         self.region.extend(more);
         tidy(editor, &self.region);
         if editor.predecessors(self.header).all(|source| blocks.contains(&source)) {

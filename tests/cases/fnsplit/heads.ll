@@ -70,10 +70,9 @@ define void @f(i32 %x) {
 }
 
 ; ---- expected ----
+; 43:13: missed[fnsplit]: `@seldom_idle` is not split: its early return is the rarer way
 ; 7:3: done[fnsplit]: moved what follows this test into `@split.part`
 ; 8:1: done[fnsplit]: removed `%busy`, which nothing reaches
-; 46:3: done[fnsplit]: moved what follows this test into `@seldom_idle.part`
-; 47:1: done[fnsplit]: removed `%busy`, which nothing reaches
 ;
 ; define void @split(i32 %x) {
 ; entry:
@@ -82,18 +81,6 @@ define void @f(i32 %x) {
 ;
 ; entry.rest:
 ;   call void @split.part(i32 %x) noinline
-;   ret void
-; done:
-;   ret void
-; }
-;
-; define void @seldom_idle(i32 %x) {
-; entry:
-;   %idle = icmp slt i32 %x, 0
-;   br i1 %idle, label %done, label %entry.rest
-;
-; entry.rest:
-;   call void @seldom_idle.part(i32 %x) noinline
 ;   ret void
 ; done:
 ;   ret void
@@ -123,32 +110,5 @@ define void @f(i32 %x) {
 ;   br label %split.exit
 ;
 ; split.exit:
-;   ret void
-; }
-;
-; define internal void @seldom_idle.part(i32 %x) unnamed_addr {
-; entry:
-;   br label %seldom_idle.entry
-;
-; seldom_idle.entry:
-;   %idle = icmp slt i32 %x, 0
-;   br label %seldom_idle.busy
-;
-; seldom_idle.busy:
-;   call void @work(i32 0, i32 %x, i32 %x, i32 %x)
-;   call void @work(i32 1, i32 %x, i32 %x, i32 %x)
-;   call void @work(i32 2, i32 %x, i32 %x, i32 %x)
-;   call void @work(i32 3, i32 %x, i32 %x, i32 %x)
-;   call void @work(i32 4, i32 %x, i32 %x, i32 %x)
-;   call void @work(i32 5, i32 %x, i32 %x, i32 %x)
-;   call void @work(i32 6, i32 %x, i32 %x, i32 %x)
-;   call void @work(i32 7, i32 %x, i32 %x, i32 %x)
-;   call void @work(i32 8, i32 %x, i32 %x, i32 %x)
-;   br label %seldom_idle.done
-;
-; seldom_idle.done:
-;   br label %seldom_idle.exit
-;
-; seldom_idle.exit:
 ;   ret void
 ; }

@@ -32,7 +32,7 @@ done:
 ;   %i = phi i64 [ 0, %entry ], [ %next, %loop ]
 ;   %even.vec = phi <2 x double> [ zeroinitializer, %entry ], [ %odd.next.vec, %loop ]
 ;   %x.at = getelementptr inbounds double, ptr %b, i64 %i
-;   %y.vec = load <2 x double>, ptr %x.at, align 8
+;   %y.vec = load <2 x double>, ptr %x.at, align 4
 ;   %odd.next.vec = fadd <2 x double> %even.vec, %y.vec
 ;   %next = add nuw i64 %i, 2
 ;   %more = icmp ult i64 %next, %n

@@ -33,6 +33,10 @@ define i32 @main() {
 ;   %b1 = getelementptr inbounds i32, ptr %b, i64 1
 ;   %count.any = icmp slt i64 0, %n
 ;   %count = select i1 %count.any, i64 %n, i64 0
+;   %enough = icmp uge i64 %count, 4
+;   br i1 %enough, label %h.vector.check, label %h
+;
+; h.vector.check:
 ;   %a.frozen = freeze ptr %a
 ;   %a.frozen.address = ptrtoint ptr %a.frozen to i64
 ;   %b.frozen = freeze ptr %b
@@ -40,13 +44,15 @@ define i32 @main() {
 ;   %distance = sub i64 %a.frozen.address, %b.frozen.address
 ;   %distance.1 = add i64 %distance, -1
 ;   %apart = icmp ugt i64 %distance.1, 62
-;   %trips.safe = select i1 %apart, i64 %count, i64 0
-;   %vector.end = and i64 %trips.safe, -16
+;   br i1 %apart, label %h.vector.safe, label %h
+;
+; h.vector.safe:
+;   %vector.end = and i64 %count, -16
 ;   %vector.any = icmp ne i64 %vector.end, 0
 ;   br i1 %vector.any, label %h.vector, label %h.vector.rest
 ;
 ; h.vector:
-;   %vector.index = phi i64 [ %vector.index.next, %h.vector ], [ 0, %e ]
+;   %vector.index = phi i64 [ %vector.index.next, %h.vector ], [ 0, %h.vector.safe ]
 ;   %p.vec = getelementptr i32, ptr %b, i64 %vector.index
 ;   %v.vec = load <16 x i32>, ptr %p.vec, align 4
 ;   %w.vec = add <16 x i32> %v.vec, <i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1>
@@ -57,9 +63,9 @@ define i32 @main() {
 ;   br i1 %vector.more, label %h.vector, label %h.vector.rest, !llvm.loop !0
 ;
 ; h.vector.rest:
-;   %vector.count = phi i64 [ 0, %e ], [ %vector.end, %h.vector ]
-;   %i.rest = phi i64 [ 0, %e ], [ %vector.end, %h.vector ]
-;   %tail.end = and i64 %trips.safe, -4
+;   %vector.count = phi i64 [ 0, %h.vector.safe ], [ %vector.end, %h.vector ]
+;   %i.rest = phi i64 [ 0, %h.vector.safe ], [ %vector.end, %h.vector ]
+;   %tail.end = and i64 %count, -4
 ;   %tail.any = icmp ne i64 %tail.end, %vector.count
 ;   br i1 %tail.any, label %h.tail, label %h.tail.rest
 ;
@@ -78,7 +84,7 @@ define i32 @main() {
 ;   %i.rest.1 = phi i64 [ %i.rest, %h.vector.rest ], [ %tail.end, %h.tail ]
 ;   br label %h
 ; h:
-;   %i = phi i64 [ %i1, %l ], [ %i.rest.1, %h.tail.rest ]
+;   %i = phi i64 [ %i1, %l ], [ 0, %e ], [ 0, %h.vector.check ], [ %i.rest.1, %h.tail.rest ]
 ;   %c = icmp slt i64 %i, %n
 ;   br i1 %c, label %l, label %x
 ; l:

@@ -27,18 +27,24 @@ done:
 ;   %count.any = icmp ult i64 1, %n
 ;   %count.1 = select i1 %count.any, i64 %count, i64 0
 ;   %trips = add i64 %count.1, 1
+;   %enough = icmp uge i64 %trips, 4
+;   br i1 %enough, label %loop.vector.check, label %loop
+;
+; loop.vector.check:
 ;   %a.address = ptrtoint ptr %a to i64
 ;   %b.address = ptrtoint ptr %b to i64
 ;   %distance = sub i64 %a.address, %b.address
 ;   %distance.1 = add i64 %distance, -1
 ;   %apart = icmp ugt i64 %distance.1, 62
-;   %trips.safe = select i1 %apart, i64 %trips, i64 0
-;   %vector.end = and i64 %trips.safe, -16
+;   br i1 %apart, label %loop.vector.safe, label %loop
+;
+; loop.vector.safe:
+;   %vector.end = and i64 %trips, -16
 ;   %vector.any = icmp ne i64 %vector.end, 0
 ;   br i1 %vector.any, label %loop.vector, label %loop.vector.rest
 ;
 ; loop.vector:
-;   %vector.index = phi i64 [ %vector.index.next, %loop.vector ], [ 0, %entry ]
+;   %vector.index = phi i64 [ %vector.index.next, %loop.vector ], [ 0, %loop.vector.safe ]
 ;   %x.at.vec = getelementptr i32, ptr %b, i64 %vector.index
 ;   %x.vec = load <16 x i32>, ptr %x.at.vec, align 4
 ;   %y.vec = add <16 x i32> %x.vec, <i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1, i32 1>
@@ -49,13 +55,13 @@ done:
 ;   br i1 %vector.more, label %loop.vector, label %loop.vector.done, !llvm.loop !0
 ;
 ; loop.vector.done:
-;   %vector.all = icmp eq i64 %vector.end, %trips.safe
+;   %vector.all = icmp eq i64 %vector.end, %trips
 ;   br i1 %vector.all, label %done, label %loop.vector.rest
 ;
 ; loop.vector.rest:
-;   %vector.count = phi i64 [ 0, %entry ], [ %vector.end, %loop.vector.done ]
-;   %i.rest = phi i64 [ 0, %entry ], [ %vector.end, %loop.vector.done ]
-;   %tail.end = and i64 %trips.safe, -4
+;   %vector.count = phi i64 [ 0, %loop.vector.safe ], [ %vector.end, %loop.vector.done ]
+;   %i.rest = phi i64 [ 0, %loop.vector.safe ], [ %vector.end, %loop.vector.done ]
+;   %tail.end = and i64 %trips, -4
 ;   %tail.any = icmp ne i64 %tail.end, %vector.count
 ;   br i1 %tail.any, label %loop.tail, label %loop.tail.rest
 ;
@@ -71,14 +77,14 @@ done:
 ;   br i1 %tail.more, label %loop.tail, label %loop.tail.done, !llvm.loop !1
 ;
 ; loop.tail.done:
-;   %tail.all = icmp eq i64 %tail.end, %trips.safe
+;   %tail.all = icmp eq i64 %tail.end, %trips
 ;   br i1 %tail.all, label %done, label %loop.tail.rest
 ;
 ; loop.tail.rest:
 ;   %i.rest.1 = phi i64 [ %i.rest, %loop.vector.rest ], [ %tail.end, %loop.tail.done ]
 ;   br label %loop
 ; loop:
-;   %i = phi i64 [ %next, %loop ], [ %i.rest.1, %loop.tail.rest ]
+;   %i = phi i64 [ %next, %loop ], [ 0, %entry ], [ 0, %loop.vector.check ], [ %i.rest.1, %loop.tail.rest ]
 ;   ; one more than before
 ;   %x.at = getelementptr inbounds i32, ptr %b, i64 %i
 ;   %x = load i32, ptr %x.at

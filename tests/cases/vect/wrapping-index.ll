@@ -31,14 +31,23 @@ done:
 ;   %count.any = icmp ult i64 1, %n
 ;   %count.1 = select i1 %count.any, i64 %count, i64 0
 ;   %trips = add i64 %count.1, 1
+;   %enough = icmp uge i64 %trips, 2
+;   br i1 %enough, label %loop.vector.check, label %loop
+;
+; loop.vector.check:
+;   %count.2 = add i64 %n, -1
+;   %count.any.1 = icmp ult i64 1, %n
+;   %count.3 = select i1 %count.any.1, i64 %count.2, i64 0
 ;   %start.frozen = freeze i8 %start
 ;   %start.frozen.wide = zext i8 %start.frozen to i64
 ;   %j.room = sub i64 255, %start.frozen.wide
 ;   %j.fits = icmp ule i64 %j.room, 255
-;   %j.fits.1 = icmp ule i64 %count.1, %j.room
+;   %j.fits.1 = icmp ule i64 %count.3, %j.room
 ;   %j.fits.2 = and i1 %j.fits, %j.fits.1
-;   %trips.safe = select i1 %j.fits.2, i64 %trips, i64 0
-;   %vector.end = and i64 %trips.safe, -2
+;   br i1 %j.fits.2, label %loop.vector.safe, label %loop
+;
+; loop.vector.safe:
+;   %vector.end = and i64 %trips, -2
 ;   %vector.any = icmp ne i64 %vector.end, 0
 ;   br i1 %vector.any, label %loop.vector.setup, label %loop.vector.rest
 ;
@@ -61,16 +70,16 @@ done:
 ; loop.vector.done:
 ;   %vector.end.low = trunc i64 %vector.end to i8
 ;   %j.end = add i8 %start, %vector.end.low
-;   %vector.all = icmp eq i64 %vector.end, %trips.safe
+;   %vector.all = icmp eq i64 %vector.end, %trips
 ;   br i1 %vector.all, label %done, label %loop.vector.rest
 ;
 ; loop.vector.rest:
-;   %i.rest = phi i64 [ 0, %entry ], [ %vector.end, %loop.vector.done ]
-;   %j.rest = phi i8 [ %start, %entry ], [ %j.end, %loop.vector.done ]
+;   %i.rest = phi i64 [ 0, %loop.vector.safe ], [ %vector.end, %loop.vector.done ]
+;   %j.rest = phi i8 [ %start, %loop.vector.safe ], [ %j.end, %loop.vector.done ]
 ;   br label %loop
 ; loop:
-;   %i = phi i64 [ %next, %loop ], [ %i.rest, %loop.vector.rest ]
-;   %j = phi i8 [ %j.next, %loop ], [ %j.rest, %loop.vector.rest ]
+;   %i = phi i64 [ %next, %loop ], [ 0, %entry ], [ 0, %loop.vector.check ], [ %i.rest, %loop.vector.rest ]
+;   %j = phi i8 [ %j.next, %loop ], [ %start, %entry ], [ %start, %loop.vector.check ], [ %j.rest, %loop.vector.rest ]
 ;   %j.wide = zext i8 %j to i64
 ;   %j.next = add i8 %j, 1
 ;   %x.at = getelementptr inbounds i32, ptr %b, i64 %j.wide

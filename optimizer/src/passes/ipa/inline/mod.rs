@@ -12,6 +12,7 @@ mod legal;
 mod metadata;
 mod unwind;
 
+use std::cell::LazyCell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -37,6 +38,8 @@ pub(crate) static PASS: Pass = Pass {
 // Limits on a call's cost, which is about the number of machine instructions that inlining it adds.
 const COLD: i32 = 5;
 const FOR_SIZE: i32 = 10;
+/// The early passes would otherwise work on a body once in its own function, and again in each caller above.
+const EARLY: i32 = 15;
 const ORDINARY: i32 = 40;
 const IN_LOOP_OR_HINTED: i32 = 70;
 const HOT: i32 = 110;
@@ -57,9 +60,10 @@ fn run(cx: &mut FunctionContext<'_>) {
     if sites.is_empty() {
         return;
     }
-    let frequencies = cx.frequencies();
+    let frequencies = LazyCell::new(|| cx.frequencies());
     let verdicts: Vec<_> =
         sites.iter().map(|&(call, callee)| judge(cx, &frequencies, call, callee, &mut budget, &mut handling)).collect();
+    drop(frequencies);
     // Backwards, so that splitting a block moves each instruction once.
     for (&(call, callee), _) in sites.iter().zip(&verdicts).rev().filter(|(_, verdict)| verdict.is_ok()) {
         body::inline(&mut cx.editor, program, call, callee);
@@ -81,7 +85,7 @@ fn body_called_by<'m>(program: Program<'m>, caller: &Function, call: Inst) -> Op
 /// The cost of inlining the call, or why it stays.
 fn judge(
     cx: &FunctionContext<'_>,
-    frequencies: &Frequencies,
+    frequencies: &LazyCell<Frequencies, impl FnOnce() -> Frequencies>,
     call: Inst,
     callee: &Function,
     budget: &mut i32,
@@ -109,8 +113,9 @@ fn judge(
         {
             COLD
         }
-        () if is_only_call => ONLY_CALL,
+        () if is_only_call && !cx.is_early => ONLY_CALL,
         () if caller_has(AttributeKind::OptSize) || caller_has(AttributeKind::MinSize) => FOR_SIZE,
+        () if cx.is_early => EARLY,
         () if frequencies.is_rare(block) => COLD,
         () if has(AttributeKind::Hot) || frequencies.of(block) >= HOT_FREQUENCY => HOT,
         () if has(AttributeKind::InlineHint) || cx.loops().innermost(block).is_some() => IN_LOOP_OR_HINTED,

@@ -6,7 +6,6 @@ use ir_syntax::ir::{BinaryOp, Block, Flags, Function, Inst, Op, Type, Value};
 
 use crate::analysis::alias::is_simple_access;
 use crate::analysis::evolution::{Forms, Reading, Sum};
-use crate::analysis::loop_hints::{Hints, IS_VECTORIZED};
 use crate::analysis::loops::Loops;
 use crate::passes::FunctionContext;
 use crate::passes::vector::graph::is_packed_element;
@@ -43,10 +42,7 @@ impl SeedKind {
 pub(super) fn find(cx: &FunctionContext<'_>, cfg: &Cfg, loops: &Loops) -> Vec<Seed> {
     let (editor, forms) = (&cx.editor, Forms::new(&cx.editor, cx.module.types(), loops));
     let (mut seeds, mut later) = (Vec::new(), Vec::new());
-    let is_remainder = |block| {
-        loops.innermost(block).is_some_and(|id| Hints::new(cx.module, editor, loops.latches(id)).has(IS_VECTORIZED))
-    };
-    for &block in cfg.reverse_postorder().iter().filter(|&&block| !is_remainder(block)) {
+    for &block in cfg.reverse_postorder() {
         let mut stores = Vec::new();
         for inst in editor.insts(block) {
             match editor.op(inst) {

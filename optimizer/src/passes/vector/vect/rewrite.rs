@@ -31,8 +31,20 @@ pub(super) fn vectorize(cx: &mut FunctionContext<'_>, place: Place<'_>, plan: &P
     let back_edge = editor.terminator(place.loops.latches(place.id)[0]).expect("a latch ends in a branch");
     editor.set_attachment(back_edge, Symbol::LOOP, Some(old_id));
 
-    let trips = safe_trips(&mut Builder { editor, block: preheader, like }, &expansion, place, plan);
+    // The old loop does at least one iteration, so that is left to it unless the rounds can lead past it.
+    let counts_last = plan.widened.results.is_some();
+    let mut builder = Builder { editor, block: preheader, like };
+    let trips = expansion.trips(&mut builder, &plan.counted.count, counts_last, Type::I64);
     let mut rounds = Rounds::open(editor, place.blocks(), preheader, like, trips);
+    if let Some(&fewest) = plan.stages.last().filter(|_| !plan.checks.is_empty() || !plan.assumed.is_empty()) {
+        // A short run does not pay for the checks.
+        let mut builder = rounds.builder(editor);
+        let (fewest, name) = (builder.int(Type::I64, fewest.into()), cx.module.context().name("enough"));
+        let enough = builder.compare(IntPredicate::Uge, trips, fewest, name);
+        rounds.require(editor, enough, "vector.check");
+        let safe = all_checks(&mut rounds.builder(editor), &expansion, place, plan);
+        rounds.require(editor, safe, "vector.safe");
+    }
     for ((&lanes, name), loop_id) in plan.stages.iter().zip(["vector", "tail"]).zip(loop_ids) {
         let stage = rounds.begin(editor, lanes, name);
         let (values, phis) = Default::default();
@@ -54,11 +66,8 @@ pub(super) fn vectorize(cx: &mut FunctionContext<'_>, place: Place<'_>, plan: &P
     rounds.close(editor, place.blocks(), &[]);
 }
 
-/// How many iterations the vector loops may do: none, if a check fails.
-fn safe_trips(builder: &mut Builder<'_>, expansion: &Expansion<'_>, place: Place<'_>, plan: &Plan) -> Value {
+fn all_checks(builder: &mut Builder<'_>, expansion: &Expansion<'_>, place: Place<'_>, plan: &Plan) -> Value {
     let (context, count) = (builder.editor.context().clone(), &plan.counted.count);
-    let counts_last = plan.counted.exit.is_at_bottom && !plan.groups.iter().any(Group::has_gap_at_end);
-    let trips = expansion.trips(builder, count, counts_last, Type::I64);
     let passes = expansion.trips(builder, count, false, Type::I64);
     let mut conditions: Vec<Value> = plan
         .checks
@@ -73,7 +82,7 @@ fn safe_trips(builder: &mut Builder<'_>, expansion: &Expansion<'_>, place: Place
     conditions
         .extend(plan.assumed.iter().map(|condition| stays_inside(builder, expansion, condition, iteration, passes)));
     let safe = conditions.into_iter().reduce(|all, one| builder.binary(BinaryOp::And, all, one, context.name("safe")));
-    safe.map_or(trips, |safe| builder.select(safe, trips, builder.int(Type::I64, 0), context.name("trips.safe")))
+    safe.expect("there is a check")
 }
 
 fn are_apart(builder: &mut Builder<'_>, expansion: &Expansion<'_>, check: &Check, passes: Value) -> Value {
