@@ -89,7 +89,9 @@ impl TextEdit {
 
     /// Applies sorted edits to `text`, whose first byte is at offset `base`.
     pub fn apply<'a>(text: &[u8], base: u32, edits: impl IntoIterator<Item = &'a Self>) -> Vec<u8> {
-        let mut result = Vec::with_capacity(text.len());
+        let edits: Vec<&Self> = edits.into_iter().collect();
+        let size = edits.iter().fold(text.len(), |size, edit| size + edit.text.len() - edit.span.len() as usize);
+        let mut result = Vec::with_capacity(size);
         let mut copied = 0;
         for edit in edits {
             result.extend_from_slice(&text[copied..(edit.span.start - base) as usize]);

@@ -1,7 +1,7 @@
 //! One test binary, so that the harness is linked once.
 
-#[cfg(unix)]
 mod arrays_differential;
+#[cfg(unix)]
 mod chores;
 mod command_line;
 mod counters_differential;
@@ -38,6 +38,8 @@ mod quick_fixes;
 mod running;
 mod scalar_folding;
 mod sources;
+#[cfg(unix)]
+mod tour;
 mod update_checks;
 mod users_llvm;
 mod verifier_rules;

@@ -166,7 +166,7 @@ impl<'a> FunctionContext<'a> {
         let has_changed = self.editor.revision() != revision;
         if has_changed {
             self.idle.clear()
-        } else {
+        } else if !self.is_early {
             self.idle.push(pass)
         }
         has_changed

@@ -189,7 +189,6 @@ impl<'a> Manager<'a> {
                 Node::Group { ref nodes, .. } => self.run_on_function(nodes, cx, journey)?,
                 Node::Instance(instance) if self.pipeline.instances[instance].enabled => {
                     let (turn, graph) = (Turn { instance, is_cleanup: false }, cx.editor.graph_revision());
-                    cx.is_early = self.pipeline.instances[instance].is_early;
                     self.take_turn(turn, cx, journey)?;
                     self.count_turn();
                     if self.pipeline.cleans_up_after(self.pass(turn)) && cx.editor.graph_revision() != graph {
@@ -213,6 +212,7 @@ impl<'a> Manager<'a> {
     }
 
     fn take_turn(&self, turn: Turn, cx: &mut FunctionContext<'_>, journey: &mut Journey) -> Result<(), PassError> {
+        cx.is_early = !turn.is_cleanup && self.pipeline.instances[turn.instance].is_early;
         let (changed, time) = self.guarded(turn, Some(cx.editor.name()), || cx.run(self.pass(turn)))?;
         cx.editor.check().map_err(|left| self.left_use(turn, cx.editor.name(), &left))?;
         let remarks = cx.take_remarks();

@@ -37,7 +37,7 @@ const DEBUGGABLE: &[Entry] = &[Pass("ssa"), Pass("ccp"), Pass("copyprop"), Pass(
 
 #[rustfmt::skip]
 const FULL: &[Entry] = &[
-    Group("lower", None, &[Pass("jump")]),
+    Group("lower", None, &[Early("jump")]),
     Group("early", None, &[
         Pass("ssa"), Early("inline"), Pass("ehcleanup"), Pass("ccp"), Pass("fab"), Pass("forwprop"), Pass("phiprop"),
         Pass("sra"), Pass("fre"), Pass("devirt"), Pass("mergephi"), Pass("ethread"), Pass("stdarg"), Pass("dse"),

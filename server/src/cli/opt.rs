@@ -109,7 +109,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     if arguments.prove_each {
         auditor.sum_up();
     }
-    Ok(files::write(arguments.output.as_deref(), snapshot.chunks(snapshot.span()))?)
+    Ok(files::write_derived(&arguments.input.file, arguments.output.as_deref(), snapshot.chunks(snapshot.span()))?)
 }
 
 fn with_weights(arguments: &Arguments, profile: &Path, snapshot: &Snapshot) -> Result<Snapshot, String> {

@@ -84,13 +84,30 @@ pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
 
 /// Writes to standard output, or replaces a file in one step, so that a failure leaves the old one whole.
 pub(crate) fn write<'a>(path: Option<&Path>, chunks: impl IntoIterator<Item = &'a [u8]>) -> Result<(), String> {
+    write_whole(path, true, chunks)
+}
+
+/// Likewise, for what can be made again from `source`. Unless it replaces that, nobody waits for the disk.
+pub(crate) fn write_derived<'a>(
+    source: &Path,
+    path: Option<&Path>,
+    chunks: impl IntoIterator<Item = &'a [u8]>,
+) -> Result<(), String> {
+    let is_apart =
+        |path| fs::canonicalize(source).is_ok_and(|source| fs::canonicalize(path).is_ok_and(|it| it != source));
+    write_whole(path, !path.is_some_and(is_apart), chunks)
+}
+
+fn write_whole<'a>(path: Option<&Path>, syncs: bool, chunks: impl IntoIterator<Item = &'a [u8]>) -> Result<(), String> {
     let write_to = |sink: &mut dyn Write| {
         let mut sink = BufWriter::new(sink);
         chunks.into_iter().try_for_each(|chunk| sink.write_all(chunk))?;
         sink.flush()
     };
     match path.filter(|path| !is_standard_stream(path)) {
-        Some(path) => replace(path, write_to).map_err(|error| format!("cannot write {}: {error}", path.display())),
+        Some(path) => {
+            replace(path, syncs, write_to).map_err(|error| format!("cannot write {}: {error}", path.display()))
+        }
         None => printed(write_to(&mut io::stdout().lock())),
     }
 }
@@ -115,7 +132,7 @@ pub(crate) fn write_read_only(path: &Path, text: &[u8]) -> Result<(), String> {
     write().map_err(|error| format!("cannot write {}: {error}", path.display()))
 }
 
-fn replace(path: &Path, write_to: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn replace(path: &Path, syncs: bool, write_to: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     // A device or a pipe, such as /dev/null, must not be replaced, and nor must the file behind a descriptor.
     let is_descriptor =
@@ -140,7 +157,7 @@ fn replace(path: &Path, write_to: impl FnOnce(&mut dyn Write) -> io::Result<()>)
         file.as_file().set_permissions(old.permissions())?;
     }
     write_to(file.as_file_mut())?;
-    if old.is_some() {
+    if syncs && old.is_some() {
         file.as_file().sync_data()?;
     }
     file.persist(&target)?;
@@ -166,7 +183,7 @@ mod tests {
     #[test]
     fn an_interrupted_write_leaves_no_file() {
         if let Some(folder) = std::env::var_os(FOLDER) {
-            _ = super::replace(&Path::new(&folder).join("out.ll"), |file| {
+            _ = super::replace(&Path::new(&folder).join("out.ll"), true, |file| {
                 file.write_all(b"half")?;
                 // SAFETY: `raise` takes any signal.
                 unsafe { libc::raise(libc::SIGTERM) };

@@ -64,7 +64,7 @@ fn edge_into_body(cx: &FunctionContext<'_>, loops: &Loops, id: Loop) -> Result<U
         let stays = [yes, no].map(|target| loops.contains(id, target));
         (stays[0] != stays[1]).then_some(Use { inst: branch, index: if stays[0] { 1 } else { 2 } })
     };
-    if loops.latches(id).iter().any(|&latch| branch_out(latch).is_some()) {
+    if loops.latches(id).iter().all(|&latch| branch_out(latch).is_some()) {
         return Err("the loop is already tested at the bottom".into());
     }
     let edge = branch_out(header).ok_or("it does not end in a test that leaves the loop")?;

@@ -10,6 +10,7 @@ use ir_syntax::edit::Use;
 use ir_syntax::ir::{Block, Function, Inst, Metadata, Op, Symbol};
 
 use crate::analysis::cache::Graph;
+use crate::analysis::cycles::is_header;
 use crate::passes::FunctionContext;
 
 /// Serves one sweep, during which no block is removed.
@@ -50,10 +51,10 @@ impl Forwarder {
 
     /// The last trampoline of the chain that starts at `first`, and its target. A trampoline with a loop id ends a chain.
     fn end_of_chain(&mut self, cx: &mut FunctionContext<'_>, first: Block) -> Option<(Block, Block)> {
-        let (mut last, mut target, mut path) = (first, trampoline_target(cx, first)?, Vec::new());
+        let (mut last, mut target, mut path) = (first, self.passable(cx, first)?, Vec::new());
         while loop_id(&cx.editor, last).is_none() {
             let next = self.shortcut[last].unwrap_or(target);
-            let Some(beyond) = trampoline_target(cx, next) else { break };
+            let Some(beyond) = self.passable(cx, next) else { break };
             self.on_path[last] = true;
             path.push(last);
             if self.on_path[next] {
@@ -66,6 +67,11 @@ impl Forwarder {
         }
         path.into_iter().for_each(|block| (self.on_path[block], self.shortcut[block]) = (false, Some(last)));
         Some((last, target))
+    }
+
+    /// Before it has its phis, a loop's header may be empty. Bypassing it would make one loop of a nest.
+    fn passable(&self, cx: &FunctionContext<'_>, block: Block) -> Option<Block> {
+        trampoline_target(cx, block).filter(|_| !cx.is_early || !is_header(&self.graph.cfg, block))
     }
 
     /// A loop's `!llvm.loop` is on its latches, and may promise that it ends. When `from` becomes a latch in place of
