@@ -115,7 +115,7 @@ impl Editor {
     pub fn new(function: &Function) -> Self {
         let (uses, room) = (UseLists::new(function), SecondaryMap::new());
         Self {
-            function: function.clone(),
+            function: function.with_room(),
             uses,
             room,
             orphans: Vec::new(),

@@ -54,7 +54,12 @@ pub(super) struct UseLists {
 
 impl UseLists {
     pub(super) fn new(function: &Function) -> Self {
-        let mut lists = Self { params: vec![Default::default(); function.params.len()], ..Self::default() };
+        let mut lists = Self {
+            insts: SecondaryMap::with_capacity(function.inst_capacity() * 3 / 2),
+            blocks: SecondaryMap::with_capacity(function.block_capacity() * 3 / 2),
+            params: vec![Default::default(); function.params.len()],
+            links: Vec::with_capacity(function.operands.len() * 3 / 2),
+        };
         lists.insts.resize(function.inst_capacity());
         lists.blocks.resize(function.block_capacity());
         // A use goes to the front of its list, so this leaves the lists in text order.

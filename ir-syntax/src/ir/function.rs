@@ -173,6 +173,28 @@ pub struct Function {
 }
 
 impl Function {
+    /// A copy that can grow by half before its pools must move.
+    pub(crate) fn with_room(&self) -> Self {
+        fn roomy<T: Clone>(pool: &[T]) -> Vec<T> {
+            let mut copy = Vec::with_capacity(pool.len() + pool.len() / 2);
+            copy.extend_from_slice(pool);
+            copy
+        }
+        Self {
+            context: self.context.clone(),
+            header: self.header.clone(),
+            params: self.params.clone(),
+            insts: roomy(self.insts.values().as_slice()).into(),
+            blocks: roomy(self.blocks.values().as_slice()).into(),
+            operands: roomy(&self.operands),
+            operand_spans: self.operand_spans.clone(),
+            attachments: roomy(&self.attachments),
+            use_list_orders: self.use_list_orders.clone(),
+            wanted_globals: self.wanted_globals.clone(),
+            ..*self
+        }
+    }
+
     pub(crate) fn new(context: Arc<Context>, header: Global, params: Vec<Param>) -> Self {
         Self {
             context,

@@ -31,6 +31,16 @@ pub(crate) struct Shared<'a> {
     pub(crate) calls: Option<&'a CallGraph>,
 }
 
+/// How much a pipeline asks of one run of a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Whole,
+    /// A later instance will do what is costly or doubtful.
+    Early,
+    /// It tidies the graph after another pass.
+    Cleanup,
+}
+
 /// One function on its way through passes.
 ///
 /// An analysis is of the graph as it is when asked for. A pass may hold one while it edits, to solve first and mutate
@@ -46,8 +56,7 @@ pub struct FunctionContext<'a> {
     pub(crate) focus: Option<Block>,
     /// The processor that was asked for, in place of the function's own.
     pub(crate) cpu: Option<Cpu>,
-    /// Whether a later instance of the pass will do what is costly or doubtful.
-    pub(crate) is_early: bool,
+    pub(crate) role: Role,
     /// The calls as they were before this group of passes, if it goes through a whole module with callees first.
     pub(crate) calls: Option<&'a CallGraph>,
     pub(crate) memo: Option<&'a CallMemo>,
@@ -71,7 +80,7 @@ impl<'a> FunctionContext<'a> {
             earlier,
             focus: None,
             cpu: None,
-            is_early: false,
+            role: Role::Whole,
             calls,
             memo: None,
             analyses,
@@ -166,7 +175,7 @@ impl<'a> FunctionContext<'a> {
         let has_changed = self.editor.revision() != revision;
         if has_changed {
             self.idle.clear()
-        } else if !self.is_early {
+        } else if self.role == Role::Whole {
             self.idle.push(pass)
         }
         has_changed

@@ -17,7 +17,7 @@ use ir_syntax::{EntityKind, Module, nearest};
 
 pub use cfg::invert::invert_branch;
 pub use context::FunctionContext;
-pub(crate) use context::{ModuleContext, Shared};
+pub(crate) use context::{ModuleContext, Role, Shared};
 pub use ipa::inline::{calls_a_body, inline_call};
 pub(crate) use remark::Refusal;
 pub use remark::{Remark, RemarkKind};

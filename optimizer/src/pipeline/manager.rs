@@ -21,7 +21,7 @@ use super::tree::{Node, Pipeline};
 use super::{Outcome, PassError, Settings, Step};
 use crate::analysis::call_graph::{CallGraph, CallGraphCache};
 use crate::passes::cfg::jump;
-use crate::passes::{FunctionContext, ModuleContext, Pass, Remark, Scope, Shared, pointee_checker};
+use crate::passes::{FunctionContext, ModuleContext, Pass, Remark, Role, Scope, Shared, pointee_checker};
 use crate::semantics::memo::CallMemo;
 use crate::semantics::program::Program;
 
@@ -212,7 +212,7 @@ impl<'a> Manager<'a> {
     }
 
     fn take_turn(&self, turn: Turn, cx: &mut FunctionContext<'_>, journey: &mut Journey) -> Result<(), PassError> {
-        cx.is_early = !turn.is_cleanup && self.pipeline.instances[turn.instance].is_early;
+        cx.role = if turn.is_cleanup { Role::Cleanup } else { self.pipeline.instances[turn.instance].role };
         let (changed, time) = self.guarded(turn, Some(cx.editor.name()), || cx.run(self.pass(turn)))?;
         cx.editor.check().map_err(|left| self.left_use(turn, cx.editor.name(), &left))?;
         let remarks = cx.take_remarks();

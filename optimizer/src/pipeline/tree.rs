@@ -5,7 +5,7 @@ use std::fmt;
 use ir_syntax::nearest;
 
 use super::table::{Entry, Gate, Level};
-use crate::passes::{self, Pass, Scope};
+use crate::passes::{self, Pass, Role, Scope};
 
 /// Its `Display` draws it as a tree.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +33,7 @@ pub(super) struct Instance {
     /// The pass's name, with a number if the pipeline has it more than once.
     pub(super) name: String,
     pub(super) enabled: bool,
-    pub(super) is_early: bool,
+    pub(super) role: Role,
 }
 
 impl Pipeline {
@@ -60,7 +60,7 @@ impl Pipeline {
     }
 
     fn add(&mut self, pass: &'static Pass) -> Node {
-        self.instances.push(Instance { pass, name: pass.name.to_owned(), enabled: true, is_early: false });
+        self.instances.push(Instance { pass, name: pass.name.to_owned(), enabled: true, role: Role::Whole });
         Node::Instance(self.instances.len() - 1)
     }
 
@@ -69,7 +69,9 @@ impl Pipeline {
             Entry::Pass(name) | Entry::Early(name) if level.leaves_out(name) => None,
             Entry::Pass(name) | Entry::Early(name) => {
                 let node = self.add(passes::find(name).expect("the table names only passes"));
-                self.instances.last_mut()?.is_early = matches!(entry, Entry::Early(_));
+                if let Entry::Early(_) = entry {
+                    self.instances.last_mut()?.role = Role::Early;
+                }
                 Some(node)
             }
             Entry::Group(name, gate, entries) => {

@@ -11,7 +11,7 @@ use ir_syntax::ir::{Block, Function, Inst, Metadata, Op, Symbol};
 
 use crate::analysis::cache::Graph;
 use crate::analysis::cycles::is_header;
-use crate::passes::FunctionContext;
+use crate::passes::{FunctionContext, Role};
 
 /// Serves one sweep, during which no block is removed.
 pub(super) struct Forwarder {
@@ -71,7 +71,7 @@ impl Forwarder {
 
     /// Before it has its phis, a loop's header may be empty. Bypassing it would make one loop of a nest.
     fn passable(&self, cx: &FunctionContext<'_>, block: Block) -> Option<Block> {
-        trampoline_target(cx, block).filter(|_| !cx.is_early || !is_header(&self.graph.cfg, block))
+        trampoline_target(cx, block).filter(|_| cx.role != Role::Early || !is_header(&self.graph.cfg, block))
     }
 
     /// A loop's `!llvm.loop` is on its latches, and may promise that it ends. When `from` becomes a latch in place of

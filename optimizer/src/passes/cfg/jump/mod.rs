@@ -12,7 +12,7 @@ use ir_syntax::ir::{AttributeKind, Block, Const, ConstantKind, Function, Inst, O
 
 use self::forward::Forwarder;
 use crate::analysis::side_table;
-use crate::passes::{FunctionContext, Pass, Scope};
+use crate::passes::{FunctionContext, Pass, Role, Scope};
 use crate::semantics::calls::needs_its_ret;
 
 pub(crate) static PASS: Pass = Pass {
@@ -25,15 +25,18 @@ pub(crate) static PASS: Pass = Pass {
 };
 
 fn run(cx: &mut FunctionContext<'_>) {
-    for block in cx.editor.blocks().collect::<Vec<_>>() {
-        end_after_noreturn(cx, block);
+    // This alone reads every instruction, and a change to the graph brings no such call.
+    if cx.role != Role::Cleanup {
+        cx.editor.blocks().collect::<Vec<_>>().into_iter().for_each(|block| end_after_noreturn(cx, block));
     }
     if cx.editor.next_block(cx.editor.entry()).is_none() {
         return;
     }
     let mut revision = None;
     while revision.replace(cx.editor.revision()) != Some(cx.editor.revision()) && !cx.is_cancelled() {
-        remove_unreachable(cx);
+        if cx.editor.blocks().nth(cx.cfg().reverse_postorder().len()).is_some() {
+            remove_unreachable(cx);
+        }
         sweep_down(cx);
         let mut forwarder = Forwarder::new(cx.graph());
         for &block in cx.cfg().reverse_postorder().iter().rev() {

@@ -81,7 +81,10 @@ impl<'a> Estimator<'a> {
 
     fn weight(&mut self, inst: Inst) -> i32 {
         let (callee, operands) = (self.callee, self.callee.operands(inst));
-        if let Some(result) = self.folder.fold(callee, inst, |index| self.constant(operands[index])) {
+        // What the callee's own constants decide has been folded in the callee.
+        if !self.constants.is_empty()
+            && let Some(result) = self.folder.fold(callee, inst, |index| self.constant(operands[index]))
+        {
             self.constants.insert(inst.into(), result.value);
             return 0;
         }

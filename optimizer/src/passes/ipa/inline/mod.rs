@@ -23,7 +23,7 @@ use ir_syntax::ir::{AttributeKind, Function, Inst, Op};
 use self::cost::Estimator;
 use self::legal::Handling;
 use crate::analysis::frequency::Frequencies;
-use crate::passes::{FunctionContext, Pass, Scope};
+use crate::passes::{FunctionContext, Pass, Role, Scope};
 use crate::semantics::program::Program;
 
 pub(crate) static PASS: Pass = Pass {
@@ -113,9 +113,9 @@ fn judge(
         {
             COLD
         }
-        () if is_only_call && !cx.is_early => ONLY_CALL,
+        () if is_only_call && cx.role != Role::Early => ONLY_CALL,
         () if caller_has(AttributeKind::OptSize) || caller_has(AttributeKind::MinSize) => FOR_SIZE,
-        () if cx.is_early => EARLY,
+        () if cx.role == Role::Early => EARLY,
         () if frequencies.is_rare(block) => COLD,
         () if has(AttributeKind::Hot) || frequencies.of(block) >= HOT_FREQUENCY => HOT,
         () if has(AttributeKind::InlineHint) || cx.loops().innermost(block).is_some() => IN_LOOP_OR_HINTED,
