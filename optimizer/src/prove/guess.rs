@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::limits::Deadline;
 use super::symbolic::Scalars;
 use super::terms::{Kind, Substitution, Term, Terms, Traits};
 
@@ -123,7 +124,12 @@ impl Guess<'_> {
 }
 
 /// The likeliest comes first. Each binds every choice in the goal.
-pub(super) fn guesses(t: &Terms, goal: Term, observations: &[(&Scalars, &Scalars)]) -> Vec<Instance> {
+pub(super) fn guesses(
+    t: &Terms,
+    goal: Term,
+    observations: &[(&Scalars, &Scalars)],
+    deadline: Deadline<'_>,
+) -> Vec<Instance> {
     if !t.has(goal, Traits::CHOICE) {
         return vec![Instance::default()];
     }
@@ -131,7 +137,7 @@ pub(super) fn guesses(t: &Terms, goal: Term, observations: &[(&Scalars, &Scalars
     let guess = |aims_first: bool| {
         let mut guess = Guess { t, bound: Instance::default(), aimed: FxHashSet::default() };
         for is_aiming in [aims_first, !aims_first] {
-            for &(source, target) in observations {
+            for &(source, target) in observations.iter().take_while(|_| !deadline.has_passed()) {
                 if is_aiming { guess.aim_all(source, target) } else { guess.relate(&terms(source), &terms(target)) }
             }
             if !is_aiming {

@@ -191,7 +191,8 @@ impl Query<'_> {
         let (facts, shares) = world.objects.facts();
         world.doubt(shares, "two objects having one address");
         let doubt = t.any(world.doubts.iter().map(|it| it.0));
-        let guesses = guesses(t, t.join_all([goal, facts, doubt]), &refinement.observations().collect::<Vec<_>>());
+        let observations: Vec<_> = refinement.observations().collect();
+        let guesses = guesses(t, t.join_all([goal, facts, doubt]), &observations, self.deadline);
         let search = Search { t, deadline: self.deadline, external: self.solver, facts, guesses: &guesses };
         let aside = || Search { deadline: self.deadline.within(SIDE_QUESTION), ..search };
 
