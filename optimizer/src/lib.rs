@@ -1,4 +1,4 @@
-//! Analyses, passes, block layout, the interpreter and the x86-64 back end.
+//! Analyses, passes, block layout, the interpreter and the native back end.
 //!
 //! This crate knows nothing of the Language Server Protocol, files or processes.
 //!
@@ -54,6 +54,7 @@
 //! ```
 
 pub mod analysis;
+pub mod codegen;
 pub mod layout;
 pub mod passes;
 pub mod pipeline;

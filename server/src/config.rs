@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ir_syntax::dialect::Versions;
 use ir_syntax::{Code, Options, Reading, nearest};
-use optimizer::x86;
+use optimizer::codegen;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -49,7 +49,7 @@ pub(crate) enum Syntax {
     Intel,
 }
 
-impl From<Syntax> for x86::Syntax {
+impl From<Syntax> for codegen::Syntax {
     fn from(syntax: Syntax) -> Self {
         match syntax {
             Syntax::Att => Self::Att,

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use ir_syntax::Module;
-use optimizer::x86;
+use optimizer::codegen::{self, Options};
 
 use crate::config::{Backend, Config, Syntax};
 use crate::host::llvm::Toolchain;
@@ -31,7 +31,7 @@ impl Choice {
 
     /// Why the built-in back end cannot serve the target, if it cannot.
     fn foreign_target(&self, module: &Module) -> Option<String> {
-        let target = self.target(module).filter(|target| !x86::supports_target(target))?;
+        let target = self.target(module).filter(|target| !codegen::supports_target(target))?;
         let target = target.escape_debug();
         Some(format!("the built-in back end does not support the target `{target}`: it makes code for x86-64 Linux"))
     }
@@ -69,10 +69,12 @@ impl Compiler<'_> {
             return Err(located(missing));
         }
         let is_llc_wanted = self.choice.backend.unwrap_or(self.config.backend) == Backend::Llc;
+        let mut options = Options::from(codegen::Syntax::from(self.syntax()));
+        options.target = self.choice.target.as_deref();
         let refusal = match self.choice.foreign_target(here.module) {
             _ if is_llc_wanted => return self.by_llc(here, None),
             Some(refusal) => refusal,
-            None => match x86::preview_until(here.module, here.function, self.syntax().into(), self.cancelled) {
+            None => match codegen::preview(here.module, here.function, options, self.cancelled) {
                 Ok(listing) => return Ok(Preview::built_in(here, listing.ok_or("the preview was cancelled")?)),
                 Err(error) => located(error),
             },

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ir_syntax::ir::{Function, Name};
 use ir_syntax::{Located, Module, Snapshot, nearest};
-pub(crate) use optimizer::x86::demangle;
+pub(crate) use optimizer::codegen::demangle;
 
 /// A global's name with no sigil or quotes.
 pub(crate) fn bare_name(module: &Module, name: Name) -> String {

@@ -117,11 +117,11 @@ impl<'a> Triple<'a> {
 /// The layout of a module with these `target` lines, under the version that is asked for or else the newest.
 pub(crate) fn data_layout(stated: Option<&str>, triple: Option<&str>, version: Option<u8>) -> DataLayout {
     let triple = Triple::new(triple.unwrap_or_default());
-    let stated = stated.filter(|text| DataLayout::parse(text).is_ok());
+    // To LLVM an empty string is none, and the target's layout takes its place.
+    let stated = stated.filter(|text| !text.is_empty() && DataLayout::parse(text).is_ok());
     let Some(text) = stated.map(str::to_owned).or_else(|| triple.implied_layout()) else {
         return DataLayout::default();
     };
-    // An empty string takes no addition.
     let under = |version| DataLayout::parse(&triple.upgraded(&text, version)).or_else(|_| DataLayout::parse(&text));
     let first = if stated.is_some() { 0 } else { Versions::ALL.first };
     let [oldest, newest, asked] = [first, Versions::ALL.last, version.unwrap_or(Versions::ALL.last)]

@@ -6,6 +6,7 @@
 mod branches;
 mod chains;
 mod reasons;
+mod tails;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::Module;
@@ -16,6 +17,8 @@ use smallvec::SmallVec;
 use self::reasons::Forecast;
 use crate::analysis::cold::Coldness;
 use crate::analysis::frequency::Frequencies;
+pub use self::tails::Tail;
+pub(crate) use self::tails::has_no_code;
 use crate::analysis::loops::Loops;
 pub(crate) use crate::analysis::weights;
 

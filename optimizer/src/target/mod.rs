@@ -1,14 +1,16 @@
 //! The processor that a function is for: its vector registers, and what operations cost on it.
 
 mod costs;
+mod extensions;
 
 use std::fmt;
 use std::str::FromStr;
 
-use ir_syntax::ir::{Attribute, AttributeKind, Function};
+use ir_syntax::ir::{Attribute, AttributeKind, Attributes, Function};
 use ir_syntax::{Module, nearest};
 
 pub(crate) use self::costs::Work;
+pub(crate) use self::extensions::Extensions;
 
 /// Of x86-64's, each has all that those before it have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +66,10 @@ impl Cpu {
         Self::all().find(|cpu| cpu.name.as_bytes() == name)
     }
 
+    pub(crate) fn is_x86(self) -> bool {
+        self.vectors != Vectors::Neon
+    }
+
     /// Why a module cannot be for this processor, if so.
     pub fn mismatch(self, module: &Module) -> Option<String> {
         let triple = String::from_utf8_lossy(stated_triple(module)?);
@@ -87,6 +93,17 @@ impl FromStr for Cpu {
             None => "irlsp does not know this processor; try `x86-64`, `x86-64-v3` or `apple-m1`".to_owned(),
         })
     }
+}
+
+/// The value of the attribute `"key"="value"`, which is empty if it has none.
+pub(crate) fn setting<'m>(module: &'m Module, list: Attributes, key: &str) -> Option<&'m [u8]> {
+    let context = module.context();
+    module.attributes(list).find_map(|attribute| match attribute {
+        Attribute::Text(name, value) if &context[name] == key.as_bytes() => {
+            Some(value.map_or(&[][..], |value| &context[value]))
+        }
+        _ => None,
+    })
 }
 
 fn stated_triple(module: &Module) -> Option<&[u8]> {
@@ -128,17 +145,12 @@ impl fmt::Display for NoVectors {
 impl Target {
     /// `asked` takes the place of the function's `target-cpu`, and of the features that it switches on.
     pub(crate) fn of(module: &Module, function: &Function, asked: Option<Cpu>) -> Result<Self, NoVectors> {
-        let (context, layout) = (module.context(), module.types().data_layout());
+        let layout = module.types().data_layout();
         let is_wide =
             layout.pointer_bits(0) == 64 && layout.index_bits(0) == 64 && function.header().address_space == 0;
         let baseline = baseline(module).filter(|_| is_wide).ok_or(NoVectors::UnknownTarget)?;
         let list = function.header().attributes;
-        let setting = |key: &str| {
-            module.attributes(list).find_map(|attribute| match attribute {
-                Attribute::Text(name, Some(value)) if &context[name] == key.as_bytes() => Some(&context[value]),
-                _ => None,
-            })
-        };
+        let setting = |key| setting(module, list, key);
         if module.has_attribute(list, AttributeKind::NoImplicitFloat) || setting("use-soft-float") == Some(b"true") {
             return Err(NoVectors::SwitchedOff);
         }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use ir_syntax::{TextEdit, print};
-use optimizer::x86;
+use optimizer::codegen::{self, Options};
+use optimizer::target::Cpu;
 
 use super::{Failure, Input, Outcome, complain, show_diagnostics};
 use crate::config::{Backend, Llvm, Syntax};
@@ -28,6 +29,9 @@ pub(super) struct Arguments {
     /// The target, in place of the file's own
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
+    /// The processor to make code for, such as x86-64-v3, in place of each function's `target-cpu`
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<Cpu>,
     /// How instructions are spelled
     #[arg(long, value_enum, default_value_t)]
     syntax: Syntax,
@@ -55,6 +59,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     }
     let choice = Choice { backend: arguments.backend, target: arguments.target.clone(), syntax: None };
     match choice.backend_for_linking(module) {
+        (Backend::Llc, _) if arguments.cpu.is_some() => {
+            return Err("--cpu is for the built-in back end; for llc, give the functions a \"target-cpu\""
+                .to_owned()
+                .into());
+        }
         (Backend::Llc, refusal) => {
             let text = match only {
                 Some(function) => print::extract(module, function),
@@ -70,7 +79,9 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         (_, Some(refusal)) => return Err(format!("{refusal}; --backend llc uses your LLVM instead").into()),
         _ => {}
     }
-    let assembly = x86::assemble(module, only, arguments.syntax.into()).map_err(|errors| {
+    let mut options = Options::from(codegen::Syntax::from(arguments.syntax));
+    (options.target, options.cpu) = (arguments.target.as_deref(), arguments.cpu);
+    let assembly = codegen::assemble(module, only, options).map_err(|errors| {
         let (shown, rest) = errors.split_at(errors.len().min(SHOWN_ERRORS));
         show_diagnostics(&arguments.input.file, &snapshot, shown);
         let more =

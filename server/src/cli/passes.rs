@@ -1,7 +1,7 @@
 //! `irlsp passes`
 
 use optimizer::pipeline::{CONSTRAINTS, Level, Pipeline};
-use optimizer::{passes, x86};
+use optimizer::{codegen, passes};
 
 use super::Outcome;
 use crate::host::files;
@@ -17,7 +17,7 @@ pub(super) fn run() -> Outcome {
         text += &format!("\n{level}\n{}", Pipeline::for_level(level));
     }
     text += "\nThe back end, for `irlsp asm`\n";
-    text.extend(x86::STAGES.iter().map(|(name, summary)| format!("  {name:width$}  {summary}\n")));
+    text.extend(codegen::STAGES.iter().map(|(name, summary)| format!("  {name:width$}  {summary}\n")));
     text += "\nIn these pipelines, jump also runs after each pass that changes control flow.\n\nWhy this order:\n";
     for constraint in CONSTRAINTS {
         text += &format!("  {} before {}: {}\n", constraint.first, constraint.then, constraint.reason);

@@ -9,7 +9,7 @@ use ir_syntax::{EntityKind, Key, Located, Module, Named, Snapshot, Span};
 use optimizer::analysis::loop_summary::LoopSummary;
 use optimizer::analysis::loops::Loops;
 use optimizer::analysis::value_summary::ValueSummary;
-use optimizer::x86::{self, Home};
+use optimizer::codegen::{self, Home};
 
 use super::cursor::InFunction;
 use super::describe::{block_list, byte_offset, pointee};
@@ -93,7 +93,7 @@ fn native_home(snapshot: &Snapshot, function: Located<'_, Arc<Function>>, value:
     }
     let here = InFunction::checked(snapshot, function.absolute(function.body_span()).start).ok()?;
     let list = |places: &[String]| places.iter().map(|place| code(place)).collect::<Vec<_>>().join(", ");
-    let home = match x86::home(here.module, &function, value)? {
+    let home = match codegen::home(here.module, &function, value)? {
         Home::Parts(parts) if parts.len() > LISTED_PARTS => format!("in {} parts", parts.len()),
         Home::Parts(parts) => {
             let used = parts.iter().filter(|places| !places.is_empty());

@@ -1,6 +1,6 @@
 //! The native code of the function at the cursor, as it is shown.
 
-use optimizer::x86;
+use optimizer::codegen;
 
 use super::cursor::InFunction;
 use super::order::LlcOrder;
@@ -31,7 +31,7 @@ impl Preview {
         Self { llc_order, text, sources: heading.iter().map(|_| None).chain(sources).collect() }
     }
 
-    pub(crate) fn built_in(here: &InFunction<'_>, listing: x86::Listing) -> Self {
+    pub(crate) fn built_in(here: &InFunction<'_>, listing: codegen::Listing) -> Self {
         let assumed = if here.module.triple().is_none() { " (assumed: the file names no target)" } else { "" };
         let heading = format!("x86-64 Linux{assumed}, by irlsp's own back end and in its block order");
         Self::new(here, None, vec![heading], &listing.text, listing.sources)

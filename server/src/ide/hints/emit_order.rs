@@ -2,7 +2,7 @@
 
 use ir_syntax::ir::{Block, Function, Inst, Op};
 use ir_syntax::{Module, Span};
-use optimizer::layout::{EmitPlan, Exit};
+use optimizer::layout::{EmitPlan, Exit, Tail};
 
 use super::{Hint, HintKind, block_anchor, jumps_to};
 
@@ -43,9 +43,17 @@ fn describe(function: &Function, plan: &EmitPlan, block: Block, branch: Inst) ->
         Exit::Jump { target, falls_through: true } => {
             ("falls through".to_owned(), format!("No jump is emitted, because {} comes next.", name(target)))
         }
-        Exit::Jump { target, falls_through: false } => {
-            (jump(target), format!("A jump is emitted, because {} does not come next.", name(target)))
-        }
+        Exit::Jump { target, falls_through: false } => match plan.copied_tail(function, block) {
+            Some(Tail::IndirectJump) => (
+                format!("jumps as {} does", name(target)),
+                format!("The few instructions of {} are repeated here, with its indirect jump.", name(target)),
+            ),
+            Some(Tail::Return(_)) => (
+                format!("{}, or to the callee", jump(target)),
+                format!("{} only returns, so the tail call becomes the jump where its arguments allow.", name(target)),
+            ),
+            None => (jump(target), format!("A jump is emitted, because {} does not come next.", name(target))),
+        },
         Exit::Branch { inverted, taken, otherwise, falls_through } => {
             let prefix = if inverted { "inverted: " } else { "" };
             let rest = if falls_through { "falls through".to_owned() } else { jump(otherwise) };

@@ -1,0 +1,447 @@
+//! Gives pieces their registers.
+
+use std::collections::BinaryHeap;
+
+use super::Setting;
+use super::cut::Network;
+use super::points::{self, Layout, Point, Range, STEP};
+use super::regions::Splitter;
+use super::webs::{Hint, Use, Webs};
+use crate::codegen::error::{Result, unsupported};
+use crate::codegen::low::Function;
+use crate::codegen::machine::{Code, Role};
+use crate::codegen::registers::{Reg, RegSet};
+
+/// A piece's weight is its cost for each instruction, as if it had so many more.
+const EXTRA_LENGTH: f32 = 25.0;
+/// So often a web may be evicted or split by region before it is served block by block.
+const MOST_ROUNDS: u8 = 8;
+/// The work on regions, for each instruction and then some, past which there is no more of it.
+const WORK_PER_INSTRUCTION: usize = 400;
+const FREE_WORK: usize = 1 << 20;
+/// What saving a register and restoring it cost.
+const SAVE_COST: f32 = 1.2;
+
+/// Which registers are taken where.
+pub(crate) struct Occupancy {
+    busy: Vec<RegSet>,
+    /// Those that instructions demand or clobber.
+    fixed: Vec<RegSet>,
+    /// For each register that has been handed out, its piece at each point plus 1.
+    owners: Vec<Vec<u32>>,
+}
+
+fn union(sets: &[RegSet]) -> RegSet {
+    sets.iter().fold(RegSet::EMPTY, |all, &set| all | set)
+}
+
+impl Occupancy {
+    fn new(code: &Code, layout: &Layout) -> Self {
+        let mut fixed = vec![RegSet::EMPTY; layout.end() as usize];
+        for (index, points) in fixed.chunks_mut(STEP as usize).enumerate() {
+            points[2] = code.instructions[index].clobbers;
+            for operand in code.operands_of(index) {
+                match operand.role {
+                    Role::ReadFixed(register) => points[1].add(register),
+                    Role::WriteFixed(register) => points[2].add(register),
+                    _ => {}
+                }
+            }
+        }
+        Self { busy: fixed.clone(), fixed, owners: vec![Vec::new(); Reg::COUNT] }
+    }
+
+    pub(crate) fn busy_in(&self, range: Range) -> RegSet {
+        union(&self.busy[range.indices()])
+    }
+
+    fn set(&mut self, register: Reg, ranges: &[Range], piece: Option<usize>) {
+        let (owners, one) = (&mut self.owners[register.index()], RegSet::of(&[register]));
+        if owners.is_empty() {
+            *owners = vec![0; self.busy.len()];
+        }
+        for range in ranges {
+            owners[range.indices()].fill(piece.map_or(0, |piece| piece as u32 + 1));
+            match piece {
+                Some(_) => self.busy[range.indices()].iter_mut().for_each(|busy| *busy |= one),
+                None => self.busy[range.indices()].iter_mut().for_each(|busy| *busy = *busy - one),
+            }
+        }
+    }
+
+    fn owner(&self, register: Reg, point: Point) -> Option<usize> {
+        self.owners[register.index()].get(point as usize)?.checked_sub(1).map(|piece| piece as usize)
+    }
+}
+
+/// What is tried next for a piece that gets no register.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    /// Waiting, until the others have had their turn.
+    Fresh,
+    /// A split by region.
+    Waited,
+    /// A split into runs of uses for which a register is free.
+    InBlock,
+    /// A split into single uses.
+    Run,
+    /// Nothing: it must have one.
+    Single,
+}
+
+struct Piece {
+    web: usize,
+    ranges: Vec<Range>,
+    uses: Vec<Use>,
+    stage: Stage,
+    rounds: u8,
+    weight: f32,
+    register: Option<Reg>,
+}
+
+pub(crate) struct Assigned {
+    /// For each web, where it is in which register, in order.
+    pub(crate) held: Vec<Vec<(Range, Reg)>>,
+    pub(crate) occupancy: Occupancy,
+}
+
+struct Assigner<'a> {
+    layout: &'a Layout,
+    webs: &'a Webs,
+    setting: &'a Setting<'a>,
+    occupancy: Occupancy,
+    pieces: Vec<Piece>,
+    queue: BinaryHeap<(u64, std::cmp::Reverse<usize>)>,
+    /// The registers that the prologue would have to save, and that nothing uses yet.
+    untouched: RegSet,
+    preserved: RegSet,
+    save_cost: f32,
+    network: Network,
+}
+
+pub(crate) fn assign(
+    low: &Function,
+    code: &Code,
+    layout: &Layout,
+    webs: &Webs,
+    setting: &Setting<'_>,
+) -> Result<Assigned> {
+    let occupancy = Occupancy::new(code, layout);
+    let starts_frame = |block: &&points::Block| {
+        block.is_framed && block.predecessors.iter().all(|&from| !layout.blocks[from as usize].is_framed)
+    };
+    let prologues: f32 = layout.blocks.iter().filter(starts_frame).map(|block| block.frequency).sum();
+    let (preserved, save_cost) = (low.needs.preserved, SAVE_COST * if prologues > 0.0 { prologues } else { 1.0 });
+    let (untouched, (pieces, queue, network)) = (preserved - union(&occupancy.fixed), Default::default());
+    let mut assigner =
+        Assigner { layout, webs, setting, occupancy, pieces, queue, untouched, preserved, save_cost, network };
+    let outside = frameless(layout);
+    for (id, web) in webs.all.iter().enumerate() {
+        if web.is_unbounded {
+            assigner.split_by_block(id, &web.ranges, &web.uses);
+            continue;
+        }
+        // Before the prologue a web must be in a register that needs no saving, so its two parts go their own ways.
+        for ranges in partition(&web.ranges, &outside).into_iter().filter(|ranges| !ranges.is_empty()) {
+            assigner.add(id, ranges, &web.uses, Stage::Fresh, 0);
+        }
+    }
+    while let Some((_, std::cmp::Reverse(piece))) = assigner.queue.pop() {
+        assigner.serve(piece)?;
+    }
+    let mut held = vec![Vec::new(); webs.all.len()];
+    for piece in &assigner.pieces {
+        held[piece.web].extend(
+            piece.register.iter().flat_map(|&register| piece.ranges.iter().map(move |&range| (range, register))),
+        );
+    }
+    held.iter_mut().for_each(|held| held.sort_unstable());
+    Ok(Assigned { held, occupancy: assigner.occupancy })
+}
+
+/// The points before any prologue.
+fn frameless(layout: &Layout) -> Vec<Range> {
+    let mut ranges = Vec::new();
+    for block in layout.blocks.iter().filter(|_| layout.blocks.iter().next().is_some_and(|entry| !entry.is_framed)) {
+        if !block.is_framed {
+            points::append(&mut ranges, block.points);
+        } else if block.predecessors.first().is_some_and(|&from| !layout.blocks[from as usize].is_framed) {
+            points::append(&mut ranges, Range::new(block.points.start, block.points.start + STEP));
+        }
+    }
+    ranges
+}
+
+/// The parts of `ranges` that are outside `others`, and those inside.
+fn partition(ranges: &[Range], others: &[Range]) -> [Vec<Range>; 2] {
+    let [mut outside, mut inside] = [Vec::new(), Vec::new()];
+    for &Range { mut start, end } in ranges {
+        for other in
+            others[others.partition_point(|other| other.end <= start)..].iter().take_while(|other| other.start < end)
+        {
+            outside.extend((start < other.start).then_some(Range::new(start, other.start)));
+            inside.push(Range::new(start.max(other.start), end.min(other.end)));
+            start = other.end;
+        }
+        outside.extend((start < end).then_some(Range::new(start, end)));
+    }
+    [outside, inside]
+}
+
+fn uses_in(ranges: &[Range], uses: &[Use]) -> Vec<Use> {
+    uses.iter().filter(|it| points::find(ranges, it.points.start).is_some()).copied().collect()
+}
+
+fn cost(uses: &[Use]) -> f32 {
+    uses.iter().map(|it| it.cost).sum()
+}
+
+fn length(ranges: &[Range]) -> u32 {
+    ranges.iter().map(|range| range.end - range.start).sum::<u32>() / STEP
+}
+
+impl Assigner<'_> {
+    /// Makes a piece that has those of the uses which are in its ranges.
+    fn make(&mut self, web: usize, ranges: Vec<Range>, uses: &[Use], stage: Stage, rounds: u8) -> usize {
+        let uses = uses_in(&ranges, uses);
+        let share = if self.webs.all[web].constant.is_some() { 0.5 } else { 1.0 };
+        let weight = if stage == Stage::Single {
+            f32::INFINITY
+        } else {
+            share * cost(&uses) / (length(&ranges) as f32 + EXTRA_LENGTH)
+        };
+        self.pieces.push(Piece { web, ranges, uses, stage, rounds, weight, register: None });
+        self.pieces.len() - 1
+    }
+
+    fn add(&mut self, web: usize, ranges: Vec<Range>, uses: &[Use], stage: Stage, rounds: u8) {
+        let piece = self.make(web, ranges, uses, stage, rounds);
+        self.enqueue(piece);
+    }
+
+    fn is_in_one_block(&self, ranges: &[Range]) -> bool {
+        let block = self.layout.at(ranges[0].start).points;
+        block.start < ranges[0].start && ranges[ranges.len() - 1].end < block.end
+    }
+
+    fn enqueue(&mut self, id: usize) {
+        let piece = &self.pieces[id];
+        let is_hinted = piece.uses.iter().any(|it| matches!(it.hint, Hint::Fixed(_)));
+        let (rank, order) = match piece.stage {
+            Stage::Single => (7, 0),
+            Stage::Waited => (1, cost(&piece.uses).to_bits()),
+            _ if self.is_in_one_block(&piece.ranges) => (2 + 2 * u64::from(is_hinted), !piece.ranges[0].start),
+            _ => (3 + 2 * u64::from(is_hinted), length(&piece.ranges)),
+        };
+        self.queue.push((rank << 32 | u64::from(order), std::cmp::Reverse(id)));
+    }
+
+    fn take(&mut self, id: usize, register: Reg) {
+        self.occupancy.set(register, &self.pieces[id].ranges, Some(id));
+        self.pieces[id].register = Some(register);
+        self.untouched.remove(register);
+    }
+
+    fn registers(&self, web: usize) -> impl Iterator<Item = Reg> + use<> {
+        let available = self.setting.available;
+        self.setting
+            .rules
+            .of(self.webs.all[web].room.class())
+            .iter()
+            .copied()
+            .filter(move |&register| available.contains(register))
+    }
+
+    fn serve(&mut self, id: usize) -> Result<()> {
+        let piece = &self.pieces[id];
+        let is_worth_saving = piece.stage == Stage::Single || cost(&piece.uses) > self.save_cost;
+        let shunned = if is_worth_saving { RegSet::EMPTY } else { self.untouched };
+        if let Some(register) = self.free_register(piece, shunned).or_else(|| self.evict_for(id, shunned)) {
+            self.take(id, register);
+            return Ok(());
+        }
+        let Piece { web, stage, rounds, ref ranges, .. } = self.pieces[id];
+        let is_local = self.is_in_one_block(ranges);
+        if stage == Stage::Fresh && !is_local {
+            self.pieces[id].stage = Stage::Waited;
+            self.enqueue(id);
+            return Ok(());
+        }
+        let (ranges, uses) = (std::mem::take(&mut self.pieces[id].ranges), std::mem::take(&mut self.pieces[id].uses));
+        match stage {
+            Stage::Waited => self.split_by_region(web, ranges, uses, rounds),
+            Stage::Fresh | Stage::InBlock => self.split_into_runs(web, &ranges, &uses),
+            Stage::Run => uses
+                .chunk_by(|one, other| one.points == other.points)
+                .for_each(|same| self.add_local(web, same, Stage::Single)),
+            Stage::Single => return unsupported("an instruction that needs more registers than there are"),
+        }
+        Ok(())
+    }
+
+    /// What each register would save in moves.
+    fn hints(&self, piece: &Piece) -> smallvec::SmallVec<[(Reg, f32); 4]> {
+        let mut hints = smallvec::SmallVec::<[(Reg, f32); 4]>::new();
+        let register_of = |web: usize, point: Point| {
+            let is_its = |&register: &Reg| {
+                self.occupancy.owner(register, point).is_some_and(|piece| self.pieces[piece].web == web)
+            };
+            (self.occupancy.busy[point as usize] & RegSet::all(self.webs.all[web].room.class())).iter().find(is_its)
+        };
+        for it in &piece.uses {
+            let register = match it.hint {
+                Hint::None => continue,
+                Hint::Fixed(register) => register,
+                Hint::Web(web, point) => match register_of(web as usize, point) {
+                    Some(register) => register,
+                    None => continue,
+                },
+            };
+            match hints.iter_mut().find(|hint| hint.0 == register) {
+                Some(hint) => hint.1 += it.frequency,
+                None => hints.push((register, it.frequency)),
+            }
+        }
+        // The web's own register just before or after a piece is a hint too.
+        for range in piece.ranges.iter().take(8).filter(|_| piece.ranges != self.webs.all[piece.web].ranges) {
+            let neighbours = [range.start.checked_sub(1), Some(range.end).filter(|&end| end < self.layout.end())]
+                .into_iter()
+                .flatten();
+            hints.extend(neighbours.filter_map(|point| register_of(piece.web, point)).map(|register| (register, 0.0)));
+        }
+        hints.sort_by(|one, other| other.1.total_cmp(&one.1));
+        hints
+    }
+
+    fn free_register(&self, piece: &Piece, shunned: RegSet) -> Option<Reg> {
+        let taken = piece.ranges.iter().fold(shunned, |taken, &range| taken | self.occupancy.busy_in(range));
+        let free = (self.setting.available & RegSet::all(self.webs.all[piece.web].room.class())) - taken;
+        if free.is_empty() {
+            return None;
+        }
+        let is_frameless = !self.layout.at(piece.ranges[0].start).is_framed;
+        let hinted = self
+            .hints(piece)
+            .into_iter()
+            .map(|hint| hint.0)
+            .filter(|&register| !is_frameless || !self.preserved.contains(register));
+        let by_price = [self.preserved, self.untouched, RegSet::EMPTY]
+            .map(|dearer| self.registers(piece.web).filter(move |&it| !dearer.contains(it)));
+        hinted.chain(by_price.into_iter().flatten()).find(|&register| free.contains(register))
+    }
+
+    /// Frees the register whose pieces weigh least, if each weighs less than this one.
+    fn evict_for(&mut self, id: usize, shunned: RegSet) -> Option<Reg> {
+        let piece = &self.pieces[id];
+        if piece.weight == 0.0 || piece.stage != Stage::Single && (piece.rounds >= MOST_ROUNDS || self.is_over_budget())
+        {
+            return None;
+        }
+        let barred =
+            piece.ranges.iter().fold(shunned, |barred, range| barred | union(&self.occupancy.fixed[range.indices()]));
+        let (mut best, mut limit, mut work) = (None, piece.weight, 0);
+        for register in self.registers(piece.web).filter(|&register| !barred.contains(register)) {
+            let (owners, mut victims, mut heaviest) = (&self.occupancy.owners[register.index()], Vec::new(), 0f32);
+            let runs = piece
+                .ranges
+                .iter()
+                .flat_map(|range| owners.get(range.indices()).unwrap_or_default().chunk_by(|one, other| one == other));
+            for run in runs {
+                work += run.len() / 16;
+                victims.extend(run[0].checked_sub(1));
+                heaviest = victims.last().map_or(heaviest, |&victim| heaviest.max(self.pieces[victim as usize].weight));
+                if heaviest >= limit {
+                    break;
+                }
+            }
+            if heaviest < limit {
+                (best, limit) = (Some((register, victims)), heaviest);
+            }
+        }
+        self.network.work += work;
+        let (register, victims) = best?;
+        for victim in victims.into_iter().map(|victim| victim as usize) {
+            if self.pieces[victim].register.take().is_some() {
+                self.occupancy.set(register, &self.pieces[victim].ranges, None);
+                self.pieces[victim].rounds = self.pieces[victim].rounds.saturating_add(1);
+                self.network.work += length(&self.pieces[victim].ranges) as usize / 4;
+                self.enqueue(victim);
+            }
+        }
+        Some(register)
+    }
+
+    fn is_over_budget(&self) -> bool {
+        self.network.work > FREE_WORK + WORK_PER_INSTRUCTION * (self.layout.end() / STEP) as usize
+    }
+
+    fn split_by_region(&mut self, web: usize, mut ranges: Vec<Range>, mut uses: Vec<Use>, rounds: u8) {
+        let own = &self.webs.all[web];
+        // What is written once can be stored once.
+        let store_share = match own.uses.iter().filter(|it| it.writes).count() {
+            _ if own.constant.is_some() => 0.05,
+            1 => 0.3,
+            _ => 0.7,
+        };
+        for round in (rounds..2 * MOST_ROUNDS).take(3) {
+            if uses.is_empty() || self.is_over_budget() {
+                break;
+            }
+            let price = |register| if self.untouched.contains(register) { self.save_cost } else { 0.0 };
+            let candidates: Vec<_> = self.registers(web).map(|register| (register, price(register))).collect();
+            let mut splitter =
+                Splitter { layout: self.layout, occupancy: &self.occupancy, network: &mut self.network, store_share };
+            let Some((register, region)) = splitter.best_region(&ranges, &uses, &candidates) else { break };
+            [ranges, _] = partition(&ranges, &region);
+            let piece = self.make(web, region, &uses, Stage::Waited, round + 1);
+            // Another register that is free there may save moves.
+            let register =
+                self.free_register(&self.pieces[piece], self.untouched - RegSet::of(&[register])).unwrap_or(register);
+            self.take(piece, register);
+            uses = uses_in(&ranges, &uses);
+        }
+        self.split_by_block(web, &ranges, &uses);
+    }
+
+    /// A piece from the first of these uses to the last, unless the web can serve them from home.
+    fn add_local(&mut self, web: usize, uses: &[Use], stage: Stage) {
+        let points = Range::new(uses[0].points.start, uses[uses.len() - 1].points.end);
+        match points == uses[0].points {
+            true if uses[0].needs_register => self.add(web, vec![points], uses, Stage::Single, 0),
+            true => {}
+            false => self.add(web, vec![points], uses, stage, 0),
+        }
+    }
+
+    /// The uses, in groups that lie in one block and one range. A copy to a successor's parameter goes straight home.
+    fn groups<'u>(&self, ranges: &[Range], uses: &'u [Use]) -> Vec<&'u [Use]> {
+        let is_last =
+            |it: &Use| it.writes && !it.needs_register && it.points.end == self.layout.at(it.points.start).points.end;
+        let key =
+            |it: &Use| (self.layout.number_at(it.points.start), points::find(ranges, it.points.start), is_last(it));
+        uses.chunk_by(|one, other| key(one) == key(other)).collect()
+    }
+
+    fn split_by_block(&mut self, web: usize, ranges: &[Range], uses: &[Use]) {
+        self.groups(ranges, uses).into_iter().for_each(|group| self.add_local(web, group, Stage::InBlock));
+    }
+
+    fn split_into_runs(&mut self, web: usize, ranges: &[Range], uses: &[Use]) {
+        let usable = RegSet::from_iter(self.registers(web)) - self.untouched;
+        for mut rest in self.groups(ranges, uses) {
+            while let Some(first) = rest.first() {
+                let (mut free, mut reach) = (usable, first.points.start);
+                let fits = |it: &&Use| {
+                    free = free
+                        - self
+                            .occupancy
+                            .busy_in(Range::new(std::mem::replace(&mut reach, it.points.end), it.points.end));
+                    !free.is_empty() || it.points == first.points
+                };
+                let run;
+                (run, rest) = rest.split_at(rest.iter().take_while(fits).count());
+                self.add_local(web, run, Stage::Run);
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Drops the moves to a place that has the value already.
+
+use rustc_hash::FxHashMap;
+
+use super::points::Layout;
+use super::{Allocation, Move, Place};
+use crate::codegen::low::Function;
+use crate::codegen::machine::{Code, Role, span};
+use crate::codegen::registers::{Reg, Room};
+
+/// So many slots are remembered.
+const SLOTS: usize = 16;
+
+/// Places with equal numbers have equal contents, as far as the room goes.
+#[derive(Clone)]
+struct Contents {
+    registers: [Option<(u32, Room)>; Reg::COUNT],
+    slots: Vec<(u32, (u32, Room))>,
+}
+
+impl Contents {
+    fn get(&self, place: Place) -> Option<(u32, Room)> {
+        match place {
+            Place::Register(register) => self.registers[register.index()],
+            Place::Slot(slot) => self.slots.iter().find(|entry| entry.0 == slot).map(|entry| entry.1),
+            Place::Constant(constant) => Some((constant.0, Room::Wide)),
+        }
+    }
+
+    fn set(&mut self, place: Place, content: Option<(u32, Room)>) {
+        match place {
+            Place::Register(register) => self.registers[register.index()] = content,
+            Place::Slot(slot) => {
+                self.slots.retain(|entry| entry.0 != slot);
+                self.slots.drain(..self.slots.len().saturating_sub(SLOTS));
+                self.slots.extend(content.map(|content| (slot, content)));
+            }
+            Place::Constant(_) => {}
+        }
+    }
+}
+
+pub(crate) fn drop_repeated_moves(low: &Function, code: &Code, layout: &Layout, allocation: &mut Allocation) {
+    let (mut kept, mut next_number) = (Vec::with_capacity(allocation.moves.len()), low.value_count() as u32);
+    let mut inherited = FxHashMap::<u32, Contents>::default();
+    for (number, &id) in code.order.iter().enumerate() {
+        let block = &layout.blocks[number];
+        let from =
+            Some(&block.predecessors[..]).filter(|from| from.len() == 1).and_then(|from| inherited.get(&from[0]));
+        let mut contents = from.cloned().unwrap_or(Contents { registers: [None; Reg::COUNT], slots: Vec::new() });
+        for index in span(&code.blocks[id]) {
+            for gap in [2 * index, 2 * index + 1] {
+                for Move { to, from, room } in allocation.in_gap(gap) {
+                    let known = contents.get(from).filter(|content| content.1 >= room).map(|content| content.0);
+                    if known.is_some()
+                        && contents.get(to).is_some_and(|content| Some(content.0) == known && content.1 >= room)
+                    {
+                        continue;
+                    }
+                    next_number += 1;
+                    let content = Some((known.unwrap_or(next_number), room));
+                    if known.is_none() {
+                        contents.set(from, content);
+                    }
+                    contents.set(to, content);
+                    kept.push((gap as u32, Move { to, from, room }));
+                }
+                let instruction = &code.instructions[index];
+                if gap % 2 == 0 {
+                    instruction.clobbers.iter().for_each(|register| contents.set(Place::Register(register), None));
+                    let changes = |role: Role| {
+                        role.writes() && !instruction.lines.is_empty() || matches!(role, Role::WriteFixed(_))
+                    };
+                    span(&instruction.operands)
+                        .filter(|&at| changes(code.operands[at].role))
+                        .for_each(|at| contents.set(allocation.places[at], None));
+                    // When a call returns a second time, slots have changed meanwhile.
+                    if low.needs.returns_twice && !instruction.clobbers.is_empty() {
+                        contents.slots.clear();
+                    }
+                }
+            }
+        }
+        if low.blocks[id].successors.len() > 1 {
+            inherited.insert(number as u32, contents);
+        }
+    }
+    allocation.moves = kept;
+    allocation.index_moves(code.instructions.len());
+}

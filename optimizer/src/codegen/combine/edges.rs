@@ -1,0 +1,42 @@
+//! Removes the edge blocks that lead to a block with no other way in.
+
+use super::refresh_args;
+use crate::codegen::low::{Exit, Function};
+
+pub(crate) fn remove_needless(function: &mut Function) {
+    let mut ways_in = vec![0u32; function.blocks.len()];
+    function.blocks.iter().flat_map(|block| &block.successors).for_each(|&to| ways_in[to] += 1);
+    for from in 0..function.blocks.len() {
+        // What arrives after a call must stay at the start of its own block.
+        if matches!(function.blocks[from].exit, Exit::Call { .. }) {
+            continue;
+        }
+        for index in 0..function.blocks[from].successors.len() {
+            let edge = function.blocks[from].successors[index];
+            let to = function.destination(edge);
+            if to == edge || ways_in[to] != 1 || !function.blocks[edge].insts.is_empty() {
+                continue;
+            }
+            let (params, edge) =
+                (std::mem::take(&mut function.blocks[to].params), std::mem::take(&mut function.blocks[edge]));
+            for (param, arg) in params.into_iter().zip(edge.args) {
+                // A parameter is one value at all its uses, which an undefined constant need not be.
+                let arg = if function.is_undefined(arg) { zero_like(function, param) } else { arg };
+                function.replace(param, arg);
+            }
+            function.blocks[from].successors[index] = to;
+        }
+    }
+    (0..function.blocks.len()).for_each(|block| refresh_args(function, block));
+}
+
+fn zero_like(function: &mut Function, value: crate::codegen::low::Value) -> crate::codegen::low::Value {
+    use crate::codegen::{
+        low::Shape,
+        registers::{Room, Size},
+    };
+    match function.room(value) {
+        Room::Int => function.int(0),
+        room => function.splat(Shape { lane: Size::Quad, size: room.size() }, 0),
+    }
+}

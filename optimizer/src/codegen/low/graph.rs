@@ -1,0 +1,70 @@
+//! The shape of a low function's control flow.
+
+use cranelift_entity::EntityRef;
+use ir_syntax::graph::{Cfg, Dominators};
+use ir_syntax::ir::Block;
+
+use super::{BlockId, Function};
+use crate::analysis::loops::Loops;
+
+/// The IR's analyses do the work, on blocks of the same numbers.
+pub(crate) struct Graph {
+    cfg: Cfg,
+    dominators: Dominators,
+    loops: Loops,
+    /// The reachable blocks, in reverse postorder.
+    pub(crate) order: Vec<BlockId>,
+}
+
+impl Graph {
+    pub(crate) fn new(function: &Function) -> Self {
+        let mut edges = Vec::new();
+        for (from, block) in function.blocks.iter().enumerate() {
+            edges.extend(block.successors.iter().map(|&to| (Block::new(from), Block::new(to))));
+        }
+        let cfg = Cfg::from_edges(function.blocks.len(), Block::new(0), &edges);
+        let dominators = Dominators::new(&cfg);
+        let (loops, order) = (Loops::new(&cfg, &dominators), cfg.reverse_postorder().iter().map(|it| it.index()));
+        Self { order: order.collect(), cfg, dominators, loops }
+    }
+
+    pub(crate) fn is_reachable(&self, block: BlockId) -> bool {
+        self.cfg.is_reachable(Block::new(block))
+    }
+
+    pub(crate) fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + '_ {
+        let all = self.cfg.predecessors(Block::new(block)).iter().map(|from| from.index());
+        all.filter(|&from| self.is_reachable(from))
+    }
+
+    pub(crate) fn sole_predecessor(&self, block: BlockId) -> Option<BlockId> {
+        let mut all = self.predecessors(block);
+        if let (Some(only), None) = (all.next(), all.next()) { Some(only) } else { None }
+    }
+
+    pub(crate) fn dominates(&self, above: BlockId, below: BlockId) -> bool {
+        self.dominators.dominates(Block::new(above), Block::new(below))
+    }
+
+    pub(crate) fn dominator(&self, block: BlockId) -> Option<BlockId> {
+        self.dominators.immediate(Block::new(block)).map(Block::index)
+    }
+
+    /// The header of the innermost loop around a block.
+    pub(crate) fn header(&self, block: BlockId) -> Option<BlockId> {
+        self.loops.innermost(Block::new(block)).map(|id| self.loops.header(id).index())
+    }
+
+    /// Whether every loop around `block` is around `other` too.
+    pub(crate) fn loops_contain(&self, block: BlockId, other: BlockId) -> bool {
+        self.loops.innermost(Block::new(block)).is_none_or(|id| self.loops.contains(id, Block::new(other)))
+    }
+
+    /// For each loop around a block, from the inside, the last block that all ways into it pass.
+    pub(crate) fn before_loops(&self, block: BlockId) -> impl Iterator<Item = BlockId> + '_ {
+        /// Deeper nests are left alone, so that no block costs more than this.
+        const DEPTH: usize = 8;
+        let headers = self.loops.around(Block::new(block)).take(DEPTH).map(|id| self.loops.header(id).index());
+        headers.filter_map(|header| self.dominator(header))
+    }
+}

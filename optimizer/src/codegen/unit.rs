@@ -1,0 +1,87 @@
+//! What is known about a whole module while its functions are compiled.
+
+use std::sync::OnceLock;
+
+use ir_syntax::Module;
+use ir_syntax::ir::{Const, GlobalKind, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::error::{Result, unsupported};
+
+/// Module flags that ask for code which we do not make, unless they are zero.
+const REFUSED_FLAGS: [&str; 5] = [
+    "override-stack-alignment",
+    "function_return_thunk_extern",
+    "indirect_branch_cs_prefix",
+    "stack-protector-guard-offset",
+    "kcfi",
+];
+const REFUSED_TEXT_FLAGS: [&str; 3] =
+    ["stack-protector-guard", "stack-protector-guard-reg", "stack-protector-guard-symbol"];
+/// The value of the flag `Code Model` that stands for the usual one.
+const SMALL_MODEL: u128 = 1;
+
+pub(crate) struct Unit<'m> {
+    pub(crate) module: &'m Module,
+    /// The code is known to go into an executable, and not into a library.
+    pub(crate) is_executable: bool,
+    /// `cf-protection-branch`
+    pub(crate) marks_landings: bool,
+    /// `cf-protection-return`, which holds of any code that returns as it was called.
+    pub(crate) keeps_shadow_stack: bool,
+    /// The globals of `llvm.used`, each with its place there.
+    pub(crate) retained: FxHashMap<Name, usize>,
+    mentioned: OnceLock<FxHashSet<Name>>,
+}
+
+impl<'m> Unit<'m> {
+    /// The flags that are not named here are for the linker, the debugger or the optimizer.
+    pub(crate) fn new(module: &'m Module) -> Result<Self> {
+        let number = |name| module.context()[module.context().metadata_constant(module.flag(name)?)?].as_unsigned();
+        let is_set = |name| number(name).is_some_and(|number| number != 0);
+        if number("Code Model").is_some_and(|model| model != SMALL_MODEL) {
+            return unsupported("the module flag \"Code Model\": it makes code for the small model");
+        }
+        let refused = REFUSED_FLAGS.iter().find(|name| is_set(name));
+        if let Some(name) = refused.or_else(|| REFUSED_TEXT_FLAGS.iter().find(|name| module.flag(name).is_some())) {
+            return unsupported(format!("the module flag \"{name}\""));
+        }
+        let (context, mut used) = (module.context(), Vec::new());
+        if let Some(list) = module.global(context.name("llvm.used")).and_then(|list| list.variable()?.initializer) {
+            context.walk_constant(list, &mut |part| used.extend(part.named_global()));
+        }
+        Ok(Self {
+            retained: used.into_iter().zip(0..).collect(),
+            module,
+            is_executable: is_set("PIE Level"),
+            marks_landings: is_set("cf-protection-branch"),
+            keeps_shadow_stack: is_set("cf-protection-return"),
+            mentioned: OnceLock::new(),
+        })
+    }
+
+    /// Whether anything names a function but to call it.
+    pub(crate) fn is_address_taken(&self, function: Name) -> bool {
+        self.mentioned.get_or_init(|| self.find_mentioned()).contains(&function)
+    }
+
+    fn find_mentioned(&self) -> FxHashSet<Name> {
+        let mut names = FxHashSet::default();
+        let mut note = |constant: Const| {
+            self.module.context().walk_constant(constant, &mut |part| names.extend(part.named_global()))
+        };
+        for global in self.module.globals() {
+            match global.kind {
+                GlobalKind::Alias(target) | GlobalKind::IFunc(target) => note(target),
+                _ => global.variable().and_then(|variable| variable.initializer).into_iter().for_each(&mut note),
+            }
+        }
+        for function in self.module.functions() {
+            for inst in function.all_insts() {
+                let operands = &function.operands(inst)[usize::from(function.callee(inst).is_some())..];
+                operands.iter().filter_map(|operand| operand.constant()).for_each(&mut note);
+            }
+        }
+        names
+    }
+}
