@@ -372,11 +372,11 @@ fn what_the_back_end_lacks_is_an_error_at_its_line() {
             "`<4 x i1>` in a call that may leave",
         ),
         (
-            "\ndefine <8 x float> @f() \"target-features\"=\"+avx\" {\n  ret <8 x float> poison\n}",
-            "`<8 x float>` to or from another module with AVX",
+            "\ndefine <16 x float> @f() \"target-features\"=\"+avx512f\" {\n  ret <16 x float> poison\n}",
+            "`<16 x float>` to or from another module with AVX-512",
         ),
         (
-            "define void @f(ptr %g) \"target-features\"=\"+avx\" {\n  call { <4 x i64> } %g()\n  ret void\n}",
+            "define void @f(ptr %g) \"target-features\"=\"+avx512f\" {\n  call { <8 x i64> } %g()\n  ret void\n}",
             "in a call that may leave",
         ),
         ("define void @f() {\n  call ghccc void @f()\n  ret void\n}", "the calling convention `ghccc`"),

@@ -69,6 +69,40 @@ fn a_preview_has_demangled_names_and_no_directives() {
 }
 
 #[test]
+fn a_preview_counts_each_loop_and_explains_each_mnemonic() {
+    let mut editor = Editor::with(
+        "define i64 @f(i64 %n) {\nentry:\n  br label %loop\nloop:\n  %i = phi i64 [ %n, %entry ], [ %next, %loop ]\n  \
+        %sum = phi i64 [ 0, %entry ], [ %more, %loop ]\n  %more = add i64 %sum, %i\n  %next = add i64 %i, -1\n  \
+        %done = icmp eq i64 %next, 0\n  br i1 %done, label %end, label %loop\nend:\n  ret i64 %more\n}\n",
+    );
+    let preview = editor.ask_at("irlsp/nativePreview", "|%more =", json!({ "syntax": "att" })).unwrap();
+    assert!(preview["text"].as_str().unwrap().contains(".loop:  # loop: 3 instructions per iteration\n"), "{preview}");
+    assert_eq!(preview["mnemonics"]["addq"], "Adds.");
+    assert_eq!(preview["mnemonics"]["jne"], "Jumps if the two differed, or the result was not zero.");
+}
+
+#[test]
+fn a_path_that_calls_nothing_saves_no_register() {
+    let body = "%zero = icmp eq i32 %a, 0\nbr i1 %zero, label %end, label %work\nwork:\n%x = call i32 @g(i32 %a)\n\
+        %y = call i32 @g(i32 %a)\n%sum = add i32 %x, %y\nbr label %end\nend:\n%r = phi i32 [ 0, %0 ], [ %sum, %work ]\nret i32 %r";
+    let code = instructions("i32 @f(i32 %a)", body);
+    assert!(code.starts_with("test edi, edi; j") && code.contains("xor eax, eax; ret"), "{code}");
+}
+
+#[test]
+fn more_live_values_than_allocation_can_follow_still_arrive() {
+    let count = 2500;
+    let loads: String = (0..count).map(|n| format!("  %v{n} = call i32 @same(i32 {n})\n")).collect();
+    let step =
+        |n: u32| format!("b{n}:\n  %c{n} = icmp eq i32 %v{n}, {n}\n  br i1 %c{n}, label %b{}, label %bad\n", n + 1);
+    let module = format!(
+        "define i32 @same(i32 %n) {{\n  ret i32 %n\n}}\ndefine i32 @main() {{\n{loads}  br label %b0\n{}b{count}:\n  ret i32 0\nbad:\n  ret i32 1\n}}",
+        (0..count).map(step).collect::<String>()
+    );
+    assert!(harness::run_natively(&module, "").is_none_or(|finished| finished.status == Some(0)));
+}
+
+#[test]
 fn hover_says_where_a_value_lives() {
     let mut editor = Editor::with(
         "define i32 @f(ptr %p) {\n  %slot = alloca i64\n  store volatile i64 1, ptr %slot\n  \
@@ -89,7 +123,7 @@ fn hover_says_where_a_value_lives() {
 fn the_stages_are_listed_and_timed() {
     let listed = irlsp(["passes"], "").success();
     let timed = irlsp(["asm", "-", "--time-passes"], "define void @f() {\n  ret void\n}").stderr;
-    for stage in ["select", "allocate", "peephole", "emit"] {
+    for stage in ["legalize", "combine", "select", "allocate", "peephole", "emit"] {
         assert!(
             listed.contains(&format!("\n  {stage} ")) && timed.contains(&format!("%  {stage}\n")),
             "{listed}{timed}"

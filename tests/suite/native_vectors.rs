@@ -49,7 +49,7 @@ impl Cases {
         let writes = spell("store [i64] %r, ptr %out, align 8", out);
         writeln!(
             self.functions,
-            "define void {name}(ptr %p, ptr %q, ptr %out) {{\n  {reads}\n  {body}\n  {writes}\n  ret void\n}}"
+            "define void {name}(ptr %p, ptr %q, ptr %out) #0 {{\n  {reads}\n  {body}\n  {writes}\n  ret void\n}}"
         )
         .unwrap();
         name
@@ -80,10 +80,27 @@ impl Cases {
         self.check(body.to_owned(), &vector, &scalar, expected.len());
     }
 
+    /// For each level of vector instructions that this machine has.
     fn run(&self) {
+        #[cfg(target_arch = "x86_64")]
+        for (cpu, is_here) in [
+            ("x86-64", true),
+            ("x86-64-v2", is_x86_feature_detected!("sse4.2")),
+            ("sandybridge", is_x86_feature_detected!("avx")),
+            ("x86-64-v3", is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")),
+        ] {
+            if is_here {
+                self.run_for(cpu);
+            }
+        }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn run_for(&self, cpu: &str) {
         let [a, b] = [1, 2].map(|seed| list(inputs(seed), "i64"));
         let data = format!(
-            "@a = global [64 x i64] [{a}]\n@b = global [64 x i64] [{b}]\ndeclare void @check(i32, ptr, ptr, i64)\n"
+            "@a = global [64 x i64] [{a}]\n@b = global [64 x i64] [{b}]\ndeclare void @check(i32, ptr, ptr, i64)\n\
+             attributes #0 = {{ \"target-cpu\"=\"{cpu}\" }}\n"
         );
         let module = format!("{data}{}define i32 @main() {{\n{}  ret i32 0\n}}\n", self.functions, self.main);
         let check = "#include <stdio.h>\nextern long a[], b[];\ntypedef void work(long *, long *, long *);\n\
@@ -92,7 +109,12 @@ impl Cases {
         let wrong = run_natively(&module, check).map(|finished| finished.success()).unwrap_or_default();
         let wrong: Vec<&str> =
             wrong.split_whitespace().map(|id| &self.names[id.parse::<usize>().unwrap()][..]).collect();
-        assert!(wrong.is_empty(), "{} are wrong:\n  {}", wrong.len(), wrong[..wrong.len().min(6)].join("\n\n  "));
+        assert!(
+            wrong.is_empty(),
+            "{} are wrong for {cpu}:\n  {}",
+            wrong.len(),
+            wrong[..wrong.len().min(6)].join("\n\n  ")
+        );
         same_in_both_syntaxes(&module);
     }
 }

@@ -36,6 +36,10 @@ export class Preview implements FunctionView<"nativePreview">, vscode.TextDocume
     this.match,
     this.faded,
     vscode.workspace.registerTextDocumentContentProvider(URI.scheme, this),
+    vscode.languages.registerHoverProvider(
+      { scheme: URI.scheme },
+      { provideHover: (document, position) => this.explain(document, position) },
+    ),
     vscode.workspace.onDidOpenTextDocument((document) => {
       if (isPreview(document.uri) && document.languageId !== LANGUAGE)
         void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
@@ -93,6 +97,12 @@ export class Preview implements FunctionView<"nativePreview">, vscode.TextDocume
   showCursor(position: vscode.Position): void {
     this.irLine = position.line;
     this.decorate("native");
+  }
+
+  private explain(document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined {
+    const range = document.getWordRangeAtPosition(position, /\S+/);
+    const meaning = range && new Map(Object.entries(this.shown?.mnemonics ?? {})).get(document.getText(range));
+    return meaning === undefined ? undefined : new vscode.Hover(meaning, range);
   }
 
   private decorate(reveal?: "ir" | "native"): void {

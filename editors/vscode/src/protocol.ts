@@ -84,7 +84,7 @@ export interface PairProof extends Record<Side, string> {
 
 /** The requests about the function at a position. */
 interface Results {
-  nativePreview: { text: string; sourceLines: (number | null)[] };
+  nativePreview: { text: string; sourceLines: (number | null)[]; mnemonics?: Record<string, string> };
   passes: { passes: Pass[]; llvmPasses: Pass[]; tool: string | null; readOnly: boolean };
   runPass: {
     pass: Pass;

@@ -24,14 +24,12 @@ pub(crate) enum Role {
     Modify,
     ModifyAnywhere,
     Write,
-    /// It shares its register with no input.
-    WriteEarly,
     WriteFixed(Reg),
 }
 
 impl Role {
     pub(crate) fn writes(self) -> bool {
-        matches!(self, Self::Modify | Self::ModifyAnywhere | Self::Write | Self::WriteEarly | Self::WriteFixed(_))
+        matches!(self, Self::Modify | Self::ModifyAnywhere | Self::Write | Self::WriteFixed(_))
     }
 }
 

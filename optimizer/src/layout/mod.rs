@@ -15,10 +15,10 @@ use ir_syntax::ir::{Block, Function, Op};
 use smallvec::SmallVec;
 
 use self::reasons::Forecast;
-use crate::analysis::cold::Coldness;
-use crate::analysis::frequency::Frequencies;
 pub use self::tails::Tail;
 pub(crate) use self::tails::has_no_code;
+use crate::analysis::cold::Coldness;
+use crate::analysis::frequency::Frequencies;
 use crate::analysis::loops::Loops;
 pub(crate) use crate::analysis::weights;
 

@@ -1,5 +1,7 @@
 //! The native code of the function at the cursor, as it is shown.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use optimizer::codegen;
 
 use super::cursor::InFunction;
@@ -35,6 +37,14 @@ impl Preview {
         let assumed = if here.module.triple().is_none() { " (assumed: the file names no target)" } else { "" };
         let heading = format!("x86-64 Linux{assumed}, by irlsp's own back end and in its block order");
         Self::new(here, None, vec![heading], &listing.text, listing.sources)
+    }
+
+    /// What each instruction of the built-in back end's does, by the word that names it.
+    pub(crate) fn mnemonics(&self) -> BTreeMap<&str, String> {
+        let instructions = self.text.lines().filter(|line| line.starts_with('\t') && self.llc_order.is_none());
+        // A prefix such as `lock` is a word of its own.
+        let words: BTreeSet<&str> = instructions.flat_map(|line| line.split_whitespace().take(2)).collect();
+        words.into_iter().filter_map(|word| Some((word, codegen::describe(word)?))).collect()
     }
 
     pub(crate) fn backend(&self) -> Backend {

@@ -169,7 +169,7 @@ impl Server {
             let preview = native::preview(view, here, &params.choice, cancelled)?;
             let lines: Vec<Option<u32>> =
                 preview.sources.iter().map(|source| source.map(|offset| view.text.line(offset))).collect();
-            Ok(json!({ "backend": preview.backend(), "text": preview.text, "sourceLines": lines }))
+            Ok(json!({ "backend": preview.backend(), "text": preview.text, "sourceLines": lines, "mnemonics": preview.mnemonics() }))
         })
         .await
     }

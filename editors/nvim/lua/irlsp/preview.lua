@@ -13,6 +13,7 @@ local namespace = vim.api.nvim_create_namespace('irlsp.preview')
 ---@class irlsp.NativeCode: irlsp.Answer
 ---@field text string
 ---@field sourceLines table<integer, integer|vim.NIL> the 0-based IR line of each line
+---@field mnemonics? table<string, string> what each instruction does
 
 ---@class irlsp.Preview
 ---@field buffer integer
@@ -144,6 +145,17 @@ function Preview:ask(window)
   end, PATIENCE_MS)
 end
 
+--- Says what the instruction on the cursor's line does.
+function Preview:explain()
+  local mnemonics, meanings = self.last and self.last.code.mnemonics or {}, {}
+  for word in vim.api.nvim_get_current_line():gsub('#.*', ''):gmatch('%S+') do
+    meanings[#meanings + 1] = mnemonics[word] and word .. ': ' .. mnemonics[word] or nil
+  end
+  if #meanings > 0 then
+    vim.lsp.util.open_floating_preview(meanings, 'plaintext', { focusable = false })
+  end
+end
+
 function Preview:cancel()
   self.timer:stop()
   if self.withdraw then
@@ -175,6 +187,9 @@ function M.open()
   end
   local buffer = scratch.open('irlsp://preview', 'asm')
   local preview = setmetatable({ buffer = buffer, timer = assert(vim.uv.new_timer()) }, Preview)
+  vim.keymap.set('n', 'K', function()
+    preview:explain()
+  end, { buffer = buffer, desc = 'Say what the instruction does' })
   local group = vim.api.nvim_create_augroup('irlsp.preview', {})
   vim.api.nvim_create_autocmd({ 'CursorMoved', 'CursorMovedI', 'TextChanged', 'TextChangedI', 'BufEnter' }, {
     group = group,

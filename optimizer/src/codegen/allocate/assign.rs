@@ -31,6 +31,9 @@ pub(crate) struct Occupancy {
     owners: Vec<Vec<u32>>,
 }
 
+fn knob(name: &str, usual: f32) -> f32 {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(usual)
+}
 fn union(sets: &[RegSet]) -> RegSet {
     sets.iter().fold(RegSet::EMPTY, |all, &set| all | set)
 }
@@ -116,6 +119,7 @@ struct Assigner<'a> {
     untouched: RegSet,
     preserved: RegSet,
     save_cost: f32,
+    extra: f32,
     network: Network,
 }
 
@@ -131,10 +135,22 @@ pub(crate) fn assign(
         block.is_framed && block.predecessors.iter().all(|&from| !layout.blocks[from as usize].is_framed)
     };
     let prologues: f32 = layout.blocks.iter().filter(starts_frame).map(|block| block.frequency).sum();
-    let (preserved, save_cost) = (low.needs.preserved, SAVE_COST * if prologues > 0.0 { prologues } else { 1.0 });
+    let (preserved, save_cost) =
+        (low.needs.preserved, knob("SAVE", SAVE_COST) * if prologues > 0.0 { prologues } else { 1.0 });
     let (untouched, (pieces, queue, network)) = (preserved - union(&occupancy.fixed), Default::default());
-    let mut assigner =
-        Assigner { layout, webs, setting, occupancy, pieces, queue, untouched, preserved, save_cost, network };
+    let mut assigner = Assigner {
+        layout,
+        webs,
+        setting,
+        occupancy,
+        pieces,
+        queue,
+        untouched,
+        preserved,
+        save_cost,
+        network,
+        extra: knob("EXTRA", EXTRA_LENGTH),
+    };
     let outside = frameless(layout);
     for (id, web) in webs.all.iter().enumerate() {
         if web.is_unbounded {
@@ -208,7 +224,7 @@ impl Assigner<'_> {
         let weight = if stage == Stage::Single {
             f32::INFINITY
         } else {
-            share * cost(&uses) / (length(&ranges) as f32 + EXTRA_LENGTH)
+            share * cost(&uses) / (length(&ranges) as f32 + self.extra)
         };
         self.pieces.push(Piece { web, ranges, uses, stage, rounds, weight, register: None });
         self.pieces.len() - 1

@@ -70,6 +70,30 @@ fn step(low: &Function, code: &Code, allocation: &Allocation, index: usize, stat
             ));
         }
     }
+    if instruction.lines.is_empty() && operands.first().is_some_and(|first| first.role == Role::Source) {
+        // Whatever holds the source of a copy holds its result too.
+        let pairs = || {
+            operands
+                .chunks(2)
+                .zip(places.chunks(2))
+                .map(|(pair, places)| (name(pair[0].value), name(pair[1].value), places[1]))
+        };
+        let holders = |(source, result, place)| {
+            state
+                .iter()
+                .filter(move |entry| entry.1 == source)
+                .map(|entry| entry.0)
+                .chain([place])
+                .map(move |place| (place, result))
+        };
+        let renamed: State = pairs().flat_map(holders).collect();
+        state.retain(|entry| pairs().all(|(_, result, _)| entry.1 != result));
+        state.extend(renamed);
+        state.sort_unstable();
+        state.dedup();
+        allocation.after(index).for_each(|step| apply(state, step));
+        return Ok(());
+    }
     instruction.clobbers.iter().for_each(|register| set(state, Place::Register(register), Vec::new()));
     for (operand, &place) in operands.iter().zip(places).filter(|(operand, _)| operand.role.writes()) {
         if name(operand.value) == operand.value {

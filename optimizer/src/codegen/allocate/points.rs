@@ -32,7 +32,7 @@ impl Range {
 pub(crate) fn phase(role: Role) -> Point {
     match role {
         Role::Source | Role::ReadFixed(_) => 0,
-        Role::Read | Role::ReadAnywhere | Role::Modify | Role::ModifyAnywhere | Role::WriteEarly => 1,
+        Role::Read | Role::ReadAnywhere | Role::Modify | Role::ModifyAnywhere => 1,
         Role::ReadLate | Role::Write => 2,
         Role::WriteFixed(_) => 3,
     }

@@ -102,10 +102,10 @@ pub(crate) fn math_call(cx: &mut Lowering<'_>, name: &str, ty: Type, arguments: 
 
 fn bitwise(cx: &mut Lowering<'_>, op: BinaryOp, left: Term, right: Term) -> Result<Term> {
     let (ty, scalar) = (cx.ty(left), cx.scalar(left)?);
-    let shape = Shape { lane: Size::Quad, size: scalar.room().size() };
+    let shape = Shape { lane: Size::Quad, size: scalar.room().size().max(Size::Vector) };
     Ok(super::vectors::each_register(cx, ty, &[left, right], |code, args| match scalar {
         Scalar::Extended => code.int(op, Size::Quad, args[0], args[1]),
-        _ => code.packed(PackedOp::Binary(op), shape, args),
+        _ => code.value(low::Op::Packed(PackedOp::Binary(op), shape), args, scalar.room()),
     }))
 }
 

@@ -206,7 +206,6 @@ opcodes! {
         Blendps "blendps" Bare Updates Keeps "Takes each 32-bit lane from the register that the immediate says"
         Blendv "blendv" Formatted Other Keeps "Takes each lane from the register that a mask says"
         Shufps "shufps" Bare Updates Keeps "Picks two 32-bit lanes from each of two registers"
-        Shufpd "shufpd" Bare Updates Keeps "Picks one 64-bit lane from each of two registers"
         Insertps "insertps" Bare Updates Keeps "Copies one 32-bit lane into another"
         Permil "permil" Formatted Updates Keeps "Rearranges the lanes within each 16 bytes"
         Perm2f128 "perm2f128" Bare Updates Keeps "Picks each half from the halves of two registers"
