@@ -6,15 +6,17 @@ use ir_syntax::edit::Change;
 use ir_syntax::ir::{Attribute, AttributeKind, Attributes, CallInfo, Function, Op, Payload, Type, TypeKind};
 
 use super::error::{Result, unsupported};
+use super::frame::STACK_ALIGN;
 use super::unit::Unit;
 use crate::analysis::objects::may_resume;
+use crate::layout::has_no_code;
 use crate::semantics::program::Program;
 use crate::target::setting;
 
 const REFUSED: [&str; 4] = ["safestack", "shadowcallstack", "speculative_load_hardening", "fn_ret_thunk_extern"];
 
 /// Each with the value that asks for nothing.
-const REFUSED_STRINGS: [(&str, &str); 14] = [
+const REFUSED_STRINGS: [(&str, &str); 13] = [
     ("no_caller_saved_registers", "false"),
     ("split-stack", "false"),
     ("fentry-call", "false"),
@@ -26,7 +28,6 @@ const REFUSED_STRINGS: [(&str, &str); 14] = [
     ("function-instrument", "xray-never"),
     ("xray-instruction-threshold", "false"),
     ("zero-call-used-regs", "skip"),
-    ("use-soft-float", "false"),
     ("interrupt", "false"),
     ("implicit-section-name", ""),
 ];
@@ -71,8 +72,9 @@ impl Requests {
         {
             return unsupported(format!("the target feature `{}`", feature.escape_ascii()));
         }
-        let forbids_floats =
-            features().any(|feature| matches!(feature, b"-sse" | b"-sse2" | b"+soft-float" | b"-fp-armv8"));
+        let forbids_floats = features()
+            .any(|feature| matches!(feature, b"-sse" | b"-sse2" | b"+soft-float" | b"-fp-armv8"))
+            || setting("use-soft-float") == Some(b"true");
         let stated_alignment = match module.attribute(list, AttributeKind::AlignStack) {
             Some(Payload::Int(bytes)) => Some(bytes),
             _ => setting("stackrealign").map(|_| 0),
@@ -85,7 +87,7 @@ impl Requests {
                 Some(b"non-leaf" | b"non-leaf-no-reserve") => FramePointer::WithCalls,
                 _ => FramePointer::IfNeeded,
             },
-            realignment: stated_alignment.map(|bytes| bytes.max(super::frame::STACK_ALIGN)),
+            realignment: stated_alignment.map(|bytes| bytes.max(STACK_ALIGN)),
             probes_stack: setting("probe-stack").is_some(),
             protects_stack,
             avoids_red_zone: has(AttributeKind::NoRedZone),
@@ -132,9 +134,7 @@ fn wants_guard(module: &Module, function: &Function) -> bool {
         }
         (Op::Load(_) | Op::Debug(_), _) => false,
         (Op::Store(_), operands) => is_strong && is_slot(operands[0]),
-        (_, operands) => {
-            is_strong && !crate::layout::has_no_code(function, inst) && operands.iter().copied().any(is_slot)
-        }
+        (_, operands) => is_strong && !has_no_code(function, inst) && operands.iter().copied().any(is_slot),
     };
     !has("naked") && (has("sspreq") || (is_strong || has("ssp")) && function.all_insts().any(is_at_risk))
 }

@@ -5,10 +5,11 @@
 
 use ir_syntax::ir;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::combine::{Combined, count_uses};
-use super::low::{BlockId, Constant, Definition, Effect, Exit, Function, Graph, Inst, Op, Value};
-use super::machine::{Address, Arg, Code, Instruction, Line, Operand, Register, Role, span};
+use super::low::{BlockId, Callee, Constant, Definition, Effect, Exit, Function, Graph, Inst, Op, Value};
+use super::machine::{Address, Arg, Base, Code, Instruction, Line, Operand, Register, Role, span};
 use super::registers::{Reg, RegSet, Room, Size};
 use super::target::Isa;
 
@@ -240,7 +241,7 @@ impl<I: Isa> Selection<'_, I> {
     }
 
     pub(crate) fn memory(&mut self, address: Address<Value>, size: impl Into<Option<Size>>) -> Arg {
-        self.open.needs_frame |= matches!(address.base, super::machine::Base::Frame(_));
+        self.open.needs_frame |= matches!(address.base, Base::Frame(_));
         let mut slot = |value| if let Arg::Operand(slot, _) = self.read(value, Size::Quad) { slot } else { 0 };
         Arg::Memory(address.map(|value| Register::Operand(slot(value))), size.into())
     }
@@ -250,7 +251,7 @@ impl<I: Isa> Selection<'_, I> {
         let transfer = &self.low.transfers[transfer as usize];
         let (registers, calls) = (transfer.arguments.clone(), !transfer.clobbers.is_empty());
         self.open.clobbers = transfer.clobbers;
-        self.open.needs_frame |= calls || matches!(transfer.callee, super::low::Callee::Assembly(_));
+        self.open.needs_frame |= calls || matches!(transfer.callee, Callee::Assembly(_));
         args.iter().zip(registers).for_each(|(&value, register)| self.read_fixed(value, register));
     }
 
@@ -365,7 +366,7 @@ fn assemble(low: &mut Function, graph: &Graph, bodies: Vec<Vec<Instruction>>, op
                     make_instance(&mut code, low, instance, instruction.source);
                 }
             }
-            let mut own: smallvec::SmallVec<[Operand; 8]> =
+            let mut own: SmallVec<[Operand; 8]> =
                 operands[span(&instruction.operands)].iter().map(|it| current(low, it)).collect();
             for operand in &mut own {
                 if needs_instance(low, *operand) {

@@ -1,5 +1,7 @@
 //! Gives pieces their registers.
 
+use smallvec::SmallVec;
+
 use std::collections::BinaryHeap;
 
 use super::Setting;
@@ -31,9 +33,6 @@ pub(crate) struct Occupancy {
     owners: Vec<Vec<u32>>,
 }
 
-fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(usual)
-}
 fn union(sets: &[RegSet]) -> RegSet {
     sets.iter().fold(RegSet::EMPTY, |all, &set| all | set)
 }
@@ -119,7 +118,6 @@ struct Assigner<'a> {
     untouched: RegSet,
     preserved: RegSet,
     save_cost: f32,
-    extra: f32,
     network: Network,
 }
 
@@ -135,22 +133,10 @@ pub(crate) fn assign(
         block.is_framed && block.predecessors.iter().all(|&from| !layout.blocks[from as usize].is_framed)
     };
     let prologues: f32 = layout.blocks.iter().filter(starts_frame).map(|block| block.frequency).sum();
-    let (preserved, save_cost) =
-        (low.needs.preserved, knob("SAVE", SAVE_COST) * if prologues > 0.0 { prologues } else { 1.0 });
+    let (preserved, save_cost) = (low.needs.preserved, SAVE_COST * if prologues > 0.0 { prologues } else { 1.0 });
     let (untouched, (pieces, queue, network)) = (preserved - union(&occupancy.fixed), Default::default());
-    let mut assigner = Assigner {
-        layout,
-        webs,
-        setting,
-        occupancy,
-        pieces,
-        queue,
-        untouched,
-        preserved,
-        save_cost,
-        network,
-        extra: knob("EXTRA", EXTRA_LENGTH),
-    };
+    let mut assigner =
+        Assigner { layout, webs, setting, occupancy, pieces, queue, untouched, preserved, save_cost, network };
     let outside = frameless(layout);
     for (id, web) in webs.all.iter().enumerate() {
         if web.is_unbounded {
@@ -224,7 +210,7 @@ impl Assigner<'_> {
         let weight = if stage == Stage::Single {
             f32::INFINITY
         } else {
-            share * cost(&uses) / (length(&ranges) as f32 + self.extra)
+            share * cost(&uses) / (length(&ranges) as f32 + EXTRA_LENGTH)
         };
         self.pieces.push(Piece { web, ranges, uses, stage, rounds, weight, register: None });
         self.pieces.len() - 1
@@ -296,8 +282,8 @@ impl Assigner<'_> {
     }
 
     /// What each register would save in moves.
-    fn hints(&self, piece: &Piece) -> smallvec::SmallVec<[(Reg, f32); 4]> {
-        let mut hints = smallvec::SmallVec::<[(Reg, f32); 4]>::new();
+    fn hints(&self, piece: &Piece) -> SmallVec<[(Reg, f32); 4]> {
+        let mut hints = SmallVec::<[(Reg, f32); 4]>::new();
         let register_of = |web: usize, point: Point| {
             let is_its = |&register: &Reg| {
                 self.occupancy.owner(register, point).is_some_and(|piece| self.pieces[piece].web == web)
@@ -305,17 +291,15 @@ impl Assigner<'_> {
             (self.occupancy.busy[point as usize] & RegSet::all(self.webs.all[web].room.class())).iter().find(is_its)
         };
         for it in &piece.uses {
-            let register = match it.hint {
+            let (register, saving) = match it.hint {
                 Hint::None => continue,
-                Hint::Fixed(register) => register,
-                Hint::Web(web, point) => match register_of(web as usize, point) {
-                    Some(register) => register,
-                    None => continue,
-                },
+                Hint::Fixed(register) => (Some(register), it.frequency),
+                Hint::Web(web, point) => (register_of(web as usize, point), it.frequency),
+                Hint::Beside(web, point) => (register_of(web as usize, point), it.frequency / 64.0),
             };
-            match hints.iter_mut().find(|hint| hint.0 == register) {
-                Some(hint) => hint.1 += it.frequency,
-                None => hints.push((register, it.frequency)),
+            match hints.iter_mut().find(|hint| Some(hint.0) == register) {
+                Some(hint) => hint.1 += saving,
+                None => hints.extend(register.map(|register| (register, saving))),
             }
         }
         // The web's own register just before or after a piece is a hint too.

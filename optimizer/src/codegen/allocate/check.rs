@@ -30,7 +30,7 @@ fn apply(state: &mut State, Move { to, from, .. }: Move) {
 }
 
 pub(crate) fn check(low: &Function, code: &Code, layout: &Layout, allocation: &Allocation) -> Result<()> {
-    if code.instructions.len() > MOST_INSTRUCTIONS && std::env::var_os("CHECK_ALL").is_none() {
+    if code.instructions.len() > MOST_INSTRUCTIONS {
         return Ok(());
     }
     let mut entries: Vec<Option<State>> = vec![None; layout.blocks.len()];

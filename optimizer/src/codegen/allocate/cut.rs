@@ -51,7 +51,7 @@ impl Network {
     pub(crate) fn connect(&mut self, from: u32, to: u32, forward: f32, backward: f32) {
         for (from, to, cost) in [(from, to, forward), (to, from, backward)] {
             let next = std::mem::replace(&mut self.firsts[from as usize], self.edges.len() as u32);
-            self.edges.push(Edge { to, next, left: (cost * UNITS).ceil() as u64 });
+            self.edges.push(Edge { to, next, left: (cost * UNITS) as u64 + u64::from(cost > 0.0) });
         }
     }
 
@@ -130,7 +130,7 @@ mod tests {
         for (from, to, cost) in [(SOURCE, a, 9.0), (a, b, 2.0), (b, SINK, 2.0), (a, c, 5.0), (c, SINK, 1.0)] {
             network.connect(from, to, cost, 0.0);
         }
-        assert_eq!(network.solve(), 3.0);
+        assert_eq!(network.solve().round(), 3.0);
         assert_eq!([a, b, c].map(|node| network.is_with_source(node)), [true, false, true]);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::points::{self, Layout, Point, Range, STEP};
 use crate::codegen::low::{Definition, Function, Value};
-use crate::codegen::machine::{Code, Role};
+use crate::codegen::machine::{Code, Role, span};
 
 /// Past so many visits to blocks for each instruction, and then some, the work would no longer be linear.
 const VISITS_PER_INSTRUCTION: usize = 40;
@@ -90,7 +90,7 @@ fn commute(low: &Function, code: &mut Code, lives: &mut Lives) {
         (0..low.value_count() as u32).map(|value| low.definition(Value(value)) == Definition::Param).collect();
     for (index, instruction) in code.instructions.iter().enumerate() {
         let start = STEP * index as Point;
-        let [source, copy, rest @ ..] = &mut code.operands[crate::codegen::machine::span(&instruction.operands)] else {
+        let [source, copy, rest @ ..] = &mut code.operands[span(&instruction.operands)] else {
             continue;
         };
         if let ([input], true) = (rest, instruction.commutes && low.constant(source.value).is_none()) {

@@ -1,5 +1,7 @@
 //! Gives webs their stack slots, and adds the moves between their places.
 
+use rustc_hash::FxHashMap;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -182,9 +184,9 @@ impl Sequencer<'_> {
         if let [only] = pending[..] {
             return self.one(only);
         }
-        let mut readers = rustc_hash::FxHashMap::<Place, u32>::default();
+        let mut readers = FxHashMap::<Place, u32>::default();
         pending.iter().for_each(|step| *readers.entry(step.from).or_default() += 1);
-        let writer: rustc_hash::FxHashMap<Place, usize> =
+        let writer: FxHashMap<Place, usize> =
             pending.iter().enumerate().map(|(index, step)| (step.to, index)).collect();
         let mut is_done = vec![false; pending.len()];
         // First the chains, each from its end. What is left then is cycles.

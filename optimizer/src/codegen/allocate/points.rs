@@ -5,6 +5,8 @@
 //! 2. It writes its results, and clobbers.
 //! 3. A result in a fixed register has been copied away.
 
+use smallvec::SmallVec;
+
 use crate::codegen::low::{Exit, Function};
 use crate::codegen::machine::{Code, Role};
 
@@ -57,7 +59,7 @@ pub(crate) struct Block {
     pub(crate) frequency: f32,
     /// What a move here costs, which on an edge may need a jump too.
     pub(crate) move_cost: f32,
-    pub(crate) predecessors: smallvec::SmallVec<[u32; 2]>,
+    pub(crate) predecessors: SmallVec<[u32; 2]>,
     /// The ends of edges that must agree form a junction. These are those of its start and of its end.
     pub(crate) junctions: [u32; 2],
     pub(crate) is_framed: bool,

@@ -7,7 +7,7 @@ use super::assign::Occupancy;
 use super::cut::{INFINITE, Network, SINK, SOURCE};
 use super::points::{self, Block, Layout, Range, STEP};
 use super::webs::Use;
-use crate::codegen::registers::{Reg, RegSet};
+use crate::codegen::registers::{Class, Reg, RegSet};
 
 /// So many registers are tried.
 const CANDIDATES: usize = 3;
@@ -83,8 +83,7 @@ impl<'a> Splitter<'a> {
                 continue;
             }
             let (whole, last_start) = (busy(points.start, points.end), block.points.end - STEP);
-            let all = RegSet::all(crate::codegen::registers::Class::Int)
-                | RegSet::all(crate::codegen::registers::Class::Float);
+            let all = RegSet::all(Class::Int) | RegSet::all(Class::Float);
             // It can be loaded only where an instruction starts.
             let can_leave =
                 points.start <= last_start || uses.first().is_some_and(|first| first.points.start == points.start);

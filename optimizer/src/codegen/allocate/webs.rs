@@ -13,6 +13,8 @@ pub(crate) enum Hint {
     Fixed(Reg),
     /// That of this web, at this point.
     Web(u32, Point),
+    /// The same, where it would only make an instruction shorter.
+    Beside(u32, Point),
 }
 
 /// An operand. Reads by one instruction have the same points.
@@ -152,9 +154,11 @@ impl Webs {
             }
             let hint = match operand.role {
                 Role::ReadFixed(register) | Role::WriteFixed(register) => Hint::Fixed(register),
-                _ => partner
-                    .filter(|partner| partner.0 != id)
-                    .map_or(Hint::None, |(web, point)| Hint::Web(web as u32, point)),
+                role => match partner.filter(|partner| partner.0 != id) {
+                    None => Hint::None,
+                    Some((web, point)) if matches!(role, Role::Read | Role::Write) => Hint::Beside(web as u32, point),
+                    Some((web, point)) => Hint::Web(web as u32, point),
+                },
             };
             let (web, point, writes) = (&mut self.all[id], start + points::phase(operand.role), operand.role.writes());
             let (needs_register, share) = match operand.role {

@@ -10,7 +10,7 @@ use ir_syntax::ir;
 use super::allocate::{Allocation, Move, Place};
 use super::frame::Frame;
 use super::low::{BlockId, Callee, Exit, Function, Graph};
-use super::machine::{Arg, Line, Register, span};
+use super::machine::{Action, Arg, Line, Register, span};
 use super::registers::{Reg, RegSet, Size};
 use super::select::Selected;
 use super::target::Isa;
@@ -349,10 +349,10 @@ impl<I: Isa> Arranger<'_, I> {
             (Exit::Jump, &[to])
                 if block.copies_successor
                     && next != Some(to)
-                    && matches!(self.low.blocks[to].exit, Exit::Indirect(_)) =>
+                    && let Some(way) = self.way_to_indirect_jump(to) =>
             {
                 self.code.keeps_source = true;
-                self.body(to, None);
+                way.into_iter().for_each(|copied| self.body(copied, None));
                 self.code.keeps_source = false;
             }
             // An early return is jumped to like the block that it stands for.
@@ -367,6 +367,23 @@ impl<I: Isa> Arranger<'_, I> {
             }
             _ => {}
         }
+    }
+
+    /// The blocks from this one to an indirect jump, if they can be repeated: none has a label or a prologue in it.
+    fn way_to_indirect_jump(&self, start: BlockId) -> Option<Vec<BlockId>> {
+        const MOST_BLOCKS: usize = 12;
+        let Selected { code, lines, .. } = self.input.selected;
+        let next = |&block: &BlockId| {
+            matches!(self.low.blocks[block].exit, Exit::Jump).then(|| self.low.blocks[block].successors[0])
+        };
+        let way: Vec<BlockId> = std::iter::successors(Some(start), next).take(MOST_BLOCKS).collect();
+        let mut lines = way
+            .iter()
+            .flat_map(|&block| &code.instructions[span(&code.blocks[block])])
+            .flat_map(|it| &lines[span(&it.lines)]);
+        let can_repeat = lines.all(|line| matches!(line.action, Action::Do(_)))
+            && !way.iter().any(|&block| self.starts_frame(block));
+        (can_repeat && matches!(self.low.blocks[*way.last()?].exit, Exit::Indirect(_))).then_some(way)
     }
 
     /// Whether an edge's moves can run before the branch, and cost less there than the jump back from a stub.

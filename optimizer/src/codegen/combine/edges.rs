@@ -1,7 +1,8 @@
 //! Removes the edge blocks that lead to a block with no other way in.
 
 use super::refresh_args;
-use crate::codegen::low::{Exit, Function};
+use crate::codegen::low::{Exit, Function, Shape, Value};
+use crate::codegen::registers::{Room, Size};
 
 pub(crate) fn remove_needless(function: &mut Function) {
     let mut ways_in = vec![0u32; function.blocks.len()];
@@ -30,11 +31,7 @@ pub(crate) fn remove_needless(function: &mut Function) {
     (0..function.blocks.len()).for_each(|block| refresh_args(function, block));
 }
 
-fn zero_like(function: &mut Function, value: crate::codegen::low::Value) -> crate::codegen::low::Value {
-    use crate::codegen::{
-        low::Shape,
-        registers::{Room, Size},
-    };
+fn zero_like(function: &mut Function, value: Value) -> Value {
     match function.room(value) {
         Room::Int => function.int(0),
         room => function.splat(Shape { lane: Size::Quad, size: room.size() }, 0),

@@ -2,7 +2,7 @@
 
 use ir_syntax::ir::BinaryOp;
 
-use crate::codegen::low::{BlockId, Definition, Effect, Function, Graph, Inst, InstId, Op};
+use crate::codegen::low::{Block, BlockId, Definition, Effect, Exit, Function, Graph, Inst, InstId, Op, PackedOp};
 
 /// A move must save at least this share of the runs.
 const WORTHWHILE: f32 = 0.95;
@@ -61,16 +61,16 @@ fn join(graph: &Graph, need: Need, block: BlockId) -> Need {
 }
 
 pub(crate) fn sink(function: &mut Function, graph: &Graph) {
-    let acts = |block: &crate::codegen::low::Block| {
+    let acts = |block: &Block| {
         block.insts.iter().any(|&inst| function.inst(inst).effect == Effect::Acts)
-            || matches!(block.exit, crate::codegen::low::Exit::Call { .. })
+            || matches!(block.exit, Exit::Call { .. })
     };
     let has_effects: Vec<bool> = function.blocks.iter().map(acts).collect();
     let (mut needs, mut arrivals) =
         (vec![Need::Nowhere; function.value_count()], vec![Vec::<InstId>::new(); function.blocks.len()]);
     for &block in graph.order.iter().rev() {
         function.blocks[block].args.iter().for_each(|arg| needs[arg.index()] = join(graph, needs[arg.index()], block));
-        let mut is_overtaken = matches!(function.blocks[block].exit, crate::codegen::low::Exit::Call { .. });
+        let mut is_overtaken = matches!(function.blocks[block].exit, Exit::Call { .. });
         for id in std::mem::take(&mut function.blocks[block].insts).into_iter().rev() {
             let inst = function.inst(id);
             let need = inst.results().fold(Need::Nowhere, |need, result| match needs[result.index()] {
@@ -137,10 +137,7 @@ fn delay_steps(function: &Function, insts: &mut Vec<InstId>) {
     /// So many may be waiting at once.
     const MOST: usize = 16;
     let is_step = |inst: &Inst| {
-        let adds = matches!(
-            inst.op,
-            Op::Int(BinaryOp::Add, _) | Op::Packed(crate::codegen::low::PackedOp::Binary(BinaryOp::Add), _)
-        );
+        let adds = matches!(inst.op, Op::Int(BinaryOp::Add, _) | Op::Packed(PackedOp::Binary(BinaryOp::Add), _));
         adds && function.definition(inst.args[0]) == Definition::Param && function.constant(inst.args[1]).is_some()
     };
     let mut waiting = Vec::<InstId>::new();

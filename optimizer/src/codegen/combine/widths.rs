@@ -3,7 +3,7 @@
 use ir_syntax::ir::BinaryOp;
 
 use super::{count_uses, refresh_args};
-use crate::codegen::low::{Count, Effect, Exit, Function, Graph, Inst, Op, PackedOp, Value};
+use crate::codegen::low::{Count, Definition, Effect, Exit, Function, Graph, Inst, Op, PackedOp, Value};
 use crate::codegen::registers::{Room, Size};
 
 /// After so many rounds, a parameter that still grows is given the next size up.
@@ -113,7 +113,7 @@ pub(crate) fn drop_extensions(function: &mut Function, graph: &Graph) {
 }
 
 fn extend_load(function: &mut Function, loaded: Value, from: Size, to: Size) -> bool {
-    let crate::codegen::low::Definition::Result(id) = function.definition(loaded) else { return false };
+    let Definition::Result(id) = function.definition(loaded) else { return false };
     match &mut function.insts[id as usize] {
         Inst { op: Op::Load(access), effect: Effect::Reads, .. }
             if access.size == from && access.signed_to.is_none() =>

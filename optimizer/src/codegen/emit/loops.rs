@@ -1,7 +1,7 @@
 //! What a preview says about each loop.
 
 use crate::codegen::arrange::{Kind, Statement};
-use crate::codegen::low::{BlockId, Function, Graph};
+use crate::codegen::low::{BlockId, Exit, Function, Graph};
 use crate::codegen::machine::Action;
 
 /// A longer way round is not followed.
@@ -32,9 +32,14 @@ pub(crate) fn note(low: &Function, graph: &Graph, lengths: &[usize], header: Blo
             .max_by(|&one, &other| low.blocks[one].frequency.total_cmp(&low.blocks[other].frequency))?
         {
             next if next == header => {
-                let is_copied = |pair: &&[BlockId]| low.blocks[pair[0]].copies_successor;
-                let count = way.iter().map(|&block| lengths[block]).sum::<usize>()
-                    - way.windows(2).filter(is_copied).map(|pair| lengths[pair[1]]).sum::<usize>();
+                let mut is_copied = false;
+                let mut length = |&block: &BlockId| {
+                    let own = if is_copied { 0 } else { lengths[block] };
+                    is_copied =
+                        low.blocks[block].copies_successor || is_copied && matches!(low.blocks[block].exit, Exit::Jump);
+                    own
+                };
+                let count: usize = way.iter().map(&mut length).sum();
                 let (plural, path) =
                     (if count == 1 { "" } else { "s" }, if has_choice { ", on its likeliest path" } else { "" });
                 return Some(format!("loop: {count} instruction{plural} per iteration{path}"));

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use ir_syntax::Located;
 use ir_syntax::ir::Function;
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::names::Names;
 use super::arrange::{Allocated, Arranged, Kind, Source, Unwinding};
@@ -252,7 +253,7 @@ impl<I: Isa> Emitter<'_, I> {
             _ => None,
         });
         let taken: Vec<_> = function.blocks().filter(|&block| module.is_address_taken(function, block)).collect();
-        let own: rustc_hash::FxHashMap<_, _> = low
+        let own: FxHashMap<_, _> = low
             .order
             .iter()
             .filter(|_| !taken.is_empty())

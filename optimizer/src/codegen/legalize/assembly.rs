@@ -6,7 +6,7 @@ use ir_syntax::ir::{self, AttributeKind, ConstantKind, InlineAsm, Payload, Type}
 use super::{Lowering, Term, control, exceptions, memory, stack};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Callee, Exit, Op, Piece, Transfer, Value, Values};
-use crate::codegen::registers::{Class, Reg, Room};
+use crate::codegen::registers::{Class, Reg, Room, Size};
 use crate::codegen::scalar::Scalar;
 
 pub(crate) struct Operand {
@@ -131,11 +131,7 @@ fn prepare(
 }
 
 fn across_classes(cx: &mut Lowering<'_>, value: Value, scalar: Scalar, room: Room) -> Value {
-    if scalar.class() == room.class() {
-        value
-    } else {
-        cx.code.move_bits(value, crate::codegen::registers::Size::holding(scalar.bits()))
-    }
+    if scalar.class() == room.class() { value } else { cx.code.move_bits(value, Size::holding(scalar.bits())) }
 }
 
 /// Stores the indirect outputs, and gives the others.

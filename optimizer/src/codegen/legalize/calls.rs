@@ -11,7 +11,7 @@ use crate::codegen::object::symbols::{code_symbol, is_copied, is_near, symbol};
 use crate::codegen::registers::{Class, Reg, RegSet, Room, Size};
 use crate::codegen::requests;
 use crate::codegen::scalar::{Leaf, Scalar};
-use crate::layout::Tail;
+use crate::layout::{Tail, has_no_code};
 
 /// `bcmp` of up to so many bytes needs no call.
 const COMPARED_BYTES: i64 = 32;
@@ -315,7 +315,7 @@ pub(crate) fn must_be_tail_call(cx: &Lowering<'_>, inst: ir::Inst) -> bool {
 fn following_return(cx: &Lowering<'_>, inst: ir::Inst) -> Option<ir::Inst> {
     let function = cx.function;
     let mut following = std::iter::successors(function.next_inst(inst), |&inst| function.next_inst(inst));
-    let next = following.find(|&next| !crate::layout::has_no_code(function, next))?;
+    let next = following.find(|&next| !has_no_code(function, next))?;
     match function.op(next) {
         ir::Op::Ret => Some(next),
         ir::Op::Br if let Some(Tail::Return(ret)) = cx.flow.plan.copied_tail(function, cx.flow.block) => Some(ret),

@@ -13,7 +13,7 @@ use super::{Lowering, constants, entry, exceptions, switch};
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::loops::Loops;
 use crate::codegen::error::{Result, unsupported};
-use crate::codegen::low::{BlockId, Exit, Value, Values};
+use crate::codegen::low::{BlockId, Definition, Exit, Value, Values};
 use crate::codegen::registers::Room;
 use crate::layout::{self, EmitPlan};
 
@@ -65,8 +65,7 @@ pub(crate) fn declare_blocks(cx: &mut Lowering<'_>) -> Result<Vec<Block>> {
             cx.code.source = Some(inst);
             let low = &mut cx.code.function;
             let rooms = cx.shapes.rooms(function.ty(inst))?.into_iter();
-            let params: Values =
-                rooms.map(|room| low.add_value(crate::codegen::low::Definition::Param, room)).collect();
+            let params: Values = rooms.map(|room| low.add_value(Definition::Param, room)).collect();
             low.blocks[id].params.extend(&params);
             let term = cx.term(function.ty(inst), params);
             cx.terms.define(inst, term);
@@ -299,8 +298,7 @@ fn finish_dispatch(cx: &mut Lowering<'_>) -> Result<()> {
     for &target in &targets {
         let (successor, low) = (cx.flow.first_blocks[target], &mut cx.code.function);
         let passed = low.blocks[successor].params.clone().into_iter();
-        let passed: Values =
-            passed.map(|param| low.add_value(crate::codegen::low::Definition::Param, low.room(param))).collect();
+        let passed: Values = passed.map(|param| low.add_value(Definition::Param, low.room(param))).collect();
         low.blocks[block].params.extend(&passed);
         edges.push(edge_to(cx, successor, share, &passed)?);
     }

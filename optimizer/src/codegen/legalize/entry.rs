@@ -6,7 +6,7 @@ use ir_syntax::meaning::Intrinsic;
 use super::{Lowering, calls, memory, stack};
 use crate::codegen::abi::{Arguments, Convention, Location, Passing, ResultPlace};
 use crate::codegen::error::{Result, unsupported};
-use crate::codegen::low::{Area, Exit, Op, Transfer, Value, Values};
+use crate::codegen::low::{Area, Exit, Inst, Op, Transfer, Value, Values};
 use crate::codegen::registers::{Class, Reg, RegSet, Room, Size};
 use crate::codegen::requests::{FramePointer, Requests};
 use crate::codegen::target::Processor;
@@ -159,9 +159,8 @@ pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
 /// Decides on the frame, once all the function's code is known.
 pub(crate) fn settle_frame(cx: &mut Lowering<'_>) -> Result<()> {
     let (requests, low) = (&cx.own.requests, &mut cx.code.function);
-    let uses_floats = |inst: &crate::codegen::low::Inst| {
-        inst.args.iter().copied().chain(inst.results()).any(|it| low.room(it).class() == Class::Float)
-    };
+    let uses_floats =
+        |inst: &Inst| inst.args.iter().copied().chain(inst.results()).any(|it| low.room(it).class() == Class::Float);
     let passes_floats =
         |transfer: &Transfer| transfer.arguments.iter().any(|register| register.class() == Class::Float);
     if requests.forbids_floats && (low.insts.iter().any(uses_floats) || low.transfers.iter().any(passes_floats)) {

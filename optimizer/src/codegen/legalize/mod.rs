@@ -29,7 +29,7 @@ mod wide;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::Module;
-use ir_syntax::ir::{self, BinaryOp, Context, Flags, Function, Op, Type, TypeTable};
+use ir_syntax::ir::{self, BinaryOp, CastOp, Context, Flags, Function, Op, Type, TypeTable};
 
 use self::control::Flow;
 use self::entry::Own;
@@ -139,6 +139,7 @@ fn instruction(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<Term> {
         {
             Ok(quotient)
         }
+        (Op::Cast(CastOp::UiToFp), &[term]) if flags.contains(Flags::NNEG) => cx.converted(CastOp::SiToFp, term, ty),
         // A sum can be part of an address.
         (Op::Binary(BinaryOp::Or), &[left, right]) if flags.contains(Flags::DISJOINT) && ty == Type::I64 => {
             cx.binary(BinaryOp::Add, left, right)

@@ -15,7 +15,7 @@ pub(crate) use self::builder::Builder;
 pub(crate) use self::graph::Graph;
 pub(crate) use self::op::*;
 use super::output::Syntax;
-use super::registers::{Reg, RegSet, Room, Size};
+use super::registers::{Class, Reg, RegSet, Room, Size};
 
 /// An index into [`Function::blocks`]. The entry is 0.
 pub(crate) type BlockId = usize;
@@ -336,7 +336,7 @@ impl Function {
         if index == next {
             self.pool.push(pooled);
         }
-        self.intern(Constant::Bits(index), Room::of(super::registers::Class::Float, shape.size))
+        self.intern(Constant::Bits(index), Room::of(Class::Float, shape.size))
     }
 
     pub(crate) fn splat(&mut self, shape: Shape, bits: u64) -> Value {

@@ -168,6 +168,7 @@ pub(crate) enum PackedOp {
         signed: bool,
     },
     Abs,
+    CountOnes,
     Saturating {
         op: BinaryOp,
         signed: bool,

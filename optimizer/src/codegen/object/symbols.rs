@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use ir_syntax::Module;
 use ir_syntax::ir::{
-    AttributeKind, BinaryOp, CastOp, ComdatKind, Const, ConstantExpr, ConstantKind, Global, Linkage, Name, Op, Type,
-    TypeKind, Visibility,
+    AttributeKind, BinaryOp, CastOp, ComdatKind, Const, ConstantExpr, ConstantKind, Global, GlobalKind, Linkage, Name,
+    Op, Type, TypeKind, Visibility,
 };
 
 use crate::codegen::error::{Result, unsupported};
@@ -104,7 +104,7 @@ pub(crate) fn code_symbol(module: &Module, global: &Global) -> Result<String> {
 pub(crate) fn is_near(module: &Module, name: Name) -> bool {
     module.global(name).is_some_and(|global| {
         let is_final = global.dso_local || global.linkage.is_local() || global.visibility != Visibility::Default;
-        is_emitted(&global) && is_final && !matches!(global.kind, ir_syntax::ir::GlobalKind::IFunc(_))
+        is_emitted(&global) && is_final && !matches!(global.kind, GlobalKind::IFunc(_))
     })
 }
 

@@ -1,6 +1,7 @@
 //! The prologue, the epilogue, and the moves that the allocator asks for.
 
 use super::X86;
+use super::opcodes::Opcode;
 use super::opcodes::Opcode::*;
 use super::registers::{Cc, R11, RBP, RSP};
 use crate::codegen::arrange::{Kind, Sequence, Unwinding};
@@ -74,7 +75,7 @@ pub(crate) fn epilogue(code: &mut Sequence<X86>, frame: &Frame) {
 }
 
 /// What loads or stores so much of a float register.
-pub(crate) fn float_access(size: Size) -> super::opcodes::Opcode {
+pub(crate) fn float_access(size: Size) -> Opcode {
     match size {
         Long => Movss,
         Quad => Movsd,

@@ -1,7 +1,7 @@
 //! The intrinsics named `llvm.x86.…`.
 
 use ir_syntax::ir::{BinaryOp, FloatPredicate, IntPredicate, Type};
-use ir_syntax::meaning::Entry;
+use ir_syntax::meaning::{Entry, Intrinsic};
 
 use super::X86;
 use super::opcodes::Opcode::{self, *};
@@ -10,7 +10,7 @@ use super::registers::Cc;
 use crate::codegen::error::Result;
 use crate::codegen::legalize::vectors::lanes;
 use crate::codegen::legalize::{Lowering, Term, memory};
-use crate::codegen::low::{Native, Op, Value, Values};
+use crate::codegen::low::{Native, Op, Shape, Value, Values};
 use crate::codegen::registers::Size::{Byte, Long, Quad, Word};
 use crate::codegen::registers::{Class, Room, Size};
 use crate::target::Extensions;
@@ -181,8 +181,7 @@ pub(crate) fn lower(
         let in_vector = if cx.is_vector(cx.ty(operands[1])) { count[0] } else { cx.code.move_bits(count[0], Long) };
         // The instruction reads 64 bits of the count.
         let known = cx.code.function.pooled(in_vector).map(|pooled| pooled.lane(Quad, 0));
-        let whole = known
-            .map(|count| cx.code.function.splat(crate::codegen::low::Shape { lane: Quad, size: Size::Vector }, count));
+        let whole = known.map(|count| cx.code.function.splat(Shape { lane: Quad, size: Size::Vector }, count));
         *count = Values::from_elem(whole.unwrap_or(in_vector), parts.len());
     }
     let (rooms, mut parts) = (cx.shapes.rooms(ty)?, Values::new());
@@ -221,11 +220,11 @@ fn in_plain_terms(cx: &mut Lowering<'_>, stem: &str, ty: Type, arguments: &[Term
         }
         (_, &[pointer, mask]) if stem.starts_with("maskload.") => {
             let (mask, zeros) = (is_negative(cx, mask)?, cx.constant(cx.context.zero(ty))?);
-            cx.apply_intrinsic(ir_syntax::meaning::Intrinsic::MaskedLoad, ty, &[pointer, mask, zeros])?
+            cx.apply_intrinsic(Intrinsic::MaskedLoad, ty, &[pointer, mask, zeros])?
         }
         (_, &[pointer, mask, values]) if stem.starts_with("maskstore.") => {
             let mask = is_negative(cx, mask)?;
-            cx.apply_intrinsic(ir_syntax::meaning::Intrinsic::MaskedStore, ty, &[values, pointer, mask])?
+            cx.apply_intrinsic(Intrinsic::MaskedStore, ty, &[values, pointer, mask])?
         }
         ("ldu.dq", &[pointer]) => cx.value(pointer).and_then(|address| memory::load(cx, ty, address))?,
         // Each return and each call does what this asks for.

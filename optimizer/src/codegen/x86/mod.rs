@@ -94,6 +94,7 @@ impl X86 {
                 lane != Size::Quad && has_sse4 || lane == if signed { Size::Word } else { Size::Byte }
             }
             PackedOp::Abs => lane != Size::Quad && self.may_use(Extensions::SSSE3),
+            PackedOp::CountOnes => self.may_use(Extensions::SSSE3),
             PackedOp::Saturating { op, .. } => lane <= Size::Word && op != Shl,
             PackedOp::Average => lane <= Size::Word,
             PackedOp::MultiplyHigh { signed } => lane == Size::Word || lane == Size::Long && (has_sse4 || !signed),

@@ -9,6 +9,7 @@ use super::registers::Cc;
 use crate::codegen::arrange::{Kind, Statement};
 use crate::codegen::machine::Arg::{Immediate, Memory, Real};
 use crate::codegen::machine::{Action, Address, Arg, Base, Register};
+use crate::codegen::registers::Size;
 use crate::codegen::registers::Size::{Long, Quad};
 
 type Line = crate::codegen::machine::Line<Mnemonic>;
@@ -111,7 +112,7 @@ fn merge(first: &Line, second: &Line, flags: FlagUse) -> Option<Line> {
         (Add, Immediate(addend)) => Address { offset: addend as i32, ..start },
         (Shl, Immediate(1)) => Address { index: Some((real(copy), 1)), ..start },
         (And, Immediate(0xFF)) => {
-            return Some(Line::new(Movzx, &[left.sized(Long), Real(original, crate::codegen::registers::Size::Byte)]));
+            return Some(Line::new(Movzx, &[left.sized(Long), Real(original, Size::Byte)]));
         }
         _ => return None,
     };

@@ -46,7 +46,7 @@ fn describe(function: &Function, plan: &EmitPlan, block: Block, branch: Inst) ->
         Exit::Jump { target, falls_through: false } => match plan.copied_tail(function, block) {
             Some(Tail::IndirectJump) => (
                 format!("jumps as {} does", name(target)),
-                format!("The few instructions of {} are repeated here, with its indirect jump.", name(target)),
+                format!("The few instructions from {} to its indirect jump are repeated here.", name(target)),
             ),
             Some(Tail::Return(_)) => (
                 format!("{}, or to the callee", jump(target)),

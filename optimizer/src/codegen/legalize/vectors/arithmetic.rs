@@ -8,7 +8,7 @@ use crate::codegen::error::Result;
 use crate::codegen::legalize::terms::power_of_two;
 use crate::codegen::legalize::{Lowering, Term, division, floats};
 use crate::codegen::low::{self, FloatOp, PackedOp, Value};
-use crate::codegen::registers::Size;
+use crate::codegen::registers::{Room, Size};
 use crate::codegen::scalar::Packing;
 
 /// The packings are those of the first operand and of the result.
@@ -97,7 +97,7 @@ fn common_count(cx: &mut Lowering<'_>, packing: Packing, count: Term) -> Option<
     };
     match scalar(0).filter(|&first| (1..packing.len).all(|index| scalar(index) == Some(first)))? {
         Err(number) => Some(cx.code.constant(number.min(u64::from(lane.bits()) - 1) as i64)),
-        Ok(value) if cx.code.function.room(value) == crate::codegen::registers::Room::Int => {
+        Ok(value) if cx.code.function.room(value) == Room::Int => {
             Some(cx.code.extend(value, lane.bits().min(32), false, Size::Quad))
         }
         Ok(_) => None,

@@ -1,6 +1,6 @@
 //! Intrinsics on vectors.
 
-use ir_syntax::ir::{BinaryOp, IntPredicate, Type, TypeKind};
+use ir_syntax::ir::{BinaryOp, Flags, IntPredicate, Type, TypeKind};
 use ir_syntax::meaning::{Extreme, Intrinsic, Order, Reduction};
 
 use super::shuffles::shuffle;
@@ -85,7 +85,9 @@ fn on_registers(cx: &mut Lowering<'_>, intrinsic: Intrinsic, ty: Type, arguments
         Math(function) => {
             return Ok(float_intrinsics::as_operation(function).and_then(|op| floats::directly(cx, op, arguments)));
         }
-        CountOnes => Some(bits::ones_by_fields(cx, first)?),
+        CountOnes => {
+            Some(directly(cx, PackedOp::CountOnes, arguments).map_or_else(|| bits::ones_by_fields(cx, first), Ok)?)
+        }
         ByteSwap => Some(swap_bytes(cx, first)?),
         BitReverse => Some(swap_bytes(cx, first).and_then(|swapped| bits::mirror_bytes(cx, swapped))?),
         _ => None,
@@ -119,8 +121,8 @@ fn reduce(cx: &mut Lowering<'_>, reduction: Reduction, start: Option<Term>, mut 
         Reduction::Binary(op) => cx.binary(op, left, right),
         Reduction::Extreme(extreme) => cx.apply_intrinsic(Intrinsic::Extreme(extreme), cx.ty(left), &[left, right]),
     };
-    let may_reorder = start.is_none()
-        || cx.code.source.is_some_and(|call| cx.function.flags(call).contains(ir_syntax::ir::Flags::REASSOC));
+    let may_reorder =
+        start.is_none() || cx.code.source.is_some_and(|call| cx.function.flags(call).contains(Flags::REASSOC));
     let mut len = lane_count(cx, cx.ty(vector))?;
     while may_reorder && len > 2 && len % 2 == 0 {
         len /= 2;

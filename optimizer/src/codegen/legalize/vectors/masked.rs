@@ -1,6 +1,6 @@
 //! Masked loads and stores, gathers and scatters.
 
-use ir_syntax::ir::Type;
+use ir_syntax::ir::{BinaryOp, Type};
 use ir_syntax::meaning::Intrinsic;
 
 use super::{lane_count, lanes, mask_parts};
@@ -51,7 +51,7 @@ pub(crate) fn access(
         let offset = if is_contiguous { index as i64 * stride as i64 } else { 0 };
         let (is_on, value) = (lanes::lane(cx, mask, index)?, lanes::lane(cx, values, index)?);
         let (condition, pointer) = (cx.value(is_on)?, cx.value(pointer)?);
-        let address = cx.code.int_with(ir_syntax::ir::BinaryOp::Add, Size::Quad, pointer, offset);
+        let address = cx.code.int_with(BinaryOp::Add, Size::Quad, pointer, offset);
         let address = cx.code.select(condition, address, spare);
         if is_load {
             let read = memory::load(cx, element, address)?;

@@ -5,8 +5,11 @@ use ir_syntax::ir::TypeKind;
 use super::{lane_count, lanes, mask_parts};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::legalize::{Lowering, Term};
-use crate::codegen::low::{Builder, Constant, PackedOp, Shape, Value};
+use crate::codegen::low::{Builder, Constant, FloatOp, Function, Op, PackedOp, Shape, Value};
 use crate::codegen::registers::{Class, Room, Size};
+
+/// So many shuffles are looked through.
+const LOOK_BACK: usize = 12;
 
 /// Where a lane comes from: a register and a position in it. `None` if it is undefined.
 pub(crate) type Origin = Option<(Value, usize)>;
@@ -77,6 +80,9 @@ pub(crate) fn gather(code: &mut Builder, shape: Shape, origins: &[Origin]) -> Va
     {
         return lanes::build(code, shape, &vec![scalar; count]);
     }
+    if let Some(result) = with_no_shuffle(code, shape, &origins) {
+        return result;
+    }
     let mut uppers: Vec<(Value, Value)> = Vec::new();
     for (source, position) in origins.iter_mut().flatten().filter(|origin| origin.1 >= count) {
         if !uppers.iter().any(|upper| upper.0 == *source) {
@@ -105,6 +111,55 @@ pub(crate) fn gather(code: &mut Builder, shape: Shape, origins: &[Origin]) -> Va
         }
         code.function.shuffles.push(indices);
     }
+}
+
+/// Where a lane was before the shuffles that have moved it.
+fn traced(function: &Function, shape: Shape, (mut source, mut position): (Value, usize)) -> (Value, usize) {
+    for _ in 0..LOOK_BACK {
+        let Some((Op::Packed(PackedOp::Shuffle(id), own), args)) = function.produced_by(source) else { break };
+        let Some(&Some(index)) = function.shuffles[id as usize].get(position).filter(|_| own.lane == shape.lane) else {
+            break;
+        };
+        (source, position) = (args[usize::from(index) / own.lanes()], usize::from(index) % own.lanes());
+    }
+    (source, position)
+}
+
+/// The one register that has had these lanes in their places, or that has the same in all.
+fn in_place(function: &Function, shape: Shape, origins: &[Origin]) -> Option<Value> {
+    let mut lanes =
+        origins.iter().enumerate().filter_map(|(place, origin)| Some((place, traced(function, shape, (*origin)?))));
+    let (_, (first, _)) = lanes.clone().next()?;
+    let is_splat = function.uniform(first, shape).is_some()
+        || function.produced_by(first).is_some_and(|(op, _)| op == Op::Packed(PackedOp::Splat, shape));
+    lanes
+        .all(|(place, (source, position))| {
+            source == first && (position == place || is_splat && position < shape.lanes())
+        })
+        .then_some(first)
+}
+
+/// A shuffle may undo others, even with an operation on each lane between them.
+fn with_no_shuffle(code: &mut Builder, shape: Shape, origins: &[Origin]) -> Option<Value> {
+    let function = &code.function;
+    if let Some(source) = in_place(function, shape, origins) {
+        return Some(source);
+    }
+    let (mut common, mut operands) = (None, [Vec::new(), Vec::new()]);
+    for origin in origins {
+        let (source, position) = traced(function, shape, (*origin)?);
+        let (op @ (Op::Packed(PackedOp::Binary(_), own) | Op::Float(FloatOp::Binary(_), own)), args) =
+            function.produced_by(source)?
+        else {
+            return None;
+        };
+        if own != shape || *common.get_or_insert(op) != op {
+            return None;
+        }
+        operands.iter_mut().zip(args).for_each(|(origins, &arg)| origins.push(Some((arg, position))));
+    }
+    let args = [in_place(function, shape, &operands[0])?, in_place(function, shape, &operands[1])?];
+    Some(code.value(common?, &args, Room::of(Class::Float, shape.size)))
 }
 
 /// The register that has the lanes of these parts from `first` on at its front.

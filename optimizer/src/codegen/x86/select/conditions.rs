@@ -6,7 +6,7 @@ use super::forms::Source;
 use super::integers::{self, operands_of};
 use super::{Selector, vectors};
 use crate::codegen::low::{Effect, Inst, Op, Shape, Value};
-use crate::codegen::machine::Line;
+use crate::codegen::machine::{Arg, Line};
 use crate::codegen::registers::Size::{Byte, Long, Quad, Vector, Word};
 use crate::codegen::registers::{Room, Size};
 use crate::codegen::x86::opcodes::Opcode::*;
@@ -53,7 +53,7 @@ pub(crate) fn condition(s: &mut Selector<'_>, mut value: Value, ends_block: bool
 fn test_bit(s: &mut Selector<'_>, size: Size, value: Value, place: Value) -> Condition {
     let value = s.read(value, size);
     let place = match s.low.number(place) {
-        Some(number) => crate::codegen::machine::Arg::Immediate(number & i64::from(size.bits() - 1)),
+        Some(number) => Arg::Immediate(number & i64::from(size.bits() - 1)),
         None => s.read(integers::bare_count(s, place, size), size),
     };
     s.line(Bt, &[value, place]).finish();

@@ -1,5 +1,7 @@
 //! The common shapes of instructions, and what can stand in an operand's place.
 
+use smallvec::SmallVec;
+
 use super::Selector;
 use crate::codegen::low::{Access, Constant, Inst, Op, Value};
 use crate::codegen::machine::{Address, Arg, Base, Relocation, Role};
@@ -167,7 +169,7 @@ impl Selector<'_> {
         let (result, target) = self.write(Room::of(class, size), size);
         let args =
             [target].into_iter().chain(inputs.iter().copied()).chain(immediate.map(|byte| Arg::Immediate(byte.into())));
-        self.line(mnemonic, &args.collect::<smallvec::SmallVec<[Arg; 4]>>()).finish_with(result)
+        self.line(mnemonic, &args.collect::<SmallVec<[Arg; 4]>>()).finish_with(result)
     }
 
     /// `lea`, which adds without overwriting an operand.
@@ -239,8 +241,7 @@ impl Selector<'_> {
             })
         };
         if self.isa.has_avx() {
-            let inputs: smallvec::SmallVec<[Arg; 2]> =
-                [self.read(left, size)].into_iter().chain(read_right(self)).collect();
+            let inputs: SmallVec<[Arg; 2]> = [self.read(left, size)].into_iter().chain(read_right(self)).collect();
             self.prefer_first();
             return self.produce(mnemonic, (Class::Float, size), &inputs, immediate);
         }
@@ -250,7 +251,7 @@ impl Selector<'_> {
             self.commute();
         }
         let args = [target].into_iter().chain(input).chain(immediate.map(|byte| Arg::Immediate(byte.into())));
-        self.line(mnemonic, &args.collect::<smallvec::SmallVec<[Arg; 4]>>()).finish_with(result)
+        self.line(mnemonic, &args.collect::<SmallVec<[Arg; 4]>>()).finish_with(result)
     }
 
     fn is_whole(&self, Mnemonic(opcode, _): Mnemonic) -> bool {

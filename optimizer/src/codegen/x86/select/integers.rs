@@ -76,6 +76,12 @@ pub(crate) fn binary(
     let is_bitwise = matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
     let are_truths = [left, right].iter().all(|&value| s.width(value) <= 1);
     let size = if is_bitwise && are_truths && s.demanded(result) == Some(Byte) { Byte } else { size };
+    // Nor need a narrow operand be loaded first.
+    let is_in_memory =
+        |size| s.in_memory(right, size).is_some() || op.is_commutative() && s.in_memory(left, size).is_some();
+    let narrow =
+        s.demanded(result).filter(|&read| read < size && op != BinaryOp::Mul && s.low.constant(right).is_none());
+    let size = narrow.filter(|&read| !is_in_memory(size) && is_in_memory(read)).unwrap_or(size);
     let swaps = op.is_commutative()
         && (s.low.constant(left).is_some() || s.in_memory(left, size).is_some())
         && matches!(s.source(right, size), Source::Register(_))

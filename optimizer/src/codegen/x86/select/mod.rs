@@ -11,6 +11,7 @@ mod vectors;
 
 pub(crate) use self::system::exit;
 use super::X86;
+use super::opcodes::Opcode;
 use crate::codegen::low::{Inst, Op};
 use crate::codegen::registers::Size;
 use crate::codegen::select::Selection;
@@ -27,7 +28,7 @@ pub(crate) fn instruction(s: &mut Selector<'_>, inst: &Inst) {
         Op::Int(op, size) => integers::binary(s, op, size, [args[0], args[1]], inst.result),
         Op::Extend { signed, from, to } => integers::extend(s, signed, from, to, args[0]),
         Op::Funnel { left, size } => integers::funnel(s, left, size, args),
-        Op::ByteSwap(size) => s.alter(super::opcodes::Opcode::Bswap, size, args[0]),
+        Op::ByteSwap(size) => s.alter(Opcode::Bswap, size, args[0]),
         Op::Count { what, size, may_be_zero } => integers::count(s, what, size, may_be_zero, args[0]),
         Op::Divide { .. } | Op::MultiplyFully { .. } | Op::Checked { .. } | Op::Carrying { .. } => {
             return integers::with_several_results(s, inst);

@@ -274,6 +274,12 @@ fn across_halves(s: &mut Selector<'_>, shape: Shape, sources: [Value; 2], indice
     if stays && follows(&local[per_half..], |place| common[place].unwrap_or(0)) {
         return within_halves(s, shape, sources, &common);
     }
+    if has_avx2
+        && !is_single
+        && let Some(result) = by_pattern(s, shape, sources, indices)
+    {
+        return result;
+    }
     match lane {
         _ if has_avx2 && is_single && follows(indices, |_| 0) => {
             s.map_register(Pbroadcast.on(lane), (Class::Float, Wide), sources[0], Vector, None)
@@ -318,6 +324,27 @@ fn across_halves(s: &mut Selector<'_>, shape: Shape, sources: [Value; 2], indice
             })
         }
     }
+}
+
+/// The common shuffles of two 32-byte registers, each as one within halves and one across them.
+fn by_pattern(s: &mut Selector<'_>, shape: Shape, sources: [Value; 2], indices: &Indices) -> Option<Value> {
+    let (lane, count, per_half) = (shape.lane, indices.len(), indices.len() / 2);
+    if let Some(high) = (0..2).find(|&high| follows(indices, |place| place % 2 * count + place / 2 + high * per_half)) {
+        let [low, upper] = [false, true].map(|upper| s.lanes(interleave(lane, upper), Wide, sources[0], sources[1]));
+        return Some(s.lanes_with(Perm2f128, Wide, low, upper, Some([0x20, 0x31][high])));
+    }
+    if let Some(odd) = (0..2).find(|&odd| follows(indices, |place| 2 * place + odd)) {
+        let picked =
+            within_halves(s, shape, sources, &(0..per_half).map(|place| Some(2 * place + odd)).collect::<Vec<_>>());
+        return Some(s.map_register(Permq, (Class::Float, Wide), picked, Wide, Some(0xD8)));
+    }
+    (0..2).find_map(|first| {
+        let start =
+            (1..count).find(|&start| follows(indices, |place| (start + place + first * count) % (2 * count)))?;
+        let middle = s.lanes_with(Perm2f128, Wide, sources[first], sources[1 - first], Some(0x21));
+        let [low, high] = if start < per_half { [sources[first], middle] } else { [middle, sources[1 - first]] };
+        Some(s.lanes_with(Palignr, Wide, high, low, Some((start % per_half) as u8 * lane.bytes() as u8)))
+    })
 }
 
 fn in_first_lane(s: &mut Selector<'_>, lane: Size, scalar: Value) -> Value {

@@ -52,6 +52,7 @@ fn other(s: &mut Selector<'_>, op: PackedOp, shape: Shape, inst: &Inst) -> Value
             }
         }
         PackedOp::Abs => s.each_lane(Pabs.on(lane), size, args[0], None),
+        PackedOp::CountOnes => count_ones(s, shape, args[0]),
         PackedOp::MultiplyHigh { signed } => {
             multiply_longs(s, size, if signed { Pmuldq } else { Pmuludq }, [args[0], args[1]], 0x0D)
         }
@@ -159,6 +160,26 @@ fn binary(s: &mut Selector<'_>, op: BinaryOp, shape: Shape, left: Value, right: 
         _ => return multiply(s, shape, left, right),
     };
     s.folding(mnemonic, size, left, right, None)
+}
+
+/// Looks up each half of each byte, and adds up the bytes of each lane.
+fn count_ones(s: &mut Selector<'_>, shape: Shape, value: Value) -> Value {
+    let (size, bytes) = (shape.size, shape.with_lane(Byte));
+    let (table, low_half) = (s.low.lanes(bytes, |place| (place % 16).count_ones().into()), s.low.splat(bytes, 0x0F));
+    let [low, high] = [value, s.each_lane(Psrl.on(Word), size, value, Some(4))].map(|halves| {
+        let places = logic(s, Pand, size, halves, low_half);
+        s.lanes(Pshufb, size, table, places)
+    });
+    let steps: &[(Opcode, Size, u64)] = match shape.lane {
+        Byte => &[],
+        Word => &[(Pmaddubsw, Byte, 1)],
+        Long => &[(Pmaddubsw, Byte, 1), (Pmaddwd, Word, 1)],
+        _ => &[(Psadbw, Byte, 0)],
+    };
+    steps.iter().fold(s.lanes(Padd.on(Byte), size, low, high), |sums, &(opcode, lane, operand)| {
+        let operand = s.low.splat(shape.with_lane(lane), operand);
+        s.lanes(opcode, size, sums, operand)
+    })
 }
 
 /// The least and the greatest that a lane may be, read as signed.
