@@ -51,7 +51,7 @@ fn hints_passes_and_previews_work() {
     assert!(editor.hint_labels().iter().any(|label| label.contains("falls through")));
     let preview = editor.ask_at("irlsp/nativePreview", "%new", json!({})).unwrap();
     let code = preview["text"].as_str().unwrap();
-    assert!(preview["backend"] == "builtin" && code.contains("printf") && code.contains("depth@GOTTPOFF"), "{code}");
+    assert!(preview["backend"] == "builtin" && code.contains("printf") && code.contains("depth@TLSGD"), "{code}");
     editor.run_action("print:", "(jump)");
     assert!(!editor.text.contains("print:") && editor.text.contains("; one more") && editor.text.contains("!tbaa !7"));
     assert_eq!(codes(&mut editor), ["fragment"]);

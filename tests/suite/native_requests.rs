@@ -97,7 +97,7 @@ fn constraints_have_ranges_classes_and_clobbers() {
         %status = load i32, ptr getelementptr (i32, ptr @bits, i64 1)";
     exits_with(8, &with_main("@bits = global [2 x i32] zeroinitializer", out_of_range), "");
     exits_with(64, &with_main("", "%status = call i32 asm \"movl $1, $0; shrl $$24, $0\", \"=r,r\"(float 2.0)"), "");
-    exits_with(9, &with_main("", "%status = call i32 asm \"movl $1, $0\", \"=r,m\"(i32 9)"), "");
+    exits_with(9, &with_main("", "%status = call i32 asm \"movl $1, $0 // a comment\", \"=r,m\"(i32 9)"), "");
     let clobbers = "%status = load volatile i32, ptr @five\n\
         call void asm sideeffect \"movb $$1, %ah; movb $$1, %ch; movb $$1, %dh\", \"~{ah},~{ch},~{dh}\"()\n\
         %wrong = icmp ne i32 %status, 5\n  br i1 %wrong, label %bad, label %good\nbad:\n  ret i32 1\ngood:";
@@ -223,6 +223,23 @@ fn symbols_are_common_retained_or_oddly_named() {
         "define internal i32 @\"tag_@type(T)\"() {\n  ret i32 3\n}\ndefine i32 @\"say \\22hi\\22\"() {\n  ret i32 4\n}";
     let body = "%a = call i32 @\"tag_@type(T)\"()\n  %b = call i32 @\"say \\22hi\\22\"()\n  %status = add i32 %a, %b";
     exits_with(7, &with_main(functions, body), "");
+}
+
+#[test]
+fn debug_locations_become_a_line_table() {
+    let module = r#"define i32 @main() !dbg !3 {
+  ret i32 2, !dbg !4
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: LineTablesOnly)
+!1 = !DIFile(filename: "a\22.c", directory: "/src")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "main", file: !1, line: 7, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DILocation(line: 9, column: 3, scope: !3)"#;
+    let text = assembly(module);
+    assert!(text.contains(r#".file 1 "/src/a\042.c""#) && text.contains(".loc 1 9 3\n\tmovl"), "{text}");
+    exits_with(2, module, "");
 }
 
 #[test]

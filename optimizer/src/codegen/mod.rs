@@ -38,6 +38,7 @@ pub use self::driver::STAGES;
 use self::driver::StageTimes;
 use self::emit::Style;
 use self::error::Unsupported;
+use self::object::lines::SourceFiles;
 pub use self::object::symbols::demangle;
 use self::object::{data, symbols};
 pub use self::output::{Assembly, Home, Listing, Options, Syntax};
@@ -86,12 +87,13 @@ pub fn assemble(
     only: Option<Located<'_, Arc<Function>>>,
     options: Options<'_>,
 ) -> Result<Assembly, Vec<Diagnostic>> {
-    let (unit, never) = (unit(module, options).map_err(|error| vec![error])?, AtomicBool::new(false));
+    let (mut unit, never) = (unit(module, options).map_err(|error| vec![error])?, AtomicBool::new(false));
     let has_code = |function: &Located<'_, Arc<Function>>| {
         symbols::is_emitted(function.header()) || symbols::is_copied(module, function.header())
     };
     let functions: Vec<_> =
         only.map_or_else(|| module.functions().filter(has_code).collect(), |function| vec![function]);
+    unit.files = SourceFiles::new(module, &functions.iter().map(|function| &**function.value).collect::<Vec<_>>());
     let compile = |(ordinal, &function): (usize, &Located<'_, Arc<Function>>)| {
         let style = Style { syntax: options.syntax, ordinal: Some(ordinal) };
         driver::compile(&X86::new(module, &function, options.cpu), &unit, function, style, &never).transpose()
@@ -107,6 +109,7 @@ pub fn assemble(
     };
     let mut parts =
         Vec::from_iter(only.is_none().then(|| data::module_assembly(module, X86::syntax_directive(Syntax::Att))));
+    parts.push(Ok(std::mem::take(&mut unit.files.directives)));
     parts.extend((options.syntax != Syntax::Att).then(|| Ok(X86::syntax_directive(options.syntax).to_owned())));
     parts.extend(code.into_iter().map(|code| code.map(&mut count_times)).chain(data));
     let errors: Vec<Diagnostic> = parts.iter().filter_map(|part| part.as_ref().err().cloned()).collect();

@@ -7,6 +7,7 @@ use ir_syntax::ir::{Const, GlobalKind, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::{Result, unsupported};
+use super::object::lines::SourceFiles;
 
 /// Module flags that ask for code which we do not make, unless they are zero.
 const REFUSED_FLAGS: [&str; 5] = [
@@ -31,6 +32,8 @@ pub(crate) struct Unit<'m> {
     pub(crate) keeps_shadow_stack: bool,
     /// The globals of `llvm.used`, each with its place there.
     pub(crate) retained: FxHashMap<Name, usize>,
+    /// Empty for a preview.
+    pub(crate) files: SourceFiles,
     mentioned: OnceLock<FxHashSet<Name>>,
 }
 
@@ -56,6 +59,7 @@ impl<'m> Unit<'m> {
             is_executable: is_set("PIE Level"),
             marks_landings: is_set("cf-protection-branch"),
             keeps_shadow_stack: is_set("cf-protection-return"),
+            files: SourceFiles::default(),
             mentioned: OnceLock::new(),
         })
     }

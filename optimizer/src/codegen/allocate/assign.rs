@@ -21,6 +21,8 @@ const MOST_ROUNDS: u8 = 8;
 /// The work on regions, for each instruction and then some, past which there is no more of it.
 const WORK_PER_INSTRUCTION: usize = 400;
 const FREE_WORK: usize = 1 << 20;
+/// With more values alive than this at an average instruction, no piece may be longer than this either.
+const CROWD: u32 = 256;
 /// What saving a register and restoring it cost.
 const SAVE_COST: f32 = 1.2;
 
@@ -118,6 +120,8 @@ struct Assigner<'a> {
     untouched: RegSet,
     preserved: RegSet,
     save_cost: f32,
+    /// A longer piece is served use by use, which takes linear time.
+    longest: u32,
     network: Network,
 }
 
@@ -134,12 +138,15 @@ pub(crate) fn assign(
     };
     let prologues: f32 = layout.blocks.iter().filter(starts_frame).map(|block| block.frequency).sum();
     let (preserved, save_cost) = (low.needs.preserved, SAVE_COST * if prologues > 0.0 { prologues } else { 1.0 });
+    let alive: u64 = webs.all.iter().map(|web| u64::from(length(&web.ranges))).sum();
+    let longest =
+        if alive > FREE_WORK as u64 + u64::from(CROWD) * u64::from(layout.end() / STEP) { CROWD } else { u32::MAX };
     let (untouched, (pieces, queue, network)) = (preserved - union(&occupancy.fixed), Default::default());
     let mut assigner =
-        Assigner { layout, webs, setting, occupancy, pieces, queue, untouched, preserved, save_cost, network };
+        Assigner { layout, webs, setting, occupancy, pieces, queue, untouched, preserved, save_cost, longest, network };
     let outside = frameless(layout);
     for (id, web) in webs.all.iter().enumerate() {
-        if web.is_unbounded {
+        if web.is_unbounded || length(&web.ranges) > longest {
             assigner.split_by_block(id, &web.ranges, &web.uses);
             continue;
         }
@@ -273,9 +280,7 @@ impl Assigner<'_> {
         match stage {
             Stage::Waited => self.split_by_region(web, ranges, uses, rounds),
             Stage::Fresh | Stage::InBlock => self.split_into_runs(web, &ranges, &uses),
-            Stage::Run => uses
-                .chunk_by(|one, other| one.points == other.points)
-                .for_each(|same| self.add_local(web, same, Stage::Single)),
+            Stage::Run => self.split_into_uses(web, &uses),
             Stage::Single => return unsupported("an instruction that needs more registers than there are"),
         }
         Ok(())
@@ -409,6 +414,7 @@ impl Assigner<'_> {
         match points == uses[0].points {
             true if uses[0].needs_register => self.add(web, vec![points], uses, Stage::Single, 0),
             true => {}
+            false if length(&[points]) > self.longest => self.split_into_uses(web, uses),
             false => self.add(web, vec![points], uses, stage, 0),
         }
     }
@@ -424,6 +430,11 @@ impl Assigner<'_> {
 
     fn split_by_block(&mut self, web: usize, ranges: &[Range], uses: &[Use]) {
         self.groups(ranges, uses).into_iter().for_each(|group| self.add_local(web, group, Stage::InBlock));
+    }
+
+    fn split_into_uses(&mut self, web: usize, uses: &[Use]) {
+        uses.chunk_by(|one, other| one.points == other.points)
+            .for_each(|same| self.add_local(web, same, Stage::Single));
     }
 
     fn split_into_runs(&mut self, web: usize, ranges: &[Range], uses: &[Use]) {

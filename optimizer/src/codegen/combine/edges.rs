@@ -22,6 +22,7 @@ pub(crate) fn remove_needless(function: &mut Function) {
                 (std::mem::take(&mut function.blocks[to].params), std::mem::take(&mut function.blocks[edge]));
             for (param, arg) in params.into_iter().zip(edge.args) {
                 // A parameter is one value at all its uses, which an undefined constant need not be.
+                let arg = function.current(arg);
                 let arg = if function.is_undefined(arg) { zero_like(function, param) } else { arg };
                 function.replace(param, arg);
             }

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use ir_syntax::Located;
-use ir_syntax::ir::Function;
+use ir_syntax::ir::{Function, Inst};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::names::Names;
@@ -16,6 +16,7 @@ use super::arrange::{Allocated, Arranged, Kind, Source, Unwinding};
 use super::error::Result;
 use super::low::{BlockId, Exit, Piece, Pooled, Verbatim};
 use super::machine::{Action, Address, Arg, Base, Line};
+use super::object::lines::Position;
 use super::object::symbols::{
     Section, binding_directives, code_section, code_symbol, demangle, is_copied, section_directive, taken_label,
 };
@@ -46,6 +47,8 @@ struct Emitter<'a, I: Isa> {
     is_pooled: Vec<bool>,
     /// What the lines now being written serve.
     source: Option<u32>,
+    /// The source line that was named last.
+    position: Option<Position>,
     listing: Listing,
 }
 
@@ -65,6 +68,7 @@ pub(crate) fn emit<I: Isa>(
         demangled: input.low.symbols.iter().map(|symbol| readable(symbol)).collect(),
         is_pooled: vec![false; input.low.pool.len()],
         source: None,
+        position: None,
         listing: Listing { text: String::with_capacity(32 * code.statements.len()), sources: Vec::new() },
     };
     emitter.function(code)?;
@@ -76,6 +80,26 @@ fn readable(symbol: &str) -> Option<String> {
     let mut letters = name.chars().filter(|letter| !letter.is_control());
     let start: String = letters.by_ref().take(COMMENT_LETTERS).collect();
     Some(start + if letters.next().is_some() { "..." } else { "" })
+}
+
+/// LLVM's assembler takes `//` for a comment on any target, and GNU's does not.
+fn with_own_comments(text: &str, comment: &str) -> String {
+    let (mut result, mut rest) = (String::new(), text);
+    while let Some(start) = rest.find(['"', '/']).into_iter().chain(rest.find(comment)).min() {
+        let (plain, special) = rest.split_at(start);
+        let through =
+            |from: usize, end: &str| special[from..].find(end).map_or(special.len(), |at| from + at + end.len());
+        let (opening, body) = match special.as_bytes() {
+            [b'/', b'/', ..] => (comment, 2..through(2, "\n")),
+            [b'/', b'*', ..] => ("", 0..through(2, "*/")),
+            [b'/', ..] => ("", 0..1),
+            // The rest of a line with a string or a comment stays as it is.
+            _ => ("", 0..through(0, "\n")),
+        };
+        result.extend([plain, opening, &special[body.clone()]]);
+        rest = &special[body.end..];
+    }
+    result + rest
 }
 
 /// A lone constant is a float; a whole register's worth may be anything.
@@ -137,7 +161,14 @@ impl<I: Isa> Emitter<'_, I> {
         let start = unwind::start(&self.names, code);
         self.directives(format_args!("{start}"));
         let lengths = if self.is_preview { loops::lengths(low, &code.statements) } else { Vec::new() };
+        let mut located = Source::Header;
+        self.locate(None);
         for statement in &code.statements {
+            if let (Kind::Line(_), Source::Inst(inst)) = (&statement.kind, statement.source)
+                && std::mem::replace(&mut located, statement.source) != statement.source
+            {
+                self.locate(Some(inst));
+            }
             let span = match statement.source {
                 Source::Header => header.span,
                 Source::Label(block) => self.function.label_span(block),
@@ -162,6 +193,16 @@ impl<I: Isa> Emitter<'_, I> {
             self.in_syntax(Syntax::Att, |emitter| emitter.directives(format_args!("{tables}")));
         }
         Ok(())
+    }
+
+    /// Names the source line of an instruction, or of the function.
+    fn locate(&mut self, inst: Option<Inst>) {
+        let position = self.unit.files.position(self.unit.module, &self.function, inst);
+        if let Some(Position { file, line, column }) =
+            position.filter(|&position| self.position.replace(position) != Some(position))
+        {
+            self.directives(format_args!("\t.loc {file} {line} {column}\n"));
+        }
     }
 
     fn statement(&mut self, kind: &Kind<I::Opcode>, lengths: &[usize]) {
@@ -236,7 +277,7 @@ impl<I: Isa> Emitter<'_, I> {
             }
             _ => self.source.unwrap_or(0).to_string(),
         };
-        let text: String = pieces.iter().map(spell).collect();
+        let text = with_own_comments(&pieces.iter().map(spell).collect::<String>(), I::COMMENT);
         self.in_syntax(*syntax, |emitter| {
             for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
                 emitter.listing.text.extend(["\t", line]);

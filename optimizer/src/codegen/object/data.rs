@@ -5,7 +5,9 @@ use std::fmt::Write;
 use ir_syntax::ir::{Const, ConstantKind, Global, GlobalKind, Linkage, Symbol, Type, TypeKind, Visibility};
 use ir_syntax::{Diagnostic, EntityKind, Module};
 
-use super::symbols::{Relative, Section, binding_directives, is_common, is_emitted, section_directive, symbol};
+use super::symbols::{
+    Relative, Section, binding_directives, is_common, is_emitted, section_directive, string_literal, symbol,
+};
 use crate::codegen::error::{Result, Unsupported, unsupported};
 use crate::codegen::scalar::is_bit_packed;
 use crate::codegen::unit::Unit;
@@ -162,12 +164,7 @@ impl Data<'_> {
     }
 
     fn bytes(&mut self, bytes: &[u8]) {
-        self.text += "\t.ascii \"";
-        for &byte in bytes {
-            let is_plain = matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
-            _ = if is_plain { write!(self.text, "{}", char::from(byte)) } else { write!(self.text, "\\{byte:03o}") };
-        }
-        self.text += "\"\n";
+        _ = writeln!(self.text, "\t.ascii {}", string_literal(bytes));
     }
 
     fn expression(&self, constant: Const) -> Result<String> {

@@ -1,4 +1,5 @@
-//! What an ELF file holds beside code: symbols, sections and data.
+//! What an ELF file holds beside code: symbols, sections, data and source lines.
 
 pub(crate) mod data;
+pub(crate) mod lines;
 pub(crate) mod symbols;

@@ -49,6 +49,19 @@ pub(crate) fn symbol(module: &Module, name: Name) -> Result<String> {
     }
 }
 
+/// Any bytes, as a string for the assembler.
+pub(crate) fn string_literal(bytes: &[u8]) -> String {
+    let mut text = String::from('"');
+    for &byte in bytes {
+        if matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\') {
+            text.push(byte.into());
+        } else {
+            _ = write!(text, "\\{byte:03o}");
+        }
+    }
+    text + "\""
+}
+
 /// Any bytes, in letters, digits, `_` and `$`.
 fn escaped(bytes: &[u8]) -> String {
     bytes.iter().fold(String::new(), |mut text, &byte| {
