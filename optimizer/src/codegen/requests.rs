@@ -28,7 +28,7 @@ const REFUSED_STRINGS: [(&str, &str); 13] = [
     ("function-instrument", "xray-never"),
     ("xray-instruction-threshold", "false"),
     ("zero-call-used-regs", "skip"),
-    ("interrupt", "false"),
+    ("stack-probe-size", "4096"),
     ("implicit-section-name", ""),
 ];
 
@@ -52,6 +52,7 @@ pub(crate) struct Requests {
     pub(crate) protects_stack: bool,
     pub(crate) avoids_red_zone: bool,
     pub(crate) allows_tail_calls: bool,
+    pub(crate) allows_jump_tables: bool,
     pub(crate) returns_twice: bool,
     /// Only floats and vectors that the IR has may be in their registers.
     pub(crate) avoids_vectors: bool,
@@ -95,6 +96,7 @@ impl Requests {
                 && !protects_stack
                 && stated_alignment.is_none()
                 && setting("disable-tail-calls") != Some(b"true"),
+            allows_jump_tables: setting("no-jump-tables") != Some(b"true"),
             returns_twice,
             avoids_vectors: forbids_floats || has(AttributeKind::NoImplicitFloat),
             forbids_floats,

@@ -57,11 +57,7 @@ pub(crate) fn call(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<Term> {
         let differ = memory::differ(cx, [left?, right?], bytes);
         return Ok(cx.single(function.ty(inst), differ));
     }
-    let result = prepare_call(cx, inst).and_then(|call| make(cx, call))?;
-    if cx.unit.marks_landings && cx.module.call_has_attribute(function, inst, AttributeKind::ReturnsTwice) {
-        return unsupported("a call that returns twice, with `cf-protection-branch`");
-    }
-    Ok(result)
+    prepare_call(cx, inst).and_then(|call| make(cx, call))
 }
 
 fn short_comparison(cx: &Lowering<'_>, inst: ir::Inst) -> Option<(ir::Value, ir::Value, u32)> {
@@ -211,7 +207,10 @@ fn site(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<Site> {
 }
 
 pub(crate) fn prepare_call(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<Prepared> {
-    site(cx, inst).and_then(|site| prepare(cx, site, cx.function.ty(inst)))
+    let mut call = site(cx, inst).and_then(|site| prepare(cx, site, cx.function.ty(inst)))?;
+    call.transfer.returns_twice =
+        cx.own.requests.returns_twice && cx.module.call_has_attribute(cx.function, inst, AttributeKind::ReturnsTwice);
+    Ok(call)
 }
 
 fn prepare(cx: &mut Lowering<'_>, mut site: Site, ty: Type) -> Result<Prepared> {

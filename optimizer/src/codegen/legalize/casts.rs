@@ -1,6 +1,6 @@
 //! Conversions between scalars.
 
-use ir_syntax::ir::BinaryOp::{AShr, And, FAdd, FSub, LShr, Or, Shl, Xor};
+use ir_syntax::ir::BinaryOp::{And, FAdd, FSub, LShr, Or, Shl, Xor};
 use ir_syntax::ir::{CastOp, FloatPredicate, IntPredicate, Type};
 
 use super::{Lowering, Term, floats, formats, wide};
@@ -91,21 +91,12 @@ pub(crate) fn unsigned_to_float(cx: &mut Lowering<'_>, term: Term, ty: Type) -> 
     cx.choice(is_large, doubled, converted)
 }
 
-/// From 2^63 on, the signed conversion must be of 2^63 less.
+/// From 2^63 on, the signed conversion is of 2^63 less. Only one runs, so no exception is raised in vain.
 fn float_to_unsigned(cx: &mut Lowering<'_>, term: Term) -> Result<Term> {
     let ty = cx.ty(term);
-    let limit = cx.float(ty, floats::format(cx, term)?.power_of_two(63, false))?;
-    if cx.code.is_strict {
-        // Only one conversion may run, since the other would raise an exception.
-        let (is_large, zero) = (floats::compare(cx, FloatPredicate::Oge, true, term, limit)?, cx.float(ty, 0)?);
-        let reduced = cx.choice(is_large, limit, zero).and_then(|excess| cx.binary(FSub, term, excess))?;
-        let top = cx.resized(is_large, 64, false).and_then(|bit| cx.binary_with(Shl, bit, 63))?;
-        return cx.converted(CastOp::FpToSi, reduced, Type::I64).and_then(|low| cx.binary(Xor, low, top));
-    }
-    // A conversion that overflows gives just the top bit.
-    let excess = cx.binary(FSub, term, limit)?;
-    let [direct, excess] = [term, excess].map(|float| cx.converted(CastOp::FpToSi, float, Type::I64));
-    let (direct, excess) = (direct?, excess?);
-    let rest = cx.binary_with(AShr, direct, 63).and_then(|overflowed| cx.binary(And, excess, overflowed))?;
-    cx.binary(Or, direct, rest)
+    let (limit, zero) = (cx.float(ty, floats::format(cx, term)?.power_of_two(63, false))?, cx.float(ty, 0)?);
+    let is_large = floats::compare(cx, FloatPredicate::Oge, true, term, limit)?;
+    let reduced = cx.choice(is_large, limit, zero).and_then(|excess| cx.binary(FSub, term, excess))?;
+    let top = cx.resized(is_large, 64, false).and_then(|bit| cx.binary_with(Shl, bit, 63))?;
+    cx.converted(CastOp::FpToSi, reduced, Type::I64).and_then(|low| cx.binary(Xor, low, top))
 }

@@ -7,6 +7,7 @@ use super::{Lowering, Term, bits, constants, exceptions, float_intrinsics, float
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Count, FloatOp, Op, SystemOp};
 use crate::codegen::registers::Room;
+use crate::target::setting;
 
 fn greater(sign: Sign) -> IntPredicate {
     if sign.is_signed() { IntPredicate::Sgt } else { IntPredicate::Ugt }
@@ -25,6 +26,14 @@ pub(crate) fn call(cx: &mut Lowering<'_>, call: ir::Inst) -> Result<Term> {
     let (values, notes) = all.split_at(all.iter().take_while(|value| value.metadata().is_none()).count());
     let lowered = match function.called_entry(call) {
         Some(entry) if has_no_code(entry.kind()) => Some(constants::zeros(cx, ty).map(|zeros| cx.term(ty, zeros))?),
+        Some(entry)
+            if entry.kind() == Intrinsic::Trap
+                && function
+                    .call_info(call)
+                    .is_some_and(|info| setting(cx.module, info.attributes, "trap-func-name").is_some()) =>
+        {
+            return unsupported("a trap with \"trap-func-name\"");
+        }
         Some(entry) => {
             let arguments = cx.operands(values)?;
             match entry.kind() {

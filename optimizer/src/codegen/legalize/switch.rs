@@ -110,7 +110,7 @@ fn search(cx: &mut Lowering<'_>, subject: Subject, runs: &[Run], uneven_splits: 
     {
         return test_bits(cx, subject, runs);
     }
-    if is_dense(runs) {
+    if is_dense(runs) && cx.own.requests.allows_jump_tables {
         return jump_table(cx, subject, runs);
     }
     if runs.len() <= MOST_IN_A_ROW {

@@ -180,6 +180,8 @@ pub(crate) struct Transfer {
     pub(crate) stacked: Vec<(Stored, i32)>,
     /// A register carries 32 bytes to the other side.
     pub(crate) passes_wide: bool,
+    /// The second return is an indirect jump.
+    pub(crate) returns_twice: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

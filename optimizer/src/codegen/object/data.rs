@@ -11,6 +11,7 @@ use super::symbols::{
 use crate::codegen::error::{Result, Unsupported, unsupported};
 use crate::codegen::scalar::is_bit_packed;
 use crate::codegen::unit::Unit;
+use crate::target::setting;
 
 const DEFAULT_PRIORITY: u128 = 65535;
 
@@ -69,6 +70,10 @@ impl Data<'_> {
         };
         if global.variable().is_some_and(|variable| variable.options.iter().any(is_far)) {
             return unsupported("a variable with a `code_model` of its own");
+        }
+        let is_set = |key: &&&str| setting(self.module, global.attributes, key).is_some();
+        if let Some(key) = ["bss-section", "data-section", "rodata-section", "relro-section"].iter().find(is_set) {
+            return unsupported(format!("a variable with \"{key}\""));
         }
         self.text += &binding_directives(global, &name);
         match (&global.kind, initializer) {

@@ -61,6 +61,9 @@ pub(crate) fn call(s: &mut Selector<'_>, transfer: u32, args: &[Value]) {
     };
     leave_avx(s, transfer);
     s.line(Call, &[target]);
+    if s.low.needs.marks_landings && s.low.transfers[transfer as usize].returns_twice {
+        s.line(Endbr64, &[]);
+    }
     move_stacked(s, transfer, false);
 }
 
