@@ -113,6 +113,11 @@ impl<'a> Graph<'a> {
 impl EmitPlan {
     /// Plans a function, which must have no error.
     pub fn new(module: &Module, function: &Function) -> Self {
+        Self::with_frequencies(module, function).0
+    }
+
+    /// Also gives the frequencies that the plan rests on.
+    pub(crate) fn with_frequencies(module: &Module, function: &Function) -> (Self, Frequencies) {
         let graph = Graph::new(module, function);
         let (chained, loop_tops) = chains::build(&graph);
         let mut plan = Self { chained, order: Vec::new(), blocks: SecondaryMap::new() };
@@ -138,7 +143,7 @@ impl EmitPlan {
             plan.blocks[block].place = Some(place as u32);
             plan.blocks[block].exit = branches::exit(&graph, block, plan.order.get(place + 1).copied());
         }
-        plan
+        (plan, graph.frequencies)
     }
 
     /// The blocks that are emitted, the entry first.

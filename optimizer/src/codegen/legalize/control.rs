@@ -4,14 +4,12 @@
 //! own; most end up empty and are never emitted.
 
 use cranelift_entity::SecondaryMap;
-use ir_syntax::Module;
-use ir_syntax::graph::{Cfg, Dominators};
+use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{self, BinaryOp, Block, Function, Op};
 use rustc_hash::FxHashMap;
 
 use super::{Lowering, constants, entry, exceptions, switch};
 use crate::analysis::frequency::Frequencies;
-use crate::analysis::loops::Loops;
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{BlockId, Definition, Exit, Value, Values};
 use crate::codegen::registers::Room;
@@ -25,7 +23,7 @@ const REPEATS: f32 = 2.0;
 pub(crate) struct Flow<'a> {
     pub(crate) plan: &'a EmitPlan,
     cfg: Cfg,
-    frequencies: Frequencies,
+    frequencies: &'a Frequencies,
     /// The IR block that is being lowered.
     pub(crate) block: Block,
     first_blocks: SecondaryMap<Block, BlockId>,
@@ -41,9 +39,8 @@ pub(crate) struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    pub(crate) fn new(module: &Module, function: &Function, plan: &'a EmitPlan) -> Self {
+    pub(crate) fn new(function: &Function, plan: &'a EmitPlan, frequencies: &'a Frequencies) -> Self {
         let cfg = Cfg::new(function);
-        let frequencies = Frequencies::new(module, function, &cfg, &Loops::new(&cfg, &Dominators::new(&cfg)));
         let (first_blocks, phi_inputs, placed, dispatch, actions) = Default::default();
         Self { plan, cfg, frequencies, block: function.entry(), first_blocks, phi_inputs, placed, dispatch, actions }
     }

@@ -41,6 +41,7 @@ use super::requests::Requests;
 use super::scalar::Shapes;
 use super::target::Processor;
 use super::unit::Unit;
+use crate::analysis::frequency::Frequencies;
 use crate::layout::EmitPlan;
 
 /// The state of legalizing one function.
@@ -69,6 +70,7 @@ pub(crate) fn legalize<'a>(
     unit: &'a Unit<'a>,
     function: &'a Function,
     plan: &'a EmitPlan,
+    frequencies: &'a Frequencies,
     target: &'a dyn Processor,
     watched: Option<ir::Value>,
 ) -> Result<Lowered, (Option<ir::Inst>, Unsupported)> {
@@ -85,7 +87,7 @@ pub(crate) fn legalize<'a>(
         code: Builder::default(),
         terms: Terms::new(function),
         own: own.map_err(|error| (None, error))?,
-        flow: Flow::new(module, function, plan),
+        flow: Flow::new(function, plan, frequencies),
     };
     lower_blocks(&mut cx).map_err(|error| (cx.code.source, error))?;
     let watched = watched.and_then(|value| cx.terms.parts_of(value)).unwrap_or_default();

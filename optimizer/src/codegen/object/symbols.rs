@@ -37,6 +37,12 @@ pub(crate) fn symbol(module: &Module, name: Name) -> Result<String> {
     // Labels that the back end makes up start with `.L` and a letter, so none can equal a private symbol.
     let linkage = module.global(name).map(|global| global.linkage);
     let is_private = linkage == Some(Linkage::Private);
+    if !is_private
+        && matches!(name, Name::Text(_))
+        && let Ok(spelled) = quoted(&text)
+    {
+        return Ok(spelled);
+    }
     let prefix =
         [if is_private { ".L." } else { "" }, if matches!(name, Name::Number(_)) { "__unnamed_" } else { "" }].concat();
     let whole = [prefix.as_bytes(), text.strip_prefix(b"\x01").unwrap_or(&text)].concat();
