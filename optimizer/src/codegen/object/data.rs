@@ -75,7 +75,9 @@ impl Data<'_> {
         if let Some(key) = ["bss-section", "data-section", "rodata-section", "relro-section"].iter().find(is_set) {
             return unsupported(format!("a variable with \"{key}\""));
         }
-        self.text += &binding_directives(global, &name);
+        if is_emitted(global) || global.linkage == Linkage::ExternWeak {
+            self.text += &binding_directives(global, &name);
+        }
         match (&global.kind, initializer) {
             (&GlobalKind::Alias(target), _) => {
                 let is_function = matches!(self.module.context().kind(global.value_type), TypeKind::Function { .. });

@@ -198,7 +198,6 @@ pub(crate) fn binding_directives(global: &Global, symbol: &str) -> String {
     let binding = match global.linkage {
         Linkage::Private | Linkage::Internal => None,
         _ if is_common(global) => None,
-        Linkage::External | Linkage::AvailableExternally if !is_emitted(global) => None,
         Linkage::External | Linkage::Appending | Linkage::AvailableExternally => Some("globl"),
         _ => Some("weak"),
     };
