@@ -60,7 +60,8 @@ pub(crate) fn select<I: Isa>(isa: &I, low: &mut Function, combined: &Combined) -
     let has_wide_values = (0..).zip(&uses).any(|(value, &count)| count > 0 && low.room(Value(value)) == Room::Wide);
     let facts = Facts { uses, widths: combined.widths.clone(), epochs, has_wide_values };
     let (mut conditions, mut bodies) = (vec![None; low.blocks.len()], vec![Vec::new(); low.blocks.len()]);
-    let (demanded, (open, made, operands, lines)) = (vec![None; low.value_count()], Default::default());
+    let (demanded, (open, made)) = (vec![None; low.value_count()], Default::default());
+    let (operands, lines) = (Vec::with_capacity(3 * low.insts.len()), Vec::with_capacity(low.insts.len()));
     let mut selection =
         Selection { isa, low, facts, demanded, block: 0, epoch, open, made, operands, lines, labels: 0 };
     for &block in graph.order.iter().rev() {
@@ -98,7 +99,8 @@ impl<I: Isa> Selection<'_, I> {
 
     /// The block's instructions, of which the exit's have been made.
     fn body(&mut self) -> Vec<Instruction> {
-        let mut reversed: Vec<Instruction> = self.made.drain(..).rev().collect();
+        let mut reversed = Vec::with_capacity(self.low.blocks[self.block].insts.len() + 2);
+        reversed.extend(self.made.drain(..).rev());
         let mut arrives = false;
         for id in self.low.blocks[self.block].insts.clone().into_iter().rev() {
             let inst = self.low.inst(id).clone();
@@ -336,6 +338,8 @@ fn needs_instance(low: &Function, operand: Operand) -> bool {
 fn assemble(low: &mut Function, graph: &Graph, bodies: Vec<Vec<Instruction>>, operands: &[Operand]) -> Code {
     let current = |low: &Function, operand: &Operand| Operand { value: low.current(operand.value), ..*operand };
     let mut code = Code { order: allocation_order(low), blocks: vec![0..0; low.blocks.len()], ..Code::default() };
+    code.instructions.reserve(bodies.iter().map(Vec::len).sum::<usize>() * 9 / 8);
+    code.operands.reserve(operands.len() * 9 / 8);
     let mut instances = Instances::default();
     for &block in &code.order {
         let frequency = |block: BlockId| low.blocks[block].frequency;

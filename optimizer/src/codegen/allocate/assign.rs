@@ -1,14 +1,14 @@
 //! Gives pieces their registers.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use std::collections::BinaryHeap;
 
 use super::Setting;
 use super::cut::Network;
-use super::points::{self, Layout, Point, Range, STEP};
+use super::points::{self, Layout, Point, Range, Ranges, STEP};
 use super::regions::Splitter;
-use super::webs::{Hint, Use, Webs};
+use super::webs::{Hint, Use, Uses, Webs};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::Function;
 use crate::codegen::machine::{Code, Role};
@@ -23,6 +23,8 @@ const WORK_PER_INSTRUCTION: usize = 400;
 const FREE_WORK: usize = 1 << 20;
 /// With more values alive than this at an average instruction, no piece may be longer than this either.
 const CROWD: u32 = 256;
+/// Uses that cost less than this are not worth a region.
+const NEGLIGIBLE: f32 = 1.0 / 512.0;
 /// What saving a register and restoring it cost.
 const SAVE_COST: f32 = 1.2;
 
@@ -95,8 +97,8 @@ enum Stage {
 
 struct Piece {
     web: usize,
-    ranges: Vec<Range>,
-    uses: Vec<Use>,
+    ranges: Ranges,
+    uses: Uses,
     stage: Stage,
     rounds: u8,
     weight: f32,
@@ -105,7 +107,7 @@ struct Piece {
 
 pub(crate) struct Assigned {
     /// For each web, where it is in which register, in order.
-    pub(crate) held: Vec<Vec<(Range, Reg)>>,
+    pub(crate) held: Vec<SmallVec<[(Range, Reg); 2]>>,
     pub(crate) occupancy: Occupancy,
 }
 
@@ -144,6 +146,7 @@ pub(crate) fn assign(
     let (untouched, (pieces, queue, network)) = (preserved - union(&occupancy.fixed), Default::default());
     let mut assigner =
         Assigner { layout, webs, setting, occupancy, pieces, queue, untouched, preserved, save_cost, longest, network };
+    assigner.pieces.reserve(webs.all.len() * 5 / 4);
     let outside = frameless(layout);
     for (id, web) in webs.all.iter().enumerate() {
         if web.is_unbounded || length(&web.ranges) > longest {
@@ -158,7 +161,7 @@ pub(crate) fn assign(
     while let Some((_, std::cmp::Reverse(piece))) = assigner.queue.pop() {
         assigner.serve(piece)?;
     }
-    let mut held = vec![Vec::new(); webs.all.len()];
+    let mut held = vec![SmallVec::new(); webs.all.len()];
     for piece in &assigner.pieces {
         held[piece.web].extend(
             piece.register.iter().flat_map(|&register| piece.ranges.iter().map(move |&range| (range, register))),
@@ -169,8 +172,8 @@ pub(crate) fn assign(
 }
 
 /// The points before any prologue.
-fn frameless(layout: &Layout) -> Vec<Range> {
-    let mut ranges = Vec::new();
+fn frameless(layout: &Layout) -> Ranges {
+    let mut ranges = Ranges::new();
     for block in layout.blocks.iter().filter(|_| layout.blocks.iter().next().is_some_and(|entry| !entry.is_framed)) {
         if !block.is_framed {
             points::append(&mut ranges, block.points);
@@ -182,8 +185,8 @@ fn frameless(layout: &Layout) -> Vec<Range> {
 }
 
 /// The parts of `ranges` that are outside `others`, and those inside.
-fn partition(ranges: &[Range], others: &[Range]) -> [Vec<Range>; 2] {
-    let [mut outside, mut inside] = [Vec::new(), Vec::new()];
+fn partition(ranges: &[Range], others: &[Range]) -> [Ranges; 2] {
+    let [mut outside, mut inside] = [Ranges::new(), Ranges::new()];
     for &Range { mut start, end } in ranges {
         for other in
             others[others.partition_point(|other| other.end <= start)..].iter().take_while(|other| other.start < end)
@@ -197,7 +200,7 @@ fn partition(ranges: &[Range], others: &[Range]) -> [Vec<Range>; 2] {
     [outside, inside]
 }
 
-fn uses_in(ranges: &[Range], uses: &[Use]) -> Vec<Use> {
+fn uses_in(ranges: &[Range], uses: &[Use]) -> Uses {
     uses.iter().filter(|it| points::find(ranges, it.points.start).is_some()).copied().collect()
 }
 
@@ -211,7 +214,7 @@ fn length(ranges: &[Range]) -> u32 {
 
 impl Assigner<'_> {
     /// Makes a piece that has those of the uses which are in its ranges.
-    fn make(&mut self, web: usize, ranges: Vec<Range>, uses: &[Use], stage: Stage, rounds: u8) -> usize {
+    fn make(&mut self, web: usize, ranges: Ranges, uses: &[Use], stage: Stage, rounds: u8) -> usize {
         let uses = uses_in(&ranges, uses);
         let share = if self.webs.all[web].constant.is_some() { 0.5 } else { 1.0 };
         let weight = if stage == Stage::Single {
@@ -223,7 +226,7 @@ impl Assigner<'_> {
         self.pieces.len() - 1
     }
 
-    fn add(&mut self, web: usize, ranges: Vec<Range>, uses: &[Use], stage: Stage, rounds: u8) {
+    fn add(&mut self, web: usize, ranges: Ranges, uses: &[Use], stage: Stage, rounds: u8) {
         let piece = self.make(web, ranges, uses, stage, rounds);
         self.enqueue(piece);
     }
@@ -346,7 +349,8 @@ impl Assigner<'_> {
             piece.ranges.iter().fold(shunned, |barred, range| barred | union(&self.occupancy.fixed[range.indices()]));
         let (mut best, mut limit, mut work) = (None, piece.weight, 0);
         for register in self.registers(piece.web).filter(|&register| !barred.contains(register)) {
-            let (owners, mut victims, mut heaviest) = (&self.occupancy.owners[register.index()], Vec::new(), 0f32);
+            let (owners, mut victims, mut heaviest) =
+                (&self.occupancy.owners[register.index()], SmallVec::<[u32; 8]>::new(), 0f32);
             let runs = piece
                 .ranges
                 .iter()
@@ -380,7 +384,7 @@ impl Assigner<'_> {
         self.network.work > FREE_WORK + WORK_PER_INSTRUCTION * (self.layout.end() / STEP) as usize
     }
 
-    fn split_by_region(&mut self, web: usize, mut ranges: Vec<Range>, mut uses: Vec<Use>, rounds: u8) {
+    fn split_by_region(&mut self, web: usize, mut ranges: Ranges, mut uses: Uses, rounds: u8) {
         let own = &self.webs.all[web];
         // What is written once can be stored once.
         let store_share = match own.uses.iter().filter(|it| it.writes).count() {
@@ -388,8 +392,9 @@ impl Assigner<'_> {
             1 => 0.3,
             _ => 0.7,
         };
+        let least = NEGLIGIBLE.max(cost(&uses) / 16.0);
         for round in (rounds..2 * MOST_ROUNDS).take(3) {
-            if uses.is_empty() || self.is_over_budget() {
+            if cost(&uses) < least || self.is_over_budget() {
                 break;
             }
             let price = |register| if self.untouched.contains(register) { self.save_cost } else { 0.0 };
@@ -412,10 +417,10 @@ impl Assigner<'_> {
     fn add_local(&mut self, web: usize, uses: &[Use], stage: Stage) {
         let points = Range::new(uses[0].points.start, uses[uses.len() - 1].points.end);
         match points == uses[0].points {
-            true if uses[0].needs_register => self.add(web, vec![points], uses, Stage::Single, 0),
+            true if uses[0].needs_register => self.add(web, smallvec![points], uses, Stage::Single, 0),
             true => {}
             false if length(&[points]) > self.longest => self.split_into_uses(web, uses),
-            false => self.add(web, vec![points], uses, stage, 0),
+            false => self.add(web, smallvec![points], uses, stage, 0),
         }
     }
 

@@ -1,7 +1,5 @@
 //! Minimum cuts, by Dinic's algorithm.
 
-use rustc_hash::FxHashMap;
-
 pub(crate) const SOURCE: u32 = 0;
 pub(crate) const SINK: u32 = 1;
 pub(crate) const INFINITE: f32 = 1e12;
@@ -19,7 +17,9 @@ struct Edge {
 /// Each edge is next to its reverse.
 #[derive(Default)]
 pub(crate) struct Network {
-    nodes: FxHashMap<u32, u32>,
+    /// The junction of each node but the first two, and the reverse.
+    junctions: Vec<u32>,
+    nodes: Vec<u32>,
     firsts: Vec<u32>,
     edges: Vec<Edge>,
     levels: Vec<u32>,
@@ -29,22 +29,28 @@ pub(crate) struct Network {
 
 impl Network {
     pub(crate) fn clear(&mut self) {
-        self.nodes = FxHashMap::default();
+        self.junctions.drain(..).for_each(|junction| self.nodes[junction as usize] = NONE);
         self.clear_edges();
     }
 
     pub(crate) fn clear_edges(&mut self) {
         self.edges.clear();
         self.firsts.clear();
-        self.firsts.resize(self.nodes.len() + 2, NONE);
+        self.firsts.resize(self.junctions.len() + 2, NONE);
     }
 
     /// The node that stands for a junction.
     pub(crate) fn node(&mut self, junction: u32) -> u32 {
-        let next = self.firsts.len() as u32;
-        let node = *self.nodes.entry(junction).or_insert(next);
-        self.firsts.resize(self.nodes.len() + 2, NONE);
-        node
+        if self.nodes.len() <= junction as usize {
+            self.nodes.resize(junction as usize + 1, NONE);
+        }
+        let node = &mut self.nodes[junction as usize];
+        if *node == NONE {
+            *node = self.firsts.len() as u32;
+            self.junctions.push(junction);
+            self.firsts.push(NONE);
+        }
+        *node
     }
 
     /// `forward` is paid if `from` ends on the source's side and `to` does not, and `backward` the other way round.
@@ -55,11 +61,11 @@ impl Network {
         }
     }
 
-    /// Gives the cost of the cut. The source's side is then as small as it can be.
-    pub(crate) fn solve(&mut self) -> f32 {
-        let mut total = 0u64;
+    /// Gives the cost of the cut, whose source's side is then as small as it can be. `None` if that reaches `limit`.
+    pub(crate) fn solve(&mut self, limit: f32) -> Option<f32> {
+        let (mut total, limit, mut path) = (0u64, (limit * UNITS) as u64, Vec::<usize>::new());
         while self.find_levels() {
-            let (mut cursors, mut path, mut node) = (self.firsts.clone(), Vec::<usize>::new(), SOURCE as usize);
+            let (mut cursors, mut node) = (self.firsts.clone(), SOURCE as usize);
             loop {
                 self.work += 1;
                 if node == SINK as usize {
@@ -68,11 +74,12 @@ impl Network {
                         self.edges[edge].left -= flow;
                         self.edges[edge ^ 1].left += flow;
                     }
-                    total = total.saturating_add(flow);
+                    total = Some(total.saturating_add(flow)).filter(|&total| total < limit)?;
                     self.work += path.len();
                     path.truncate(path.iter().position(|&edge| self.edges[edge].left == 0).unwrap_or(0));
                 } else if let Some(&edge) = self.edges.get(cursors[node] as usize) {
-                    if edge.left > 0 && self.levels[edge.to as usize] == self.levels[node] + 1 {
+                    // The sink is taken at any distance, which saves most rounds.
+                    if edge.left > 0 && (edge.to == SINK || self.levels[edge.to as usize] == self.levels[node] + 1) {
                         path.push(cursors[node] as usize);
                     } else {
                         cursors[node] = edge.next;
@@ -85,7 +92,7 @@ impl Network {
                 node = path.last().map_or(SOURCE, |&edge| self.edges[edge].to) as usize;
             }
         }
-        total as f32 / UNITS
+        Some(total as f32 / UNITS)
     }
 
     /// Each node's distance from the source, along edges with room. Gives whether the sink has one.
@@ -93,7 +100,8 @@ impl Network {
         self.levels.clear();
         self.levels.resize(self.firsts.len(), NONE);
         self.levels[SOURCE as usize] = 0;
-        let (mut queue, mut done) = (vec![SOURCE], 0);
+        let (mut queue, mut done) = (Vec::with_capacity(self.firsts.len()), 0);
+        queue.push(SOURCE);
         while let Some(&node) = queue.get(done) {
             let mut cursor = self.firsts[node as usize];
             while let Some(&Edge { to, next, left }) = self.edges.get(cursor as usize) {
@@ -130,7 +138,7 @@ mod tests {
         for (from, to, cost) in [(SOURCE, a, 9.0), (a, b, 2.0), (b, SINK, 2.0), (a, c, 5.0), (c, SINK, 1.0)] {
             network.connect(from, to, cost, 0.0);
         }
-        assert_eq!(network.solve().round(), 3.0);
+        assert_eq!(network.solve(INFINITE).map(f32::round), Some(3.0));
         assert_eq!([a, b, c].map(|node| network.is_with_source(node)), [true, false, true]);
     }
 }

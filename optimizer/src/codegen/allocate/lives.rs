@@ -1,6 +1,6 @@
 //! Where each value is alive.
 
-use super::points::{self, Layout, Point, Range, STEP};
+use super::points::{self, Layout, Point, Range, Ranges, STEP};
 use crate::codegen::low::{Definition, Function, Value};
 use crate::codegen::machine::{Code, Role, span};
 
@@ -9,7 +9,7 @@ const VISITS_PER_INSTRUCTION: usize = 40;
 const FREE_VISITS: usize = 1 << 20;
 
 pub(crate) struct Lives {
-    pub(crate) ranges: Vec<Vec<Range>>,
+    pub(crate) ranges: Vec<Ranges>,
     /// These are taken to be alive everywhere, and get a register only within a block.
     pub(crate) is_unbounded: Vec<bool>,
 }
@@ -32,7 +32,7 @@ fn occurrences(low: &Function, code: &Code) -> (Vec<u32>, Vec<(Point, bool)>) {
 
 pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
     let (count, (starts, all)) = (low.value_count(), occurrences(low, code));
-    let mut lives = Lives { ranges: vec![Vec::new(); count], is_unbounded: vec![false; count] };
+    let mut lives = Lives { ranges: vec![Ranges::new(); count], is_unbounded: vec![false; count] };
     let mut homes = vec![u32::MAX; count];
     code.order
         .iter()
@@ -63,7 +63,8 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
         }
         if budget == 0 && (is_param || !pending.is_empty()) {
             pending.clear();
-            (lives.ranges[index], lives.is_unbounded[index]) = (vec![Range::new(0, layout.end())], true);
+            (lives.ranges[index], lives.is_unbounded[index]) =
+                (Ranges::from_elem(Range::new(0, layout.end()), 1), true);
             continue;
         }
         while let Some(block) = pending.pop() {

@@ -153,7 +153,10 @@ pub(crate) fn insert(
             gap: 2 * index + u32::from(kind >= Group::Results),
             moves: &mut moves,
         };
-        sequencer.at_once(group.iter().map(|entry| entry.2).collect());
+        match group {
+            &[(.., only)] => sequencer.one(only),
+            _ => sequencer.at_once(group.iter().map(|entry| entry.2).collect()),
+        }
     }
     let passed_through = |&value: &Value| {
         let Some(web) = webs.of(low.current(value)) else { return Vec::new() };
@@ -181,8 +184,9 @@ struct Sequencer<'a> {
 
 impl Sequencer<'_> {
     fn at_once(&mut self, mut pending: Vec<Move>) {
-        if let [only] = pending[..] {
-            return self.one(only);
+        // Mostly none is in another's way.
+        if pending.len() <= 8 && pending.iter().all(|step| pending.iter().all(|other| other.from != step.to)) {
+            return pending.into_iter().for_each(|step| self.one(step));
         }
         let mut readers = FxHashMap::<Place, u32>::default();
         pending.iter().for_each(|step| *readers.entry(step.from).or_default() += 1);

@@ -20,6 +20,9 @@ pub(crate) struct Range {
     pub(crate) end: Point,
 }
 
+/// Most values have one.
+pub(crate) type Ranges = SmallVec<[Range; 2]>;
+
 impl Range {
     pub(crate) fn new(start: Point, end: Point) -> Self {
         Self { start, end }
@@ -47,7 +50,7 @@ pub(crate) fn find(ranges: &[Range], point: Point) -> Option<usize> {
 }
 
 /// Adds a range that starts no earlier than the others.
-pub(crate) fn append(ranges: &mut Vec<Range>, range: Range) {
+pub(crate) fn append(ranges: &mut Ranges, range: Range) {
     match ranges.last_mut() {
         Some(last) if last.end >= range.start => last.end = last.end.max(range.end),
         _ => ranges.push(range),

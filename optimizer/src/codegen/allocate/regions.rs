@@ -5,12 +5,12 @@
 
 use super::assign::Occupancy;
 use super::cut::{INFINITE, Network, SINK, SOURCE};
-use super::points::{self, Block, Layout, Range, STEP};
+use super::points::{self, Block, Layout, Range, Ranges, STEP};
 use super::webs::Use;
 use crate::codegen::registers::{Class, Reg, RegSet};
 
 /// So many registers are tried.
-const CANDIDATES: usize = 3;
+const CANDIDATES: usize = 2;
 
 /// What lies in one block of one of a piece's ranges.
 struct Span<'a> {
@@ -43,7 +43,7 @@ impl<'a> Splitter<'a> {
         ranges: &[Range],
         uses: &'a [Use],
         candidates: &[(Reg, f32)],
-    ) -> Option<(Reg, Vec<Range>)> {
+    ) -> Option<(Reg, Ranges)> {
         self.network.clear();
         let spans = self.spans(ranges, uses);
         let mut promising: Vec<(f32, Reg, f32)> = Vec::new();
@@ -61,14 +61,13 @@ impl<'a> Splitter<'a> {
             let at_home: f32 = spans.iter().map(|span| self.price(span, register)).sum();
             let least = best.as_ref().map_or(at_home / 1024.0, |best| best.0);
             if at_home - price > least
-                && let gain = at_home - price - self.network.solve()
-                && gain > least
+                && let Some(cut) = self.network.solve(at_home - price - least)
             {
-                best = Some((gain, register, self.network.sides()));
+                best = Some((at_home - price - cut, register, self.network.sides()));
             }
         }
         let (_, register, sides) = best?;
-        let mut region = Vec::new();
+        let mut region = Ranges::new();
         spans.iter().for_each(|span| self.cover(span, register, &sides, &mut region));
         (!region.is_empty()).then_some((register, region))
     }
@@ -136,7 +135,7 @@ impl<'a> Splitter<'a> {
     }
 
     /// Keeps the register from the block's start as far as uses can be reached, and likewise back from its end.
-    fn cover(&self, span: &Span<'_>, register: Reg, sides: &[bool], region: &mut Vec<Range>) {
+    fn cover(&self, span: &Span<'_>, register: Reg, sides: &[bool], region: &mut Ranges) {
         let [enters, leaves] = [span.entry, span.exit].map(|node| node.is_some_and(|node| sides[node as usize]));
         let (Range { start, end }, block_end) = (span.points, span.block.points.end);
         let is_free = |start, end| start >= end || !self.occupancy.busy_in(Range::new(start, end)).contains(register);

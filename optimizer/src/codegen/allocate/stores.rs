@@ -40,7 +40,7 @@ pub(crate) fn place(web: &Web, held: &[(Range, Reg)], layout: &Layout, network: 
             }
         }
     }
-    network.solve();
+    network.solve(f32::INFINITY);
     let is_cut = |&(origin, goal): &(Origin, u32)| network.is_with_source(origin.node) && !network.is_with_source(goal);
     runs.into_iter().filter(is_cut).map(|(origin, _)| (origin.point, origin.register)).collect()
 }

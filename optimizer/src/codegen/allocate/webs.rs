@@ -1,7 +1,9 @@
 //! Joins the values that copies connect, where their lives do not overlap.
 
+use smallvec::SmallVec;
+
 use super::lives::Lives;
-use super::points::{self, Layout, Point, Range, STEP};
+use super::points::{self, Layout, Point, Range, Ranges, STEP};
 use crate::codegen::low::{Definition, Function, Value};
 use crate::codegen::machine::{Code, Role};
 use crate::codegen::registers::{Reg, Room};
@@ -29,9 +31,11 @@ pub(crate) struct Use {
     pub(crate) hint: Hint,
 }
 
+pub(crate) type Uses = SmallVec<[Use; 2]>;
+
 pub(crate) struct Web {
-    pub(crate) ranges: Vec<Range>,
-    pub(crate) uses: Vec<Use>,
+    pub(crate) ranges: Ranges,
+    pub(crate) uses: Uses,
     pub(crate) room: Room,
     pub(crate) constant: Option<Value>,
     pub(crate) is_unbounded: bool,
@@ -57,7 +61,7 @@ fn overlap(few: &[Range], many: &[Range]) -> bool {
     })
 }
 
-fn absorb(many: &mut Vec<Range>, few: Vec<Range>) {
+fn absorb(many: &mut Ranges, few: Ranges) {
     for range in few {
         let (first, last) = (
             many.partition_point(|other| other.end < range.start),
@@ -66,7 +70,8 @@ fn absorb(many: &mut Vec<Range>, few: Vec<Range>) {
         let whole = many[first..last]
             .iter()
             .fold(range, |whole, other| Range::new(whole.start.min(other.start), whole.end.max(other.end)));
-        many.splice(first..last, [whole]);
+        many.drain(first..last);
+        many.insert(first, whole);
     }
 }
 
@@ -104,7 +109,8 @@ fn coalesce(low: &Function, code: &Code, layout: &Layout, lives: &mut Lives) -> 
 impl Webs {
     pub(crate) fn new(low: &Function, code: &Code, layout: &Layout, mut lives: Lives) -> Self {
         let mut leaders = coalesce(low, code, layout, &mut lives);
-        let mut webs = Self { all: Vec::new(), of_value: vec![u32::MAX; leaders.len()] };
+        let mut webs =
+            Self { all: Vec::with_capacity(code.instructions.len()), of_value: vec![u32::MAX; leaders.len()] };
         for (index, ranges) in lives.ranges.into_iter().enumerate().filter(|(_, ranges)| !ranges.is_empty()) {
             let value = Value(index as u32);
             let constant =
@@ -112,7 +118,7 @@ impl Webs {
             webs.of_value[index] = webs.all.len() as u32;
             webs.all.push(Web {
                 ranges,
-                uses: Vec::new(),
+                uses: Uses::new(),
                 room: low.room(value),
                 constant,
                 is_unbounded: lives.is_unbounded[index],

@@ -131,7 +131,7 @@ pub(crate) fn arrange<I: Isa>(input: &Allocated<'_, I>) -> Arranged<I::Opcode> {
         input,
         low,
         code: Sequence {
-            statements: Vec::new(),
+            statements: Vec::with_capacity(2 * input.selected.code.instructions.len()),
             source: Source::Header,
             block: 0,
             labels: input.selected.labels,

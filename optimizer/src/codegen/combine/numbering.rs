@@ -8,7 +8,8 @@ use super::refresh_args;
 use crate::codegen::low::{Effect, Function, Graph, InstId, Op, Values};
 
 pub(crate) fn merge_equal(function: &mut Function, graph: &Graph) {
-    let mut seen = FxHashMap::<(Op, Values), InstId>::default();
+    let mut seen =
+        FxHashMap::<(Op, Values), InstId>::with_capacity_and_hasher(function.insts.len() / 2, Default::default());
     for &block in &graph.order {
         for id in function.blocks[block].insts.clone() {
             let inst = function.inst(id);

@@ -89,6 +89,7 @@ pub(crate) fn legalize<'a>(
         own: own.map_err(|error| (None, error))?,
         flow: Flow::new(function, plan, frequencies),
     };
+    cx.code.function.reserve(function.inst_capacity(), function.block_capacity());
     lower_blocks(&mut cx).map_err(|error| (cx.code.source, error))?;
     let watched = watched.and_then(|value| cx.terms.parts_of(value)).unwrap_or_default();
     Ok(Lowered { function: cx.code.function, watched })

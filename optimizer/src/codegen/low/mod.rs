@@ -274,6 +274,13 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    /// Makes room for the code of a function with so many instructions and blocks.
+    pub(crate) fn reserve(&mut self, insts: usize, blocks: usize) {
+        self.insts.reserve(insts);
+        self.values.reserve(2 * insts);
+        self.blocks.reserve(3 * blocks);
+    }
+
     pub(crate) fn value_count(&self) -> usize {
         self.values.len()
     }
