@@ -28,6 +28,7 @@ mod native_compilers;
 mod native_formats;
 mod native_listing;
 mod native_requests;
+mod native_slots;
 mod native_vectors;
 mod pass_budgets;
 mod pass_logs;

@@ -184,6 +184,10 @@ impl<I: Isa> Selection<'_, I> {
 
     /// Says that an instruction's result is in this value.
     pub(crate) fn define(&mut self, result: Value, value: Value) {
+        // A user of the result may have been let read a whole vector from its slot.
+        if self.low.room(result) >= Room::Vector && self.low.constant(value).is_none() {
+            self.low.grow(value, Room::Vector);
+        }
         self.demand(value, self.demanded(result).unwrap_or(Size::Wide));
         self.low.replace(result, value);
     }

@@ -74,7 +74,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
             let llc = arguments.input.llvm(&config).tool("llc", module, &never).map_err(explain)?;
             let assembly = llc.compile(module, &text, arguments.target.as_deref(), arguments.syntax)?;
             complain(&format!("compiled by {}", llc.title()));
-            return Ok(files::write(arguments.output.as_deref(), [&assembly[..]])?);
+            return Ok(files::write_derived(&arguments.input.file, arguments.output.as_deref(), [&assembly[..]])?);
         }
         (_, Some(refusal)) => return Err(format!("{refusal}; --backend llc uses your LLVM instead").into()),
         _ => {}
@@ -91,5 +91,5 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     if arguments.time_passes {
         super::opt::show_times(&assembly.times);
     }
-    Ok(files::write(arguments.output.as_deref(), [assembly.text.as_bytes()])?)
+    Ok(files::write_derived(&arguments.input.file, arguments.output.as_deref(), [assembly.text.as_bytes()])?)
 }

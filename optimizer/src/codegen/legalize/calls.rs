@@ -217,7 +217,8 @@ fn prepare(cx: &mut Lowering<'_>, mut site: Site, ty: Type) -> Result<Prepared> 
     let places = result_places(cx, site.convention, ty)?;
     let mut returned = Returned { ty, places: places.clone().unwrap_or_default(), address: None, error_slot: None };
     if places.is_none() {
-        let slot = stack::slot(cx, cx.size_of(ty)?, STACK_ALIGN)?;
+        let align = cx.types.align(ty).map_or(1, |align| align.bytes()).max(STACK_ALIGN);
+        let slot = stack::aligned_slot(cx, cx.size_of(ty)?, align)?;
         site.arguments.insert(0, (cx.single(Type::PTR, slot), hidden_result(site.convention)));
         returned.address = Some(slot);
     }

@@ -58,7 +58,8 @@ pub(crate) fn declare_blocks(cx: &mut Lowering<'_>) -> Result<Vec<Block>> {
     blocks.retain(|&block| !plan.is_hopped_over(block));
     for &block in &blocks {
         let id = cx.code.add_block(cx.flow.frequencies.of(block) as f32, []);
-        for inst in function.insts(block).take_while(|&inst| matches!(function.op(inst), Op::Phi | Op::LandingPad)) {
+        let code = function.insts(block).filter(|&inst| !function.op(inst).is_debug());
+        for inst in code.take_while(|&inst| matches!(function.op(inst), Op::Phi | Op::LandingPad)) {
             cx.code.source = Some(inst);
             let low = &mut cx.code.function;
             let rooms = cx.shapes.rooms(function.ty(inst))?.into_iter();

@@ -3,7 +3,7 @@
 use ir_syntax::ir::{self, AttributeKind, CallingConvention, Function, Type};
 use ir_syntax::meaning::Intrinsic;
 
-use super::{Lowering, calls, memory, stack};
+use super::{Lowering, calls, memory, stack, vectors};
 use crate::codegen::abi::{Arguments, Convention, Location, Passing, ResultPlace};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Area, Exit, Inst, Op, Transfer, Value, Values};
@@ -149,7 +149,7 @@ pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
             cx.own.result_address = parts.first().copied();
         }
         if index >= hidden {
-            let term = cx.term(ty, parts);
+            let term = vectors::received(cx, ty, parts)?;
             cx.terms.params.push(term);
         }
     }

@@ -73,7 +73,7 @@ fn action(cx: &mut Lowering<'_>, block: Block) -> Result<usize> {
         return Ok(known);
     }
     let function = cx.function;
-    let pad = function.first_non_phi(block).filter(|&pad| function.op(pad) == ir::Op::LandingPad);
+    let pad = function.insts(block).find(|&pad| function.op(pad) == ir::Op::LandingPad);
     let Some(pad) = pad else { return unsupported("exception handling with funclets") };
     if cx.shapes.rooms(function.ty(pad))?[..] != [Room::Int; 2] {
         return unsupported("a `landingpad` that gives other than a pointer and a selector");

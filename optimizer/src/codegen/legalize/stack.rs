@@ -26,6 +26,25 @@ pub(crate) fn slot(cx: &mut Lowering<'_>, size: u64, align: u64) -> Result<Value
     reserve(cx, size, align).map(|offset| cx.code.function.frame_address(Area::Locals, offset))
 }
 
+/// Likewise, with any alignment.
+pub(crate) fn aligned_slot(cx: &mut Lowering<'_>, size: u64, align: u64) -> Result<Value> {
+    let start = slot(cx, size.saturating_add(slack(align)), align.min(STACK_ALIGN))?;
+    Ok(align_up(cx, start, align))
+}
+
+/// How far the next address with this alignment may be from one that is aligned as the stack is.
+fn slack(align: u64) -> u64 {
+    align.saturating_sub(STACK_ALIGN)
+}
+
+fn align_up(cx: &mut Lowering<'_>, start: Value, align: u64) -> Value {
+    if slack(align) == 0 {
+        return start;
+    }
+    let top = cx.code.offset(start, slack(align) as i64);
+    cx.code.int_with(BinaryOp::And, Quad, top, -(align as i64))
+}
+
 /// One of three places of 16 bytes among the locals, for values on their way within one instruction's code.
 pub(crate) fn scratch(cx: &mut Lowering<'_>, index: usize) -> Result<i32> {
     let start = if let Some(start) = cx.own.scratch { start } else { reserve(cx, 48, 16)? };
@@ -43,24 +62,19 @@ pub(crate) fn alloca(cx: &mut Lowering<'_>, inst: ir::Inst, ty: Type, align: Opt
     if align > MAX_ALIGN {
         return unsupported("a stack slot aligned beyond 16 MiB");
     }
-    let slack = align.saturating_sub(STACK_ALIGN);
-    let mut address = match count.map_or(Some(1), |count| function.unsigned_constant(count)) {
+    let address = match count.map_or(Some(1), |count| function.unsigned_constant(count)) {
         Some(count) if function.block_of(inst) == function.entry() => {
-            let bytes = size.saturating_mul(count.min(u64::MAX.into()) as u64).saturating_add(slack);
-            slot(cx, bytes, align.min(STACK_ALIGN))?
+            aligned_slot(cx, size.saturating_mul(count.min(u64::MAX.into()) as u64), align)?
         }
         _ => {
             let count = match count {
                 Some(count) => cx.operand(count).and_then(|count| cx.extended(count, false, Quad))?,
                 None => cx.code.constant(1),
             };
-            grow(cx, count, size, slack)?
+            let start = grow(cx, count, size, slack(align))?;
+            align_up(cx, start, align)
         }
     };
-    if slack > 0 {
-        let top = cx.code.offset(address, slack as i64);
-        address = cx.code.int_with(BinaryOp::And, Quad, top, -(align as i64));
-    }
     Ok(cx.single(function.ty(inst), address))
 }
 

@@ -298,6 +298,11 @@ impl Function {
         self.values[value.index()].1
     }
 
+    /// Gives a value at least so much room.
+    pub(crate) fn grow(&mut self, value: Value, room: Room) {
+        self.values[value.index()].1 = room.max(self.room(value));
+    }
+
     pub(crate) fn inst(&self, id: InstId) -> &Inst {
         &self.insts[id as usize]
     }

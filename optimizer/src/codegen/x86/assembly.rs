@@ -41,7 +41,11 @@ fn named(codes: &str) -> Option<Reg> {
         .iter()
         .position(|letter| *letter == codes)
         .map(|index| [RAX, RBX, RCX, RDX, RSI, RDI][index]);
-    lettered.or_else(|| registers::named(braced(codes)?)).or((codes == "^Yz").then_some(registers::XMM[0]))
+    // Such a name gives the whole register, which will do only for a clobber.
+    let is_low = |name: &&str| !HIGH_BYTES.iter().any(|high| high.eq_ignore_ascii_case(name));
+    lettered
+        .or_else(|| registers::named(braced(codes).filter(is_low)?))
+        .or((codes == "^Yz").then_some(registers::XMM[0]))
 }
 
 /// `{@ccz}` and the like.

@@ -5,7 +5,7 @@
 
 use super::opcodes::Opcode::{self, *};
 use super::opcodes::{Flags, Mnemonic, Variant};
-use super::registers::Cc;
+use super::registers::{Cc, RSP};
 use crate::codegen::arrange::{Kind, Statement};
 use crate::codegen::machine::Arg::{Immediate, Memory, Real};
 use crate::codegen::machine::{Action, Address, Arg, Base, Register};
@@ -108,6 +108,8 @@ fn merge(first: &Line, second: &Line, flags: FlagUse) -> Option<Line> {
         (Address::at(original, 0), |register| Register::Real(if register == copy { original } else { register }));
     let sum = match (second, right) {
         _ if flags != FlagUse::None || !matches!(left, Real(to, Long | Quad) if to == copy) => return None,
+        // It cannot be an index.
+        _ if original == RSP || matches!(right, Real(RSP, _)) => return None,
         (Add, Real(other, _)) => Address { index: Some((real(other), 1)), ..start },
         (Add, Immediate(addend)) => Address { offset: addend as i32, ..start },
         (Shl, Immediate(1)) => Address { index: Some((real(copy), 1)), ..start },

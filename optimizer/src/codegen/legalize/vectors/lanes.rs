@@ -65,7 +65,12 @@ pub(crate) fn lane(cx: &mut Lowering<'_>, vector: Term, index: usize) -> Result<
         _ if code.function.is_undefined(register) => number_in(code, class, shape.lane, 0),
         _ => {
             let half = if shape.size == Size::Wide { code.half(register, index >= narrow.lanes()) } else { register };
-            code.value(Op::Packed(PackedOp::Extract((index % narrow.lanes()) as u8), narrow), &[half], scalar.room())
+            let extract = Op::Packed(PackedOp::Extract((index % narrow.lanes()) as u8), narrow);
+            if code.function.is_undefined(half) {
+                number_in(code, class, shape.lane, 0)
+            } else {
+                code.value(extract, &[half], scalar.room())
+            }
         }
     };
     Ok(cx.single(element, value))

@@ -9,7 +9,7 @@ pub(crate) mod lanes;
 mod masked;
 mod shuffles;
 
-use ir_syntax::ir::{CastOp, Op, Type};
+use ir_syntax::ir::{CastOp, Op, Type, TypeKind};
 use smallvec::SmallVec;
 
 pub(crate) use self::casts::mask_parts;
@@ -20,6 +20,14 @@ use crate::codegen::low::{self, Builder, PackedOp, Value, Values};
 pub(crate) fn lane_count(cx: &Lowering<'_>, ty: Type) -> Result<usize> {
     cx.shapes.leaves(ty)?;
     Ok(cx.types.element_count(ty).unwrap_or(0) as usize)
+}
+
+/// A value from another function's registers. In LLVM's code, only the lowest bit of a mask's lane counts.
+pub(crate) fn received(cx: &mut Lowering<'_>, ty: Type, parts: Values) -> Result<Term> {
+    let Some(packing) = cx.shapes.packing(ty).filter(|packing| packing.is_mask) else { return Ok(cx.term(ty, parts)) };
+    let (element, len) = (Type::int(packing.shape.lane.bits()), packing.len as u32);
+    let lanes = cx.term(cx.context.ty(TypeKind::Vector { element, len, scalable: false }), parts);
+    operation(cx, Op::Cast(CastOp::Trunc), ty, &[lanes])
 }
 
 /// Combines the registers of terms of one shape, place by place.

@@ -247,7 +247,9 @@ impl Selector<'_> {
         }
         let (result, target) = self.modify(left, Room::of(Class::Float, size), size);
         let input = if right.is_some_and(|right| right.0 == left.into()) { Some(target) } else { read_right(self) };
-        if mnemonic.0.row().form == Form::Commutes && matches!(right, Some((Source::Register(_), _))) {
+        // After a swap, the left value may be read from its slot.
+        let may_swap = matches!(right, Some((Source::Register(_), _))) && self.low.room(left).size() >= size;
+        if mnemonic.0.row().form == Form::Commutes && may_swap {
             self.commute();
         }
         let args = [target].into_iter().chain(input).chain(immediate.map(|byte| Arg::Immediate(byte.into())));

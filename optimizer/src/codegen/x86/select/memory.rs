@@ -24,7 +24,7 @@ pub(crate) fn load(s: &mut Selector<'_>, access: Access, args: &[Value], class: 
 
 pub(crate) fn store(s: &mut Selector<'_>, access: Access, args: &[Value]) {
     let (value, size, address) = (args[0], access.size, s.accessed(access, &args[1..]));
-    if s.low.is_undefined(value) || access.ordering.is_none() && update_in_place(s, size, address, value) {
+    if access.ordering.is_none() && update_in_place(s, size, address, value) {
         return;
     }
     let bits = s
