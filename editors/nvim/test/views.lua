@@ -51,9 +51,9 @@ end
 function tests.a_broken_function_shows_its_error_alone(editor)
   editor:open('scale.ll', 20)
   editor:type('A oops<Esc>3G:Irlsp preview<CR>')
-  editor:sees('1234(%')
+  editor:sees('$1234,')
   editor:type('20G')
-  editor:loses('1234(%')
+  editor:loses('$1234,')
   editor:sees('error')
 end
 

@@ -254,6 +254,18 @@ test("the preview opens from a code lens, and follows edits and the cursor", asy
   assert.equal(await code.line(NATIVE, "4242").count(), 0);
 });
 
+test("hover in the preview says what an instruction does", async () => {
+  await code.open("scale.ll", 20);
+  await code.run("irlsp: Show Native Code");
+  await code.line(NATIVE, "4242").waitFor();
+  await code.line(NATIVE, "ret").click();
+  await code.page.keyboard.press("End");
+  await code.page.keyboard.press("ArrowLeft");
+  await code.run("Show or Focus Hover");
+  await code.page.locator(".monaco-hover", { hasText: "Pops an address" }).waitFor();
+  await code.page.keyboard.press("Escape");
+});
+
 test("the preview highlights matching lines both ways", async () => {
   await code.open("sum.ll", 6);
   await code.run("irlsp: Show Native Code");
