@@ -196,7 +196,9 @@ function tests.the_preview_counts_a_loop_and_explains_an_instruction(editor)
   editor:open('sum.ll', 28)
   editor:act('Show native code')
   editor:sees('instructions per iteration')
-  editor:type('<C-w>l/ ret<CR>K')
+  editor:type('<C-w>l/ret$<CR>')
+  editor:until_true('vim.trim(vim.fn.getline(".")) == "ret"')
+  editor:type('K')
   editor:sees('Pops an address')
 end
 
