@@ -424,7 +424,7 @@ test("a log that starts with warnings is a pass log", async () => {
 test("in a lit test, a pass is only shown, and hints have a switch of their own", async () => {
   await code.open("lit.ll", 16);
   await code.run("irlsp: Apply Pass…");
-  await code.row("mem2reg").waitFor();
+  await code.row("forwprop").waitFor();
   await code.picker.fill("llvm:instcombine");
   await code.line("after.ll", "ret i32 %x").waitFor();
   await code.page.keyboard.press("Enter");
