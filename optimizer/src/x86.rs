@@ -3,11 +3,22 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use ir_syntax::ir::Function;
+use ir_syntax::ir::{Function, Value};
 use ir_syntax::{Diagnostic, Located, Module};
 
-use crate::codegen;
-pub use crate::codegen::{Assembly, Home, Listing, STAGES, Syntax, demangle, home, supports_target};
+use crate::codegen::{self, Platform};
+pub use crate::codegen::{Assembly, Home, Listing, STAGES, Syntax, demangle};
+
+/// Whether a triple is x86-64 Linux, or leaves open what it is.
+pub fn supports_target(triple: &str) -> bool {
+    Platform::named(triple) == Some(Platform::X86Linux)
+}
+
+/// Finds a value in its function's code. It takes as long as compiling the function, which must have no error. `None`
+/// if that fails.
+pub fn home(module: &Module, function: &Function, value: Value) -> Option<Home> {
+    codegen::require_x86(module).ok().and_then(|()| codegen::home(module, function, value, None))
+}
 
 /// One function's code for reading, with no directives. The function must have no error.
 ///
@@ -27,6 +38,7 @@ pub fn preview_until(
     syntax: Syntax,
     cancelled: &AtomicBool,
 ) -> Result<Option<Listing>, Diagnostic> {
+    codegen::require_x86(module)?;
     codegen::preview(module, function, syntax.into(), cancelled)
 }
 
@@ -39,5 +51,6 @@ pub fn assemble(
     only: Option<Located<'_, Arc<Function>>>,
     syntax: Syntax,
 ) -> Result<Assembly, Vec<Diagnostic>> {
+    codegen::require_x86(module).map_err(|error| vec![error])?;
     codegen::assemble(module, only, syntax.into())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ir_syntax::dialect::Versions;
-use ir_syntax::{Code, Options, Reading, nearest};
+use ir_syntax::{Code, Module, Options, Reading, nearest};
 use optimizer::codegen;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -17,6 +17,8 @@ pub(crate) struct Config {
     pub(crate) hints: Hints,
     pub(crate) syntax: Syntax,
     pub(crate) backend: Backend,
+    /// The triple that previews take for a file that names none.
+    pub(crate) target: Option<String>,
     pub(crate) llvm: Llvm,
     pub(crate) preview_lens: bool,
     pub(crate) run_lens: bool,
@@ -34,7 +36,7 @@ pub(crate) struct Config {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Backend {
-    /// irlsp's own x86-64 back end
+    /// irlsp's own back end, for x86-64 and AArch64
     #[default]
     Builtin,
     /// Your LLVM's `llc`, for any target
@@ -159,6 +161,7 @@ impl Default for Config {
             hints: Hints { emit_order: true, ..Hints::default() },
             syntax: Syntax::Att,
             backend: Backend::Builtin,
+            target: None,
             llvm: Llvm::default(),
             preview_lens: true,
             run_lens: true,
@@ -226,6 +229,12 @@ const KEYS: &[(&str, Setter)] = &[
         config.backend = serde_json::from_value(value.clone()).map_err(|_| "\"builtin\" or \"llc\"")?;
         Ok(())
     }),
+    ("preview.target", |config, value| {
+        let is_triple = |text: &&str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
+        let triple = value.as_str().filter(is_triple).ok_or("a triple such as \"aarch64-linux-gnu\"")?;
+        config.target = Some(triple.to_owned()).filter(|triple| !triple.is_empty());
+        Ok(())
+    }),
     ("llvm.directory", |config, value| {
         let directory = value
             .as_str()
@@ -254,6 +263,12 @@ impl Config {
         let mut options = Options::default();
         (options.llvm_version, options.lints, options.reading) = (self.llvm_version, true, reading);
         options
+    }
+
+    /// The triple that previews take in place of the module's.
+    pub(crate) fn target_for(&self, module: &Module) -> Option<&str> {
+        let names_one = module.triple().is_some_and(|triple| !triple.is_empty() && !triple.starts_with(b"unknown"));
+        self.target.as_deref().filter(|_| !names_one)
     }
 
     /// Whether something that is normally a faded hint is to be a warning or an error.

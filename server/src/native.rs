@@ -3,16 +3,16 @@
 use std::sync::atomic::AtomicBool;
 
 use ir_syntax::Module;
-use optimizer::codegen::{self, Options};
+use optimizer::codegen::{self, Options, Platform};
 
 use crate::config::{Backend, Config, Syntax};
 use crate::host::llvm::Toolchain;
 use crate::ide::cursor::InFunction;
 use crate::ide::order::LlcOrder;
-use crate::ide::preview::Preview;
+use crate::ide::preview::{Maker, Preview};
 
 /// What a flag or a request asks for in place of the settings.
-#[derive(Default, serde::Deserialize)]
+#[derive(Clone, Default, serde::Deserialize)]
 pub(crate) struct Choice {
     pub(crate) backend: Option<Backend>,
     pub(crate) target: Option<String>,
@@ -25,27 +25,38 @@ impl Choice {
         self.backend.is_none() && self.target.is_none()
     }
 
+    /// With the settings' target, where neither this nor the file names one.
+    fn completed(&self, config: &Config, module: &Module) -> Self {
+        Self { target: self.target.clone().or_else(|| config.target_for(module).map(str::to_owned)), ..self.clone() }
+    }
+
     fn target(&self, module: &Module) -> Option<String> {
         self.target.clone().or_else(|| Some(String::from_utf8_lossy(module.triple()?).into_owned()))
     }
 
-    /// Why the built-in back end cannot serve the target, if it cannot.
-    fn foreign_target(&self, module: &Module) -> Option<String> {
-        let target = self.target(module).filter(|target| !codegen::supports_target(target))?;
-        let target = target.escape_debug();
-        Some(format!("the built-in back end does not support the target `{target}`: it makes code for x86-64 Linux"))
+    /// The error says why the built-in back end cannot serve the target.
+    fn platform(&self, module: &Module) -> Result<Platform, String> {
+        Platform::of(module, self.target.as_deref())
+            .map_err(|what| format!("the built-in back end does not support {what}"))
     }
 
     /// The one that is named, or else `llc` for another target, or else that of the settings.
     pub(crate) fn backend_for(&self, config: &Config, module: &Module) -> Backend {
-        self.backend.unwrap_or_else(|| self.foreign_target(module).map_or(config.backend, |_| Backend::Llc))
+        self.backend
+            .unwrap_or_else(|| self.completed(config, module).platform(module).map_or(Backend::Llc, |_| config.backend))
     }
 
-    /// Only flags send code that is to be linked to `llc`, and never a setting or the file. Also gives the built-in back
-    /// end's objection to the target that they name.
+    /// Code that is to be linked starts with `llc` only where flags say so, and never for a setting or the file. Also
+    /// gives the built-in back end's objection to the target that they name.
     pub(crate) fn backend_for_linking(&self, module: &Module) -> (Backend, Option<String>) {
-        let objection = self.target.as_ref().and_then(|_| self.foreign_target(module));
+        let objection = self.target.as_ref().and_then(|_| self.platform(module).err());
         (self.backend.unwrap_or(if objection.is_some() { Backend::Llc } else { Backend::Builtin }), objection)
+    }
+
+    /// Whether `llc` gets code that is to be linked when the built-in back end lacks a construct. For x86-64 that is an
+    /// error, which scripts rely on.
+    pub(crate) fn falls_back_for_linking(&self, module: &Module) -> bool {
+        self.backend.is_none() && self.platform(module).is_ok_and(|platform| platform != Platform::X86Linux)
     }
 }
 
@@ -68,33 +79,38 @@ impl Compiler<'_> {
         if let Some(missing) = here.module.missing_layout(here.function) {
             return Err(located(missing));
         }
-        let is_llc_wanted = self.choice.backend.unwrap_or(self.config.backend) == Backend::Llc;
+        let choice = &self.choice.completed(self.config, here.module);
+        let is_llc_wanted = choice.backend.unwrap_or(self.config.backend) == Backend::Llc;
         let mut options = Options::from(codegen::Syntax::from(self.syntax()));
-        options.target = self.choice.target.as_deref();
-        let refusal = match self.choice.foreign_target(here.module) {
-            _ if is_llc_wanted => return self.by_llc(here, None),
-            Some(refusal) => refusal,
-            None => match codegen::preview(here.module, here.function, options, self.cancelled) {
-                Ok(listing) => return Ok(Preview::built_in(here, listing.ok_or("the preview was cancelled")?)),
+        options.target = choice.target.as_deref();
+        let refusal = match choice.platform(here.module) {
+            _ if is_llc_wanted => return self.by_llc(here, choice, None),
+            Err(refusal) => refusal,
+            Ok(platform) => match codegen::preview(here.module, here.function, options, self.cancelled) {
+                Ok(listing) => {
+                    let (listing, is_assumed) =
+                        (listing.ok_or("the preview was cancelled")?, choice.target(here.module).is_none());
+                    return Ok(Preview::built_in(here, listing, platform, is_assumed));
+                }
                 Err(error) => located(error),
             },
         };
-        if self.choice.backend.is_some() {
+        if choice.backend.is_some() {
             return Err(refusal);
         }
-        self.by_llc(here, Some(&refusal)).map_err(|why| format!("{refusal}; {why}"))
+        self.by_llc(here, choice, Some(&refusal)).map_err(|why| format!("{refusal}; {why}"))
     }
 
-    fn by_llc(&self, here: &InFunction<'_>, refusal: Option<&str>) -> Result<Preview, String> {
+    fn by_llc(&self, here: &InFunction<'_>, choice: &Choice, refusal: Option<&str>) -> Result<Preview, String> {
         let llc = self.llvm.tool("llc", here.module, self.cancelled)?;
-        let listing = llc.listing(here.module, here.function, self.choice.target.as_deref(), self.syntax())?;
-        let target = self.choice.target(here.module).unwrap_or("this machine (the file names no target)".to_owned());
+        let listing = llc.listing(here.module, here.function, choice.target.as_deref(), self.syntax())?;
+        let target = choice.target(here.module).unwrap_or("this machine (the file names no target)".to_owned());
         let heading = format!("{target}, by {} at -O2 and in its block order", llc.title());
         let source = |inst: Option<_>| inst.map(|inst| here.function.absolute(here.function.span(inst)).start);
         let (lines, sources): (Vec<String>, Vec<_>) =
             listing.lines.into_iter().map(|(line, inst)| (line, source(inst))).unzip();
         let heading = [heading].into_iter().chain(refusal.map(str::to_owned)).collect();
         let order = LlcOrder::new(llc.title(), listing.order);
-        Ok(Preview::new(here, Some(order), heading, &lines.join("\n"), sources))
+        Ok(Preview::new(here, Maker::Llc(order), heading, &lines.join("\n"), sources))
     }
 }

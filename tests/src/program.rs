@@ -1,8 +1,11 @@
 //! Running a module that has a `main`.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use crate::{Finished, Scratch, irlsp, optional_tool, run};
+
+pub const AARCH64: &str = "aarch64-linux-gnu";
 
 /// Through irlsp's back end and `cc`, linked with the C source `helpers`. `None` where that code cannot run.
 pub fn run_natively(module: &str, helpers: &str) -> Option<Finished> {
@@ -10,11 +13,33 @@ pub fn run_natively(module: &str, helpers: &str) -> Option<Finished> {
         return None;
     }
     let scratch = Scratch::default();
-    let mut link = Command::new("cc");
-    link.arg(scratch.write("program.s", irlsp(["asm", "-"], module).success()));
-    link.args((!helpers.is_empty()).then(|| scratch.write("helpers.c", helpers)));
-    run(link.arg("-lm").arg("-o").arg(scratch.path("program")), "").success();
-    Some(run(&mut Command::new(scratch.path("program")), ""))
+    let code = scratch.write("program.s", irlsp(["asm", "-"], module).success());
+    Some(run(&mut Command::new(link(Command::new("cc"), &scratch, &[code], helpers)), ""))
+}
+
+/// Likewise for AArch64, under QEMU.
+pub fn run_emulated(module: &str, helpers: &str) -> Option<Finished> {
+    let (scratch, code) =
+        (Scratch::default(), irlsp(["asm", "-", "--backend", "builtin", "--target", AARCH64], module));
+    link_and_emulate(&scratch, &[scratch.write("program.s", code.success())], helpers)
+}
+
+/// Each target whose code can run here, with what that does.
+pub fn run_on_each_target(module: &str, helpers: &str) -> impl Iterator<Item = (&'static str, Finished)> {
+    let runs = [("x86-64", run_natively(module, helpers)), ("AArch64", run_emulated(module, helpers))];
+    runs.into_iter().filter_map(|(target, finished)| Some((target, finished?)))
+}
+
+/// `inputs` are for the AArch64 compiler, if it and QEMU are installed.
+pub fn link_and_emulate(scratch: &Scratch, inputs: &[PathBuf], helpers: &str) -> Option<Finished> {
+    let (compiler, mut emulator) = (optional_tool("aarch64-linux-gnu-gcc")?, optional_tool("qemu-aarch64")?);
+    Some(run(emulator.args(["-L", "/usr/aarch64-linux-gnu"]).arg(link(compiler, scratch, inputs, helpers)), ""))
+}
+
+fn link(mut compiler: Command, scratch: &Scratch, inputs: &[PathBuf], helpers: &str) -> PathBuf {
+    compiler.args((!helpers.is_empty()).then(|| scratch.write("helpers.c", helpers))).args(inputs);
+    run(compiler.arg("-lm").arg("-o").arg(scratch.path("program")), "").success();
+    scratch.path("program")
 }
 
 /// Through LLVM's `lli`, if it is installed.

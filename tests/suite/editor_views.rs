@@ -78,7 +78,7 @@ fn remarks_are_filtered_and_name_what_their_step_has() {
 #[test]
 fn hints_graph_and_preview_have_one_order() {
     let Some(_) = optional_tool("llc-22") else { return };
-    for target in ["aarch64-linux-gnu", "x86_64-pc-windows-msvc", "wasm32-unknown-unknown", "amdgcn-amd-amdhsa"] {
+    for target in ["riscv64-linux-gnu", "x86_64-pc-windows-msvc", "wasm32-unknown-unknown", "amdgcn-amd-amdhsa"] {
         let mut editor = Editor::with(&format!("target triple = \"{target}\"\n{BORDERED}"));
         let hinted: Vec<String> =
             editor.hint_labels().into_iter().filter(|label| label.starts_with(['#', 'n'])).collect();
@@ -176,7 +176,7 @@ fn clang_stands_in_for_llc() {
     let Some(_) = optional_tool("clang-22") else { return };
     let (scratch, path) = (Scratch::default(), std::env::var_os("PATH").unwrap());
     let clang = std::env::split_paths(&path).map(|folder| folder.join("clang-22")).find(|file| file.is_file()).unwrap();
-    let file = scratch.write("a.ll", format!("target triple = \"arm64-apple-macosx\"\n{BORDERED}"));
+    let file = scratch.write("a.ll", format!("target triple = \"x86_64-apple-macosx\"\n{BORDERED}"));
     std::os::unix::fs::symlink(clang, scratch.path("clang")).unwrap();
     let mut editor = Editor::with_file(&file, json!({ "llvm": { "directory": scratch.path("") } }));
     let preview = editor.ask_at("irlsp/nativePreview", "define", json!({})).unwrap();

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::process::Command;
 
-use harness::{Scratch, irlsp, run, run_natively, run_program};
+use harness::{Scratch, irlsp, run, run_emulated, run_natively, run_on_each_target, run_program};
 
 const WIDTHS: [u32; 12] = [1, 5, 8, 16, 24, 32, 40, 63, 64, 65, 100, 128];
 
@@ -32,8 +32,14 @@ impl Checks {
             define void @check(i1 %ok, i32 %n) {\n  br i1 %ok, label %good, label %bad\ngood:\n  ret void\nbad:\n  \
             call i32 (ptr, ...) @printf(ptr @format, i32 %n)\n  call void @exit(i32 0)\n  unreachable\n}\n";
         let module = format!("{check}{}define i32 @main() {{\n{}  ret i32 0\n}}\n", self.functions, self.main);
-        let wrong = run_natively(&module, "").map(|finished| finished.success()).unwrap_or_default();
-        assert!(wrong.is_empty(), "{}", self.calls[wrong.parse::<usize>().unwrap()]);
+        let runs: Vec<_> = match module.contains("x86_fp80") {
+            true => run_natively(&module, "").map(|finished| ("x86-64", finished)).into_iter().collect(),
+            false => run_on_each_target(&module, "").collect(),
+        };
+        for (target, finished) in runs {
+            let wrong = finished.success();
+            assert!(wrong.is_empty(), "on {target}, {}", self.calls[wrong.parse::<usize>().unwrap()]);
+        }
     }
 }
 
@@ -308,10 +314,10 @@ fn a_narrow_switch_finds_runs_of_cases_on_both_sides_of_zero() {
 
 #[test]
 fn memory_atomics_and_indirect_branches_work() {
-    assert_eq!(
-        run_program(include_str!("../cases/native/memory.ll")).success(),
-        "7 -1 16777215 0 | 5 9 9 6 1 | 321 3\n"
-    );
+    let module = include_str!("../cases/native/memory.ll");
+    for finished in run_emulated(module, "").into_iter().chain([run_program(module)]) {
+        assert_eq!(finished.success(), "7 -1 16777215 0 | 5 9 9 6 1 | 321 3\n");
+    }
 }
 
 #[test]
@@ -340,6 +346,14 @@ fn both_syntaxes_assemble_to_the_same_bytes_whatever_the_names() {
         include_str!("../cases/native/calls.ll").replace("@thread", "@rax").replace("@unwinds", "@\"offset of; x\"");
     let others = [include_str!("../cases/native/classes.ll"), include_str!("../cases/native/special.ll")];
     others.into_iter().chain([&module[..]]).for_each(same_in_both_syntaxes);
+}
+
+#[track_caller]
+pub(crate) fn exits_with(status: i32, module: &str, helpers: &str) {
+    if let Some(finished) = run_natively(module, helpers) {
+        assert_eq!(finished.status, Some(status), "{finished:#?}\n{module}");
+    }
+    same_in_both_syntaxes(module);
 }
 
 pub(crate) fn same_in_both_syntaxes(module: &str) {
@@ -380,7 +394,7 @@ fn what_the_back_end_lacks_is_an_error_at_its_line() {
             "in a call that may leave",
         ),
         ("define void @f() {\n  call ghccc void @f()\n  ret void\n}", "the calling convention `ghccc`"),
-        ("\ntarget triple = \"aarch64-apple-macosx\"", "the target `aarch64-apple-macosx`"),
+        ("\ntarget triple = \"riscv64-linux-gnu\"", "the target `riscv64-linux-gnu`"),
         ("\n@\"a\\0A.text\" = global i8 0", "which an assembler cannot spell"),
     ] {
         let finished = irlsp(["asm", "-"], module);

@@ -117,8 +117,8 @@ fn other_formats_agree_with_double_where_both_are_exact() {
         ("call T @llvm.minimum(T %x, T %y)", |a, b| std::cmp::min_by(a, b, f64::total_cmp)),
         ("call T @llvm.maxnum(T %x, T %y)", |a, b| std::cmp::max_by(a, b, f64::total_cmp)),
     ];
-    let mut checks = Checks::default();
     for ty in ["bfloat", "x86_fp80", "fp128"] {
+        let mut checks = Checks::default();
         let (to, back) = if ty == "bfloat" { ("fptrunc", "fpext") } else { ("fpext", "fptrunc") };
         let operands = "%fa = fptrunc double %a to float\n  %fb = fptrunc double %b to float";
         let operands = format!("{operands}\n  %x = {to} float %fa to {ty}\n  %y = {to} float %fb to {ty}");
@@ -146,16 +146,19 @@ fn other_formats_agree_with_double_where_both_are_exact() {
                 checks.add(["double", "i1"], &body, [[double(value), double(0.0), holds.to_owned()]]);
             }
         }
+        checks.run();
     }
-    checks.run();
 }
 
 #[test]
 fn conversions_to_and_from_integers_round_and_saturate() {
+    conversions_are_right(&["double", "fp128"]);
+    conversions_are_right(&["x86_fp80"]);
+}
+
+fn conversions_are_right(types: &[&str]) {
     let mut checks = Checks::default();
-    for (ty, bits) in
-        ["double", "x86_fp80", "fp128"].into_iter().flat_map(|ty| [16, 64, 128, 200].map(|bits| (ty, bits)))
-    {
+    for (ty, bits) in types.iter().flat_map(|&ty| [16, 64, 128, 200].map(|bits| (ty, bits))) {
         let integer = format!("i{bits}");
         let large: BigInt = power(bits - 2) + power(bits - 9);
         for (sign, value) in [("s", -&large), ("s", BigInt::from(-7)), ("u", &large * 2), ("u", BigInt::ZERO)] {

@@ -2,17 +2,9 @@
 
 use std::process::Command;
 
-use harness::{Scratch, irlsp, run, run_natively};
+use harness::{Scratch, irlsp, run};
 
-use crate::native::same_in_both_syntaxes;
-
-#[track_caller]
-fn exits_with(status: i32, module: &str, helpers: &str) {
-    if let Some(finished) = run_natively(module, helpers) {
-        assert_eq!(finished.status, Some(status), "{finished:#?}\n{module}");
-    }
-    same_in_both_syntaxes(module);
-}
+use crate::native::exits_with;
 
 /// A module whose `main` has this body, which gives `%status`.
 fn with_main(rest: &str, body: &str) -> String {

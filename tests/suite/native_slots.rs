@@ -1,13 +1,8 @@
 //! Values that pass through stack slots or between functions, and must keep their size, alignment and bits there.
 
-use harness::{irlsp, run_natively};
+use harness::irlsp;
 
-#[track_caller]
-fn exits_with(status: i32, module: &str) {
-    if let Some(finished) = run_natively(module, "") {
-        assert_eq!(finished.status, Some(status), "{finished:#?}");
-    }
-}
+use crate::native::exits_with;
 
 #[test]
 fn a_spilled_scalar_may_stand_for_a_vector() {
@@ -30,7 +25,7 @@ define i32 @main() {
   ret i32 %i
 }
 "#;
-    exits_with(7, module);
+    exits_with(7, module, "");
 }
 
 #[test]
@@ -60,7 +55,7 @@ define i32 @main() {
   ret i32 %i
 }
 "#;
-    exits_with(93, module);
+    exits_with(93, module, "");
 }
 
 #[test]
@@ -77,7 +72,7 @@ define i32 @main() {
   ret i32 %r
 }
 "#;
-    exits_with(3, module);
+    exits_with(3, module, "");
 }
 
 #[test]
@@ -105,7 +100,7 @@ define i32 @main(i32 %count) {
   ret i32 %status
 }
 "#;
-    exits_with(0, module);
+    exits_with(0, module, "");
 }
 
 #[test]
@@ -120,7 +115,7 @@ define i32 @main() {
 }
 @g = global i64 0
 "#;
-    exits_with(0, module);
+    exits_with(0, module, "");
 }
 
 #[test]
@@ -148,7 +143,7 @@ pad:
 !6 = !DILocation(line: 1, scope: !3)
 !7 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
 "#;
-    exits_with(0, module);
+    exits_with(0, module, "");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use harness::run_natively;
+use harness::{Finished, run_emulated, run_natively};
 
 use crate::native::same_in_both_syntaxes;
 
@@ -80,8 +80,11 @@ impl Cases {
         self.check(body.to_owned(), &vector, &scalar, expected.len());
     }
 
-    /// For each level of vector instructions that this machine has.
+    /// For each level of vector instructions that this machine has, and for NEON.
     fn run(&self) {
+        if !self.functions.contains("x86_fp80") {
+            self.run_for("cortex-a72", run_emulated);
+        }
         #[cfg(target_arch = "x86_64")]
         for (cpu, is_here) in [
             ("x86-64", true),
@@ -90,13 +93,13 @@ impl Cases {
             ("x86-64-v3", is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")),
         ] {
             if is_here {
-                self.run_for(cpu);
+                same_in_both_syntaxes(&self.run_for(cpu, run_natively));
             }
         }
     }
 
-    #[cfg(target_arch = "x86_64")]
-    fn run_for(&self, cpu: &str) {
+    /// Gives the module.
+    fn run_for(&self, cpu: &str, run: fn(&str, &str) -> Option<Finished>) -> String {
         let [a, b] = [1, 2].map(|seed| list(inputs(seed), "i64"));
         let data = format!(
             "@a = global [64 x i64] [{a}]\n@b = global [64 x i64] [{b}]\ndeclare void @check(i32, ptr, ptr, i64)\n\
@@ -106,7 +109,7 @@ impl Cases {
         let check = "#include <stdio.h>\nextern long a[], b[];\ntypedef void work(long *, long *, long *);\n\
             void check(int id, work *vector, work *scalar, long len) {\n  long all[64], one;\n  vector(a, b, all);\n  \
             for (int i = 0; i < len; i++) {\n    scalar(a + i, b + i, &one);\n    if (one != all[i]) { printf(\"%d \", id); return; }\n  }\n}\n";
-        let wrong = run_natively(&module, check).map(|finished| finished.success()).unwrap_or_default();
+        let wrong = run(&module, check).map(|finished| finished.success()).unwrap_or_default();
         let wrong: Vec<&str> =
             wrong.split_whitespace().map(|id| &self.names[id.parse::<usize>().unwrap()][..]).collect();
         assert!(
@@ -115,7 +118,7 @@ impl Cases {
             wrong.len(),
             wrong[..wrong.len().min(6)].join("\n\n  ")
         );
-        same_in_both_syntaxes(&module);
+        module
     }
 }
 
@@ -162,8 +165,8 @@ fn integer_vectors_act_as_their_lanes_do() {
 
 #[test]
 fn float_vectors_act_as_their_lanes_do() {
-    let mut cases = Cases::default();
     for ty in ["float", "double", "x86_fp80"] {
+        let mut cases = Cases::default();
         let binary = ["fadd", "fsub", "fmul", "fdiv"].map(|name| format!("%z = {name} [T] %x, %y"));
         let compares = ["oeq", "ogt", "ole", "one", "ord", "ult", "uge", "une"].map(|name| {
             format!("%n = fdiv [T] %x, %x\n  %c = fcmp {name} [T] %n, %y\n  %z = select [i1] %c, [T] %x, [T] %y")
@@ -183,8 +186,8 @@ fn float_vectors_act_as_their_lanes_do() {
                     .replace('T', ty),
             );
         }
+        cases.run();
     }
-    cases.run();
 }
 
 #[test]

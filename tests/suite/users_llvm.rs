@@ -144,16 +144,16 @@ fn a_preview_goes_to_llc_for_another_target_and_keeps_its_line_map() {
     if optional_tool("llc-22").is_none() {
         return;
     }
-    let text = format!("target triple = \"aarch64-linux-gnu\"\n{}", MODULE);
+    let text = format!("target triple = \"riscv64-linux-gnu\"\n{}", MODULE);
     let mut editor = Editor::with(&text);
     let preview = editor.ask_at("irlsp/nativePreview", "%v = load", json!({})).unwrap();
     let lines: Vec<&str> = preview["text"].as_str().unwrap().lines().collect();
-    assert!(preview["backend"] == "llc" && lines[0].starts_with("# aarch64-linux-gnu, by llc "), "{preview}");
+    assert!(preview["backend"] == "llc" && lines[0].starts_with("# riscv64-linux-gnu, by llc "), "{preview}");
     assert!(!lines.iter().any(|line| line.contains(".loc") || line.contains(".cfi")), "{lines:#?}");
-    let load = lines.iter().position(|line| line.contains("ldr")).unwrap();
+    let load = lines.iter().position(|line| line.contains("lw")).unwrap();
     assert_eq!(preview["sourceLines"][load], editor.position("%v = load")["line"]);
     let refusal = editor.ask_at("irlsp/nativePreview", "%v = load", json!({ "backend": "builtin" })).unwrap_err();
-    assert!(refusal["message"].as_str().unwrap().contains("aarch64"));
+    assert!(refusal["message"].as_str().unwrap().contains("riscv64"));
 }
 
 #[test]

@@ -48,6 +48,20 @@ function tests.the_hints_follow_the_back_end(editor)
   editor:sees('next: #2')
 end
 
+function tests.a_file_that_names_no_target_is_shown_for_another(editor)
+  editor:open('scale.ll', 3)
+  editor:type(':Irlsp preview<CR>:Irlsp target<CR>')
+  editor:sees('AArch64 Linux')
+  editor:type('<C-w>l/#1234<CR>')
+  editor:until_true("vim.fn.synIDattr(vim.fn.synID(vim.fn.line('.'), vim.fn.col('.'), 1), 'name') == 'irlspAsmNumber'")
+  editor:type('K')
+  editor:sees('add: Adds.')
+  editor:type('<C-w>h:Irlsp target arm64-apple-macos<CR>')
+  editor:sees('_scale:')
+  editor:type(':Irlsp target<CR>')
+  editor:sees('$1234,')
+end
+
 function tests.a_broken_function_shows_its_error_alone(editor)
   editor:open('scale.ll', 20)
   editor:type('A oops<Esc>3G:Irlsp preview<CR>')

@@ -110,6 +110,7 @@ export function activate(context: vscode.ExtensionContext): void {
     extractFunction: () => extractFunction(server, cursor()),
     toggleEmitOrder: async () => (await switches()).toggle("emitOrder"),
     toggleLlc: async () => (await switches()).toggleLlc(),
+    chooseTarget: async () => (await switches()).chooseTarget(),
     chooseHints: async () => (await switches()).chooseHints(),
     restart: () => server.restart(),
     showLog: () => {

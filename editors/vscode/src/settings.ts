@@ -19,6 +19,13 @@ function written(key: string): unknown {
   return areTables ? { ...user, ...workspace } : (workspace ?? user ?? null);
 }
 
+/** Those of the built-in back end. */
+const TARGETS = {
+  "x86_64-linux-gnu": "x86-64 Linux",
+  "aarch64-linux-gnu": "AArch64 Linux",
+  "arm64-apple-macos": "AArch64 macOS",
+};
+
 function section(name: string, keys: string[]): object {
   return Object.fromEntries(keys.map((key) => [key, written(`${name}.${key}`)]));
 }
@@ -29,7 +36,7 @@ export function serverSettings(): object {
     warnings: written("warnings"),
     fragments: written("fragments"),
     hints: section("hints", Object.keys(HINTS)),
-    preview: section("preview", ["backend", "syntax", "codeLens"]),
+    preview: section("preview", ["backend", "target", "syntax", "codeLens"]),
     run: section("run", ["codeLens"]),
     prove: section("prove", ["codeLens", "passes", "timeout", "unroll", "solver"]),
     tests: section("tests", ["applyPasses", "emitOrder"]),
@@ -68,6 +75,17 @@ export class Switches {
 
   toggleLlc(): Promise<void> {
     return update("preview.backend", this.inEffect.preview?.backend === "llc" ? "builtin" : "llc");
+  }
+
+  async chooseTarget(): Promise<void> {
+    const current = this.inEffect.preview?.target;
+    const items = Object.entries(TARGETS).map(([triple, label]) => ({
+      triple,
+      label,
+      description: triple === current ? `${triple} (current)` : triple,
+    }));
+    const chosen = await vscode.window.showQuickPick(items, { title: "Target for files that name none" });
+    if (chosen) await update("preview.target", chosen.triple);
   }
 
   toggle(hint: string): Promise<void> {

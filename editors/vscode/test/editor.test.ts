@@ -172,6 +172,29 @@ test("one switch gives llc's code, and opt's passes are in the picker", async ()
   await code.editor("after.ll").waitFor(GONE);
 });
 
+test("a file that names no target is shown for another", async (context) => {
+  context.after(() => {
+    code.configureUser({});
+  });
+  await code.open("scale.ll", 3);
+  await code.run("irlsp: Show Native Code");
+  await code.line(NATIVE, "x86-64 Linux").waitFor();
+  await code.run("irlsp: Choose Target for Preview…");
+  await code.row("AArch64 macOS").click();
+  await code.line(NATIVE, "_scale:").waitFor();
+  // An immediate starts with the sign that starts x86's comments.
+  const colour = (line: string, token: string) =>
+    code
+      .line(NATIVE, line)
+      .locator("span span", { hasText: token })
+      .first()
+      .evaluate((span) => getComputedStyle(span).color);
+  assert.notEqual(await colour("#1234", "#1234"), await colour("AArch64 macOS", "AArch64"));
+  await code.run("irlsp: Choose Target for Preview…");
+  await code.row("x86-64 Linux").click();
+  await code.line(NATIVE, "$1234").waitFor();
+});
+
 test("the whole module is optimized from the source actions", async () => {
   await code.open("scale.ll", 3);
   await code.line("scale.ll", "#1").waitFor();

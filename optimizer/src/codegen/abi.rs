@@ -1,7 +1,7 @@
-//! Where a calling convention puts arguments and results. The front end has already split C's structs, so each scalar
-//! simply takes the next register of its class.
+//! Where a calling convention puts arguments and results. The front end has already split C's structs, so most scalars
+//! simply take the next register of their class.
 
-use ir_syntax::ir::{Attribute, AttributeKind, Attributes, Payload, Type, TypeTable};
+use ir_syntax::ir::{Attribute, AttributeKind, Attributes, CallingConvention, Payload, Type, TypeTable};
 use ir_syntax::meaning::Traits;
 use smallvec::SmallVec;
 
@@ -13,7 +13,13 @@ use super::scalar::Scalar;
 const MAX_ARGUMENT_ALIGN: u64 = 1 << 12;
 const MAX_STACK_BYTES: u64 = 1 << 30;
 
+pub(crate) const PRESERVE_MOST: CallingConvention = CallingConvention(14);
+pub(crate) const PRESERVE_ALL: CallingConvention = CallingConvention(15);
+pub(crate) const SWIFT: CallingConvention = CallingConvention(16);
+
 pub(crate) struct Convention {
+    /// Gives a location for each register of the next argument.
+    pub(crate) place: fn(&mut Arguments, &Convention, &Argument<'_>) -> Result<Locations>,
     pub(crate) int_arguments: &'static [Reg],
     pub(crate) float_arguments: &'static [Reg],
     pub(crate) int_results: &'static [Reg],
@@ -23,6 +29,10 @@ pub(crate) struct Convention {
     /// How many further floats may go on the stack of the 80-bit unit.
     pub(crate) stacked_results: usize,
     pub(crate) preserved: RegSet,
+    /// A callee keeps these too, but our calls do not count on it.
+    pub(crate) also_saved: RegSet,
+    /// An `i1` is passed as 0 or 1 even where no attribute says so.
+    pub(crate) extends_truths: bool,
     /// The parameters that have a register of their own.
     pub(crate) dedicated: &'static [(AttributeKind, Reg)],
     /// Where a function returns the address that it was given for its result.
@@ -44,7 +54,17 @@ pub(crate) enum Location {
     Stack(i32, Size),
 }
 
-/// Hands out the locations of a call's arguments, in order.
+pub(crate) type Locations = SmallVec<[Location; 2]>;
+
+/// What decides on an argument's locations.
+pub(crate) struct Argument<'a> {
+    pub(crate) types: &'a TypeTable,
+    pub(crate) ty: Type,
+    pub(crate) scalars: &'a [Scalar],
+    pub(crate) passing: Passing,
+}
+
+/// What a call's arguments have taken up so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Arguments {
     pub(crate) ints: usize,
@@ -53,42 +73,37 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
-    /// One location for each of the scalar's registers. `is_alone` says that it is no part of an aggregate.
-    pub(crate) fn place(
-        &mut self,
-        convention: &Convention,
-        scalar: Scalar,
-        is_alone: bool,
-    ) -> Result<SmallVec<[Location; 2]>> {
-        let count = scalar.registers();
-        let lacks_registers = self.ints + count > convention.int_arguments.len();
-        // These two are never split between registers and the stack.
-        if scalar == Scalar::Extended || scalar == Scalar::Wide(128) && is_alone && lacks_registers {
-            let start = self.reserve(16, 16)?;
-            return Ok([start, start + 8].map(|offset| Location::Stack(offset, Size::Quad)).into());
-        }
-        (0..count).map(|_| self.next(convention, scalar)).collect()
-    }
-
-    fn next(&mut self, convention: &Convention, scalar: Scalar) -> Result<Location> {
-        let (used, registers) = match scalar.class() {
+    /// How many registers of a class are taken, and all of them.
+    pub(crate) fn of_class(&mut self, convention: &Convention, class: Class) -> (&mut usize, &'static [Reg]) {
+        match class {
             Class::Int => (&mut self.ints, convention.int_arguments),
             Class::Float => (&mut self.floats, convention.float_arguments),
-        };
-        if let Some(&register) = registers.get(*used) {
-            *used += 1;
-            return Ok(Location::Register(register));
         }
-        let size = scalar.room().size();
-        Ok(Location::Stack(self.reserve(size.bytes().into(), size.bytes().into())?, size))
     }
 
+    /// The next register, or else a slot of this size that is aligned to it.
+    pub(crate) fn next(&mut self, convention: &Convention, class: Class, size: Size) -> Result<Location> {
+        let (used, registers) = self.of_class(convention, class);
+        let Some(&register) = registers.get(*used) else { return self.slot(size, size.bytes().into()) };
+        *used += 1;
+        Ok(Location::Register(register))
+    }
+
+    pub(crate) fn slot(&mut self, size: Size, align: u64) -> Result<Location> {
+        self.take(size.bytes().into(), align).map(|offset| Location::Stack(offset, size))
+    }
+
+    /// Room for a copy, in whole words.
     pub(crate) fn reserve(&mut self, size: u64, align: u64) -> Result<i32> {
-        let start = self.stack_bytes.next_multiple_of(align.max(8));
+        self.take(size.clamp(1, 2 * MAX_STACK_BYTES).next_multiple_of(8), align.max(8))
+    }
+
+    fn take(&mut self, size: u64, align: u64) -> Result<i32> {
+        let start = self.stack_bytes.next_multiple_of(align);
         if size > MAX_STACK_BYTES || start > MAX_STACK_BYTES {
             return unsupported("more than 1 GiB of arguments");
         }
-        self.stack_bytes = start + size.max(1).next_multiple_of(8);
+        self.stack_bytes = start + size;
         Ok(start as i32)
     }
 }
@@ -135,6 +150,10 @@ pub(crate) struct Passing {
     pub(crate) extend_signed: Option<bool>,
     /// The size and alignment of the copy that a `byval` pointer stands for.
     pub(crate) by_value: Option<(u64, u64)>,
+    /// That of `alignstack`.
+    pub(crate) stack_align: Option<u64>,
+    /// It is one of a variadic call's further arguments.
+    pub(crate) is_unnamed: bool,
     pub(crate) struct_return: bool,
     pub(crate) dedicated: Option<Reg>,
     /// What it points to goes into the dedicated register, and comes back there.
@@ -160,6 +179,7 @@ impl Passing {
                 (StructRet, _) => passing.struct_return = true,
                 (ByVal, Payload::Type(ty)) => copied = copied.or(Some(ty)),
                 (Align, Payload::Int(bytes)) => stated_align = stated_align.or(Some(bytes)),
+                (AlignStack, Payload::Int(bytes)) => passing.stack_align = passing.stack_align.or(Some(bytes)),
                 _ if dedicated.is_some() => passing.is_error_slot |= kind == SwiftError,
                 // These change nothing in our conventions.
                 (InReg | NoExt | ByRef, _) => {}
@@ -168,7 +188,10 @@ impl Passing {
             }
         }
         if let Some(ty) = copied {
-            match types.size(ty).zip(stated_align.or(types.align(ty).map(|align| align.bytes()))) {
+            match types
+                .size(ty)
+                .zip(passing.stack_align.or(stated_align).or(types.align(ty).map(|align| align.bytes())))
+            {
                 Some(layout @ (_, ..=MAX_ARGUMENT_ALIGN)) => passing.by_value = Some(layout),
                 _ => return unsupported("a `byval` argument aligned beyond 4 KiB"),
             }

@@ -22,6 +22,7 @@ use super::select::{self, Selected};
 use super::target::Isa;
 use super::unit::Unit;
 use crate::layout::EmitPlan;
+use crate::target::Cpu;
 
 /// The name of each stage, in order, and what it does.
 pub const STAGES: &[(&str, &str)] = &[
@@ -103,13 +104,13 @@ fn up_to_allocation<I: Isa>(
 }
 
 pub(super) fn compile<I: Isa>(
-    isa: &I,
     unit: &Unit<'_>,
     function: Located<'_, Arc<Function>>,
+    cpu: Option<Cpu>,
     style: Style,
     cancelled: &AtomicBool,
 ) -> Result<Option<(Listing, StageTimes)>, Diagnostic> {
-    let mut clock = Clock::new(cancelled);
+    let (isa, mut clock) = (&I::new(unit, &function, cpu), Clock::new(cancelled));
     let listing = up_to_allocation(isa, unit, &function, None, &mut clock).and_then(
         |Compiled { low, graph, selected, allocation, frame, .. }| {
             let allocated = Allocated {
@@ -122,7 +123,7 @@ pub(super) fn compile<I: Isa>(
             };
             let mut code = arrange::arrange(&allocated);
             clock.lap()?;
-            I::improve(&mut code.statements);
+            isa.improve(&mut code, &low);
             clock.lap()?;
             let listing = emit::emit(unit, function, &allocated, &code, style)?;
             clock.lap().map(|()| listing)
@@ -137,18 +138,15 @@ pub(super) fn compile<I: Isa>(
     }
 }
 
-pub(super) fn home<I: Isa>(isa: &I, unit: &Unit<'_>, function: &Function, value: ir::Value) -> Option<Home> {
+pub(super) fn home<I: Isa>(unit: &Unit<'_>, function: &Function, value: ir::Value) -> Option<Home> {
+    let isa = &I::new(unit, function, None);
     let compiled = up_to_allocation(isa, unit, function, Some(value), &mut Clock::new(&AtomicBool::new(false))).ok()?;
     let Compiled { low, allocation, frame, watched, .. } = compiled;
     let spell = |Address { base, offset, .. }| {
-        let base = I::register_name(
+        I::slot_name(
             if let Base::Register(Register::Real(register)) = base { register } else { frame.stack.pointer },
-            Size::Quad,
-        );
-        match offset {
-            0 => format!("[{base}]"),
-            _ => format!("[{base} {} {}]", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs()),
-        }
+            offset,
+        )
     };
     if let [only] = watched[..]
         && let Some(Constant::Frame(area, offset)) = low.constant(low.current(only))
@@ -156,7 +154,7 @@ pub(super) fn home<I: Isa>(isa: &I, unit: &Unit<'_>, function: &Function, value:
         return Some(Home::AddressOf(spell(frame.resolve(Address::new(Base::Frame(area), offset)))));
     }
     let size = match unit.module.types().bits(function.ty(value)).unwrap_or(64) {
-        129.. => isa.vector_size(),
+        65.. if low.room(*watched.first()?) >= Room::Vector => low.room(watched[0]).size(),
         bits => Size::holding(bits as u32),
     };
     let name = |&place: &Place| match place {

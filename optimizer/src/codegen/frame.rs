@@ -1,4 +1,4 @@
-//! The stack frame. From the caller's stack pointer down: the return address, saved registers, the function's own
+//! The stack frame. From the caller's stack pointer down: the return address, if a call pushes it, saved registers, the function's own
 //! slots, spill slots, and at the stack pointer the arguments for callees.
 //!
 //! Offsets count from the frame's *top*, which is where the caller's arguments start and a multiple of 16.
@@ -17,18 +17,31 @@ const MAX_BYTES: u64 = 3 << 29;
 /// How a target keeps its stack.
 pub(crate) struct Stack {
     pub(crate) pointer: Reg,
-    /// It is the first to be saved, and points to its own saved value.
+    /// It points to its own saved value, which lies just below the return address.
     pub(crate) frame_pointer: Reg,
-    /// What a call pushes.
-    pub(crate) return_address_bytes: u64,
+    /// Where a call leaves the return address, unless it pushes that.
+    pub(crate) link: Option<Reg>,
     /// So many bytes below the stack pointer are safe from signal handlers.
     pub(crate) red_zone: u64,
+    /// What the stack pointer must be a multiple of even between calls.
+    pub(crate) least_align: u64,
+    /// An address reaches further up from a register than down, so slots are best found from the stack pointer.
+    pub(crate) reaches_up: bool,
 }
+
+impl Stack {
+    pub(crate) fn return_address_bytes(&self) -> i32 {
+        if self.link.is_some() { 0 } else { 8 }
+    }
+}
+
+/// How far below the top the frame pointer points.
+pub(crate) const POINTER_DEPTH: i32 = 16;
 
 pub(crate) struct Frame {
     pub(crate) stack: &'static Stack,
     pub(crate) needs: Needs,
-    /// In the order in which they are pushed.
+    /// From the top down.
     pub(crate) saved: Vec<Reg>,
     /// The return address and the saved registers.
     pub(crate) pushed: i32,
@@ -73,10 +86,10 @@ impl Frame {
             return unsupported("a `naked` function that needs stack slots");
         }
         let saved = if needs.is_naked { RegSet::EMPTY } else { touched & needs.preserved };
-        let saved: Vec<Reg> =
-            needs.has_frame_pointer.then_some(stack.frame_pointer).into_iter().chain(saved.iter()).collect();
+        let record = stack.link.into_iter().chain([stack.frame_pointer]).filter(|_| needs.has_frame_pointer);
+        let saved: Vec<Reg> = record.clone().chain((saved - record.collect()).iter()).collect();
 
-        let pushed = stack.return_address_bytes + 8 * saved.len() as u64;
+        let pushed = (stack.return_address_bytes() as u64 + 8 * saved.len() as u64).next_multiple_of(stack.least_align);
         let spill_bytes = u64::from(allocation.spill_bytes);
         let locals_top = if needs.locals_bytes > 0 { pushed.next_multiple_of(STACK_ALIGN) } else { pushed };
         let spills_bottom = match spill_bytes {
@@ -103,15 +116,17 @@ impl Frame {
         })
     }
 
-    /// How far below the top the frame pointer points.
-    pub(crate) fn pointer_depth(&self) -> i32 {
-        self.stack.return_address_bytes as i32 + 8
+    /// Each saved register, and how far below the top it is.
+    pub(crate) fn saves(&self) -> impl Iterator<Item = (Reg, i32)> + '_ {
+        // Any padding lies above the last, so that saving that one can move the stack pointer.
+        let depths = (self.stack.return_address_bytes() + 8..).step_by(8).take(self.saved.len().saturating_sub(1));
+        self.saved.iter().copied().zip(depths.chain([self.pushed]))
     }
 
     /// The register that the top is found by once the prologue has run, and its distance below.
     pub(crate) fn anchor(&self) -> (Reg, i32) {
         if self.needs.has_frame_pointer {
-            (self.stack.frame_pointer, self.pointer_depth())
+            (self.stack.frame_pointer, POINTER_DEPTH)
         } else {
             (self.stack.pointer, self.pushed + self.reserved)
         }
@@ -119,7 +134,8 @@ impl Frame {
 
     /// A slot moves down with the stack pointer when that is aligned anew.
     fn own_slot(&self, from_top: i32) -> Address {
-        let (register, depth) = if self.needs.realignment.is_some() {
+        let prefers_stack_pointer = self.stack.reaches_up && !self.needs.moves_stack;
+        let (register, depth) = if self.needs.realignment.is_some() || prefers_stack_pointer {
             (self.stack.pointer, self.pushed + self.reserved)
         } else {
             self.anchor()

@@ -8,7 +8,7 @@ use std::ops::Range;
 use ir_syntax::ir;
 use smallvec::SmallVec;
 
-use super::low::{Area, BlockId, SymbolId, Value};
+use super::low::{Area, BlockId, Callee, SymbolId, Value};
 use super::registers::{Reg, RegSet, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,6 +147,8 @@ pub(crate) enum Arg {
     /// Wherever the instruction's operand at this index is put.
     Operand(u16, Size),
     Real(Reg, Size),
+    /// The register that always reads as zero.
+    Zero(Size),
     Immediate(i64),
     /// With no size if only the address is wanted.
     Memory(Address, Option<Size>),
@@ -161,7 +163,7 @@ pub(crate) enum Arg {
 impl Arg {
     pub(crate) fn size(self) -> Option<Size> {
         match self {
-            Self::Operand(_, size) | Self::Real(_, size) => Some(size),
+            Self::Operand(_, size) | Self::Real(_, size) | Self::Zero(size) => Some(size),
             Self::Memory(_, size) => size,
             _ => None,
         }
@@ -172,8 +174,20 @@ impl Arg {
         match self {
             Self::Operand(slot, _) => Self::Operand(slot, size),
             Self::Real(register, _) => Self::Real(register, size),
+            Self::Zero(_) => Self::Zero(size),
             Self::Memory(address, Some(_)) => Self::Memory(address, Some(size)),
             other => other,
+        }
+    }
+}
+
+impl Callee {
+    /// What a direct call names.
+    pub(crate) fn symbol(self) -> Option<Arg> {
+        match self {
+            Self::Near(symbol) => Some(Arg::Symbol(symbol, Relocation::Direct)),
+            Self::Far(symbol) => Some(Arg::Symbol(symbol, Relocation::Plt)),
+            _ => None,
         }
     }
 }
@@ -201,5 +215,32 @@ impl<O> Line<O> {
 
     pub(crate) fn label(label: Arg) -> Self {
         Self { action: Action::Label, args: SmallVec::from_elem(label, 1) }
+    }
+}
+
+/// What one conditional instruction asks of the flags.
+pub(crate) trait Test: Copy {
+    fn negated(self) -> Self;
+}
+
+/// What the flags say after a compare. Some compares of floats need two tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Condition<T> {
+    Is(T),
+    Both(T, T),
+    Either(T, T),
+}
+
+impl<T: Test> Condition<T> {
+    pub(crate) fn negated(self) -> Self {
+        match self {
+            Self::Is(test) => Self::Is(test.negated()),
+            Self::Both(one, other) => Self::Either(one.negated(), other.negated()),
+            Self::Either(one, other) => Self::Both(one.negated(), other.negated()),
+        }
+    }
+
+    pub(crate) fn negated_if(self, is_negated: bool) -> Self {
+        if is_negated { self.negated() } else { self }
     }
 }

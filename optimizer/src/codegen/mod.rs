@@ -3,8 +3,9 @@
 //! `legalize` turns a function into the low IR, in operations that the processor has, and `combine` improves that.
 //! `select` has the target choose machine instructions, `allocate` assigns registers, and `arrange` lines the blocks up
 //! in the order of the emit plan, with their frame and jumps. `emit` writes the text, and `object` the module's data.
-//! A target implements the two traits of `target`, and only `x86` knows of x86.
+//! A target implements the two traits of `target`, and only its folder knows its instructions.
 
+mod aarch64;
 mod abi;
 mod allocate;
 mod arrange;
@@ -18,6 +19,7 @@ mod low;
 mod machine;
 mod object;
 mod output;
+mod platform;
 mod registers;
 mod requests;
 mod scalar;
@@ -34,6 +36,7 @@ use ir_syntax::ir::{Function, Value};
 use ir_syntax::{Diagnostic, EntityKind, Located, Module, Span};
 use rayon::prelude::*;
 
+use self::aarch64::AArch64;
 pub use self::driver::STAGES;
 use self::driver::StageTimes;
 use self::emit::Style;
@@ -42,18 +45,14 @@ use self::object::lines::SourceFiles;
 pub use self::object::symbols::demangle;
 use self::object::{data, symbols};
 pub use self::output::{Assembly, Home, Listing, Options, Syntax};
+pub use self::platform::Platform;
 use self::target::Isa;
 use self::unit::Unit;
 use self::x86::X86;
 
-/// Whether there is a back end for a triple, or it leaves open what it is.
-pub fn supports_target(triple: &str) -> bool {
-    x86::is_for(triple)
-}
-
 /// What an instruction of the back end's does, in one sentence. The mnemonic may be in either syntax.
-pub fn describe(mnemonic: &str) -> Option<String> {
-    x86::describe(mnemonic)
+pub fn describe(platform: Platform, mnemonic: &str) -> Option<String> {
+    if platform == Platform::X86Linux { x86::describe(mnemonic) } else { aarch64::describe(mnemonic) }
 }
 
 /// One function's code for reading, with no directives. The function must have no error. Once `cancelled` is set it
@@ -68,14 +67,16 @@ pub fn preview(
     cancelled: &AtomicBool,
 ) -> Result<Option<Listing>, Diagnostic> {
     let (unit, style) = (unit(module, options)?, Style { syntax: options.syntax, ordinal: None });
-    Ok(driver::compile(&X86::new(module, &function, options.cpu), &unit, function, style, cancelled)?
-        .map(|(listing, _)| listing))
+    let compile = if unit.platform == Platform::X86Linux { driver::compile::<X86> } else { driver::compile::<AArch64> };
+    Ok(compile(&unit, function, options.cpu, style, cancelled)?.map(|(listing, _)| listing))
 }
 
 /// Finds a value in its function's code. It takes as long as compiling the function, which must have no error. `None`
-/// if that fails.
-pub fn home(module: &Module, function: &Function, value: Value) -> Option<Home> {
-    driver::home(&X86::new(module, function, None), &unit(module, Syntax::Att.into()).ok()?, function, value)
+/// if that fails. `target` takes the place of the module's triple.
+pub fn home(module: &Module, function: &Function, value: Value, target: Option<&str>) -> Option<Home> {
+    let unit = unit(module, Options { target, ..Syntax::Att.into() }).ok()?;
+    let find = if unit.platform == Platform::X86Linux { driver::home::<X86> } else { driver::home::<AArch64> };
+    find(&unit, function, value)
 }
 
 /// The whole module, or one function alone. The module must have no error.
@@ -87,7 +88,17 @@ pub fn assemble(
     only: Option<Located<'_, Arc<Function>>>,
     options: Options<'_>,
 ) -> Result<Assembly, Vec<Diagnostic>> {
-    let (mut unit, never) = (unit(module, options).map_err(|error| vec![error])?, AtomicBool::new(false));
+    let unit = unit(module, options).map_err(|error| vec![error])?;
+    let assemble = if unit.platform == Platform::X86Linux { assemble_for::<X86> } else { assemble_for::<AArch64> };
+    assemble(unit, only, options)
+}
+
+fn assemble_for<I: Isa>(
+    mut unit: Unit<'_>,
+    only: Option<Located<'_, Arc<Function>>>,
+    options: Options<'_>,
+) -> Result<Assembly, Vec<Diagnostic>> {
+    let (module, never) = (unit.module, AtomicBool::new(false));
     let has_code = |function: &Located<'_, Arc<Function>>| {
         symbols::is_emitted(function.header()) || symbols::is_copied(module, function.header())
     };
@@ -96,49 +107,58 @@ pub fn assemble(
     unit.files = SourceFiles::new(module, &functions.iter().map(|function| &**function.value).collect::<Vec<_>>());
     let compile = |(ordinal, &function): (usize, &Located<'_, Arc<Function>>)| {
         let style = Style { syntax: options.syntax, ordinal: Some(ordinal) };
-        driver::compile(&X86::new(module, &function, options.cpu), &unit, function, style, &never).transpose()
+        driver::compile::<I>(&unit, function, options.cpu, style, &never).transpose()
     };
     let (code, data) = rayon::join(
         || functions.par_iter().with_max_len(8).enumerate().filter_map(compile).collect::<Vec<_>>(),
-        || if only.is_none() { data::module_data(&unit, X86::syntax_directive(Syntax::Att)) } else { Vec::new() },
+        || if only.is_none() { data::module_data(&unit, I::syntax_directive(Syntax::Att)) } else { Vec::new() },
     );
     let mut times = STAGES.iter().map(|&(name, _)| (name.to_owned(), Duration::ZERO)).collect::<Vec<_>>();
     let mut count_times = |(listing, taken): (Listing, StageTimes)| {
         times.iter_mut().zip(taken).for_each(|((_, total), time)| *total += time);
         listing.text
     };
-    let mut parts =
-        Vec::from_iter(only.is_none().then(|| data::module_assembly(module, X86::syntax_directive(Syntax::Att))));
+    let mut parts = vec![Ok(I::preamble(&unit).to_owned())];
+    parts.extend(only.is_none().then(|| data::module_assembly(module, I::syntax_directive(Syntax::Att))));
     parts.push(Ok(std::mem::take(&mut unit.files.directives)));
-    parts.extend((options.syntax != Syntax::Att).then(|| Ok(X86::syntax_directive(options.syntax).to_owned())));
+    parts.extend((options.syntax != Syntax::Att).then(|| Ok(I::syntax_directive(options.syntax).to_owned())));
     parts.extend(code.into_iter().map(|code| code.map(&mut count_times)).chain(data));
     let errors: Vec<Diagnostic> = parts.iter().filter_map(|part| part.as_ref().err().cloned()).collect();
     if !errors.is_empty() {
         return Err(errors);
     }
-    let parts: Vec<String> = parts.into_iter().flatten().chain([x86::notes(&unit)]).collect();
+    let parts: Vec<String> = parts.into_iter().flatten().chain([unit.format.ending(&unit)]).collect();
     Ok(Assembly { text: parts.concat(), times })
 }
 
-fn unit<'m>(module: &'m Module, Options { target, cpu, .. }: Options<'_>) -> Result<Unit<'m>, Diagnostic> {
-    let at = |is_line: fn(&EntityKind) -> bool| {
-        let line = module.entities().find(|entity| is_line(&entity.kind));
-        line.map_or(Span::at(module.span().start), |line| line.absolute(line.span))
-    };
-    let triple = target.map(Into::into).or_else(|| module.triple().map(String::from_utf8_lossy));
-    if let Some(triple) = triple.filter(|triple| !supports_target(triple)) {
-        let what = format!("the target `{}`: it makes code for x86-64 Linux", triple.escape_debug());
-        return Err(Unsupported(what).at(at(|kind| matches!(kind, EntityKind::Triple(_)))));
+/// The first line of this kind, or the module's start.
+fn line_of(module: &Module, is_line: fn(&EntityKind) -> bool) -> Span {
+    let line = module.entities().find(|entity| is_line(&entity.kind));
+    line.map_or(Span::at(module.span().start), |line| line.absolute(line.span))
+}
+
+pub(crate) fn require_x86(module: &Module) -> Result<(), Diagnostic> {
+    if Platform::of(module, None) == Ok(Platform::X86Linux) {
+        return Ok(());
     }
-    if let Some(cpu) = cpu.filter(|cpu| !cpu.is_x86()) {
-        return Err(
-            Unsupported(format!("the processor `{cpu}`: it makes code for x86-64")).at(Span::at(module.span().start))
-        );
+    let triple = String::from_utf8_lossy(module.triple().unwrap_or_default());
+    let what = format!("the target `{}`: it makes code for x86-64 Linux", triple.escape_debug());
+    Err(Unsupported(what).at(line_of(module, |kind| matches!(kind, EntityKind::Triple(_)))))
+}
+
+fn unit<'m>(module: &'m Module, Options { target, cpu, .. }: Options<'_>) -> Result<Unit<'m>, Diagnostic> {
+    let platform = Platform::of(module, target)
+        .map_err(|what| Unsupported(what).at(line_of(module, |kind| matches!(kind, EntityKind::Triple(_)))))?;
+    let architecture = platform.architecture();
+    if let Some(cpu) = cpu.filter(|cpu| cpu.is_x86() != (platform == Platform::X86Linux)) {
+        let what = format!("the processor `{cpu}`: the target is {architecture}");
+        return Err(Unsupported(what).at(Span::at(module.span().start)));
     }
     let layout = module.types().data_layout();
     if layout.big_endian || layout.pointer_bits(0) != 64 || layout.index_bits(0) != 64 {
-        let what = "this data layout: x86-64 is little-endian, with 64-bit pointers".to_owned();
-        return Err(Unsupported(what).at(at(|kind| matches!(kind, EntityKind::DataLayout(_)))));
+        let what = format!("this data layout: {architecture} is little-endian, with 64-bit pointers");
+        return Err(Unsupported(what).at(line_of(module, |kind| matches!(kind, EntityKind::DataLayout(_)))));
     }
-    Unit::new(module).map_err(|error| error.at(at(|kind| matches!(kind, EntityKind::NamedMetadata { .. }))))
+    Unit::new(module, platform)
+        .map_err(|error| error.at(line_of(module, |kind| matches!(kind, EntityKind::NamedMetadata { .. }))))
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::target::Cpu;
 
-/// How instructions are spelled. Both assemble to the same code.
+/// How x86 instructions are spelled. Both assemble to the same code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Syntax {
@@ -52,7 +52,7 @@ pub struct Assembly {
     pub times: Vec<(String, Duration)>,
 }
 
-/// Where the native code keeps a value. Places are spelled in Intel's syntax.
+/// Where the native code keeps a value. On x86, places are spelled in Intel's syntax.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Home {

@@ -54,6 +54,11 @@ impl RegSet {
         Self(bits)
     }
 
+    /// Like `|`, for constants.
+    pub(crate) const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     pub(crate) fn all(class: Class) -> Self {
         Self(u64::from(u32::MAX) << (32 * class as u32))
     }

@@ -16,7 +16,14 @@ use crate::target::setting;
 const REFUSED: [&str; 4] = ["safestack", "shadowcallstack", "speculative_load_hardening", "fn_ret_thunk_extern"];
 
 /// Each with the value that asks for nothing.
-const REFUSED_STRINGS: [(&str, &str); 13] = [
+const REFUSED_STRINGS: [(&str, &str); 20] = [
+    ("sign-return-address", "none"),
+    ("ptrauth-returns", "false"),
+    ("ptrauth-indirect-gotos", "false"),
+    ("aarch64_pstate_sm_enabled", "false"),
+    ("aarch64_pstate_sm_body", "false"),
+    ("aarch64_new_za", "false"),
+    ("aarch64_new_zt0", "false"),
     ("no_caller_saved_registers", "false"),
     ("split-stack", "false"),
     ("fentry-call", "false"),
@@ -32,8 +39,21 @@ const REFUSED_STRINGS: [(&str, &str); 13] = [
     ("implicit-section-name", ""),
 ];
 
-/// The beginnings of `target-features` that harden code or take registers away.
-const REFUSED_FEATURES: [&str; 6] = ["+retpoline", "+lvi-", "+seses", "+harden-sls", "+reserve-", "+tagged-globals"];
+/// The beginnings of `target-features` that harden code, or change what it may use.
+const REFUSED_FEATURES: [&str; 10] = [
+    "+retpoline",
+    "+lvi-",
+    "+seses",
+    "+harden-sls",
+    "+reserve-",
+    "+tagged-globals",
+    "+strict-align",
+    "+call-saved-",
+    "+tpidr",
+    "+fix-cortex-a53",
+];
+/// No code uses this register anyway.
+const KEPT_FREE: &[u8] = b"+reserve-x18";
 
 /// Bundles that describe a call, and can be left out.
 const HARMLESS_BUNDLES: [&[u8]; 1] = [b"convergencectrl"];
@@ -54,6 +74,7 @@ pub(crate) struct Requests {
     pub(crate) allows_tail_calls: bool,
     pub(crate) allows_jump_tables: bool,
     pub(crate) returns_twice: bool,
+    pub(crate) marks_landings: bool,
     /// Only floats and vectors that the IR has may be in their registers.
     pub(crate) avoids_vectors: bool,
     pub(crate) forbids_floats: bool,
@@ -68,13 +89,13 @@ impl Requests {
         module.attributes(list).try_for_each(|attribute| refuse(module, attribute))?;
         let (setting, has) = (|key| setting(module, list, key), |kind| module.has_attribute(list, kind));
         let features = || setting("target-features").unwrap_or_default().split(|&byte| byte == b',');
-        if let Some(feature) =
-            features().find(|feature| REFUSED_FEATURES.iter().any(|start| feature.starts_with(start.as_bytes())))
-        {
+        if let Some(feature) = features().find(|&feature| {
+            feature != KEPT_FREE && REFUSED_FEATURES.iter().any(|start| feature.starts_with(start.as_bytes()))
+        }) {
             return unsupported(format!("the target feature `{}`", feature.escape_ascii()));
         }
         let forbids_floats = features()
-            .any(|feature| matches!(feature, b"-sse" | b"-sse2" | b"+soft-float" | b"-fp-armv8"))
+            .any(|feature| matches!(feature, b"-sse" | b"-sse2" | b"+soft-float" | b"-fp-armv8" | b"-neon"))
             || setting("use-soft-float") == Some(b"true");
         let stated_alignment = match module.attribute(list, AttributeKind::AlignStack) {
             Some(Payload::Int(bytes)) => Some(bytes),
@@ -98,6 +119,8 @@ impl Requests {
                 && setting("disable-tail-calls") != Some(b"true"),
             allows_jump_tables: setting("no-jump-tables") != Some(b"true"),
             returns_twice,
+            marks_landings: unit.marks_landings
+                || setting("branch-target-enforcement").is_some_and(|it| it != b"false"),
             avoids_vectors: forbids_floats || has(AttributeKind::NoImplicitFloat),
             forbids_floats,
         })

@@ -1,20 +1,23 @@
 //! What the shared stages ask of a target.
 
-use ir_syntax::ir::{CallingConvention, InlineAsm, Type};
+use ir_syntax::ir::{CallingConvention, Function, Type, TypeTable};
 use ir_syntax::meaning::Entry;
 
 use super::abi::Convention;
 use super::allocate::Rules;
-use super::arrange::{Sequence, Statement};
+use super::arrange::{Arranged, Sequence};
 use super::emit::Names;
 use super::error::Result;
 use super::frame::{Frame, Stack};
-use super::legalize::{Lowering, Term, assembly};
-use super::low::{self, BlockId, Inst, Op, Value};
-use super::machine::{Arg, Line};
+use super::legalize::assembly::Dialect;
+use super::legalize::{Lowering, Term};
+use super::low::{self, Access, BlockId, Inst, Op, Value};
+use super::machine::{Arg, Condition, Line, Test};
 use super::output::Syntax;
-use super::registers::{Reg, RegSet, Room, Size};
+use super::registers::{Reg, Room, Size};
 use super::select::Selection;
+use super::unit::Unit;
+use crate::target::Cpu;
 
 /// A processor and its ABI, as legalization sees them.
 pub(crate) trait Processor {
@@ -25,13 +28,16 @@ pub(crate) trait Processor {
     fn has(&self, op: Op) -> bool;
 
     /// Whether a load or a store can have this offset, and an index with this scale.
-    fn can_address(&self, size: Size, offset: i64, scale: Option<u8>) -> bool;
+    fn can_address(&self, access: Access, offset: i64, scale: Option<u8>) -> bool;
 
     /// `None` for one that it lacks.
     fn convention(&self, convention: CallingConvention) -> Option<&'static Convention>;
 
     /// Whether other compilers would pass a vector of so many bytes in a register that is wider than ours.
     fn has_wider_register(&self, bytes: u32) -> bool;
+
+    /// Whether other compilers pass a vector with usual lanes as its lanes lie in our registers.
+    fn passes_as_usual(&self, types: &TypeTable, vector: Type) -> bool;
 
     fn rules(&self) -> &'static Rules;
 
@@ -43,13 +49,7 @@ pub(crate) trait Processor {
     /// The answer of `llvm.get.rounding`.
     fn rounding_mode(&self, cx: &mut Lowering<'_>) -> Result<Value>;
 
-    /// Gives an inline statement's operands their places, and writes its text.
-    fn assembly(
-        &self,
-        cx: &mut Lowering<'_>,
-        statement: InlineAsm,
-        operands: &mut [assembly::Operand],
-    ) -> Result<(low::Verbatim, RegSet)>;
+    fn dialect(&self) -> &'static dyn Dialect;
 
     /// Stores the argument registers that no named parameter takes, and gives the address of that area.
     fn save_unnamed(&self, cx: &mut Lowering<'_>, unnamed: &[(Value, Reg)]) -> Result<Value>;
@@ -64,16 +64,24 @@ pub(crate) trait Processor {
 /// A processor's instructions.
 pub(crate) trait Isa: Processor + Sized {
     type Opcode: Copy;
-    /// What a conditional jump tests.
-    type Condition: Copy;
+    type Test: Test;
 
-    /// What starts a comment in its assembly.
-    const COMMENT: &'static str;
+    const FUNCTION_ALIGN: u64;
+    /// What goes before a loop.
+    const LOOP_ALIGNMENT: &'static str;
+
+    /// The processor that a function is for. `cpu` takes the place of its own.
+    fn new(unit: &Unit<'_>, function: &Function, cpu: Option<Cpu>) -> Self;
+
+    /// What starts a file.
+    fn preamble(_: &Unit<'_>) -> &'static str {
+        ""
+    }
 
     fn select(selection: &mut Selection<'_, Self>, inst: &Inst);
 
     /// Selects a block's exit, but for its jumps. For a branch it gives what leads to the first successor.
-    fn select_exit(selection: &mut Selection<'_, Self>, block: BlockId) -> Option<Self::Condition>;
+    fn select_exit(selection: &mut Selection<'_, Self>, block: BlockId) -> Option<Condition<Self::Test>>;
 
     /// A move between registers and memory, or of a number to memory.
     fn copy(&self, code: &mut Sequence<Self>, to: Arg, from: Arg, room: Room);
@@ -82,8 +90,7 @@ pub(crate) trait Isa: Processor + Sized {
 
     fn jump(code: &mut Sequence<Self>, target: Arg);
 
-    /// Jumps if the condition is as `holds` says.
-    fn jump_if(code: &mut Sequence<Self>, condition: Self::Condition, holds: bool, target: Arg);
+    fn jump_if(code: &mut Sequence<Self>, test: Self::Test, target: Arg);
 
     fn prologue(&self, code: &mut Sequence<Self>, frame: &Frame);
 
@@ -96,7 +103,8 @@ pub(crate) trait Isa: Processor + Sized {
     /// Marks a place where an indirect jump or call may land.
     fn landing(code: &mut Sequence<Self>);
 
-    fn improve(statements: &mut Vec<Statement<Self::Opcode>>);
+    /// Makes the choices that depend on registers, frame offsets and distances.
+    fn improve(&self, code: &mut Arranged<Self::Opcode>, low: &low::Function);
 
     /// Appends one instruction, with no line end.
     fn spell(&self, text: &mut String, line: &Line<Self::Opcode>, names: &Names<'_>);
@@ -107,9 +115,16 @@ pub(crate) trait Isa: Processor + Sized {
     /// As hover names it.
     fn register_name(register: Reg, size: Size) -> &'static str;
 
+    /// Likewise for the address of a stack slot.
+    fn slot_name(base: Reg, offset: i32) -> String;
+
     /// What makes the assembler read this syntax.
-    fn syntax_directive(syntax: Syntax) -> &'static str;
+    fn syntax_directive(_: Syntax) -> &'static str {
+        ""
+    }
 
     /// Whether a line that names this symbol must be in the default syntax.
-    fn is_reserved_word(symbol: &str) -> bool;
+    fn is_reserved_word(_symbol: &str) -> bool {
+        false
+    }
 }

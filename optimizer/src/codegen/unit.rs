@@ -8,9 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::{Result, unsupported};
 use super::object::lines::SourceFiles;
+use super::object::{self, Format};
+use super::platform::Platform;
 
 /// Module flags that ask for code which we do not make, unless they are zero.
-const REFUSED_FLAGS: [&str; 5] = [
+const REFUSED_FLAGS: [&str; 7] = [
+    "sign-return-address",
+    "ptrauth-elf-got",
     "override-stack-alignment",
     "function_return_thunk_extern",
     "indirect_branch_cs_prefix",
@@ -24,9 +28,11 @@ const SMALL_MODEL: u128 = 1;
 
 pub(crate) struct Unit<'m> {
     pub(crate) module: &'m Module,
+    pub(crate) platform: Platform,
+    pub(crate) format: &'static dyn Format,
     /// The code is known to go into an executable, and not into a library.
     pub(crate) is_executable: bool,
-    /// `cf-protection-branch`
+    /// `cf-protection-branch`, or `branch-target-enforcement`
     pub(crate) marks_landings: bool,
     /// `cf-protection-return`, which holds of any code that returns as it was called.
     pub(crate) keeps_shadow_stack: bool,
@@ -39,7 +45,7 @@ pub(crate) struct Unit<'m> {
 
 impl<'m> Unit<'m> {
     /// The flags that are not named here are for the linker, the debugger or the optimizer.
-    pub(crate) fn new(module: &'m Module) -> Result<Self> {
+    pub(crate) fn new(module: &'m Module, platform: Platform) -> Result<Self> {
         let number = |name| module.context()[module.context().metadata_constant(module.flag(name)?)?].as_unsigned();
         let is_set = |name| number(name).is_some_and(|number| number != 0);
         if number("Code Model").is_some_and(|model| model != SMALL_MODEL) {
@@ -56,8 +62,10 @@ impl<'m> Unit<'m> {
         Ok(Self {
             retained: used.into_iter().zip(0..).collect(),
             module,
+            platform,
+            format: object::format(platform),
             is_executable: is_set("PIE Level"),
-            marks_landings: is_set("cf-protection-branch"),
+            marks_landings: is_set("cf-protection-branch") || is_set("branch-target-enforcement"),
             keeps_shadow_stack: is_set("cf-protection-return"),
             files: SourceFiles::default(),
             mentioned: OnceLock::new(),

@@ -1,4 +1,4 @@
-//! Which of x86-64's extensions a function's code may use.
+//! Which of a processor's extensions a function's code may use.
 
 use ir_syntax::Module;
 use ir_syntax::ir::Function;
@@ -6,6 +6,7 @@ use ir_syntax::ir::Function;
 use super::{Cpu, Vectors, setting};
 
 bitflags::bitflags! {
+    /// Those of x86-64.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct Extensions: u16 {
         const X87 = 1;
@@ -90,4 +91,17 @@ impl Extensions {
     fn without(self, feature: Self) -> Self {
         self.iter().filter(|own| !own.with_bases().contains(feature)).collect()
     }
+}
+
+/// Whether an AArch64 processor has the atomic instructions of version 8.1. `asked` is as for [`Extensions::of`].
+pub(crate) fn has_large_system_atomics(module: &Module, function: &Function, asked: Option<Cpu>) -> bool {
+    const WITHOUT: [&str; 3] = ["cortex-a53", "cortex-a57", "cortex-a72"];
+    let setting = |key| setting(module, function.header().attributes, key);
+    let cpu = asked.or_else(|| Cpu::named(setting("target-cpu")?));
+    let features = setting("target-features").unwrap_or_default().split(|&byte| byte == b',');
+    features.fold(cpu.is_some_and(|cpu| !cpu.is_x86() && !WITHOUT.contains(&cpu.name)), |has, feature| match feature {
+        b"+lse" => has || asked.is_none(),
+        b"-lse" => false,
+        _ => has,
+    })
 }

@@ -10,7 +10,7 @@ use ir_syntax::ir::{Attribute, AttributeKind, Attributes, Function};
 use ir_syntax::{Module, nearest};
 
 pub(crate) use self::costs::Work;
-pub(crate) use self::extensions::Extensions;
+pub(crate) use self::extensions::{Extensions, has_large_system_atomics};
 
 /// Of x86-64's, each has all that those before it have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,14 +1,16 @@
 //! `irlsp asm`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use ir_syntax::{TextEdit, print};
+use ir_syntax::ir::Function;
+use ir_syntax::{Located, Module, Snapshot, TextEdit, print};
 use optimizer::codegen::{self, Options};
 use optimizer::target::Cpu;
 
 use super::{Failure, Input, Outcome, complain, show_diagnostics};
-use crate::config::{Backend, Llvm, Syntax};
+use crate::config::{Backend, Config, Llvm, Syntax};
 use crate::host::files;
 use crate::native::Choice;
 use crate::symbols::find_function;
@@ -23,7 +25,7 @@ pub(super) struct Arguments {
     /// Write only this function's code
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// What makes the code [default: builtin, unless the target needs llc]
+    /// What makes the code [default: builtin; llc for a --target that it lacks, and for what it lacks on AArch64]
     #[arg(long, value_enum)]
     backend: Option<Backend>,
     /// The target, in place of the file's own
@@ -32,7 +34,7 @@ pub(super) struct Arguments {
     /// The processor to make code for, such as x86-64-v3, in place of each function's `target-cpu`
     #[arg(long, value_name = "NAME")]
     cpu: Option<Cpu>,
-    /// How instructions are spelled
+    /// How x86 instructions are spelled
     #[arg(long, value_enum, default_value_t)]
     syntax: Syntax,
     /// Where to write the assembly [default: standard output]
@@ -58,38 +60,68 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         return Err(Failure::Input);
     }
     let choice = Choice { backend: arguments.backend, target: arguments.target.clone(), syntax: None };
+    let job = Job { arguments, config: &config, snapshot: &snapshot, module, only };
     match choice.backend_for_linking(module) {
         (Backend::Llc, _) if arguments.cpu.is_some() => {
-            return Err("--cpu is for the built-in back end; for llc, give the functions a \"target-cpu\""
-                .to_owned()
-                .into());
+            Err("--cpu is for the built-in back end; for llc, give the functions a \"target-cpu\"".to_owned().into())
         }
-        (Backend::Llc, refusal) => {
-            let text = match only {
-                Some(function) => print::extract(module, function),
-                None => TextEdit::apply(&snapshot.text(module.span()), module.span().start, &print::complete(module)),
-            };
-            let never = AtomicBool::new(false);
-            let explain = |why: String| refusal.into_iter().chain([why]).collect::<Vec<_>>().join("; ");
-            let llc = arguments.input.llvm(&config).tool("llc", module, &never).map_err(explain)?;
-            let assembly = llc.compile(module, &text, arguments.target.as_deref(), arguments.syntax)?;
-            complain(&format!("compiled by {}", llc.title()));
-            return Ok(files::write_derived(&arguments.input.file, arguments.output.as_deref(), [&assembly[..]])?);
-        }
-        (_, Some(refusal)) => return Err(format!("{refusal}; --backend llc uses your LLVM instead").into()),
-        _ => {}
+        (Backend::Llc, refusal) => job.by_llc(refusal),
+        (_, Some(refusal)) => Err(format!("{refusal}; --backend llc uses your LLVM instead").into()),
+        _ => job.built_in(choice.falls_back_for_linking(module) && arguments.cpu.is_none()),
     }
-    let mut options = Options::from(codegen::Syntax::from(arguments.syntax));
-    (options.target, options.cpu) = (arguments.target.as_deref(), arguments.cpu);
-    let assembly = codegen::assemble(module, only, options).map_err(|errors| {
+}
+
+struct Job<'a> {
+    arguments: &'a Arguments,
+    config: &'a Config,
+    snapshot: &'a Snapshot,
+    module: &'a Module,
+    only: Option<Located<'a, Arc<Function>>>,
+}
+
+impl Job<'_> {
+    fn built_in(&self, may_fall_back: bool) -> Outcome {
+        let Self { arguments, module, .. } = *self;
+        let mut options = Options::from(codegen::Syntax::from(arguments.syntax));
+        (options.target, options.cpu) = (arguments.target.as_deref(), arguments.cpu);
+        let errors = match codegen::assemble(module, self.only, options) {
+            Ok(assembly) => {
+                if arguments.time_passes {
+                    super::opt::show_times(&assembly.times);
+                }
+                return self.write(assembly.text.as_bytes());
+            }
+            Err(errors) => errors,
+        };
+        let has_llc = || arguments.input.llvm(self.config).tool("llc", module, &AtomicBool::new(false)).is_ok();
+        if may_fall_back && has_llc() {
+            complain(&errors[0].message);
+            return self.by_llc(None);
+        }
         let (shown, rest) = errors.split_at(errors.len().min(SHOWN_ERRORS));
-        show_diagnostics(&arguments.input.file, &snapshot, shown);
+        show_diagnostics(&arguments.input.file, self.snapshot, shown);
         let more =
             if rest.is_empty() { String::new() } else { format!(" ({} more such errors are not shown)", rest.len()) };
-        Failure::Trouble(format!("no assembly was written{more}; --backend llc uses your LLVM instead"))
-    })?;
-    if arguments.time_passes {
-        super::opt::show_times(&assembly.times);
+        let remedy = if may_fall_back { "no llc was found to do it" } else { "--backend llc uses your LLVM" };
+        Err(Failure::Trouble(format!("no assembly was written{more}; {remedy} instead")))
     }
-    Ok(files::write_derived(&arguments.input.file, arguments.output.as_deref(), [assembly.text.as_bytes()])?)
+
+    /// `refusal` is why the built-in back end is not used, unless it was never wanted.
+    fn by_llc(&self, refusal: Option<String>) -> Outcome {
+        let Self { arguments, module, .. } = *self;
+        let text = match self.only {
+            Some(function) => print::extract(module, function),
+            None => TextEdit::apply(&self.snapshot.text(module.span()), module.span().start, &print::complete(module)),
+        };
+        let never = AtomicBool::new(false);
+        let explain = |why: String| refusal.into_iter().chain([why]).collect::<Vec<_>>().join("; ");
+        let llc = arguments.input.llvm(self.config).tool("llc", module, &never).map_err(explain)?;
+        let assembly = llc.compile(module, &text, arguments.target.as_deref(), arguments.syntax)?;
+        complain(&format!("compiled by {}", llc.title()));
+        self.write(&assembly)
+    }
+
+    fn write(&self, assembly: &[u8]) -> Outcome {
+        Ok(files::write_derived(&self.arguments.input.file, self.arguments.output.as_deref(), [assembly])?)
+    }
 }

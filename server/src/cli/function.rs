@@ -54,7 +54,7 @@ pub(super) fn cfg(GraphArguments { common, backend, profile, llvm }: &GraphArgum
     let compiler = Compiler { config: &config, llvm: common.input.llvm(&config), choice: &choice, cancelled: &never };
     let line = |offset| Lines::new(&snapshot.text(snapshot.span())).position(offset).0 as u32;
     let order = match compiler.preview(&InFunction { module, function, offset: 0 }, &line) {
-        Ok(preview) => preview.llc_order,
+        Ok(preview) => preview.llc_order(),
         Err(why) if *backend == Some(Backend::Llc) => return Err(why.into()),
         // The graph says whose order it shows.
         Err(_) => None,

@@ -38,7 +38,7 @@ use crate::ide::profile::Profile;
 
 const EXIT_STATUS: &str = "0 fine, 1 the input has errors, 2 the command could not do its job.";
 
-/// A language server, checker, interpreter, debugger, prover, optimizer and x86-64 back end for textual LLVM IR.
+/// A language server, checker, interpreter, debugger, prover, optimizer and native back end for textual LLVM IR.
 ///
 /// With no command, irlsp is a language server on standard input and output.
 #[derive(Parser)]

@@ -9,13 +9,14 @@ use ir_syntax::{EntityKind, Key, Located, Module, Named, Snapshot, Span};
 use optimizer::analysis::loop_summary::LoopSummary;
 use optimizer::analysis::loops::Loops;
 use optimizer::analysis::value_summary::ValueSummary;
-use optimizer::codegen::{self, Home};
+use optimizer::codegen::{self, Home, Platform};
 
 use super::cursor::InFunction;
 use super::describe::{block_list, byte_offset, pointee};
 use super::markdown::{code, code_block};
 use super::reference;
 use super::source::{Frame, SourceFile, frames};
+use crate::config::Config;
 use crate::symbols::{bare_name, demangle};
 
 const LISTED_FIELDS: usize = 40;
@@ -30,11 +31,11 @@ const TYPE_TOKENS: usize = 64;
 pub(crate) type Links<'a> = &'a dyn Fn(&SourceFile) -> Option<String>;
 
 /// The text, and the span that it is about.
-pub(crate) fn hover(snapshot: &Snapshot, offset: u32, links: Links<'_>) -> Option<(String, Span)> {
+pub(crate) fn hover(snapshot: &Snapshot, config: &Config, offset: u32, links: Links<'_>) -> Option<(String, Span)> {
     let module = snapshot.module_at(offset)?;
     let (parts, span) = match module.name_at(offset) {
         Some((Named::Local(function, name), span)) => {
-            (local(snapshot, module, function, function.local_named(name)?), span)
+            (local(snapshot, config, module, function, function.local_named(name)?), span)
         }
         Some((Named::Top(key), span)) => (top_level(snapshot, module, key, links), span),
         None => word(snapshot, module, offset, links)?,
@@ -42,7 +43,13 @@ pub(crate) fn hover(snapshot: &Snapshot, offset: u32, links: Links<'_>) -> Optio
     (!parts.is_empty()).then(|| (parts.join("\n\n"), span))
 }
 
-fn local(snapshot: &Snapshot, module: &Module, function: Located<'_, Arc<Function>>, value: Value) -> Vec<String> {
+fn local(
+    snapshot: &Snapshot,
+    config: &Config,
+    module: &Module,
+    function: Located<'_, Arc<Function>>,
+    value: Value,
+) -> Vec<String> {
     let context = module.context();
     let name = function.show_value(value);
     let mut parts = match value {
@@ -74,7 +81,7 @@ fn local(snapshot: &Snapshot, module: &Module, function: Located<'_, Arc<Functio
     }
     parts.extend(value.inst().and_then(|inst| offset_of(module, &function, inst)));
     parts.extend(value.inst().and_then(|inst| analyzed(module, function, inst)));
-    parts.extend(native_home(snapshot, function, value));
+    parts.extend(native_home(snapshot, config, function, value));
     parts
 }
 
@@ -86,14 +93,20 @@ fn analyzed(module: &Module, function: Located<'_, Arc<Function>>, inst: Inst) -
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
-fn native_home(snapshot: &Snapshot, function: Located<'_, Arc<Function>>, value: Value) -> Option<String> {
+fn native_home(
+    snapshot: &Snapshot,
+    config: &Config,
+    function: Located<'_, Arc<Function>>,
+    value: Value,
+) -> Option<String> {
     let module = snapshot.module_at(function.base())?;
     if function.inst_capacity() > COMPILED_INSTRUCTIONS || module.missing_layout(function).is_some() {
         return None;
     }
     let here = InFunction::checked(snapshot, function.absolute(function.body_span()).start).ok()?;
     let list = |places: &[String]| places.iter().map(|place| code(place)).collect::<Vec<_>>().join(", ");
-    let home = match codegen::home(here.module, &function, value)? {
+    let target = config.target_for(module);
+    let home = match codegen::home(here.module, &function, value, target)? {
         Home::Parts(parts) if parts.len() > LISTED_PARTS => format!("in {} parts", parts.len()),
         Home::Parts(parts) => {
             let used = parts.iter().filter(|places| !places.is_empty());
@@ -102,7 +115,7 @@ fn native_home(snapshot: &Snapshot, function: Located<'_, Arc<Function>>, value:
         Home::AddressOf(slot) => format!("the address of {}", code(&slot)),
         _ => "in no place of its own: unused, or folded into its users".to_owned(),
     };
-    Some(format!("In irlsp's x86-64 code it is {home}"))
+    Some(format!("In irlsp's {} code it is {home}", Platform::of(module, target).ok()?.architecture()))
 }
 
 fn offset_of(module: &Module, function: &Function, inst: Inst) -> Option<String> {

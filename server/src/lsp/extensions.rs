@@ -138,10 +138,12 @@ impl Server {
 
     /// The settings that a plugin has switches for, as they are once `irlsp.toml` and the editor's have met.
     pub(super) async fn settings_in_effect(&self, params: DocumentParams) -> Result<Value> {
-        let Config { hints, tests, backend, .. } = self.config_for(&params.text_document.uri);
+        let Config { hints, tests, backend, target, .. } = self.config_for(&params.text_document.uri);
         let Hints { emit_order, types, pointees, parameters, predecessors } = hints;
         let hints = json!({ "emitOrder": emit_order, "types": types, "pointees": pointees, "parameters": parameters, "predecessors": predecessors });
-        Ok(json!({ "hints": hints, "tests": { "emitOrder": tests.emit_order }, "preview": { "backend": backend } }))
+        Ok(
+            json!({ "hints": hints, "tests": { "emitOrder": tests.emit_order }, "preview": { "backend": backend, "target": target } }),
+        )
     }
 
     /// Like `on_function`, for work that may learn `llc`'s order of the function, which the hints must then show too.

@@ -29,7 +29,7 @@ fn compile(
     let compiler = Compiler { config: &view.config, llvm: view.llvm(), choice, cancelled };
     let result = compiler.preview(here, &|offset| view.text.line(offset) + 1);
     let order = match &result {
-        Ok(preview) => preview.llc_order.clone().map(Ok),
+        Ok(preview) => preview.llc_order().map(Ok),
         Err(why) => (choice.backend_for(&view.config, here.module) == Backend::Llc).then(|| Err(why.clone())),
     };
     if let Some(order) = order.filter(|_| choice.follows_settings() && !cancelled.load(Ordering::Relaxed)) {
@@ -45,7 +45,7 @@ pub(super) fn preview(view: &View, here: &InFunction<'_>, choice: &Choice, cance
 /// `None` if the preview is not from `llc`.
 pub(super) fn llc_order(view: &View, here: &InFunction<'_>, cancelled: &AtomicBool) -> Option<LlcOrder> {
     let known = lock(&view.llc_orders).get(&here.function);
-    known.map_or_else(|| compile(view, here, &Choice::default(), cancelled).ok()?.llc_order, std::result::Result::ok)
+    known.map_or_else(|| compile(view, here, &Choice::default(), cancelled).ok()?.llc_order(), std::result::Result::ok)
 }
 
 /// Hints are asked for all the time, so they do not try the built-in back end. That it leaves a function to `llc` they

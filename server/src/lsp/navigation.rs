@@ -54,7 +54,7 @@ pub(super) fn inlay_hints(view: &View, range: Range, cancelled: &std::sync::atom
 
 pub(super) fn hover(view: &View, support: ClientSupport, offset: u32) -> Option<Hover> {
     let link = |file: &_| Url::from_file_path(sources_of(view).find(file)?).ok().map(String::from);
-    let (text, span) = crate::ide::hover::hover(&view.snapshot, offset, &link)?;
+    let (text, span) = crate::ide::hover::hover(&view.snapshot, &view.config, offset, &link)?;
     let contents = HoverContents::Markup(convert::markup(text, support.markdown_hover));
     Some(Hover { contents, range: Some(view.text.range(span)) })
 }

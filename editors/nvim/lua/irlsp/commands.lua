@@ -52,6 +52,7 @@ end
 local SUBCOMMANDS = {
   preview = { run = require('irlsp.preview').open },
   backend = { run = require('irlsp.preview').choose_backend, arguments = require('irlsp.preview').BACKENDS },
+  target = { run = require('irlsp.preview').choose_target, arguments = require('irlsp.preview').TARGETS },
   pass = { run = passes.apply, arguments = passes.names },
   pipeline = { run = pipeline.open, arguments = pipeline.arguments },
   hints = { run = hints.toggle, arguments = hints.KINDS },

@@ -148,7 +148,7 @@ end
 --- Says what the instruction on the cursor's line does.
 function Preview:explain()
   local mnemonics, meanings = self.last and self.last.code.mnemonics or {}, {}
-  for word in vim.api.nvim_get_current_line():gsub('#.*', ''):gmatch('%S+') do
+  for word in vim.api.nvim_get_current_line():gsub('# .*', ''):gsub('//.*', ''):gmatch('%S+') do
     meanings[#meanings + 1] = mnemonics[word] and word .. ': ' .. mnemonics[word] or nil
   end
   if #meanings > 0 then
@@ -163,6 +163,15 @@ function Preview:cancel()
   end
 end
 
+--- Says that a setting has changed, and shows what that gives.
+---@param message string
+local function announce(message)
+  vim.notify('irlsp: ' .. message)
+  if vim.fn.bufwinid('irlsp://preview') ~= -1 then
+    M.open()
+  end
+end
+
 M.BACKENDS = { 'builtin', 'llc' }
 
 --- Chooses whose code the preview and the emit-order hints show.
@@ -174,10 +183,20 @@ function M.choose_backend(name)
   server.switch('preview', 'backend', function(current)
     return name or (current == 'llc' and 'builtin' or 'llc')
   end, function(chosen)
-    vim.notify('irlsp: the preview and the hints now come from ' .. chosen)
-    if vim.fn.bufwinid('irlsp://preview') ~= -1 then
-      M.open()
-    end
+    announce('the preview and the hints now come from ' .. chosen)
+  end)
+end
+
+--- Those of the built-in back end.
+M.TARGETS = { 'x86_64-linux-gnu', 'aarch64-linux-gnu', 'arm64-apple-macos' }
+
+--- Chooses the target for files that name none.
+---@param triple? string with none, the next of the built-in ones
+function M.choose_target(triple)
+  server.switch('preview', 'target', function(current)
+    return triple or M.TARGETS[(math.max(vim.fn.index(M.TARGETS, current), 0) + 1) % #M.TARGETS + 1]
+  end, function(chosen)
+    announce('a file that names no target is now shown for ' .. chosen)
   end)
 end
 
@@ -186,6 +205,7 @@ function M.open()
     return server.warn(server.missing() or 'the server is not attached to this buffer')
   end
   local buffer = scratch.open('irlsp://preview', 'asm')
+  vim.bo[buffer].syntax = 'irlsp_assembly'
   local preview = setmetatable({ buffer = buffer, timer = assert(vim.uv.new_timer()) }, Preview)
   vim.keymap.set('n', 'K', function()
     preview:explain()

@@ -255,13 +255,9 @@ impl Assigner<'_> {
     }
 
     fn registers(&self, web: usize) -> impl Iterator<Item = Reg> + use<> {
-        let available = self.setting.available;
-        self.setting
-            .rules
-            .of(self.webs.all[web].room.class())
-            .iter()
-            .copied()
-            .filter(move |&register| available.contains(register))
+        let room = self.webs.all[web].room;
+        let usable = self.setting.usable(room);
+        self.setting.rules.of(room.class()).iter().copied().filter(move |&register| usable.contains(register))
     }
 
     fn serve(&mut self, id: usize) -> Result<()> {
@@ -323,7 +319,7 @@ impl Assigner<'_> {
 
     fn free_register(&self, piece: &Piece, shunned: RegSet) -> Option<Reg> {
         let taken = piece.ranges.iter().fold(shunned, |taken, &range| taken | self.occupancy.busy_in(range));
-        let free = (self.setting.available & RegSet::all(self.webs.all[piece.web].room.class())) - taken;
+        let free = self.setting.usable(self.webs.all[piece.web].room) - taken;
         if free.is_empty() {
             return None;
         }

@@ -28,8 +28,10 @@ pub(crate) struct Rules {
     /// Those that may be handed out, the most wanted first.
     pub(crate) ints: &'static [Reg],
     pub(crate) floats: &'static [Reg],
-    /// A number of up to 32 bits can go to memory without a register.
-    pub(crate) stores_numbers: bool,
+    /// A callee keeps only the low 8 bytes of these, so they hold no vector.
+    pub(crate) narrow: RegSet,
+    /// The numbers that can go to memory without a register.
+    pub(crate) storable: std::ops::RangeInclusive<i64>,
 }
 
 impl Rules {
@@ -113,6 +115,13 @@ pub(crate) struct Setting<'a> {
     pub(crate) watched: &'a [Value],
 }
 
+impl Setting<'_> {
+    fn usable(&self, room: Room) -> RegSet {
+        let barred = if room >= Room::Vector { self.rules.narrow } else { RegSet::EMPTY };
+        (self.available & RegSet::all(room.class())) - barred
+    }
+}
+
 pub(crate) fn allocate(low: &Function, code: &mut Code, setting: &Setting<'_>) -> Result<Allocation> {
     let layout = points::Layout::new(low, code, setting.framed);
     let lives = lives::find(low, code, &layout);
@@ -122,6 +131,6 @@ pub(crate) fn allocate(low: &Function, code: &mut Code, setting: &Setting<'_>) -
     if cfg!(debug_assertions) {
         check::check(low, code, &layout, &allocation)?;
     }
-    tidy::drop_repeated_moves(low, code, &layout, &mut allocation);
+    tidy::drop_repeated_moves(low, code, &layout, setting.rules, &mut allocation);
     Ok(allocation)
 }

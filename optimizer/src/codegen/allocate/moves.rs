@@ -227,10 +227,7 @@ impl Sequencer<'_> {
     }
 
     fn one(&mut self, step @ Move { to, from, room }: Move) {
-        let is_small = |constant| {
-            self.setting.rules.stores_numbers
-                && self.low.number(constant).is_some_and(|number| i32::try_from(number).is_ok())
-        };
+        let is_small = |constant| self.low.number(constant).is_some_and(|it| self.setting.rules.storable.contains(&it));
         if to.register().is_some()
             || from.register().is_some()
             || matches!(from, Place::Constant(constant) if is_small(constant))

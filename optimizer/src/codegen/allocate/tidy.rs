@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::points::Layout;
-use super::{Allocation, Move, Place};
+use super::{Allocation, Move, Place, Rules};
 use crate::codegen::low::Function;
 use crate::codegen::machine::{Code, Role, span};
 use crate::codegen::registers::{Reg, Room};
@@ -40,7 +40,13 @@ impl Contents {
     }
 }
 
-pub(crate) fn drop_repeated_moves(low: &Function, code: &Code, layout: &Layout, allocation: &mut Allocation) {
+pub(crate) fn drop_repeated_moves(
+    low: &Function,
+    code: &Code,
+    layout: &Layout,
+    rules: &Rules,
+    allocation: &mut Allocation,
+) {
     let (mut kept, mut next_number) = (Vec::with_capacity(allocation.moves.len()), low.value_count() as u32);
     let mut inherited = FxHashMap::<u32, Contents>::default();
     for (number, &id) in code.order.iter().enumerate() {
@@ -67,7 +73,8 @@ pub(crate) fn drop_repeated_moves(low: &Function, code: &Code, layout: &Layout, 
                 }
                 let instruction = &code.instructions[index];
                 if gap % 2 == 0 {
-                    instruction.clobbers.iter().for_each(|register| contents.set(Place::Register(register), None));
+                    let lost = Some(instruction.clobbers).filter(|it| !it.is_empty()).map(|it| it | rules.narrow);
+                    lost.unwrap_or_default().iter().for_each(|register| contents.set(Place::Register(register), None));
                     let changes = |role: Role| {
                         role.writes() && !instruction.lines.is_empty() || matches!(role, Role::WriteFixed(_))
                     };

@@ -10,7 +10,7 @@ use ir_syntax::ir;
 use super::allocate::{Allocation, Move, Place};
 use super::frame::Frame;
 use super::low::{BlockId, Callee, Exit, Function, Graph};
-use super::machine::{Action, Arg, Line, Register, span};
+use super::machine::{Action, Arg, Condition, Line, Register, Test, span};
 use super::registers::{Reg, RegSet, Size};
 use super::select::Selected;
 use super::target::Isa;
@@ -87,6 +87,19 @@ impl<I: Isa> Sequence<I> {
         self.put(Kind::Line(Line::label(Arg::Label(label))));
     }
 
+    fn jump_if(&mut self, condition: Condition<I::Test>, target: Arg) {
+        match condition {
+            Condition::Is(test) => I::jump_if(self, test, target),
+            Condition::Either(one, other) => [one, other].into_iter().for_each(|test| I::jump_if(self, test, target)),
+            Condition::Both(one, other) => {
+                let skip = self.label();
+                I::jump_if(self, one.negated(), Arg::Label(skip));
+                I::jump_if(self, other, target);
+                self.define(skip);
+            }
+        }
+    }
+
     fn mark(&mut self) -> u32 {
         let label = self.label();
         self.put(Kind::Mark(label));
@@ -96,6 +109,8 @@ impl<I: Isa> Sequence<I> {
 
 pub(crate) struct Arranged<O> {
     pub(crate) statements: Vec<Statement<O>>,
+    /// How many labels have been handed out.
+    pub(crate) labels: u32,
     /// For each block that ends in a jump table or an indirect jump, where its successors start.
     pub(crate) targets: Vec<(BlockId, Vec<BlockId>)>,
     pub(crate) call_sites: Vec<CallSite>,
@@ -154,7 +169,8 @@ pub(crate) fn arrange<I: Isa>(input: &Allocated<'_, I>) -> Arranged<I::Opcode> {
             arranger.follow(stub, None);
         }
     }
-    Arranged { statements: arranger.code.statements, targets: arranger.targets, call_sites: arranger.call_sites }
+    let Arranger { code: Sequence { statements, labels, .. }, targets, call_sites, .. } = arranger;
+    Arranged { statements, labels, targets, call_sites }
 }
 
 impl<I: Isa> Arranger<'_, I> {
@@ -231,9 +247,10 @@ impl<I: Isa> Arranger<'_, I> {
             return;
         }
         let (register, depth) =
-            if is_there { frame.anchor() } else { (frame.stack.pointer, frame.stack.return_address_bytes as i32) };
+            if is_there { frame.anchor() } else { (frame.stack.pointer, frame.stack.return_address_bytes()) };
         self.code.put(Kind::Unwinding(Unwinding::Top(register, depth)));
-        for (depth, &register) in (frame.pointer_depth()..).step_by(8).zip(&frame.saved).filter(|_| !frame.framed[0]) {
+        // Within the red zone, what an epilogue has read back can still be found where it was saved.
+        for (register, depth) in frame.saves().filter(|_| !frame.framed[0] || frame.stack.red_zone == 0) {
             self.code.put(Kind::Unwinding(if is_there {
                 Unwinding::Saved(register, -depth)
             } else {
@@ -397,7 +414,7 @@ impl<I: Isa> Arranger<'_, I> {
             && count * frequency(other) <= 2.5 * frequency(edge)
     }
 
-    fn branch(&mut self, id: BlockId, condition: I::Condition, inverted: Option<bool>, next: Option<BlockId>) {
+    fn branch(&mut self, id: BlockId, condition: Condition<I::Test>, inverted: Option<bool>, next: Option<BlockId>) {
         let (low, successors) = (self.low, &self.low.blocks[id].successors);
         let (comes_next, frequency) =
             (|edge| next == Some(low.destination(edge)), |block: BlockId| low.blocks[block].frequency);
@@ -412,13 +429,13 @@ impl<I: Isa> Arranger<'_, I> {
         if low.blocks[first].is_edge && frequency(taken) > 2.0 * frequency(otherwise) {
             // The stub goes right here, so that the likelier way takes one jump and not two.
             let skip = self.code.label();
-            I::jump_if(&mut self.code, condition, inverted, Arg::Label(skip));
+            self.code.jump_if(condition.negated_if(!inverted), Arg::Label(skip));
             self.code.put(Kind::Block(first));
             self.follow(first, None);
             self.code.define(skip);
         } else {
             let target = Arg::Block(self.target(first));
-            I::jump_if(&mut self.code, condition, !inverted, target);
+            self.code.jump_if(condition.negated_if(inverted), target);
         }
         self.describe_frame(self.is_framed(id));
         self.follow(otherwise, next);

@@ -69,7 +69,7 @@ pub(crate) fn fold(function: &mut Function, graph: &Graph, target: &dyn Processo
             let inst = function.inst(id);
             let (Op::Load(access) | Op::Store(access), Some(&address)) = (inst.op, inst.args.last()) else { continue };
             let Mode { base, index, offset } =
-                Matcher { function, graph, target, usage: &usage, block, size: access.size }.mode(address);
+                Matcher { function, graph, target, usage: &usage, block, access }.mode(address);
             let inst = &mut function.insts[id as usize];
             inst.args.pop();
             inst.args.extend([base].into_iter().chain(index.map(|index| index.0)));
@@ -86,7 +86,7 @@ struct Matcher<'a> {
     target: &'a dyn Processor,
     usage: &'a [Usage],
     block: BlockId,
-    size: Size,
+    access: Access,
 }
 
 impl Matcher<'_> {
@@ -103,7 +103,7 @@ impl Matcher<'_> {
 
     fn fits(&self, mode: &Mode) -> bool {
         mode.offset.unsigned_abs() < MAX_OFFSET as u64
-            && self.target.can_address(self.size, mode.offset, mode.index.map(|index| index.1))
+            && self.target.can_address(self.access, mode.offset, mode.index.map(|index| index.1))
     }
 
     fn as_offset(&self, value: Value) -> Option<(Value, i64)> {
@@ -135,7 +135,7 @@ impl Matcher<'_> {
                 && as_scaled(function, right).is_none();
         let (base, index) = if swaps { (right, left) } else { (left, right) };
         let scaled = as_scaled(function, index)
-            .filter(|&(_, scale)| self.target.can_address(self.size, mode.offset, Some(scale)));
+            .filter(|&(_, scale)| self.target.can_address(self.access, mode.offset, Some(scale)));
         Some(Mode { base, index: Some(scaled.unwrap_or((index, 1))), offset: mode.offset })
     }
 }

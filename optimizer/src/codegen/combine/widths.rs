@@ -79,6 +79,7 @@ fn of_result(function: &Function, widths: &[u8], inst: &Inst, position: usize) -
         Op::Extend { to: size, .. }
         | Op::Divide { size, .. }
         | Op::ByteSwap(size)
+        | Op::BitReverse(size)
         | Op::MoveBits(size)
         | Op::Checked { size, .. }
         | Op::FloatToInt { to: size, .. } => size.bits(),

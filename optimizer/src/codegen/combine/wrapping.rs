@@ -26,9 +26,8 @@ fn needs_frame(function: &Function, block: &Block) -> bool {
 /// The blocks that run with the frame, given those that need it. It is never given up before a return, and it is set
 /// up only at the start of a block that no framed block leads to.
 pub(crate) fn framed_blocks(function: &Function, graph: &Graph, mut framed: Vec<bool>) -> Vec<bool> {
-    let needs = &function.needs;
     let mut pending: Vec<BlockId> = graph.order.iter().copied().filter(|&block| framed[block]).collect();
-    if needs.has_frame_pointer || needs.probes_stack || needs.returns_twice || needs.is_naked {
+    if function.needs.is_always_framed {
         return vec![true; framed.len()];
     }
     let mut is_entered = vec![false; framed.len()];

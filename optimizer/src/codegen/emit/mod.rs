@@ -14,18 +14,16 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::names::Names;
 use super::arrange::{Allocated, Arranged, Kind, Source, Unwinding};
 use super::error::Result;
-use super::low::{BlockId, Exit, Piece, Pooled, Verbatim};
+use super::low::{BlockId, Exit, Piece, Pooled, Symbol, Verbatim};
 use super::machine::{Action, Address, Arg, Base, Line};
 use super::object::lines::Position;
-use super::object::symbols::{
-    Section, binding_directives, code_section, code_symbol, demangle, is_copied, section_directive, taken_label,
-};
+use super::object::symbols::{code_symbol, demangle, is_copied, taken_label};
+use super::object::{Contents, Owner};
 use super::output::{Listing, Syntax};
 use super::registers::Size;
 use super::target::Isa;
 use super::unit::Unit;
 
-const CONSTANTS: Section = Section(".rodata", "a", "progbits");
 /// A longer demangled name is cut short.
 const COMMENT_LETTERS: usize = 160;
 
@@ -63,9 +61,9 @@ pub(crate) fn emit<I: Isa>(
         unit,
         function,
         input,
-        names: Names::new(&function, input.low, style),
+        names: Names::new(unit, &function, input.low, style),
         is_preview: style.ordinal.is_none(),
-        demangled: input.low.symbols.iter().map(|symbol| readable(symbol)).collect(),
+        demangled: input.low.symbols.iter().map(|symbol| readable(&symbol.name)).collect(),
         is_pooled: vec![false; input.low.pool.len()],
         source: None,
         position: None,
@@ -76,7 +74,7 @@ pub(crate) fn emit<I: Isa>(
 }
 
 fn readable(symbol: &str) -> Option<String> {
-    let name = demangle(symbol.trim_matches('"').trim_start_matches(".L."))?;
+    let name = demangle(symbol.trim_matches('"').trim_start_matches(".L.").trim_start_matches("l_"))?;
     let mut letters = name.chars().filter(|letter| !letter.is_control());
     let start: String = letters.by_ref().take(COMMENT_LETTERS).collect();
     Some(start + if letters.next().is_some() { "..." } else { "" })
@@ -115,7 +113,9 @@ fn shown(pooled: &Pooled) -> String {
 
 impl<I: Isa> Emitter<'_, I> {
     fn end_line(&mut self, comment: Option<&str>) {
-        self.listing.text.extend(comment.into_iter().flat_map(|comment| ["  ", I::COMMENT, " ", comment]));
+        self.listing
+            .text
+            .extend(comment.into_iter().flat_map(|comment| ["  ", self.unit.platform.comment(), " ", comment]));
         self.listing.text.push('\n');
         self.listing.sources.extend(self.is_preview.then_some(self.source));
     }
@@ -142,23 +142,24 @@ impl<I: Isa> Emitter<'_, I> {
 
     fn function(&mut self, code: &Arranged<I::Opcode>) -> Result<()> {
         let (module, header, low) = (self.unit.module, self.function.value.header(), self.input.low);
-        let name = code_symbol(module, header)?;
-        for (id, symbol) in (0..).zip(&low.symbols) {
+        let (name, format) = (code_symbol(self.unit, header)?, self.unit.format);
+        for (id, Symbol { name: symbol, .. }) in (0..).zip(&low.symbols) {
             if self.names.is_awkward(id) {
                 // Only a weak reference leaves the choice of definition to the linker. The other keeps it required.
                 let alias = self.names.label("name", id);
                 self.directives(format_args!("\t.weakref {alias}, {symbol}\n\t.set {alias}.used, {symbol}\n"));
             }
         }
-        let section = section_directive(self.unit, header, code_section(module, header), true)?;
-        let align = header.align.map_or(16, |align| align.bytes().max(16));
-        let binding = if is_copied(module, header) { String::new() } else { binding_directives(header, &name) };
-        self.directives(format_args!("{section}{binding}\t.type {name},@function\n\t.balign {align}\n"));
+        let section = format.section(self.unit, Owner::Itself(header), Contents::of_function(module, header))?;
+        let align = header.align.map_or(1, |align| align.bytes()).max(I::FUNCTION_ALIGN);
+        let binding = if is_copied(module, header) { String::new() } else { format.binding(self.unit, header, &name) };
+        let [opening, closing] = format.function(&name);
+        self.directives(format_args!("{section}{binding}{opening}\t.balign {align}\n"));
         self.source = Some(self.function.base() + header.span.start);
         self.listing.text.extend([&name, ":"]);
         // A preview has the demangled name in its heading.
         self.end_line(readable(&name).filter(|_| !self.is_preview).as_deref());
-        let start = unwind::start(&self.names, code);
+        let start = unwind::start(self.unit, &self.function, &self.names, code)?;
         self.directives(format_args!("{start}"));
         let lengths = if self.is_preview { loops::lengths(low, &code.statements) } else { Vec::new() };
         let mut located = Source::Header;
@@ -181,9 +182,9 @@ impl<I: Isa> Emitter<'_, I> {
         self.taken_addresses(code);
         let end = self.names.label("end", "");
         self.directives(format_args!("{end}:\n\t.cfi_endproc\n"));
-        self.in_syntax(Syntax::Att, |emitter| emitter.directives(format_args!("\t.size {name}, .-{name}\n")));
+        self.in_syntax(Syntax::Att, |emitter| emitter.directives(format_args!("{closing}")));
         if !code.targets.is_empty() || self.is_pooled.contains(&true) {
-            let section = section_directive(self.unit, header, CONSTANTS, false)?;
+            let section = format.section(self.unit, Owner::Beside(header), Contents::Constants)?;
             self.directives(format_args!("{section}"));
             self.constants();
             code.targets.iter().for_each(|(block, targets)| self.jump_table(*block, targets));
@@ -225,7 +226,7 @@ impl<I: Isa> Emitter<'_, I> {
                 let label = self.names.label("t", label);
                 self.directives(format_args!("{label}:\n"));
             }
-            Kind::AlignLoop => self.directives(format_args!("\t.p2align 4\n")),
+            Kind::AlignLoop => self.directives(format_args!("{}", I::LOOP_ALIGNMENT)),
             Kind::Unwinding(Unwinding::Top(register, offset)) => {
                 self.directives(format_args!("\t.cfi_def_cfa {}, {offset}\n", name(register)))
             }
@@ -245,7 +246,7 @@ impl<I: Isa> Emitter<'_, I> {
                 Arg::Symbol(id, _) | Arg::Memory(Address { base: Base::Symbol(id, _), .. }, _) => {
                     if self.names.syntax != Syntax::Att
                         && !self.is_preview
-                        && I::is_reserved_word(&low.symbols[id as usize])
+                        && I::is_reserved_word(&low.symbols[id as usize].name)
                     {
                         return self.in_syntax(Syntax::Att, |emitter| emitter.line(line));
                     }
@@ -277,7 +278,7 @@ impl<I: Isa> Emitter<'_, I> {
             }
             _ => self.source.unwrap_or(0).to_string(),
         };
-        let text = with_own_comments(&pieces.iter().map(spell).collect::<String>(), I::COMMENT);
+        let text = with_own_comments(&pieces.iter().map(spell).collect::<String>(), self.unit.platform.comment());
         self.in_syntax(*syntax, |emitter| {
             for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
                 emitter.listing.text.extend(["\t", line]);
@@ -305,7 +306,7 @@ impl<I: Isa> Emitter<'_, I> {
                 .and_then(|(targets, starts)| Some(starts[targets.binary_search(&block).ok()?]))
                 .or(own.get(&block).copied());
             let (address, start) = (
-                taken_label(module, function.name(), function.block_name(block)),
+                taken_label(self.unit, function.name(), function.block_name(block)),
                 start.map_or(".".to_owned(), |id| self.names.block(id)),
             );
             self.directives(format_args!("\t.set {address}, {start}\n"));
@@ -316,7 +317,7 @@ impl<I: Isa> Emitter<'_, I> {
     fn constants(&mut self) {
         for (index, pooled) in self.input.low.pool.iter().enumerate() {
             if self.is_pooled[index] {
-                let (label, bytes) = (self.names.label("c", index), pooled.size.bytes());
+                let (label, bytes) = (self.names.data_label("c", index), pooled.size.bytes());
                 let longs: Vec<_> =
                     (0..bytes as usize / 4).map(|index| format!("{:#x}", pooled.lane(Size::Long, index))).collect();
                 self.directives(format_args!("\t.balign {bytes}\n{label}:\n\t.long {}\n", longs.join(", ")));
@@ -327,14 +328,14 @@ impl<I: Isa> Emitter<'_, I> {
     /// Entries are distances from the table, so that it needs no relocation.
     fn jump_table(&mut self, block: BlockId, targets: &[BlockId]) {
         let Exit::Table { first, entries } = &self.input.low.blocks[block].exit else { return };
-        let start = self.names.label("j", block);
+        let start = self.names.data_label("j", block);
         self.directives(format_args!("\t.balign 4\n"));
         self.listing.text.extend([&start, ":"]);
         self.end_line(Some("jump table"));
         for (case, &entry) in (*first..).zip(entries) {
             let (text, label) = (&mut self.listing.text, self.names.block(targets[entry as usize]));
             _ = if self.is_preview {
-                write!(text, "\t{} {case}: {label}", I::COMMENT)
+                write!(text, "\t{} {case}: {label}", self.unit.platform.comment())
             } else {
                 write!(text, "\t.long {label}-{start}")
             };

@@ -8,12 +8,11 @@ use super::Names;
 use crate::codegen::arrange::{Arranged, CallSite};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::Handlers;
-use crate::codegen::object::symbols::{Relative, Section, section_directive};
+use crate::codegen::object::relative::Relative;
+use crate::codegen::object::{Contents, Owner, RELATIVE_INDIRECT};
 use crate::codegen::unit::Unit;
 
-/// DWARF pointer encodings: a 4-byte distance from the field, to the value or to a pointer to it.
-const RELATIVE: u8 = 0x1B;
-const RELATIVE_INDIRECT: u8 = 0x9B;
+/// DWARF's encodings.
 const OMITTED: u8 = 0xFF;
 const ULEB128: u8 = 1;
 
@@ -21,14 +20,21 @@ fn signed_leb128_bytes(number: i32) -> u32 {
     (33 - (number ^ (number >> 31)).leading_zeros()).div_ceil(7)
 }
 
+fn personality(unit: &Unit<'_>, function: &Function) -> Result<String> {
+    match function.signature().personality.and_then(|personality| Relative::of(unit, personality)) {
+        Some(Relative { plus: Some(anchor), minus: None, offset: 0 }) => anchor.symbol(unit),
+        _ => unsupported("`invoke` in a function whose personality is no function"),
+    }
+}
+
 /// What starts a function's description for the unwinder.
-pub(super) fn start<O>(names: &Names<'_>, code: &Arranged<O>) -> String {
+pub(super) fn start<O>(unit: &Unit<'_>, function: &Function, names: &Names<'_>, code: &Arranged<O>) -> Result<String> {
     let mut text = names.label("func", "") + ":\n\t.cfi_startproc\n";
     if !code.call_sites.is_empty() {
-        let (pointer, table) = (names.label("pointer", 0), names.label("handlers", ""));
-        _ = writeln!(text, "\t.cfi_personality {RELATIVE_INDIRECT}, {pointer}\n\t.cfi_lsda {RELATIVE}, {table}");
+        let table = unit.format.handlers_label(names.ordinal.unwrap_or(0));
+        text += &unit.format.personality(&personality(unit, function)?, &names.data_label("pointer", 0), &table);
     }
-    text
+    Ok(text)
 }
 
 pub(super) fn tables(
@@ -38,13 +44,9 @@ pub(super) fn tables(
     handlers: &Handlers,
     sites: &[CallSite],
 ) -> Result<String> {
-    let personality =
-        match function.signature().personality.and_then(|personality| Relative::of(unit.module, personality)) {
-            Some(Relative { plus: Some(anchor), minus: None, offset: 0 }) => anchor.symbol(unit.module)?,
-            _ => return unsupported("`invoke` in a function whose personality is no function"),
-        };
-    let mut text = section_directive(unit, function.header(), Section(".gcc_except_table", "a", "progbits"), false)?;
-    let [function, end, table] = ["func", "end", "handlers"].map(|kind| names.label(kind, ""));
+    let (personality, table) = (personality(unit, function)?, unit.format.handlers_label(names.ordinal.unwrap_or(0)));
+    let mut text = unit.format.section(unit, Owner::Beside(function.header()), Contents::Handlers)?;
+    let [function, end] = ["func", "end"].map(|kind| names.label(kind, ""));
     let [after_header, sites_start, sites_end, types_end] = [0, 1, 2, 3].map(|part| names.label("x", part));
     _ = writeln!(
         text,
@@ -79,16 +81,18 @@ pub(super) fn tables(
         _ = writeln!(
             text,
             "\t.long {}",
-            symbol.as_ref().map_or("0".to_owned(), |_| names.label("pointer", index + 1) + "-.")
+            symbol.as_ref().map_or("0".to_owned(), |_| names.data_label("pointer", index + 1) + "-.")
         );
     }
     _ = writeln!(text, "{types_end}:");
     handlers.filters.iter().for_each(|byte| _ = writeln!(text, "\t.byte {byte}"));
 
     // These are outside any comdat, since the linker may share one function's frame description with others.
-    text += "\t.section .data.rel.ro,\"aw\",@progbits\n\t.balign 8\n";
+    text += &(unit.format.section(unit, Owner::None, Contents::Addresses)? + "\t.balign 8\n");
     for (index, symbol) in [Some(personality)].iter().chain(&handlers.types).enumerate() {
-        symbol.as_ref().inspect(|symbol| _ = writeln!(text, "{}:\n\t.quad {symbol}", names.label("pointer", index)));
+        symbol
+            .as_ref()
+            .inspect(|symbol| _ = writeln!(text, "{}:\n\t.quad {symbol}", names.data_label("pointer", index)));
     }
     Ok(text)
 }

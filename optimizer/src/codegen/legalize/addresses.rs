@@ -5,24 +5,37 @@ use ir_syntax::ir::{BinaryOp, ThreadLocal, Type, TypeKind};
 use super::{Lowering, Term};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Callee, Constant, Op, SymbolId, SystemOp, Transfer, Value};
-use crate::codegen::object::symbols::{Anchor, is_near};
+use crate::codegen::object::relative::Anchor;
+use crate::codegen::object::symbols::{is_near, least_alignment};
+use crate::codegen::platform::Platform;
 use crate::codegen::registers::{Room, Size};
 
 pub(crate) fn of_anchor(cx: &mut Lowering<'_>, anchor: Anchor) -> Result<Value> {
-    let symbol = cx.code.symbol(anchor.symbol(cx.module)?);
+    let symbol = cx.code.symbol(anchor.symbol(cx.unit)?);
     let constant = match anchor {
-        Anchor::Global(name) if let Some(model) = cx.module.global(name).and_then(|global| global.thread_local) => {
-            return Ok(thread_local(cx, symbol, model));
-        }
-        Anchor::Global(name) if !is_near(cx.module, name) => Constant::Far(symbol),
-        _ => Constant::Near(symbol, 0),
+        Anchor::Global(name) => match cx.module.global(name) {
+            Some(global) if let Some(model) = global.thread_local => return Ok(thread_local(cx, symbol, model)),
+            Some(global) if is_near(cx.unit, name) => {
+                cx.code.function.symbols[symbol as usize].align = least_alignment(cx.module, &global);
+                Constant::Near(symbol, 0)
+            }
+            _ => Constant::Far(symbol),
+        },
+        Anchor::Block(..) => Constant::Near(symbol, 0),
     };
     Ok(cx.code.function.intern(constant, Room::Int))
 }
 
-/// A library may be opened after the threads have started, so its variables have no fixed place among theirs.
+/// A function or a variable of the C library or the compiler's runtime.
+pub(crate) fn library_symbol(cx: &mut Lowering<'_>, name: &str) -> SymbolId {
+    cx.code.symbol([cx.unit.format.prefixes().symbol, name].concat())
+}
+
+/// A library may be opened after the threads have started, so its variables have no fixed place among theirs. On
+/// Apple's systems no variable has.
 fn thread_local(cx: &mut Lowering<'_>, symbol: SymbolId, model: ThreadLocal) -> Value {
-    if matches!(model, ThreadLocal::GeneralDynamic | ThreadLocal::LocalDynamic) && !cx.unit.is_executable {
+    let is_dynamic = matches!(model, ThreadLocal::GeneralDynamic | ThreadLocal::LocalDynamic) && !cx.unit.is_executable;
+    if is_dynamic || cx.unit.platform == Platform::ArmApple {
         let convention = cx.own.standard;
         let (results, clobbers) = (vec![convention.int_results[0]], cx.target.rules().all() - convention.preserved);
         let call = cx.code.transfer(Transfer {

@@ -80,8 +80,8 @@ pub(crate) fn update(
     operand: Term,
 ) -> Result<Term> {
     let (ty, integer) = (cx.ty(operand), cx.integer_like(cx.ty(operand))?);
-    let exchange = Op::Exchange { adds: operation != AtomicOp::Xchg, size };
-    let is_direct = operation == AtomicOp::Xchg || matches!(operation, AtomicOp::Add | AtomicOp::Sub) && ty.is_int();
+    let op = as_binary(if operation == AtomicOp::Sub { AtomicOp::Add } else { operation });
+    let (exchange, is_direct) = (Op::Exchange { op, size }, operation == AtomicOp::Xchg || op.is_some() && ty.is_int());
     let old = if is_direct && size != Size::Vector && cx.target.has(exchange) {
         let bits = if operation == AtomicOp::Sub { cx.negated(operand)? } else { cx.bits_of(operand)? };
         let value = cx.value(bits)?;

@@ -34,14 +34,16 @@ pub(crate) fn mirror_bytes(cx: &mut Lowering<'_>, term: Term) -> Result<Term> {
 /// Reverses the order of the bytes, or of all the bits.
 pub(crate) fn reverse(cx: &mut Lowering<'_>, term: Term, each_bit: bool) -> Result<Term> {
     let (bits, limbs) = (cx.width(term), cx.parts(term));
-    if bits == 16 && !each_bit {
+    if bits == 16 && !each_bit && cx.target.has(Op::Funnel { left: true, size: Size::Word }) {
         return cx.int(cx.ty(term), 8).and_then(|count| funnel_shift(cx, true, term, term, count));
     }
     let size = Size::working(bits);
-    let swapped = limbs.iter().rev().map(|&limb| cx.code.value(Op::ByteSwap(size), &[limb], Room::Int)).collect();
+    let is_direct = each_bit && cx.target.has(Op::BitReverse(size));
+    let op = if is_direct { Op::BitReverse(size) } else { Op::ByteSwap(size) };
+    let swapped = limbs.iter().rev().map(|&limb| cx.code.value(op, &[limb], Room::Int)).collect();
     let whole = size.bits() * limbs.len() as u32;
     let mut reversed = cx.term(Type::int(whole), swapped);
-    if each_bit {
+    if each_bit && !is_direct {
         reversed = mirror_bytes(cx, reversed)?;
     }
     cx.binary_with(LShr, reversed, whole - bits).and_then(|low| cx.resized(low, bits, false))

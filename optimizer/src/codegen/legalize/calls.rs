@@ -1,16 +1,18 @@
 //! The caller's side of the convention.
 
-use ir_syntax::ir::{self, AttributeKind, CallInfo, ConstantKind, TailKind, Type};
+use ir_syntax::ir::{self, AttributeKind, CallInfo, CastOp, ConstantKind, TailKind, Type, TypeKind};
+use smallvec::SmallVec;
 
-use super::{Lowering, Term, assembly, control, entry, intrinsics, memory, stack};
-use crate::codegen::abi::{Arguments, Convention, Location, Passing, ResultPlace, ResultPlaces};
+use super::{Lowering, Term, addresses, assembly, control, entry, intrinsics, memory, stack};
+use crate::codegen::abi::{Argument, Arguments, Convention, Location, Passing, ResultPlace, ResultPlaces};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::frame::STACK_ALIGN;
 use crate::codegen::low::{Area, Callee, Exit, Op, Transfer, Value, Values};
 use crate::codegen::object::symbols::{code_symbol, is_copied, is_near, symbol};
+use crate::codegen::platform::Platform;
 use crate::codegen::registers::{Class, Reg, RegSet, Room, Size};
 use crate::codegen::requests;
-use crate::codegen::scalar::{Leaf, Scalar};
+use crate::codegen::scalar::{Leaf, Packing, Scalar};
 use crate::layout::{Tail, has_no_code};
 
 /// `bcmp` of up to so many bytes needs no call.
@@ -98,7 +100,7 @@ pub(crate) fn collect(cx: &mut Lowering<'_>, returned: &Returned, results: &[Val
 
 /// Calls a function of the C library or the compiler's runtime.
 pub(crate) fn library(cx: &mut Lowering<'_>, name: &str, ty: Type, arguments: &[Term]) -> Result<Term> {
-    let (convention, callee) = (cx.own.standard, Callee::Far(cx.code.symbol(name.to_owned())));
+    let (convention, callee) = (cx.own.standard, Callee::Far(addresses::library_symbol(cx, name)));
     let arguments = arguments.iter().map(|&term| (term, Passing::default())).collect();
     let site =
         Site { convention, callee, pointer: None, arguments, is_variadic: false, preserved: convention.preserved };
@@ -131,19 +133,33 @@ pub(crate) fn locations(
             unsupported("an argument with a register of its own that is no pointer")
         };
     }
-    let mut all = Vec::new();
-    for Leaf { scalar, .. } in cx.shapes.leaves(ty)? {
-        all.extend(used.place(convention, scalar, ty.is_int())?.into_iter().map(|location| (location, scalar.room())));
-    }
-    Ok(all)
+    let scalars: SmallVec<[Scalar; 2]> = cx.shapes.leaves(ty)?.iter().map(|leaf| leaf.scalar).collect();
+    let locations =
+        (convention.place)(used, convention, &Argument { types: cx.types, ty, scalars: &scalars, passing })?;
+    let rooms = scalars.iter().flat_map(|scalar| std::iter::repeat_n(scalar.room(), scalar.registers()));
+    Ok(locations.into_iter().zip(rooms).collect())
 }
 
-/// A term's parts, extended to 32 bits if its attributes ask.
-pub(crate) fn passed_parts(cx: &mut Lowering<'_>, term: Term, passing: Passing) -> Result<Values> {
-    match (passing.extend_signed, cx.ty(term).int_bits()) {
-        (Some(signed), Some(bits @ ..64)) => Ok(Values::from_elem(cx.extended(term, signed, Size::working(bits))?, 1)),
-        _ => Ok(cx.parts(term)),
+/// A term's parts, extended to 32 bits if its attributes or the convention ask.
+pub(crate) fn passed_parts(
+    cx: &mut Lowering<'_>,
+    convention: &Convention,
+    term: Term,
+    passing: Passing,
+) -> Result<Values> {
+    if let (Some(signed), Some(bits @ ..64)) = (passing.extend_signed, cx.ty(term).int_bits()) {
+        return Ok(Values::from_elem(cx.extended(term, signed, Size::working(bits))?, 1));
     }
+    let (mut parts, mut start) = (cx.parts(term), 0);
+    if convention.extends_truths {
+        for Leaf { scalar, .. } in cx.shapes.leaves(cx.ty(term))? {
+            if scalar == Scalar::Int(1) {
+                parts[start] = cx.code.extend(parts[start], 1, false, Size::Long);
+            }
+            start += scalar.registers();
+        }
+    }
+    Ok(parts)
 }
 
 pub(crate) fn needs_wider_register(cx: &Lowering<'_>, ty: Type) -> bool {
@@ -152,14 +168,21 @@ pub(crate) fn needs_wider_register(cx: &Lowering<'_>, ty: Type) -> bool {
     !ty.is_int() && !ty.is_ptr() && cx.shapes.leaves(ty).is_ok_and(|leaves| leaves.iter().any(is_wider))
 }
 
-/// The ABI says nothing of vectors with odd lanes or lengths.
+/// The ABI says nothing of vectors with odd lanes or lengths, alone or in an aggregate.
 fn is_passed_as_by_llvm(cx: &Lowering<'_>, ty: Type) -> bool {
-    let is_usual = match (cx.context.vector_shape(ty), cx.shapes.packing(ty)) {
-        (None | Some((1, _)), _) => true,
-        (_, Some(packing)) => !packing.is_mask && (packing.registers() == 1 || packing.len.is_power_of_two()),
-        _ => false,
+    let is_usual = |vector: Type, len: u32| {
+        let packs = |packing: Packing| !packing.is_mask && (packing.registers() == 1 || len.is_power_of_two());
+        (len == 1 || cx.shapes.packing(vector).is_some_and(packs)) && cx.target.passes_as_usual(cx.types, vector)
     };
-    is_usual && !needs_wider_register(cx, ty)
+    let mut pending = Vec::from_iter(cx.shapes.leaves(ty).is_ok().then_some(ty));
+    while let Some(part) = pending.pop() {
+        match cx.types.resolve(part) {
+            TypeKind::Vector { len, .. } if !is_usual(part, len) => return false,
+            TypeKind::Array { len: 1.., element } => pending.push(element),
+            _ => pending.extend(cx.types.fields(part).unwrap_or_default()),
+        }
+    }
+    !needs_wider_register(cx, ty)
 }
 
 /// What the attributes of a call and of its callee say about each argument.
@@ -169,7 +192,8 @@ fn passings(cx: &Lowering<'_>, inst: ir::Inst, info: &CallInfo, convention: &Con
         callee.filter(|callee| callee.value_type == info.function_type).and_then(|callee| callee.value.signature());
     let passing = |(index, &attributes): (usize, _)| {
         let declared = declared.and_then(|signature| signature.param_attributes.get(index).copied());
-        Passing::new(cx.types, convention, [attributes].into_iter().chain(declared))
+        let is_unnamed = index >= cx.context.function_parts(info.function_type).1.len();
+        Ok(Passing { is_unnamed, ..Passing::new(cx.types, convention, [attributes].into_iter().chain(declared))? })
     };
     info.arg_attributes.iter().enumerate().map(passing).collect()
 }
@@ -190,10 +214,9 @@ fn site(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<Site> {
     let (callee, pointer) = match function.constant(target).map(|callee| &callee.kind) {
         Some(&(ConstantKind::Global(name) | ConstantKind::DsoLocalEquivalent(name))) => {
             let copied = cx.module.global(name).filter(|global| is_copied(cx.module, global));
-            let id = cx
-                .code
-                .symbol(copied.map_or_else(|| symbol(cx.module, name), |global| code_symbol(cx.module, &global))?);
-            (if copied.is_some() || is_near(cx.module, name) { Callee::Near(id) } else { Callee::Far(id) }, None)
+            let id =
+                cx.code.symbol(copied.map_or_else(|| symbol(cx.unit, name), |global| code_symbol(cx.unit, &global))?);
+            (if copied.is_some() || is_near(cx.unit, name) { Callee::Near(id) } else { Callee::Far(id) }, None)
         }
         Some(ConstantKind::Asm(_)) => return unsupported("inline assembly that may unwind"),
         _ => (Callee::Pointer, Some(cx.operand(target).and_then(|term| cx.value(term))?)),
@@ -258,14 +281,19 @@ fn place_arguments(
 ) -> Result<(Transfer, Values)> {
     let (mut used, mut fixed, mut align) = (Arguments::default(), forwarded.to_vec(), 0);
     let mut transfer = Transfer { callee: site.callee, ..Transfer::default() };
-    for &(term, passing) in &site.arguments {
+    for &(mut term, passing) in &site.arguments {
+        // As C would have done, and as Apple's callee expects of every float.
+        let is_short = cx.ty(term).float_kind().is_some_and(|kind| kind.bits() < 64);
+        if passing.is_unnamed && is_short && cx.unit.platform == Platform::ArmApple {
+            term = cx.converted(CastOp::FpExt, term, Type::DOUBLE)?;
+        }
         if let Some((size, own_align)) = passing.by_value {
             let (to, from) = (cx.code.function.frame_address(area, used.reserve(size, own_align)?), cx.value(term)?);
             copy_argument(cx, to, from, size);
             align = align.max(own_align);
             continue;
         }
-        let mut parts = passed_parts(cx, term, passing)?;
+        let mut parts = passed_parts(cx, site.convention, term, passing)?;
         if passing.is_error_slot {
             parts[0] = cx.code.load(Class::Int, Size::Quad, parts[0]);
         }
@@ -355,7 +383,10 @@ pub(crate) fn is_tail_call(cx: &Lowering<'_>, inst: ir::Inst) -> Result<bool> {
         }
     };
     let callee = function.callee(inst).and_then(|name| cx.module.global(name));
-    if !result_agrees || !requests::check_call(cx.unit, info, callee.map(|global| global.attributes))? {
+    if !result_agrees
+        || !own.convention.also_saved.is_empty()
+        || !requests::check_call(cx.unit, info, callee.map(|global| global.attributes))?
+    {
         return Ok(false);
     }
     let mut used = Arguments::default();

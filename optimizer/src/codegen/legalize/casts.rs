@@ -23,22 +23,29 @@ pub(crate) fn cast(cx: &mut Lowering<'_>, op: CastOp, term: Term, ty: Type) -> R
             let limbs = wide::limbs(cx, term, signed, to.registers());
             return Ok(cx.term(ty, limbs));
         }
-        (Int(64), Float(_)) if !signed => return unsigned_to_float(cx, term, ty),
         (Int(bits), Float(to)) => {
-            let from = Size::working(bits + u32::from(!signed));
+            let Some((signed_op, from)) = conversion(cx, signed, bits) else { return unsigned_to_float(cx, term, ty) };
             let value = cx.extended(term, signed, from)?;
-            cx.code.value(Op::IntToFloat { from, to }, &[value], Room::Float)
+            cx.code.value(Op::IntToFloat { signed: signed_op, from, to }, &[value], Room::Float)
         }
-        (Float(_), Int(64)) if !signed => return float_to_unsigned(cx, term),
         (Float(from), Int(bits)) => {
+            let Some((signed, to)) = conversion(cx, signed, bits) else { return float_to_unsigned(cx, term) };
             let value = cx.value(term)?;
-            cx.code.value(Op::FloatToInt { from, to: Size::working(bits + u32::from(!signed)) }, &[value], Room::Int)
+            cx.code.value(Op::FloatToInt { signed, from, to }, &[value], Room::Int)
         }
         (Int(_) | Wide(_), _) => return formats::from_integer(cx, term, signed, ty),
         (_, Int(_) | Wide(_)) => return formats::to_integer(cx, term, signed, ty),
         _ => return formats::resize(cx, term, ty),
     };
     Ok(cx.single(ty, result))
+}
+
+/// The sign and the size of an integer that the processor converts, and that holds any of so many bits.
+fn conversion(cx: &Lowering<'_>, signed: bool, bits: u32) -> Option<(bool, Size)> {
+    if cx.target.has(Op::IntToFloat { signed, from: Size::working(bits), to: Size::Quad }) {
+        return Some((signed, Size::working(bits)));
+    }
+    (bits < 64).then(|| (true, Size::working(bits + 1)))
 }
 
 /// The same bits, in the registers of another scalar of their width.

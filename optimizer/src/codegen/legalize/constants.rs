@@ -5,7 +5,7 @@ use ir_syntax::ir::{Const, ConstantKind, Type};
 use super::{Lowering, addresses, vectors};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Constant, Shape, Values};
-use crate::codegen::object::symbols::Anchor;
+use crate::codegen::object::relative::Anchor;
 use crate::codegen::registers::{Room, Size};
 use crate::codegen::scalar::Scalar;
 

@@ -48,6 +48,10 @@ impl Own {
         if own.preserves_more && (!function.header().linkage.is_local() || unit.is_address_taken(function.name())) {
             return unsupported(format!("the calling convention `{name}` on a function that other code may call"));
         }
+        // Restoring those registers would undo any other result.
+        if !own.also_saved.is_empty() && !function.result_type().is_ptr() && function.result_type() != Type::VOID {
+            return unsupported(format!("the calling convention `{name}` on a function whose result is no pointer"));
+        }
         let (named, save_area, result_address, forwarded, error_slot, guard, scratch) = Default::default();
         Ok(Self {
             requests,
@@ -176,10 +180,17 @@ pub(crate) fn settle_frame(cx: &mut Lowering<'_>) -> Result<()> {
     needs.is_naked = cx.module.has_attribute(cx.function.header().attributes, AttributeKind::Naked);
     needs.has_frame_pointer =
         !needs.is_naked && (needs.has_frame_pointer || is_wanted || needs.moves_stack || needs.realignment.is_some());
+    needs.is_always_framed = requests.frame_pointer == FramePointer::Always
+        || needs.moves_stack
+        || needs.realignment.is_some()
+        || needs.is_naked
+        || requests.probes_stack
+        || requests.returns_twice;
     needs.uses_stack_below |= requests.avoids_red_zone;
     (needs.probes_stack, needs.returns_twice, needs.marks_landings) =
-        (requests.probes_stack, requests.returns_twice, cx.unit.marks_landings);
-    needs.preserved = cx.own.convention.preserved - RegSet::from_iter(cx.own.error_slot.map(|slot| slot.1));
+        (requests.probes_stack, requests.returns_twice, requests.marks_landings);
+    needs.preserved = (cx.own.convention.preserved | cx.own.convention.also_saved)
+        - RegSet::from_iter(cx.own.error_slot.map(|slot| slot.1));
     let frame_pointer = cx.target.stack().frame_pointer;
     if needs.has_frame_pointer && low.transfers.iter().any(|it| it.clobbers.contains(frame_pointer)) {
         return unsupported("a call or inline assembly that overwrites the frame pointer");
@@ -195,7 +206,7 @@ pub(crate) fn return_value(cx: &mut Lowering<'_>, result: Option<ir::Value>) -> 
     match (result, places, cx.own.result_address) {
         (Some(result), Some(places), _) => {
             let passing = Passing::new(cx.types, convention, [cx.function.signature().result_attributes])?;
-            let (parts, mut start) = (calls::passed_parts(cx, result, passing)?, 0);
+            let (parts, mut start) = (calls::passed_parts(cx, convention, result, passing)?, 0);
             transfer.passes_wide = cx.shapes.rooms(cx.ty(result))?.contains(&Room::Wide);
             for place in places {
                 match place {

@@ -6,7 +6,7 @@ use super::calls::{self, Prepared};
 use super::{Lowering, assembly, control};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Exit, Op, Transfer, Values};
-use crate::codegen::object::symbols::Relative;
+use crate::codegen::object::relative::Relative;
 use crate::codegen::registers::{Reg, Room};
 
 /// Takes what is in these registers as a block starts.
@@ -55,8 +55,8 @@ pub(crate) fn resume(cx: &mut Lowering<'_>, exception: ir::Value) -> Result<()> 
 
 /// The selector that stands for a type's descriptor, or for `null`, which catches anything.
 pub(crate) fn type_selector(cx: &mut Lowering<'_>, descriptor: Const) -> Result<u32> {
-    let symbol = match Relative::of(cx.module, descriptor) {
-        Some(Relative { plus, minus: None, offset: 0 }) => plus.map(|anchor| anchor.symbol(cx.module)).transpose()?,
+    let symbol = match Relative::of(cx.unit, descriptor) {
+        Some(Relative { plus, minus: None, offset: 0 }) => plus.map(|anchor| anchor.symbol(cx.unit)).transpose()?,
         _ => return unsupported("a clause that names no global"),
     };
     let types = &mut cx.code.function.handlers.types;

@@ -15,6 +15,7 @@ pub(crate) fn as_operation(function: Math) -> Option<FloatOp> {
         Math::Sqrt => FloatOp::SquareRoot,
         Math::Fma => FloatOp::Fused,
         Math::RoundEven => FloatOp::Round(Rounding::Even),
+        Math::Round => FloatOp::Round(Rounding::Away),
         Math::Floor => FloatOp::Round(Rounding::Down),
         Math::Ceil => FloatOp::Round(Rounding::Up),
         Math::Trunc => FloatOp::Round(Rounding::ToZero),

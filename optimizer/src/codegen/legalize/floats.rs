@@ -6,6 +6,7 @@ use super::terms::power_of_two;
 use super::{Lowering, Term, calls, formats};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{self, ExtendedOp, FloatOp, PackedOp, Shape, Value};
+use crate::codegen::platform::Platform;
 use crate::codegen::registers::{Room, Size};
 use crate::codegen::scalar::Scalar;
 
@@ -91,6 +92,7 @@ pub(crate) fn math_call(cx: &mut Lowering<'_>, name: &str, ty: Type, arguments: 
         Some(FloatKind::Float) => "f",
         Some(FloatKind::Double) => "",
         Some(FloatKind::X86Fp80) => "l",
+        Some(FloatKind::Fp128) if cx.unit.platform == Platform::ArmLinux => "l",
         Some(FloatKind::Fp128) => "f128",
         Some(FloatKind::Half | FloatKind::BFloat) => {
             return formats::promoted(cx, Type::FLOAT, ty, arguments, |cx, ty, wider| math_call(cx, name, ty, wider));
@@ -124,11 +126,11 @@ fn mask_sign(cx: &mut Lowering<'_>, op: BinaryOp, term: Term, sign_only: bool) -
 }
 
 pub(crate) fn negate(cx: &mut Lowering<'_>, term: Term) -> Result<Term> {
-    mask_sign(cx, BinaryOp::Xor, term, true)
+    directly(cx, FloatOp::Negate, &[term]).map_or_else(|| mask_sign(cx, BinaryOp::Xor, term, true), Ok)
 }
 
 pub(crate) fn magnitude(cx: &mut Lowering<'_>, term: Term) -> Result<Term> {
-    mask_sign(cx, BinaryOp::And, term, false)
+    directly(cx, FloatOp::Abs, &[term]).map_or_else(|| mask_sign(cx, BinaryOp::And, term, false), Ok)
 }
 
 pub(crate) fn copy_sign(cx: &mut Lowering<'_>, term: Term, sign: Term) -> Result<Term> {

@@ -11,7 +11,7 @@ use super::terms::power_of_two;
 use super::{Lowering, Term, bits, calls, floats, memory, stack};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Area, Count, ExtendedOp, Op, Stored, Values};
-use crate::codegen::registers::Room;
+use crate::codegen::registers::{Room, Size};
 use crate::codegen::scalar::Scalar;
 
 const QUAD: Type = Type::float(FloatKind::Fp128);
@@ -95,6 +95,18 @@ pub(crate) fn resize(cx: &mut Lowering<'_>, term: Term, ty: Type) -> Result<Term
     if from == ty {
         return Ok(term);
     }
+    let size = |ty: Type| {
+        let kind =
+            ty.float_kind().filter(|kind| matches!(kind, FloatKind::Half | FloatKind::Float | FloatKind::Double));
+        kind.map(|kind| Size::holding(kind.bits()))
+    };
+    if let Some(op) = size(from).zip(size(ty)).map(|(from, to)| Op::ResizeFloat { from, to })
+        && cx.target.has(op)
+    {
+        let value = cx.value(term)?;
+        let resized = cx.code.value(op, &[value], Room::Float);
+        return Ok(cx.single(ty, resized));
+    }
     match (cx.scalar(term)?, cx.shapes.scalar(ty)?) {
         (Short(_), _) if ty != Type::FLOAT => resize(cx, term, Type::FLOAT).and_then(|single| resize(cx, single, ty)),
         (Short(FloatKind::BFloat), _) => {
@@ -102,11 +114,6 @@ pub(crate) fn resize(cx: &mut Lowering<'_>, term: Term, ty: Type) -> Result<Term
             cx.binary_with(Shl, bits, 16).and_then(|bits| cx.bitcast(bits, ty))
         }
         (_, Short(FloatKind::BFloat)) => to_odd_single(cx, term).and_then(|single| round_to_bfloat(cx, single, ty)),
-        (Float(_), Float(to)) => {
-            let value = cx.value(term)?;
-            let resized = cx.code.value(Op::ResizeFloat { to }, &[value], Room::Float);
-            Ok(cx.single(ty, resized))
-        }
         (Float(_), Extended) | (Extended, Float(_)) => convert_extended(cx, term, ty),
         (scalar, to) => {
             let way = if scalar.bits() < to.bits() { "extend" } else { "trunc" };

@@ -3,9 +3,10 @@
 use ir_syntax::ir::{self, BinaryOp, CastOp, FloatPredicate, IntPredicate, Type};
 use ir_syntax::meaning::{Entry, Extreme, Intrinsic, Order, Plain, Sign};
 
-use super::{Lowering, Term, bits, constants, exceptions, float_intrinsics, floats, memory, stack, vectors};
+use super::{Lowering, Term, bits, calls, constants, exceptions, float_intrinsics, floats, memory, stack, vectors};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Count, FloatOp, Op, SystemOp};
+use crate::codegen::platform::Platform;
 use crate::codegen::registers::Room;
 use crate::target::setting;
 
@@ -17,7 +18,7 @@ fn greater(sign: Sign) -> IntPredicate {
 fn has_no_code(intrinsic: Intrinsic) -> bool {
     use Intrinsic::*;
     matches!(intrinsic, LifetimeStart | LifetimeEnd | Debug(_) | Assume | DeclareScope | DoNothing | Marker)
-        || matches!(intrinsic, ClearCache | VaEnd | IsConstant | AllowCheck)
+        || matches!(intrinsic, VaEnd | IsConstant | AllowCheck)
 }
 
 pub(crate) fn call(cx: &mut Lowering<'_>, call: ir::Inst) -> Result<Term> {
@@ -118,6 +119,13 @@ pub(crate) fn arithmetic(
         (Extreme(Min(Order::Integer(sign))), &[left, right]) => cx.pick(greater(sign).swapped(), left, right)?,
         (Extreme(Max(Order::Integer(sign))), &[left, right]) => cx.pick(greater(sign), left, right)?,
         (Extreme(extreme @ (Min(order) | Max(order))), &[left, right]) => {
+            let op = FloatOp::Extreme { max: extreme == Max(order), keeps_nan: order == Order::NanWins };
+            // Here a signalling NaN is passed over too, which no instruction does.
+            if order != Order::NanLoses
+                && let Some(result) = floats::directly(cx, op, arguments)
+            {
+                return Ok(Some(result));
+            }
             float_intrinsics::extreme(cx, extreme == Min(order), order == Order::NanWins, left, right)?
         }
         (Compare(sign), &[left, right]) => bits::three_way(cx, greater(sign), ty, left, right)?,
@@ -158,6 +166,10 @@ fn system(cx: &mut Lowering<'_>, intrinsic: Intrinsic, ty: Type, arguments: &[Te
             None => return Ok(None),
         },
         (VaCopy, [_, _]) => memory::copy_inline(cx, values[0], values[1], cx.target.va_list_bytes(), false),
+        (ClearCache, &[_, _]) if cx.unit.platform != Platform::X86Linux => {
+            calls::library(cx, "__clear_cache", Type::VOID, arguments)?;
+        }
+        (ClearCache, _) => {}
         (StackRestore, [_]) => stack::set_pointer(cx, values[0]),
         (Trap, _) => cx.code.act(Op::System(SystemOp::Trap), &[]),
         (DebugTrap, _) => cx.code.act(Op::System(SystemOp::Breakpoint), &[]),
@@ -192,7 +204,11 @@ fn system_value(cx: &mut Lowering<'_>, intrinsic: Intrinsic, ty: Type, arguments
             cx.code.function.needs.has_frame_pointer = true;
             read(cx, SystemOp::FramePointer)
         }
-        (ReturnAddress, _) => read(cx, SystemOp::ReturnAddress),
+        (ReturnAddress, _) => {
+            // Only then has a link register a fixed place.
+            cx.code.function.needs.has_frame_pointer |= cx.target.stack().link.is_some();
+            read(cx, SystemOp::ReturnAddress)
+        }
         (ThreadPointer, []) => read(cx, SystemOp::ThreadPointer),
         (CycleCounter, []) => read(cx, SystemOp::CycleCounter),
         (GetRounding, []) => cx.target.rounding_mode(cx)?,

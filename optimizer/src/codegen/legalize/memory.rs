@@ -44,13 +44,14 @@ fn offset_of(leaf: Leaf) -> Result<i64> {
 }
 
 /// Gives the accesses from instruction `first` on what the IR says about them.
-fn qualify(code: &mut Builder, first: usize, stated: ir::Access, must_happen: bool) {
+fn qualify(code: &mut Builder, first: usize, stated: ir::Access, flags: Flags) {
+    let is_exact = stated.ordering.is_some() || flags.contains(Flags::VOLATILE);
     let align = stated.align.map_or(1, |align| align.bytes().min(16) as u8);
     for inst in &mut code.function.insts[first..] {
         if let Op::Load(access) | Op::Store(access) = &mut inst.op {
             // Only a vector's whole registers are sure to lie at multiples of their size.
             (access.ordering, access.align) = (stated.ordering, if access.size >= Size::Vector { align } else { 1 });
-            inst.effect = if must_happen { Effect::Acts } else { inst.effect };
+            (access.is_exact, inst.effect) = (is_exact, if is_exact { Effect::Acts } else { inst.effect });
         }
     }
 }
@@ -68,16 +69,22 @@ pub(crate) fn load_instruction(
     }
     let (first, result) = (cx.code.function.insts.len(), load(cx, ty, address)?);
     access.align = access.align.filter(|_| cx.is_vector(ty));
-    qualify(&mut cx.code, first, access, access.ordering.is_some() || flags.contains(Flags::VOLATILE));
+    qualify(&mut cx.code, first, access, flags);
     Ok(result)
 }
 
-pub(crate) fn store_instruction(cx: &mut Lowering<'_>, term: Term, pointer: Term, access: ir::Access) -> Result<()> {
+pub(crate) fn store_instruction(
+    cx: &mut Lowering<'_>,
+    term: Term,
+    pointer: Term,
+    access: ir::Access,
+    flags: Flags,
+) -> Result<()> {
     let (address, first) = (cx.value(pointer)?, cx.code.function.insts.len());
     if access.ordering.is_some() && atomics::size(cx, Some(access), cx.ty(term))? == Size::Vector {
         return atomics::update(cx, ir::AtomicOp::Xchg, Size::Vector, address, term).map(drop);
     }
-    store(cx, address, term).map(|()| qualify(&mut cx.code, first, access, true))
+    store(cx, address, term).map(|()| qualify(&mut cx.code, first, access, flags))
 }
 
 pub(crate) fn load(cx: &mut Lowering<'_>, ty: Type, address: Value) -> Result<Term> {

@@ -46,7 +46,7 @@ use crate::layout::EmitPlan;
 
 /// The state of legalizing one function.
 pub(crate) struct Lowering<'a> {
-    unit: &'a Unit<'a>,
+    pub(crate) unit: &'a Unit<'a>,
     pub(crate) module: &'a Module,
     pub(crate) types: &'a TypeTable,
     pub(crate) context: &'a Context,
@@ -132,7 +132,7 @@ fn instruction(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<Term> {
     match (op, &operands[..]) {
         (Op::Load(access), &[pointer]) => memory::load_instruction(cx, ty, pointer, access, flags),
         (Op::Store(access), &[value, pointer]) => {
-            memory::store_instruction(cx, value, pointer, access).map(|()| cx.nothing())
+            memory::store_instruction(cx, value, pointer, access, flags).map(|()| cx.nothing())
         }
         (Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..), _) => atomics::atomic(cx, inst, &operands),
         (Op::VaArg, &[list]) => cx.value(list).and_then(|list| cx.target.va_arg(cx, list, ty)),

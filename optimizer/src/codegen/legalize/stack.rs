@@ -2,10 +2,10 @@
 
 use ir_syntax::ir::{self, Align, BinaryOp, Flags, IntPredicate, Type};
 
-use super::{Lowering, Term, calls, control};
+use super::{Lowering, Term, addresses, calls, control};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::frame::{PAGE_BYTES, STACK_ALIGN};
-use crate::codegen::low::{Area, Exit, Op, SystemOp, Value, Values};
+use crate::codegen::low::{Area, Constant, Exit, Op, SystemOp, Value, Values};
 use crate::codegen::registers::Size::Quad;
 use crate::codegen::registers::{Class, Room};
 
@@ -106,9 +106,21 @@ pub(crate) fn set_pointer(cx: &mut Lowering<'_>, address: Value) {
     cx.code.function.needs.moves_stack = true;
 }
 
+/// It is read anew each time, so that no copy waits on the stack.
+fn secret(cx: &mut Lowering<'_>) -> Value {
+    if cx.target.has(Op::System(SystemOp::StackGuard)) {
+        return cx.code.value(Op::System(SystemOp::StackGuard), &[], Room::Int);
+    }
+    let variable = Constant::Far(addresses::library_symbol(cx, "__stack_chk_guard"));
+    let address = cx.code.function.intern(variable, Room::Int);
+    let secret = cx.code.load(Class::Int, Quad, address);
+    cx.code.pin_last();
+    secret
+}
+
 /// Puts the secret above all other slots, where an overflow passes on its way to the return address.
 pub(crate) fn place_guard(cx: &mut Lowering<'_>) -> Result<()> {
-    let (slot, secret) = (slot(cx, 8, 8)?, cx.code.value(Op::System(SystemOp::StackGuard), &[], Room::Int));
+    let (slot, secret) = (slot(cx, 8, 8)?, secret(cx));
     cx.code.store(Quad, slot, secret);
     cx.own.guard = Some(slot);
     Ok(())
@@ -117,7 +129,7 @@ pub(crate) fn place_guard(cx: &mut Lowering<'_>) -> Result<()> {
 /// Ends the program if the secret has been overwritten.
 pub(crate) fn check_guard(cx: &mut Lowering<'_>) -> Result<()> {
     let Some(slot) = cx.own.guard else { return Ok(()) };
-    let secret = cx.code.value(Op::System(SystemOp::StackGuard), &[], Room::Int);
+    let secret = secret(cx);
     let kept = cx.code.load(Class::Int, Quad, slot);
     let is_damaged = cx.code.compare(IntPredicate::Ne, Quad, secret, kept);
     let (failure, rest) = (cx.code.add_block(0.0, []), cx.code.add_block(cx.code.frequency(), []));

@@ -21,11 +21,7 @@ pub(crate) struct Builder {
 
 impl Builder {
     pub(crate) fn symbol(&mut self, name: String) -> SymbolId {
-        let names = &mut self.function.symbols;
-        *self.symbols.entry(name).or_insert_with_key(|name| {
-            names.push(name.clone());
-            names.len() as SymbolId - 1
-        })
+        *self.symbols.entry(name).or_insert_with_key(|name| self.function.add_symbol(name.clone()))
     }
 
     pub(crate) fn transfer(&mut self, transfer: Transfer) -> u32 {
@@ -188,6 +184,17 @@ impl Builder {
 
     pub(crate) fn store(&mut self, size: Size, address: Value, value: Value) {
         self.act(Op::Store(Access::plain(size)), &[value, address]);
+    }
+
+    /// An integer field of a record.
+    pub(crate) fn load_at(&mut self, size: Size, record: Value, offset: i64) -> Value {
+        let address = self.offset(record, offset);
+        self.load(Class::Int, size, address)
+    }
+
+    pub(crate) fn store_at(&mut self, size: Size, record: Value, offset: i64, value: Value) {
+        let address = self.offset(record, offset);
+        self.store(size, address, value);
     }
 
     /// Copies the low bits to a register of the other class.

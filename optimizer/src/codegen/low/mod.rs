@@ -6,6 +6,7 @@
 mod builder;
 mod graph;
 mod op;
+pub(crate) mod shuffle;
 
 use ir_syntax::ir;
 use rustc_hash::FxHashMap;
@@ -71,6 +72,14 @@ pub(crate) enum Area {
     /// The arguments for a callee.
     Outgoing,
     AboveOutgoing,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Symbol {
+    /// As the assembler spells it.
+    pub(crate) name: String,
+    /// What its address is known to be a multiple of.
+    pub(crate) align: u64,
 }
 
 /// Read-only data. The bytes beyond its size are zero.
@@ -240,6 +249,8 @@ pub(crate) struct Needs {
     /// What the prologue must make the stack pointer a multiple of.
     pub(crate) realignment: Option<u64>,
     pub(crate) has_frame_pointer: bool,
+    /// No path may do without the frame.
+    pub(crate) is_always_framed: bool,
     /// A large frame must touch each of its pages, so that it cannot step over the stack's guard page.
     pub(crate) probes_stack: bool,
     /// Something may write below the stack pointer, or needs it aligned: a call, mostly.
@@ -267,7 +278,7 @@ pub(crate) struct Function {
     pub(crate) transfers: Vec<Transfer>,
     /// Each counts through the lanes of two registers. `None` is for a lane that may hold anything.
     pub(crate) shuffles: Vec<Vec<Option<u8>>>,
-    pub(crate) symbols: Vec<String>,
+    pub(crate) symbols: Vec<Symbol>,
     pub(crate) assembly: Vec<Verbatim>,
     pub(crate) handlers: Handlers,
     pub(crate) needs: Needs,
@@ -288,6 +299,11 @@ impl Function {
     pub(crate) fn add_value(&mut self, definition: Definition, room: Room) -> Value {
         self.values.push((definition, room));
         Value(self.values.len() as u32 - 1)
+    }
+
+    pub(crate) fn add_symbol(&mut self, name: String) -> SymbolId {
+        self.symbols.push(Symbol { name, align: 1 });
+        self.symbols.len() as SymbolId - 1
     }
 
     pub(crate) fn definition(&self, value: Value) -> Definition {
@@ -374,6 +390,10 @@ impl Function {
         let pooled = self.pooled(value)?;
         let first = pooled.lane(shape.lane, 0);
         (1..shape.lanes()).all(|index| pooled.lane(shape.lane, index) == first).then_some(first)
+    }
+
+    pub(crate) fn shuffle(&self, id: u32) -> Vec<Option<usize>> {
+        self.shuffles[id as usize].iter().map(|index| index.map(usize::from)).collect()
     }
 
     pub(crate) fn is_undefined(&self, value: Value) -> bool {

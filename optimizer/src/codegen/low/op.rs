@@ -33,6 +33,7 @@ pub(crate) enum Op {
         size: Size,
     },
     ByteSwap(Size),
+    BitReverse(Size),
     Count {
         what: Count,
         size: Size,
@@ -62,16 +63,19 @@ pub(crate) enum Op {
     Select,
     Float(FloatOp, Shape),
     Packed(PackedOp, Shape),
-    /// These two read or give a signed integer.
     IntToFloat {
+        signed: bool,
         from: Size,
         to: Size,
     },
     FloatToInt {
+        signed: bool,
         from: Size,
         to: Size,
     },
+    /// `Word` stands for `half`.
     ResizeFloat {
+        from: Size,
         to: Size,
     },
     /// To a register of the other class, whose other bits are cleared.
@@ -82,9 +86,9 @@ pub(crate) enum Op {
     /// `[value, base, index?]`
     Store(Access),
     Fence(Ordering),
-    /// `[address, value]`: an atomic exchange, or an atomic addition. Gives the old value.
+    /// `[address, value]`: an atomic operation, or with none an exchange. Gives the old value.
     Exchange {
-        adds: bool,
+        op: Option<BinaryOp>,
         size: Size,
     },
     /// `[address, value]`: an atomic operation whose result is not wanted.
@@ -138,7 +142,14 @@ impl Shape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FloatOp {
     Binary(BinaryOp),
+    Negate,
+    Abs,
     SquareRoot,
+    /// -0 is less than +0. A quiet NaN is the result, or is passed over.
+    Extreme {
+        max: bool,
+        keeps_nan: bool,
+    },
     /// The first if it is less than the second, else the second.
     Lesser,
     Greater,
@@ -155,6 +166,8 @@ pub(crate) enum Rounding {
     ToZero,
     Current,
     CurrentQuietly,
+    /// To the nearest, and a tie away from zero.
+    Away,
 }
 
 /// A mask has all ones or all zeros in each lane.
@@ -203,6 +216,13 @@ pub(crate) enum PackedOp {
     Build,
     Extract(u8),
     Insert(u8),
+    /// Adds all the lanes, into the first.
+    Total,
+    /// Likewise the greatest or the least.
+    Utmost {
+        max: bool,
+        signed: bool,
+    },
     /// Gathers the top bit of each lane in an integer.
     SignBits,
     /// The shape is that of the side with the wider lanes. The other side fills part of a register.
@@ -258,11 +278,13 @@ pub(crate) struct Access {
     /// A load extends the sign to this size. Otherwise it clears the rest of the register.
     pub(crate) signed_to: Option<Size>,
     pub(crate) ordering: Option<Ordering>,
+    /// It must stay one access of its own.
+    pub(crate) is_exact: bool,
 }
 
 impl Access {
     pub(crate) fn plain(size: Size) -> Self {
-        Self { size, offset: 0, scale: 1, align: 1, signed_to: None, ordering: None }
+        Self { size, offset: 0, scale: 1, align: 1, signed_to: None, ordering: None, is_exact: false }
     }
 }
 

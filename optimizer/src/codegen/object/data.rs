@@ -5,9 +5,9 @@ use std::fmt::Write;
 use ir_syntax::ir::{Const, ConstantKind, Global, GlobalKind, Linkage, Symbol, Type, TypeKind, Visibility};
 use ir_syntax::{Diagnostic, EntityKind, Module};
 
-use super::symbols::{
-    Relative, Section, binding_directives, is_common, is_emitted, section_directive, string_literal, symbol,
-};
+use super::relative::Relative;
+use super::symbols::{is_emitted, least_alignment, string_literal, symbol};
+use super::{Constructor, Contents, SymbolKind, Variable};
 use crate::codegen::error::{Result, Unsupported, unsupported};
 use crate::codegen::scalar::is_bit_packed;
 use crate::codegen::unit::Unit;
@@ -52,8 +52,8 @@ impl Data<'_> {
     fn global(&mut self, global: &Global) -> Result<()> {
         let initializer = global.variable().and_then(|variable| variable.initializer);
         match &*self.module.context().name_text(global.name) {
-            b"llvm.global_ctors" => return initializer.map_or(Ok(()), |list| self.constructors("init_array", list)),
-            b"llvm.global_dtors" => return initializer.map_or(Ok(()), |list| self.constructors("fini_array", list)),
+            b"llvm.global_ctors" => return initializer.map_or(Ok(()), |list| self.constructors(list, false)),
+            b"llvm.global_dtors" => return initializer.map_or(Ok(()), |list| self.constructors(list, true)),
             _ if self.module.context().is_reserved(global.name) => return Ok(()),
             _ if !is_emitted(global)
                 && global.linkage != Linkage::ExternWeak
@@ -63,7 +63,7 @@ impl Data<'_> {
             }
             _ => {}
         }
-        let name = symbol(self.module, global.name)?;
+        let name = symbol(self.unit, global.name)?;
         let is_far = |option: &Symbol| {
             let text = &self.module.context()[*option];
             text.starts_with(b"code_model") && !text.ends_with(b"\"small\"")
@@ -76,21 +76,17 @@ impl Data<'_> {
             return unsupported(format!("a variable with \"{key}\""));
         }
         if is_emitted(global) || global.linkage == Linkage::ExternWeak {
-            self.text += &binding_directives(global, &name);
+            self.text += &self.unit.format.binding(self.unit, global, &name);
         }
         match (&global.kind, initializer) {
             (&GlobalKind::Alias(target), _) => {
                 let is_function = matches!(self.module.context().kind(global.value_type), TypeKind::Function { .. });
-                let target = self.expression(target)?;
-                _ = writeln!(
-                    self.text,
-                    "\t.type {name},@{}\n\t.set {name}, {target}",
-                    if is_function { "function" } else { "object" }
-                );
+                let kind = if is_function { SymbolKind::Function } else { SymbolKind::Variable };
+                let is_inside = Relative::of(self.unit, target).is_some_and(|target| target.offset != 0);
+                self.text += &self.unit.format.alias(&name, kind, &self.expression(target)?, is_inside);
             }
             (&GlobalKind::IFunc(resolver), _) => {
-                let resolver = self.expression(resolver)?;
-                _ = writeln!(self.text, "\t.type {name},@gnu_indirect_function\n\t.set {name}, {resolver}");
+                self.text += &self.unit.format.ifunc(&name, &self.expression(resolver)?)?
             }
             (_, Some(value)) if is_emitted(global) => self.variable(global, &name, value)?,
             _ => {}
@@ -103,64 +99,45 @@ impl Data<'_> {
         size.map_or_else(|| unsupported(format!("a variable of type `{}`", self.module.context().show_type(ty))), Ok)
     }
 
-    fn variable(&mut self, global: &Global, name: &str, value: Const) -> Result<()> {
-        let context = self.module.context();
-        let size = self.size(global.value_type)?;
-        let natural = self.module.types().align(global.value_type).map_or(1, |align| align.bytes());
-        let align = global
-            .align
-            .map_or(natural.max(if size >= 16 && global.section.is_none() { 16 } else { 1 }), |align| align.bytes());
-        if is_common(global) {
-            _ = writeln!(self.text, "\t.type {name},@object\n\t.comm {name}, {}, {align}", size.max(1));
-            return Ok(());
-        }
-        let is_blank = (context.is_zero(value) || context[value].is_undef_or_poison())
-            && global
-                .section
-                .is_none_or(|section| context[section].starts_with(b".bss") || context[section].starts_with(b".tbss"));
+    fn variable(&mut self, global: &Global, symbol: &str, value: Const) -> Result<()> {
+        let (context, size) = (self.module.context(), self.size(global.value_type)?);
+        let is_free = global.align.is_none() && global.section.is_none();
+        let align = least_alignment(self.module, global).max(if is_free && size >= 16 { 16 } else { 1 });
+        let is_blank = context.is_zero(value) || context[value].is_undef_or_poison();
         let mut has_address = false;
         context.walk_constant(value, &mut |part| has_address |= part.named_global().is_some());
-        let section = match (global.thread_local.is_some(), global.variable().is_some_and(|variable| variable.constant))
-        {
-            (true, _) if is_blank => Section(".tbss", "awT", "nobits"),
-            (true, _) => Section(".tdata", "awT", "progbits"),
-            (false, true) if has_address => Section(".data.rel.ro", "aw", "progbits"),
-            (false, true) => Section(".rodata", "a", "progbits"),
-            (false, false) if is_blank => Section(".bss", "aw", "nobits"),
-            (false, false) => Section(".data", "aw", "progbits"),
+        let is_thread_local = global.thread_local.is_some();
+        let contents = match global.variable().is_some_and(|variable| variable.constant) && !is_thread_local {
+            true if has_address => Contents::Addresses,
+            true => Contents::Constants,
+            false => Contents::Variables { is_blank, is_thread_local },
         };
-        self.text += &section_directive(self.unit, global, section, true)?;
-        _ = writeln!(self.text, "\t.type {name},@object\n\t.balign {align}\n{name}:");
+        let mut data = Self { text: String::new(), ..*self };
         if is_blank {
-            self.zeros(size)
+            data.zeros(size);
         } else {
-            self.constant(value, size)?
+            data.constant(value, size)?;
         }
         // Two variables must not share an address.
-        self.zeros(u64::from(size == 0));
-        _ = writeln!(self.text, "\t.size {name}, {size}");
+        data.zeros(u64::from(size == 0));
+        let variable = Variable { global, symbol, size, align, contents, value: &data.text };
+        self.text += &self.unit.format.variable(self.unit, &variable)?;
         Ok(())
     }
 
-    fn constructors(&mut self, section: &str, list: Const) -> Result<()> {
-        let context = self.module.context();
+    fn constructors(&mut self, list: Const, at_exit: bool) -> Result<()> {
+        let (context, mut entries) = (self.module.context(), Vec::new());
         for entry in context[list].parts() {
             let &[priority, function, ref key @ ..] = context[*entry].parts() else { continue };
-            if context.is_zero(function) {
-                continue;
+            if !context.is_zero(function) {
+                entries.push(Constructor {
+                    function: self.expression(function)?,
+                    priority: context[priority].as_unsigned().filter(|&priority| priority != DEFAULT_PRIORITY),
+                    comdat: key.first().and_then(|&key| self.module.global(context[key].named_global()?)?.comdat),
+                });
             }
-            let priority = context[priority].as_unsigned().unwrap_or(DEFAULT_PRIORITY);
-            let suffix = if priority == DEFAULT_PRIORITY { String::new() } else { format!(".{priority:05}") };
-            // An entry goes when the linker drops the global that it initializes.
-            let key = key.first().and_then(|&key| self.module.global(context[key].named_global()?)?.comdat);
-            let group = key.map(|key| super::symbols::quoted(&context[key])).transpose()?;
-            let (flag, group) = group.map_or(("", String::new()), |group| ("G", format!(",{group},comdat")));
-            let function = self.expression(function)?;
-            _ = writeln!(
-                self.text,
-                "\t.section .{section}{suffix},\"aw{flag}\",@{section}{group}\n\t.balign 8\n\t.quad {function}"
-            );
         }
+        self.text += &self.unit.format.constructors(self.unit, entries, at_exit)?;
         Ok(())
     }
 
@@ -175,12 +152,12 @@ impl Data<'_> {
     }
 
     fn expression(&self, constant: Const) -> Result<String> {
-        let Some(Relative { plus, minus, offset }) = Relative::of(self.module, constant) else {
+        let Some(Relative { plus, minus, offset }) = Relative::of(self.unit, constant) else {
             return unsupported(format!("`{}` as an initial value", self.module.context().show_constant(constant)));
         };
-        let mut text = plus.map_or(Ok(offset.to_string()), |anchor| anchor.symbol(self.module))?;
+        let mut text = plus.map_or(Ok(offset.to_string()), |anchor| anchor.symbol(self.unit))?;
         if let Some(anchor) = minus {
-            _ = write!(text, "-{}", anchor.symbol(self.module)?);
+            _ = write!(text, "-{}", anchor.symbol(self.unit)?);
         }
         if plus.is_some() && offset != 0 {
             _ = write!(text, "{offset:+}");

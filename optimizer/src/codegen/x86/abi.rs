@@ -3,7 +3,7 @@
 use ir_syntax::ir::{AttributeKind, BinaryOp, CallingConvention, IntPredicate, Type};
 
 use super::registers::*;
-use crate::codegen::abi::Convention;
+use crate::codegen::abi::{self, Argument, Arguments, Convention, Locations};
 use crate::codegen::allocate::Rules;
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::legalize::{Lowering, Term, memory};
@@ -12,12 +12,14 @@ use crate::codegen::registers::Size::{Long, Quad};
 use crate::codegen::registers::{Class, Reg, RegSet, Size};
 use crate::codegen::scalar::Scalar;
 
-pub(crate) static RULES: Rules = Rules { ints: &GENERAL, floats: &XMM, stores_numbers: true };
+pub(crate) static RULES: Rules =
+    Rules { ints: &GENERAL, floats: &XMM, narrow: RegSet::EMPTY, storable: i32::MIN as i64..=i32::MAX as i64 };
 
 const INT_ARGUMENTS: [Reg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 const FLOAT_ARGUMENTS: usize = 8;
 
 const SYSTEM_V: Convention = Convention {
+    place,
     int_arguments: &INT_ARGUMENTS,
     float_arguments: XMM.split_at(FLOAT_ARGUMENTS).0,
     // LLVM's code uses more result registers than the ABI's two of each class.
@@ -26,6 +28,8 @@ const SYSTEM_V: Convention = Convention {
     float_results: 2,
     stacked_results: 2,
     preserved: RegSet::of(&[RBX, RBP, R12, R13, R14, R15]),
+    also_saved: RegSet::EMPTY,
+    extends_truths: false,
     dedicated: &[(AttributeKind::Nest, R10), (AttributeKind::SwiftSelf, R13), (AttributeKind::SwiftError, R12)],
     returned_address: Some(RAX),
     float_count: Some(RAX),
@@ -46,16 +50,29 @@ static SWIFT: Convention = Convention {
 };
 
 pub(crate) fn convention(name: CallingConvention) -> Option<&'static Convention> {
-    const PRESERVE_MOST: CallingConvention = CallingConvention(14);
-    const PRESERVE_ALL: CallingConvention = CallingConvention(15);
-    const SWIFT_CALL: CallingConvention = CallingConvention(16);
     const NAMED_SYSTEM_V: CallingConvention = CallingConvention(78);
     match name {
         CallingConvention::C | CallingConvention::FAST | NAMED_SYSTEM_V => Some(&C),
-        CallingConvention::COLD | PRESERVE_MOST | PRESERVE_ALL => Some(&PRESERVING),
-        SWIFT_CALL => Some(&SWIFT),
+        CallingConvention::COLD | abi::PRESERVE_MOST | abi::PRESERVE_ALL => Some(&PRESERVING),
+        abi::SWIFT => Some(&SWIFT),
         _ => None,
     }
+}
+
+fn place(used: &mut Arguments, convention: &Convention, argument: &Argument<'_>) -> Result<Locations> {
+    let mut locations = Locations::new();
+    for &scalar in argument.scalars {
+        let lacks_registers = used.ints + scalar.registers() > INT_ARGUMENTS.len();
+        // These two are never split between registers and the stack.
+        if scalar == Scalar::Extended || argument.ty == Type::I128 && lacks_registers {
+            locations.extend([used.slot(Quad, 16)?, used.slot(Quad, 8)?]);
+            continue;
+        }
+        for _ in 0..scalar.registers() {
+            locations.push(used.next(convention, scalar.class(), scalar.room().size())?);
+        }
+    }
+    Ok(locations)
 }
 
 /// In the area where a variadic function saves its argument registers: where the floats start, and its end.
@@ -69,24 +86,14 @@ const NEXT_ON_STACK: i64 = 8;
 const SAVE_AREA: i64 = 16;
 pub(crate) const VA_LIST_BYTES: u64 = 24;
 
-fn store_field(cx: &mut Lowering<'_>, start: Value, offset: i64, size: Size, value: Value) {
-    let address = cx.code.offset(start, offset);
-    cx.code.store(size, address, value);
-}
-
-fn load_field(cx: &mut Lowering<'_>, start: Value, offset: i64, size: Size) -> Value {
-    let address = cx.code.offset(start, offset);
-    cx.code.load(Class::Int, size, address)
-}
-
 pub(crate) fn save_unnamed(cx: &mut Lowering<'_>, unnamed: &[(Value, Reg)]) -> Result<Value> {
     let area = memory::slot(cx, SAVE_AREA_BYTES as u64, 16)?;
     for &(value, register) in unnamed {
         match (register.class(), INT_ARGUMENTS.iter().position(|&argument| argument == register)) {
             (Class::Float, _) => {
-                store_field(cx, area, FLOATS_START + 16 * register.number() as i64, Size::Vector, value)
+                cx.code.store_at(Size::Vector, area, FLOATS_START + 16 * register.number() as i64, value)
             }
-            (_, Some(index)) => store_field(cx, area, 8 * index as i64, Quad, value),
+            (_, Some(index)) => cx.code.store_at(Quad, area, 8 * index as i64, value),
             _ => {}
         }
     }
@@ -101,7 +108,7 @@ pub(crate) fn va_start(cx: &mut Lowering<'_>, list: Value, area: Value) {
     for (field, size, value) in
         [(NEXT_INT, Long, ints), (NEXT_FLOAT, Long, floats), (NEXT_ON_STACK, Quad, on_stack), (SAVE_AREA, Quad, area)]
     {
-        store_field(cx, list, field, size, value);
+        cx.code.store_at(size, list, field, value);
     }
 }
 
@@ -113,14 +120,14 @@ pub(crate) fn va_arg(cx: &mut Lowering<'_>, list: Value, ty: Type) -> Result<Ter
         _ => return unsupported(format!("`va_arg` of type `{}`", cx.context.show_type(ty))),
     };
     let [used, on_stack, area] = [(field, Long), (NEXT_ON_STACK, Quad), (SAVE_AREA, Quad)]
-        .map(|(field, size)| load_field(cx, list, field, size));
+        .map(|(field, size)| cx.code.load_at(size, list, field));
     let code = &mut cx.code;
     let (saved, more_used, further) =
         (code.int(BinaryOp::Add, Quad, area, used), code.offset(used, step), code.offset(on_stack, 8));
     let is_saved = code.compare_with(IntPredicate::Ult, Long, used, end);
     let [source, used, on_stack] =
         [(saved, on_stack), (more_used, used), (on_stack, further)].map(|(yes, no)| code.select(is_saved, yes, no));
-    store_field(cx, list, field, Long, used);
-    store_field(cx, list, NEXT_ON_STACK, Quad, on_stack);
+    cx.code.store_at(Long, list, field, used);
+    cx.code.store_at(Quad, list, NEXT_ON_STACK, on_stack);
     memory::load(cx, ty, source)
 }

@@ -5,13 +5,14 @@ use super::opcodes::Opcode;
 use super::opcodes::Opcode::*;
 use super::registers::{Cc, R11, RBP, RSP};
 use crate::codegen::arrange::{Kind, Sequence, Unwinding};
-use crate::codegen::frame::{Frame, PAGE_BYTES, Stack};
+use crate::codegen::frame::{Frame, PAGE_BYTES, POINTER_DEPTH, Stack};
 use crate::codegen::low::{Constant, Function, Value};
 use crate::codegen::machine::{Address, Arg, Base, Register, Relocation};
 use crate::codegen::registers::Size::{Long, Quad, Vector};
 use crate::codegen::registers::{Reg, Room, Size};
 
-pub(crate) static STACK: Stack = Stack { pointer: RSP, frame_pointer: RBP, return_address_bytes: 8, red_zone: 128 };
+pub(crate) static STACK: Stack =
+    Stack { pointer: RSP, frame_pointer: RBP, link: None, red_zone: 128, least_align: 8, reaches_up: false };
 
 const STACK_POINTER: Arg = Arg::Real(RSP, Quad);
 
@@ -23,7 +24,7 @@ fn note_depth(code: &mut Sequence<X86>, frame: &Frame, depth: i32) {
 }
 
 pub(crate) fn prologue(code: &mut Sequence<X86>, frame: &Frame) {
-    for (depth, &register) in (frame.pointer_depth()..).step_by(8).zip(&frame.saved) {
+    for (register, depth) in frame.saves() {
         code.line(Push, &[Arg::Real(register, Quad)]);
         if register == RBP && frame.needs.has_frame_pointer {
             code.put(Kind::Unwinding(Unwinding::Top(RSP, depth)));
@@ -60,7 +61,7 @@ fn touch_pages(code: &mut Sequence<X86>, frame: &Frame) {
 pub(crate) fn epilogue(code: &mut Sequence<X86>, frame: &Frame) {
     let mut pushed = frame.pushed;
     if frame.needs.moves_stack || frame.needs.realignment.is_some() {
-        code.line(Lea, &[STACK_POINTER, Arg::Memory(Address::at(RBP, frame.pointer_depth() - pushed), None)]);
+        code.line(Lea, &[STACK_POINTER, Arg::Memory(Address::at(RBP, POINTER_DEPTH - pushed), None)]);
     } else if frame.reserved > 0 {
         code.line(Add, &[STACK_POINTER, Arg::Immediate(frame.reserved.into())]);
         note_depth(code, frame, pushed);

@@ -10,24 +10,24 @@ mod registers;
 mod select;
 mod syntax;
 
-use ir_syntax::Module;
-use ir_syntax::ir::{self, BinaryOp, CallingConvention, FloatPredicate, InlineAsm, Type};
+use ir_syntax::ir::{self, BinaryOp, CallingConvention, FloatPredicate, Type, TypeTable};
 use ir_syntax::meaning::Entry;
 
 pub(crate) use self::opcodes::describe;
 use self::opcodes::{Mnemonic, Opcode};
-use self::registers::{Condition, R11};
+use self::registers::{Cc, Condition, R11};
 use super::abi::Convention;
 use super::allocate::Rules;
-use super::arrange::{Sequence, Statement};
+use super::arrange::{Arranged, Sequence};
 use super::emit::Names;
 use super::error::Result;
 use super::frame::{Frame, Stack};
-use super::legalize::{Lowering, Term, assembly::Operand};
-use super::low::{self, BlockId, Callee, Count, FloatOp, Inst, Op, PackedOp, Shape, Value, Verbatim};
-use super::machine::{Action, Arg, Line, Relocation};
+use super::legalize::assembly::Dialect;
+use super::legalize::{Lowering, Term};
+use super::low::{self, Access, BlockId, Callee, Count, FloatOp, Inst, Op, PackedOp, Rounding, Shape, Value};
+use super::machine::{Action, Arg, Line};
 use super::output::Syntax;
-use super::registers::{Reg, RegSet, Room, Size};
+use super::registers::{Reg, Room, Size};
 use super::select::Selection;
 use super::target::{Isa, Processor};
 use super::unit::Unit;
@@ -38,36 +38,7 @@ pub(crate) struct X86 {
     extensions: Extensions,
 }
 
-/// Whether a triple is x86-64 Linux, or leaves open what it is.
-pub(crate) fn is_for(triple: &str) -> bool {
-    let mut parts = triple.split('-');
-    let is_linux = triple.contains("linux") && !triple.ends_with("x32");
-    match parts.next() {
-        Some("x86_64" | "amd64") if is_linux => true,
-        Some("x86_64" | "amd64" | "unknown" | "") => {
-            parts.all(|part| matches!(part, "" | "unknown" | "pc" | "none" | "elf" | "linux" | "gnu"))
-        }
-        _ => false,
-    }
-}
-
-/// What ends a file: it needs no executable stack, and says which protections of control flow it supports.
-pub(crate) fn notes(unit: &Unit<'_>) -> String {
-    const FEATURES: u32 = 0xC000_0002;
-    let property = match u8::from(unit.marks_landings) | u8::from(unit.keeps_shadow_stack) << 1 {
-        0 => String::new(),
-        bits => format!(
-            "\t.section .note.gnu.property,\"a\",@note\n\t.balign 8\n\t.long 4, 16, 5\n\t.asciz \"GNU\"\n\t.long {FEATURES:#x}, 4, {bits}, 0\n"
-        ),
-    };
-    property + "\t.section .note.GNU-stack,\"\",@progbits\n"
-}
-
 impl X86 {
-    pub(crate) fn new(module: &Module, function: &ir::Function, cpu: Option<Cpu>) -> Self {
-        Self { extensions: Extensions::of(module, function, cpu) }
-    }
-
     fn may_use(&self, extension: Extensions) -> bool {
         self.extensions.contains(extension)
     }
@@ -97,6 +68,7 @@ impl X86 {
             PackedOp::CountOnes => self.may_use(Extensions::SSSE3),
             PackedOp::Saturating { op, .. } => lane <= Size::Word && op != Shl,
             PackedOp::Average => lane <= Size::Word,
+            PackedOp::Total | PackedOp::Utmost { .. } => false,
             PackedOp::MultiplyHigh { signed } => lane == Size::Word || lane == Size::Long && (has_sse4 || !signed),
             PackedOp::FloatCompare(predicate) => !matches!(predicate, FloatPredicate::False | FloatPredicate::True),
             PackedOp::Widen { from, .. } => has_sse4 || lane == from.doubled(),
@@ -117,6 +89,13 @@ impl Processor for X86 {
     fn has(&self, op: Op) -> bool {
         match op {
             Op::Count { what: Count::Ones, .. } => self.may_use(Extensions::POPCNT),
+            Op::BitReverse(_) => false,
+            Op::IntToFloat { signed, .. } | Op::FloatToInt { signed, .. } => signed,
+            Op::ResizeFloat { from, to } => from.min(to) >= Size::Long,
+            Op::Exchange { op, .. } => op.is_none_or(|op| op == BinaryOp::Add),
+            Op::Float(FloatOp::Negate | FloatOp::Abs | FloatOp::Extreme { .. } | FloatOp::Round(Rounding::Away), _) => {
+                false
+            }
             Op::Float(FloatOp::Fused, _) => self.may_use(Extensions::FMA),
             Op::Float(FloatOp::Round(_), _) => self.may_use(Extensions::SSE41),
             Op::Float(FloatOp::Binary(op), _) => op != BinaryOp::FRem,
@@ -126,7 +105,7 @@ impl Processor for X86 {
         }
     }
 
-    fn can_address(&self, _: Size, _: i64, scale: Option<u8>) -> bool {
+    fn can_address(&self, _: Access, _: i64, scale: Option<u8>) -> bool {
         scale.is_none_or(|scale| scale <= 8)
     }
 
@@ -136,6 +115,10 @@ impl Processor for X86 {
 
     fn has_wider_register(&self, bytes: u32) -> bool {
         bytes > 32 && self.may_use(Extensions::AVX512)
+    }
+
+    fn passes_as_usual(&self, _: &TypeTable, _: Type) -> bool {
+        true
     }
 
     fn rules(&self) -> &'static Rules {
@@ -154,13 +137,8 @@ impl Processor for X86 {
         intrinsics::rounding_mode(cx)
     }
 
-    fn assembly(
-        &self,
-        cx: &mut Lowering<'_>,
-        statement: InlineAsm,
-        operands: &mut [Operand],
-    ) -> Result<(Verbatim, RegSet)> {
-        assembly::place_and_write(cx, statement, operands)
+    fn dialect(&self) -> &'static dyn Dialect {
+        &assembly::Constraints
     }
 
     fn save_unnamed(&self, cx: &mut Lowering<'_>, unnamed: &[(Value, Reg)]) -> Result<Value> {
@@ -180,20 +158,16 @@ impl Processor for X86 {
     }
 }
 
-/// What a direct call names.
-fn callee_symbol(callee: Callee) -> Option<Arg> {
-    match callee {
-        Callee::Near(symbol) => Some(Arg::Symbol(symbol, Relocation::Direct)),
-        Callee::Far(symbol) => Some(Arg::Symbol(symbol, Relocation::Plt)),
-        _ => None,
-    }
-}
-
 impl Isa for X86 {
     type Opcode = Mnemonic;
-    type Condition = Condition;
+    type Test = Cc;
 
-    const COMMENT: &'static str = "#";
+    const FUNCTION_ALIGN: u64 = 16;
+    const LOOP_ALIGNMENT: &'static str = "\t.p2align 4\n";
+
+    fn new(unit: &Unit<'_>, function: &ir::Function, cpu: Option<Cpu>) -> Self {
+        Self { extensions: Extensions::of(unit.module, function, cpu) }
+    }
 
     fn select(selection: &mut Selection<'_, Self>, inst: &Inst) {
         select::instruction(selection, inst);
@@ -215,19 +189,8 @@ impl Isa for X86 {
         code.line(Opcode::Jmp, &[target]);
     }
 
-    fn jump_if(code: &mut Sequence<Self>, condition: Condition, holds: bool, target: Arg) {
-        match if holds { condition } else { condition.negated() } {
-            Condition::Is(cc) => code.line(Opcode::J.when(cc), &[target]),
-            Condition::Either(one, other) => {
-                [one, other].into_iter().for_each(|cc| code.line(Opcode::J.when(cc), &[target]))
-            }
-            Condition::Both(one, other) => {
-                let skip = code.label();
-                code.line(Opcode::J.when(one.negated()), &[Arg::Label(skip)]);
-                code.line(Opcode::J.when(other), &[target]);
-                code.define(skip);
-            }
-        }
+    fn jump_if(code: &mut Sequence<Self>, cc: Cc, target: Arg) {
+        code.line(Opcode::J.when(cc), &[target]);
     }
 
     fn prologue(&self, code: &mut Sequence<Self>, frame: &Frame) {
@@ -241,7 +204,7 @@ impl Isa for X86 {
     fn leave(&self, code: &mut Sequence<Self>, callee: Callee) {
         match callee {
             Callee::None => code.line(Opcode::Ret, &[]),
-            _ => Self::jump(code, callee_symbol(callee).unwrap_or(Arg::Real(R11, Size::Quad))),
+            _ => Self::jump(code, callee.symbol().unwrap_or(Arg::Real(R11, Size::Quad))),
         }
     }
 
@@ -249,8 +212,8 @@ impl Isa for X86 {
         code.line(Opcode::Endbr64, &[]);
     }
 
-    fn improve(statements: &mut Vec<Statement<Mnemonic>>) {
-        peephole::improve(statements);
+    fn improve(&self, code: &mut Arranged<Mnemonic>, _: &low::Function) {
+        peephole::improve(&mut code.statements);
     }
 
     fn spell(&self, text: &mut String, line: &Line<Mnemonic>, names: &Names<'_>) {
@@ -265,6 +228,14 @@ impl Isa for X86 {
 
     fn register_name(register: Reg, size: Size) -> &'static str {
         registers::name(register, size)
+    }
+
+    fn slot_name(base: Reg, offset: i32) -> String {
+        let base = registers::name(base, Size::Quad);
+        match offset {
+            0 => format!("[{base}]"),
+            _ => format!("[{base} {} {}]", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs()),
+        }
     }
 
     fn syntax_directive(syntax: Syntax) -> &'static str {

@@ -2,6 +2,7 @@
 
 use ir_syntax::ir::IntPredicate;
 
+use crate::codegen::machine::{self, Test};
 use crate::codegen::registers::{Class, Reg, Size};
 
 pub(crate) const RAX: Reg = Reg::int(0);
@@ -121,10 +122,6 @@ impl Cc {
             [predicate as usize]
     }
 
-    pub(crate) fn negated(self) -> Self {
-        TESTS[self as usize ^ 1].0
-    }
-
     pub(crate) fn suffix(self) -> &'static str {
         TESTS[self as usize].1
     }
@@ -134,20 +131,11 @@ impl Cc {
     }
 }
 
-/// What the flags say after a compare. An unordered float compare sets ZF, PF and CF, so equality needs two tests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Condition {
-    Is(Cc),
-    Both(Cc, Cc),
-    Either(Cc, Cc),
-}
-
-impl Condition {
-    pub(crate) fn negated(self) -> Self {
-        match self {
-            Self::Is(cc) => Self::Is(cc.negated()),
-            Self::Both(one, other) => Self::Either(one.negated(), other.negated()),
-            Self::Either(one, other) => Self::Both(one.negated(), other.negated()),
-        }
+impl Test for Cc {
+    fn negated(self) -> Self {
+        TESTS[self as usize ^ 1].0
     }
 }
+
+/// An unordered float compare sets ZF, PF and CF, so equality needs two tests.
+pub(crate) type Condition = machine::Condition<Cc>;

@@ -10,9 +10,6 @@ use crate::codegen::machine::{Address, Arg, Base, Register, Relocation};
 use crate::codegen::output::Syntax;
 use crate::codegen::registers::Size;
 
-/// Where the first argument starts, after the tab.
-const MNEMONIC_WIDTH: usize = 8;
-
 /// Whether Intel syntax might take a symbol for a register or an operator. Their names are short and plain.
 pub(crate) fn may_be_keyword(symbol: &str) -> bool {
     const WORDS: &[&str] = &[
@@ -90,7 +87,7 @@ pub(crate) fn instruction(
         if position > 0 {
             text.push_str(", ");
         } else {
-            text.push_str(&"        "[..(start + MNEMONIC_WIDTH).saturating_sub(text.len()).max(1)]);
+            Names::end_mnemonic(text, start);
         }
         if !is_intel && matches!((opcode, arg), (Opcode::Call | Opcode::Jmp, Arg::Real(..) | Arg::Memory(..))) {
             text.push('*');
@@ -102,7 +99,9 @@ pub(crate) fn instruction(
             Arg::Label(label) => names.write_label(text, "t", label),
             Arg::Block(id) => names.write_block(text, id),
             Arg::Symbol(id, relocation) => symbol(text, id, relocation, names),
-            Arg::Operand(..) | Arg::Successor(_) => unreachable!("arranged code has real registers and labels"),
+            Arg::Operand(..) | Arg::Successor(_) | Arg::Zero(_) => {
+                unreachable!("arranged code has real registers and labels")
+            }
         }
     }
 }
@@ -125,9 +124,7 @@ fn memory(text: &mut String, Address { base, index, offset }: Address, size: Opt
     };
     let anchor = |text: &mut String| match base {
         Base::Symbol(id, relocation) => symbol(text, id, relocation, names),
-        Base::Table(block) => names.write_label(text, "j", block),
-        Base::Pool(index) => names.write_label(text, "c", index),
-        _ => {}
+        _ => names.write_anchor(text, &base),
     };
     let (register, is_intel) =
         (if let Base::Register(register) = base { Some(real(register)) } else { None }, names.syntax == Syntax::Intel);

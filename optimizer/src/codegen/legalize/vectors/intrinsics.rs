@@ -111,6 +111,16 @@ fn swap_bytes(cx: &mut Lowering<'_>, vector: Term) -> Result<Term> {
     slice(cx, bytes, (0..len).map(|index| index ^ (per_lane - 1))).and_then(|swapped| cx.bitcast(swapped, ty))
 }
 
+fn across(reduction: Reduction) -> Option<PackedOp> {
+    match reduction {
+        Reduction::Binary(BinaryOp::Add) => Some(PackedOp::Total),
+        Reduction::Extreme(extreme @ (Extreme::Min(Order::Integer(sign)) | Extreme::Max(Order::Integer(sign)))) => {
+            Some(PackedOp::Utmost { max: matches!(extreme, Extreme::Max(_)), signed: sign.is_signed() })
+        }
+        _ => None,
+    }
+}
+
 /// `llvm.vector.reduce`, folded half onto half. Floats go in order, unless the call allows another.
 fn reduce(cx: &mut Lowering<'_>, reduction: Reduction, start: Option<Term>, mut vector: Term) -> Result<Term> {
     if let (Reduction::Binary(op @ (BinaryOp::And | BinaryOp::Or)), 1) = (reduction, cx.width(vector)) {
@@ -125,6 +135,10 @@ fn reduce(cx: &mut Lowering<'_>, reduction: Reduction, start: Option<Term>, mut 
         start.is_none() || cx.code.source.is_some_and(|call| cx.function.flags(call).contains(Flags::REASSOC));
     let mut len = lane_count(cx, cx.ty(vector))?;
     while may_reorder && len > 2 && len % 2 == 0 {
+        let fills_register = cx.shapes.packing(cx.ty(vector)).is_some_and(|packing| packing.shape.lanes() == len);
+        if let Some(total) = across(reduction).filter(|_| fills_register).and_then(|op| directly(cx, op, &[vector])) {
+            return lanes::lane(cx, total, 0);
+        }
         len /= 2;
         let (low, high) = (slice(cx, vector, 0..len)?, slice(cx, vector, len..2 * len)?);
         vector = combine(cx, low, high)?;

@@ -7,7 +7,7 @@ pub(crate) mod idioms;
 pub(crate) mod intrinsics;
 pub(crate) mod lanes;
 mod masked;
-mod shuffles;
+pub(crate) mod shuffles;
 
 use ir_syntax::ir::{CastOp, Op, Type, TypeKind};
 use smallvec::SmallVec;

@@ -3,39 +3,18 @@
 use ir_syntax::ir::{BinaryOp, FloatPredicate, IntPredicate};
 
 use super::forms::Source;
-use super::integers::{self, operands_of};
-use super::{Selector, vectors};
-use crate::codegen::low::{Effect, Inst, Op, Shape, Value};
-use crate::codegen::machine::{Arg, Line};
+use super::{Selector, integers, vectors};
+use crate::codegen::low::{Inst, Op, Shape, Value};
+use crate::codegen::machine::{Arg, Line, Test as _};
 use crate::codegen::registers::Size::{Byte, Long, Quad, Vector, Word};
 use crate::codegen::registers::{Room, Size};
 use crate::codegen::x86::opcodes::Opcode::*;
 use crate::codegen::x86::registers::{Cc, Condition};
 
-/// So many negations are looked through.
-const DEPTH: usize = 4;
-
 /// Sets the flags from a value's lowest bit. Nothing that changes them may come before their use.
-pub(crate) fn condition(s: &mut Selector<'_>, mut value: Value, ends_block: bool) -> Condition {
-    let mut is_negated = false;
-    for _ in 0..DEPTH {
-        match s.low.produced_by(value) {
-            Some((Op::Int(op @ (BinaryOp::Xor | BinaryOp::And), _), &[rest, mask]))
-                if s.low.number(mask).is_some_and(|mask| mask & 1 == 1) =>
-            {
-                (value, is_negated) = (rest, is_negated ^ (op == BinaryOp::Xor));
-            }
-            _ => break,
-        }
-    }
-    // A compare is made again if it is near, or needs only one register.
-    let is_cheap = |inst: &&Inst| {
-        inst.effect == Effect::None
-            && (s.is_near(inst)
-                || s.has_one_use(value)
-                || inst.args.last().is_some_and(|&last| s.low.number(last).is_some()))
-    };
-    let holds = match s.low.producer(value).filter(is_cheap).cloned() {
+pub(crate) fn condition(s: &mut Selector<'_>, value: Value, ends_block: bool) -> Condition {
+    let (value, is_negated) = s.bare_condition(value);
+    let holds = match s.repeatable(value) {
         Some(inst @ Inst { op: Op::Compare(..) | Op::FloatCompare { .. }, .. }) => compare(s, &inst),
         Some(inst @ Inst { op: Op::CompareLimbs(_), .. }) if s.has_one_use(value) => compare(s, &inst),
         Some(Inst { op: Op::Int(BinaryOp::LShr, size), args, .. }) if s.has_one_use(value) => {
@@ -47,14 +26,14 @@ pub(crate) fn condition(s: &mut Selector<'_>, mut value: Value, ends_block: bool
             Condition::Is(Cc::NotEqual)
         }
     };
-    if is_negated { holds.negated() } else { holds }
+    holds.negated_if(is_negated)
 }
 
 fn test_bit(s: &mut Selector<'_>, size: Size, value: Value, place: Value) -> Condition {
     let value = s.read(value, size);
     let place = match s.low.number(place) {
         Some(number) => Arg::Immediate(number & i64::from(size.bits() - 1)),
-        None => s.read(integers::bare_count(s, place, size), size),
+        None => s.read(s.bare_count(place, size), size),
     };
     s.line(Bt, &[value, place]).finish();
     Condition::Is(Cc::Below)
@@ -104,7 +83,7 @@ pub(crate) fn float_condition(predicate: FloatPredicate) -> (bool, Condition) {
 
 fn integer_compare(s: &mut Selector<'_>, predicate: IntPredicate, size: Size, left: Value, right: Value) -> Condition {
     let (number, cc) = (s.low.number(right).map(|number| size.signed(number)), Cc::of(predicate));
-    if let (Some(0), Some([value, mask])) = (number, operands_of(s, left, BinaryOp::And, size)) {
+    if let (Some(0), Some([value, mask])) = (number, s.operands_of(left, BinaryOp::And, size)) {
         return test_mask(s, predicate, size, value, mask);
     }
     let in_memory = s.in_memory(left, size).map(Source::Memory);
@@ -136,7 +115,7 @@ fn test_mask(s: &mut Selector<'_>, predicate: IntPredicate, mut size: Size, valu
     let bits = s.low.number(mask).map(|mask| size.unsigned(mask));
     if predicate.is_equality() {
         let one_at = |mask| {
-            operands_of(s, mask, BinaryOp::Shl, size).filter(|&[one, _]| {
+            s.operands_of(mask, BinaryOp::Shl, size).filter(|&[one, _]| {
                 s.low.number(one) == Some(1) && s.sole(mask).is_some_and(|it| it.op == Op::Int(BinaryOp::Shl, size))
             })
         };

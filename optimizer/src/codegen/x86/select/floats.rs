@@ -22,6 +22,7 @@ pub(crate) fn arithmetic(s: &mut Selector<'_>, op: FloatOp, shape: Shape, args: 
         FloatOp::Binary(_) => FloatDiv,
         FloatOp::Lesser => Min,
         FloatOp::Greater => Max,
+        FloatOp::Negate | FloatOp::Abs | FloatOp::Extreme { .. } => unreachable!("x86 does not have it"),
         FloatOp::Fused => return fused(s, shape, args),
         FloatOp::SquareRoot => return unary(s, Sqrt.of(shape), shape, args[0], None),
         FloatOp::Round(rounding) => {
@@ -66,18 +67,18 @@ fn fused(s: &mut Selector<'_>, shape: Shape, args: &[Value]) -> Value {
 
 pub(crate) fn convert(s: &mut Selector<'_>, op: Op, value: Value) -> Value {
     match op {
-        Op::IntToFloat { from, to } => {
+        Op::IntToFloat { from, to, .. } => {
             // The conversion keeps the register's upper half, and would wait for whatever wrote that.
             let clean = s.low.splat(Shape::scalar(Quad), 0);
             let ((result, target), input) = (s.modify(clean, Room::Float, Vector), s.read(value, from));
             s.line(Cvtsi2.of(Shape::scalar(to)), &[target, target, input][usize::from(!s.isa.has_avx())..])
                 .finish_with(result)
         }
-        Op::FloatToInt { from, to } => {
+        Op::FloatToInt { from, to, .. } => {
             s.map_register(if from == Long { Cvttss2si } else { Cvttsd2si }, (Class::Int, to), value, from, None)
         }
         _ => {
-            let opcode = if op == (Op::ResizeFloat { to: Quad }) { Cvtss2sd } else { Cvtsd2ss };
+            let opcode = if op == (Op::ResizeFloat { from: Long, to: Quad }) { Cvtss2sd } else { Cvtsd2ss };
             unary(s, opcode.into(), Shape::scalar(Quad), value, None)
         }
     }

@@ -26,18 +26,6 @@ pub(crate) fn opcode(op: BinaryOp) -> Opcode {
     }
 }
 
-/// The arguments of an operation that only this one uses, and whose low `size` bytes are its result's.
-pub(crate) fn operands_of(s: &Selector<'_>, value: Value, op: BinaryOp, size: Size) -> Option<[Value; 2]> {
-    let inst = s.sole(value)?;
-    matches!(inst.op, Op::Int(own, wide) if own == op && wide >= size).then(|| [inst.args[0], inst.args[1]])
-}
-
-fn inverse_of(s: &Selector<'_>, value: Value, size: Size) -> Option<Value> {
-    operands_of(s, value, BinaryOp::Xor, size)
-        .filter(|&[_, mask]| s.immediate(mask, size) == Some(-1))
-        .map(|[inverse, _]| inverse)
-}
-
 pub(crate) fn binary(
     s: &mut Selector<'_>,
     op: BinaryOp,
@@ -91,11 +79,11 @@ pub(crate) fn binary(
 }
 
 fn and_with_bmi(s: &mut Selector<'_>, size: Size, changed: Value, other: Value) -> Option<Value> {
-    if let Some(inverse) = inverse_of(s, changed, size) {
+    if let Some(inverse) = s.inverse_of(changed, size) {
         let inputs = [s.read(inverse, size), s.read_anywhere(other, size)];
         return Some(s.produce(Andn.into(), (Class::Int, size), &inputs, None));
     }
-    operands_of(s, changed, BinaryOp::Add, size)
+    s.operands_of(changed, BinaryOp::Add, size)
         .filter(|&[value, addend]| value == other && s.immediate(addend, size) == Some(-1))?;
     Some(s.map(Blsr, (Class::Int, size), other.into(), size, None))
 }
@@ -103,7 +91,7 @@ fn and_with_bmi(s: &mut Selector<'_>, size: Size, changed: Value, other: Value) 
 /// A sum as `lea`, where that saves an instruction or leaves the allocator more freedom.
 fn as_address(s: &Selector<'_>, size: Size, left: Value, right: Value) -> Option<Address<Value>> {
     let scaled = |value| {
-        let [scaled, count] = operands_of(s, value, BinaryOp::Shl, size)?;
+        let [scaled, count] = s.operands_of(value, BinaryOp::Shl, size)?;
         if let count @ 1..=3 = s.low.number(count)? { Some((scaled, 1u8 << count)) } else { None }
     };
     let offset_of = |value| s.immediate(value, size).filter(|offset| offset.unsigned_abs() < 1 << 28);
@@ -115,12 +103,12 @@ fn as_address(s: &Selector<'_>, size: Size, left: Value, right: Value) -> Option
             (left, right)
         };
         let index = scaled(index).unwrap_or((index, 1));
-        match operands_of(s, base, BinaryOp::Add, size).and_then(|[rest, addend]| Some((rest, offset_of(addend)?))) {
+        match s.operands_of(base, BinaryOp::Add, size).and_then(|[rest, addend]| Some((rest, offset_of(addend)?))) {
             Some((rest, addend)) => s.address(rest, Some(index), offset + addend),
             None => s.address(base, Some(index), offset),
         }
     };
-    match (offset_of(right), operands_of(s, left, BinaryOp::Add, size)) {
+    match (offset_of(right), s.operands_of(left, BinaryOp::Add, size)) {
         (Some(offset), Some([first, second]))
             if s.low.number(second).is_none() && [first, second].iter().all(|&it| s.in_memory(it, size).is_none()) =>
         {
@@ -137,28 +125,11 @@ fn as_address(s: &Selector<'_>, size: Size, left: Value, right: Value) -> Option
     }
 }
 
-/// A count, without a mask that the processor applies anyway.
-pub(crate) fn bare_count(s: &Selector<'_>, mut count: Value, size: Size) -> Value {
-    let bits = i64::from(size.bits().max(32) - 1);
-    for _ in 0..2 {
-        match s.low.produced_by(count) {
-            Some((Op::Extend { .. }, &[narrow])) => count = narrow,
-            Some((Op::Int(BinaryOp::And, _), &[value, mask]))
-                if s.low.number(mask).is_some_and(|mask| mask & bits == bits) =>
-            {
-                count = value
-            }
-            _ => break,
-        }
-    }
-    count
-}
-
 fn count_arg(s: &mut Selector<'_>, count: Value, size: Size) -> Arg {
     if let Some(number) = s.low.number(count) {
         return Arg::Immediate(number & i64::from(size.bits() - 1));
     }
-    s.read_fixed(bare_count(s, count, size), RCX);
+    s.read_fixed(s.bare_count(count, size), RCX);
     Arg::Real(RCX, Byte)
 }
 
@@ -169,7 +140,7 @@ fn shift(s: &mut Selector<'_>, opcode: Opcode, size: Size, value: Value, count: 
     {
         let inputs = [
             s.read_source(s.in_memory(value, size).map_or(value.into(), Source::Memory), size),
-            s.read(bare_count(s, count, size), size),
+            s.read(s.bare_count(count, size), size),
         ];
         return s.produce([Shlx, Shrx, Sarx][index].into(), (Class::Int, size), &inputs, None);
     }

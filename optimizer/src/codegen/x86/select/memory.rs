@@ -69,10 +69,10 @@ pub(crate) fn special(s: &mut Selector<'_>, inst: &Inst) {
     let args = &inst.args[..];
     match inst.op {
         Op::Fence(Ordering::SeqCst) => s.line(Mfence, &[]).finish(),
-        Op::Exchange { adds, size } => {
+        Op::Exchange { op, size } => {
             let ((old, register), memory) =
                 (s.modify(args[1], Room::Int, size), s.memory(s.address(args[0], None, 0), size));
-            s.line(if adds { Xadd.locked() } else { Xchg.into() }, &[memory, register]).finish();
+            s.line(if op.is_some() { Xadd.locked() } else { Xchg.into() }, &[memory, register]).finish();
             s.define(inst.result, old);
         }
         Op::Update(op, size) => {

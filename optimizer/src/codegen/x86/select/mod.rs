@@ -28,6 +28,7 @@ pub(crate) fn instruction(s: &mut Selector<'_>, inst: &Inst) {
         Op::Int(op, size) => integers::binary(s, op, size, [args[0], args[1]], inst.result),
         Op::Extend { signed, from, to } => integers::extend(s, signed, from, to, args[0]),
         Op::Funnel { left, size } => integers::funnel(s, left, size, args),
+        Op::BitReverse(_) => unreachable!("x86 does not have it"),
         Op::ByteSwap(size) => s.alter(Opcode::Bswap, size, args[0]),
         Op::Count { what, size, may_be_zero } => integers::count(s, what, size, may_be_zero, args[0]),
         Op::Divide { .. } | Op::MultiplyFully { .. } | Op::Checked { .. } | Op::Carrying { .. } => {

@@ -1,7 +1,8 @@
-//! Moving lanes. An index counts through the lanes of two registers, and is `None` for a lane that may hold anything.
+//! Moving lanes.
 
 use super::forms::Source;
 use super::{Selector, vectors};
+use crate::codegen::low::shuffle::{Indices, follows, of_source, paired, settled, split};
 use crate::codegen::low::{Shape, Value};
 use crate::codegen::registers::Size::{Byte, Long, Quad, Vector, Wide, Word};
 use crate::codegen::registers::{Class, Room, Size};
@@ -9,44 +10,9 @@ use crate::codegen::x86::opcodes::Mnemonic;
 use crate::codegen::x86::opcodes::Opcode::*;
 use crate::target::Extensions;
 
-type Indices = [Option<usize>];
-
-/// Whether each defined lane comes from where `expected` says.
-fn follows(indices: &Indices, expected: impl Fn(usize) -> usize) -> bool {
-    indices.iter().enumerate().all(|(place, index)| index.is_none_or(|index| index == expected(place)))
-}
-
 /// The operand of `pshufd` and its kin, for four lanes.
 fn selector(indices: &Indices) -> Option<u8> {
     Some(indices.iter().enumerate().map(|(place, index)| (index.unwrap_or(place) as u8 % 4) << (2 * place)).sum())
-}
-
-/// The same shuffle in lanes twice as wide, if it moves them in pairs.
-fn paired(indices: &Indices) -> Option<Vec<Option<usize>>> {
-    let pair = |pair: &Indices| match *pair {
-        [None, None] => Some(None),
-        [low, high]
-            if let Some(whole) = low.or(high).map(|index| index / 2)
-                && follows(pair, |half| 2 * whole + half) =>
-        {
-            Some(Some(whole))
-        }
-        _ => None,
-    };
-    indices.chunks(2).map(pair).collect()
-}
-
-/// The same shuffle in lanes that are `factor` times narrower.
-fn split(indices: &Indices, factor: usize) -> Vec<Option<usize>> {
-    indices.iter().flat_map(|index| (0..factor).map(move |part| index.map(|index| factor * index + part))).collect()
-}
-
-/// The lanes that come from one of the two registers, counted in that one.
-fn of_source(indices: &Indices, which: usize) -> Vec<Option<usize>> {
-    indices
-        .iter()
-        .map(|index| index.filter(|index| index / indices.len() == which).map(|index| index % indices.len()))
-        .collect()
 }
 
 fn interleave(lane: Size, high: bool) -> Mnemonic {
@@ -62,19 +28,12 @@ pub(crate) fn moved_to_front(s: &mut Selector<'_>, value: Value, byte: u8) -> Va
 }
 
 pub(crate) fn shuffle(s: &mut Selector<'_>, shape: Shape, sources: [Value; 2], indices: &Indices) -> Value {
-    let count = indices.len();
     if shape.lane < Quad
         && let Some(pairs) = paired(indices)
     {
         return shuffle(s, shape.with_lane(shape.lane.doubled()), sources, &pairs);
     }
-    let uses = |which| indices.iter().flatten().any(|index| index / count == which);
-    let (sources, indices) = match (uses(0), uses(1)) {
-        (true, true) if sources[0] != sources[1] => (sources, indices.to_vec()),
-        (first, _) => {
-            ([sources[usize::from(!first)]; 2], indices.iter().map(|index| index.map(|index| index % count)).collect())
-        }
-    };
+    let (sources, indices) = settled(sources, indices);
     match shape.size {
         _ if follows(&indices, |place| place) => sources[0],
         Wide => across_halves(s, shape, sources, &indices),

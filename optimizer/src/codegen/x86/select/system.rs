@@ -3,10 +3,9 @@
 use super::forms::Source;
 use super::{Selector, conditions, floats};
 use crate::codegen::low::{Area, BlockId, Callee, Constant, Exit, Inst, Native, SystemOp, Value};
-use crate::codegen::machine::{Action, Address, Arg, Base, Line, Relocation};
+use crate::codegen::machine::{Address, Arg, Base, Relocation};
 use crate::codegen::registers::Size::{Long, Quad, Vector};
 use crate::codegen::registers::{Class, Room};
-use crate::codegen::x86::callee_symbol;
 use crate::codegen::x86::intrinsics::{TABLE, Use};
 use crate::codegen::x86::opcodes::Form;
 use crate::codegen::x86::opcodes::Opcode::*;
@@ -36,17 +35,11 @@ fn move_stacked(s: &mut Selector<'_>, transfer: u32, pushes: bool) {
 pub(crate) fn call(s: &mut Selector<'_>, transfer: u32, args: &[Value]) {
     s.arguments_in_registers(transfer, args);
     let target = match (s.low.transfers[transfer as usize].callee, args.last()) {
-        (Callee::Assembly(index), _) => {
-            let jumps =
-                s.low.assembly[index as usize].pieces.iter().filter_map(|piece| piece.successor()).max().unwrap_or(0);
-            s.put(Line { action: Action::Verbatim(index), args: (1..=jumps as u32).map(Arg::Successor).collect() });
-            return;
-        }
+        (Callee::Assembly(index), _) => return s.verbatim(index),
         (Callee::ThreadLookup(symbol), _) => {
             leave_avx(s, transfer);
-            let (entry, lookup) =
-                (Address::new(Base::Symbol(symbol, Relocation::ThreadLookup), 0), s.low.symbols.len() as u32);
-            s.low.symbols.push("__tls_get_addr".to_owned());
+            let entry = Address::new(Base::Symbol(symbol, Relocation::ThreadLookup), 0);
+            let lookup = s.low.add_symbol("__tls_get_addr".to_owned());
             s.line(PaddedLea, &[Arg::Real(RDI, Quad), Arg::Memory(entry, None)]).line(Padding, &[]);
             s.line(Call, &[Arg::Symbol(lookup, Relocation::Plt)]);
             return;
@@ -54,7 +47,7 @@ pub(crate) fn call(s: &mut Selector<'_>, transfer: u32, args: &[Value]) {
         (Callee::Pointer, Some(&pointer)) => {
             s.read_source(s.in_memory(pointer, Quad).map_or(pointer.into(), Source::Memory), Quad)
         }
-        (callee, _) => match callee_symbol(callee) {
+        (callee, _) => match callee.symbol() {
             Some(symbol) => symbol,
             None => return,
         },

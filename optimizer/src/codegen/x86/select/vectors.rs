@@ -71,7 +71,7 @@ fn other(s: &mut Selector<'_>, op: PackedOp, shape: Shape, inst: &Inst) -> Value
         PackedOp::Widen { signed, from, part } => widen(s, signed, from, shape, args[0], part.into()),
         PackedOp::Narrow { is_mask } => narrow(s, is_mask, shape, [args[0], args[1]]),
         PackedOp::Shuffle(id) => {
-            let indices = s.low.shuffles[id as usize].iter().map(|index| index.map(usize::from)).collect::<Vec<_>>();
+            let indices = s.low.shuffle(id);
             shuffles::shuffle(s, shape, [args[0], args[1]], &indices)
         }
         PackedOp::UpperHalf => s.half(args[0], true),

@@ -3,13 +3,12 @@
 //! It goes backwards, so an instruction's users are selected before it is. One that they have all taken in, such as a
 //! load or a compare, is then found unused and gets no code of its own.
 
-use ir_syntax::ir;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+mod instances;
+mod matching;
 
 use super::combine::{Combined, count_uses};
-use super::low::{BlockId, Callee, Constant, Definition, Effect, Exit, Function, Graph, Inst, Op, Value};
-use super::machine::{Address, Arg, Base, Code, Instruction, Line, Operand, Register, Role, span};
+use super::low::{BlockId, Callee, Constant, Definition, Effect, Exit, Function, Inst, Op, Value};
+use super::machine::{Action, Address, Arg, Base, Code, Condition, Instruction, Line, Operand, Register, Role, span};
 use super::registers::{Reg, RegSet, Room, Size};
 use super::target::Isa;
 
@@ -17,7 +16,7 @@ pub(crate) struct Selected<I: Isa> {
     pub(crate) code: Code,
     pub(crate) lines: Vec<Line<I::Opcode>>,
     /// For each block that ends in a branch, what leads to its first successor.
-    pub(crate) conditions: Vec<Option<I::Condition>>,
+    pub(crate) conditions: Vec<Option<Condition<I::Test>>>,
     pub(crate) labels: u32,
 }
 
@@ -70,11 +69,11 @@ pub(crate) fn select<I: Isa>(isa: &I, low: &mut Function, combined: &Combined) -
         bodies[block] = selection.body();
     }
     let Selection { low, operands, lines, labels, .. } = selection;
-    Selected { code: assemble(low, graph, bodies, &operands), lines, conditions, labels }
+    Selected { code: instances::assemble(low, graph, bodies, &operands), lines, conditions, labels }
 }
 
 impl<I: Isa> Selection<'_, I> {
-    fn exit(&mut self) -> Option<I::Condition> {
+    fn exit(&mut self) -> Option<Condition<I::Test>> {
         let block = &self.low.blocks[self.block];
         self.open.source = block.source;
         let mut condition = None;
@@ -269,6 +268,13 @@ impl<I: Isa> Selection<'_, I> {
         }
     }
 
+    /// The user's own assembly, with the successors that it names.
+    pub(crate) fn verbatim(&mut self, index: u32) {
+        let jumps = self.low.assembly[index as usize].pieces.iter().filter_map(|piece| piece.successor()).max();
+        let args = (1..=jumps.unwrap_or(0) as u32).map(Arg::Successor).collect();
+        self.put(Line { action: Action::Verbatim(index), args });
+    }
+
     pub(crate) fn clobber(&mut self, registers: &[Reg]) {
         self.open.clobbers |= RegSet::of(registers);
     }
@@ -310,98 +316,4 @@ impl<I: Isa> Selection<'_, I> {
         self.finish();
         result
     }
-}
-
-/// The emit order, with each edge block right after its source, which keeps live ranges short.
-fn allocation_order(low: &Function) -> Vec<BlockId> {
-    let mut order = Vec::with_capacity(low.blocks.len());
-    for &block in &low.order {
-        let start = order.len();
-        order.push(block);
-        for place in start.. {
-            let Some(&from) = order.get(place) else { break };
-            order.extend(low.blocks[from].successors.iter().filter(|&&next| low.blocks[next].is_edge));
-        }
-    }
-    order
-}
-
-/// Where each constant that must be in a register is put there: once in a block, or once before a loop.
-#[derive(Default)]
-struct Instances {
-    of: FxHashMap<(Value, BlockId), Value>,
-    /// For each block, those that it makes for the loop after it.
-    hoisted: FxHashMap<BlockId, Vec<Value>>,
-}
-
-fn needs_instance(low: &Function, operand: Operand) -> bool {
-    matches!(operand.role, Role::Read | Role::ReadLate | Role::ReadAnywhere) && low.constant(operand.value).is_some()
-}
-
-/// Lines the blocks up, and adds the instructions that make constants.
-fn assemble(low: &mut Function, graph: &Graph, bodies: Vec<Vec<Instruction>>, operands: &[Operand]) -> Code {
-    let current = |low: &Function, operand: &Operand| Operand { value: low.current(operand.value), ..*operand };
-    let mut code = Code { order: allocation_order(low), blocks: vec![0..0; low.blocks.len()], ..Code::default() };
-    code.instructions.reserve(bodies.iter().map(Vec::len).sum::<usize>() * 9 / 8);
-    code.operands.reserve(operands.len() * 9 / 8);
-    let mut instances = Instances::default();
-    for &block in &code.order {
-        let frequency = |block: BlockId| low.blocks[block].frequency;
-        let home = graph
-            .before_loops(block)
-            .fold(block, |best, before| if frequency(before) < frequency(best) / 2.0 { before } else { best });
-        for operand in bodies[block]
-            .iter()
-            .filter(|_| home != block)
-            .flat_map(|instruction| &operands[span(&instruction.operands)])
-        {
-            let operand = current(low, operand);
-            if needs_instance(low, operand) {
-                let instance = *instances.of.entry((operand.value, home)).or_insert_with(|| {
-                    let instance = low.add_value(Definition::Instance(operand.value), low.room(operand.value));
-                    instances.hoisted.entry(home).or_default().push(instance);
-                    instance
-                });
-                instances.of.insert((operand.value, block + low.blocks.len()), instance);
-            }
-        }
-    }
-    for block in code.order.clone() {
-        let (start, key) = (code.instructions.len() as u32, block + low.blocks.len());
-        for (position, instruction) in bodies[block].iter().enumerate() {
-            if position + 1 == bodies[block].len() {
-                for instance in instances.hoisted.remove(&block).unwrap_or_default() {
-                    make_instance(&mut code, low, instance, instruction.source);
-                }
-            }
-            let mut own: SmallVec<[Operand; 8]> =
-                operands[span(&instruction.operands)].iter().map(|it| current(low, it)).collect();
-            for operand in &mut own {
-                if needs_instance(low, *operand) {
-                    let constant = operand.value;
-                    operand.value = *instances.of.entry((constant, key)).or_insert_with(|| {
-                        let instance = low.add_value(Definition::Instance(constant), low.room(constant));
-                        make_instance(&mut code, low, instance, instruction.source);
-                        instance
-                    });
-                }
-            }
-            push(&mut code, instruction.clone(), &own);
-        }
-        code.blocks[block] = start..code.instructions.len() as u32;
-    }
-    code
-}
-
-fn make_instance(code: &mut Code, low: &Function, instance: Value, source: Option<ir::Inst>) {
-    let Definition::Instance(constant) = low.definition(instance) else { return };
-    let operands =
-        [Operand { value: constant, role: Role::Source }, Operand { value: instance, role: Role::ModifyAnywhere }];
-    push(code, Instruction { source, ..Instruction::default() }, &operands);
-}
-
-fn push(code: &mut Code, instruction: Instruction, operands: &[Operand]) {
-    let start = code.operands.len() as u32;
-    code.operands.extend(operands);
-    code.instructions.push(Instruction { operands: start..code.operands.len() as u32, ..instruction });
 }

@@ -1,28 +1,31 @@
-//! Inline assembly. The target gives every operand a register of its own here, before allocation, so the text is
-//! complete at once and no output can overlap an input that it is not tied to.
+//! Inline assembly. Every operand gets a register of its own here, before allocation, so the text is complete at once
+//! and no output can overlap an input that it is not tied to.
+
+mod places;
+mod template;
 
 use ir_syntax::ir::{self, AttributeKind, ConstantKind, InlineAsm, Payload, Type};
 
+pub(crate) use self::places::{Dialect, Filled, braced};
 use super::{Lowering, Term, control, exceptions, memory, stack};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Callee, Exit, Op, Piece, Transfer, Value, Values};
 use crate::codegen::registers::{Class, Reg, Room, Size};
 use crate::codegen::scalar::Scalar;
 
-pub(crate) struct Operand {
+struct Operand {
     /// The letters of its constraint, or a name in braces, or the number of the output that it is tied to.
-    pub(crate) codes: String,
-    pub(crate) ty: Type,
-    pub(crate) is_output: bool,
+    codes: String,
+    ty: Type,
+    is_output: bool,
     /// The value of an input, or the address of an indirect operand.
-    pub(crate) term: Option<Term>,
-    pub(crate) is_indirect: bool,
-    /// The target decides this, unless it is a label.
-    pub(crate) place: Place,
+    term: Option<Term>,
+    is_indirect: bool,
+    place: Place,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Place {
+enum Place {
     /// The text stands for it.
     None,
     Register(Reg),
@@ -89,7 +92,7 @@ fn prepare(
     assembly: InlineAsm,
 ) -> Result<(Transfer, Values, Vec<Room>, Vec<Operand>)> {
     let mut operands = operands(cx, inst, assembly)?;
-    let (verbatim, clobbers) = cx.target.assembly(cx, assembly, &mut operands)?;
+    let (verbatim, clobbers) = places::place_and_write(cx, assembly, &mut operands)?;
     let (mut transfer, mut args, mut rooms) = (Transfer { clobbers, ..Transfer::default() }, Values::new(), Vec::new());
     for operand in &operands {
         let (register, value) = match (&operand.place, operand.term) {
