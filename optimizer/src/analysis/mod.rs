@@ -27,6 +27,7 @@ pub(crate) mod range;
 pub(crate) mod reduction;
 pub(crate) mod references;
 mod scopes;
+pub(crate) mod shape;
 mod type_based;
 pub mod value_summary;
 pub(crate) mod variables;

@@ -116,6 +116,10 @@ impl Frame {
         })
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.saved.is_empty() && self.reserved == 0
+    }
+
     /// Each saved register, and how far below the top it is.
     pub(crate) fn saves(&self) -> impl Iterator<Item = (Reg, i32)> + '_ {
         // Any padding lies above the last, so that saving that one can move the stack pointer.

@@ -202,7 +202,7 @@ pub(crate) enum Action<O> {
 }
 
 /// The destination is the first argument.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Line<O> {
     pub(crate) action: Action<O>,
     pub(crate) args: SmallVec<[Arg; 3]>,

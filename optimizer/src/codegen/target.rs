@@ -30,6 +30,9 @@ pub(crate) trait Processor {
     /// Whether a load or a store can have this offset, and an index with this scale.
     fn can_address(&self, access: Access, offset: i64, scale: Option<u8>) -> bool;
 
+    /// How many instructions a load should start ahead of its place.
+    fn load_distance(&self) -> usize;
+
     /// `None` for one that it lacks.
     fn convention(&self, convention: CallingConvention) -> Option<&'static Convention>;
 
@@ -67,6 +70,8 @@ pub(crate) trait Isa: Processor + Sized {
     type Test: Test;
 
     const FUNCTION_ALIGN: u64;
+    /// A conditional jump reaches another section.
+    const JUMPS_REACH_FAR: bool;
     /// What goes before a loop.
     const LOOP_ALIGNMENT: &'static str;
 

@@ -5,15 +5,18 @@
 
 mod branches;
 mod chains;
+mod choices;
 mod reasons;
 mod tails;
+mod twins;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::Module;
 use ir_syntax::graph::{Cfg, Dominators};
-use ir_syntax::ir::{Block, Function, Op};
+use ir_syntax::ir::{AttributeKind, Block, Function, Inst, Op, Value};
 use smallvec::SmallVec;
 
+pub(crate) use self::choices::Choice;
 use self::reasons::Forecast;
 pub use self::tails::Tail;
 pub(crate) use self::tails::has_no_code;
@@ -22,13 +25,13 @@ use crate::analysis::frequency::Frequencies;
 use crate::analysis::loops::Loops;
 pub(crate) use crate::analysis::weights;
 
-/// How control leaves a block in the native code. Targets are the IR's own, so one may be hopped over.
+/// How control leaves a block in the native code. Targets are the IR's own, so one may not be emitted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Exit {
     /// Any other terminator, or a block that is not emitted.
     #[default]
     Other,
-    /// A `br label`, or an `invoke`'s normal edge.
+    /// A `br label`, an `invoke`'s normal edge, or a conditional `br` that [needs no branch](EmitPlan::is_branchless).
     Jump { target: Block, falls_through: bool },
     /// A conditional `br`: a conditional jump to `taken`, which is the false target if `inverted`, and then a jump to
     /// `otherwise` unless that `falls_through`.
@@ -38,7 +41,7 @@ pub enum Exit {
 /// The layout of one function.
 #[derive(Clone, Debug)]
 pub struct EmitPlan {
-    /// The reachable blocks, those hopped over included.
+    /// The reachable blocks, those that are not emitted included.
     chained: Vec<Block>,
     order: Vec<Block>,
     blocks: SecondaryMap<Block, BlockPlan>,
@@ -54,9 +57,20 @@ struct BlockPlan {
     is_behind_latch: bool,
     forecast: Option<Forecast>,
     coldness: Option<Coldness>,
-    /// If it is hopped over, where it jumps.
-    hops_to: Option<Block>,
+    omission: Option<Omission>,
+    choice: Option<Choice>,
     exit: Exit,
+}
+
+/// Why a reachable block is not emitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Omission {
+    /// It only jumps, to this block.
+    Hop(Block),
+    /// This block has the same code.
+    Twin(Block),
+    /// Its code runs at the end of this block, whatever the condition there.
+    Inside(Block),
 }
 
 /// What the steps of the layout ask about a function.
@@ -104,6 +118,15 @@ impl<'a> Graph<'a> {
         (is_empty && !self.module.is_address_taken(function, block)).then_some(target)
     }
 
+    fn phi_value(&self, phi: Inst, from: Block) -> Option<Value> {
+        self.function.phi_entries(phi).find(|entry| entry.block == from).map(|entry| entry.value)
+    }
+
+    /// Whether so many edges lead to a block that looking each up in its phis would take long.
+    fn is_crowded(&self, block: Block) -> bool {
+        self.cfg.predecessors(block).len() > 64
+    }
+
     /// The true and the false target.
     fn branch_targets(&self, block: Block) -> Option<(Block, Block)> {
         self.function.conditional_branch(self.function.terminator(block)?).map(|(_, yes, no)| (yes, no))
@@ -135,15 +158,32 @@ impl EmitPlan {
         for (id, top) in loop_tops {
             plan.blocks[top].opens_loop_of = Some(graph.loops.header(id));
         }
-        for (block, target) in branches::hops(&graph, &plan.chained) {
-            plan.blocks[block].hops_to = Some(target);
+        plan.order.clone_from(&plan.chained);
+        if !module.has_attribute(function.header().attributes, AttributeKind::OptNone) {
+            plan.convert_branches(&graph);
+            plan.omit(twins::find(&graph, &plan.order), Omission::Twin);
         }
-        plan.order = plan.chained.iter().copied().filter(|&block| !plan.is_hopped_over(block)).collect();
+        plan.omit(branches::hops(&graph, &plan), Omission::Hop);
         for (place, &block) in plan.order.iter().enumerate() {
+            plan.blocks[block].exit = branches::exit(&graph, &plan, block, plan.order.get(place + 1).copied());
             plan.blocks[block].place = Some(place as u32);
-            plan.blocks[block].exit = branches::exit(&graph, block, plan.order.get(place + 1).copied());
         }
         (plan, graph.frequencies)
+    }
+
+    fn convert_branches(&mut self, graph: &Graph<'_>) {
+        let mut ways = Vec::new();
+        for &head in &self.order {
+            let choice = choices::find(graph, head);
+            self.blocks[head].choice = choice;
+            ways.extend(choice.iter().flat_map(|choice| choice.ways).filter(|&way| way != head).map(|way| (way, head)));
+        }
+        self.omit(ways, Omission::Inside);
+    }
+
+    fn omit(&mut self, blocks: Vec<(Block, Block)>, why: fn(Block) -> Omission) {
+        blocks.into_iter().for_each(|(block, other)| self.blocks[block].omission = Some(why(other)));
+        self.order.retain(|&block| self.blocks[block].omission.is_none());
     }
 
     /// The blocks that are emitted, the entry first.
@@ -151,12 +191,12 @@ impl EmitPlan {
         &self.order
     }
 
-    /// The reachable blocks: the order, with each block that is hopped over after its predecessor.
+    /// The reachable blocks: the order, with each block that is not emitted where it would have been.
     pub(crate) fn text_order(&self) -> &[Block] {
         &self.chained
     }
 
-    /// The block's index in the order. `None` if it is unreachable or hopped over.
+    /// The block's index in the order. `None` if it is unreachable, or needs no code of its own.
     pub fn place(&self, block: Block) -> Option<usize> {
         self.blocks[block].place.map(|place| place as usize)
     }
@@ -164,12 +204,27 @@ impl EmitPlan {
     /// Whether the conditional branch that is the block's one way in jumps straight to its target. Such a block holds
     /// only a `br label` and debug records, and its address is not taken.
     pub fn is_hopped_over(&self, block: Block) -> bool {
-        self.blocks[block].hops_to.is_some()
+        matches!(self.blocks[block].omission, Some(Omission::Hop(_)))
+    }
+
+    /// The block with the same code that is emitted in this one's stead.
+    pub fn twin(&self, block: Block) -> Option<Block> {
+        if let Some(Omission::Twin(twin)) = self.blocks[block].omission { Some(twin) } else { None }
+    }
+
+    /// Whether the block's conditional `br` becomes the code of both its ways, and conditional moves.
+    pub fn is_branchless(&self, block: Block) -> bool {
+        self.choice(block).is_some()
+    }
+
+    pub(crate) fn choice(&self, block: Block) -> Option<Choice> {
+        self.blocks[block].choice
     }
 
     /// The emitted block that an edge to this one leads to.
     pub fn destination(&self, block: Block) -> Block {
-        self.blocks[block].hops_to.unwrap_or(block)
+        let block = if let Some(Omission::Hop(target)) = self.blocks[block].omission { target } else { block };
+        self.twin(block).unwrap_or(block)
     }
 
     /// Whether it is thought to run so seldom that it goes to the end.

@@ -2,7 +2,7 @@
 
 use ir_syntax::ir::{Block, Function};
 
-use super::{EmitPlan, Graph};
+use super::{EmitPlan, Graph, Omission};
 use crate::analysis::frequency::Evidence;
 use crate::analysis::weights;
 
@@ -44,8 +44,19 @@ impl EmitPlan {
     /// One sentence of plain text.
     pub fn why_placed(&self, function: &Function, block: Block) -> String {
         let plan = &self.blocks[block];
-        if let Some(target) = plan.hops_to {
-            return format!("It only jumps, so the branch before it goes straight to {}.", function.show_value(target));
+        let name = |other| function.show_value(other);
+        match plan.omission {
+            Some(Omission::Hop(to)) => {
+                return format!("It only jumps, so the branch before it goes straight to {}.", name(to));
+            }
+            Some(Omission::Twin(twin)) => return format!("{} has the same code, so its edges lead there.", name(twin)),
+            Some(Omission::Inside(head)) => {
+                return format!(
+                    "It is short, so {} computes it either way, and conditional moves pick the result.",
+                    name(head)
+                );
+            }
+            None => {}
         }
         match (plan.place, plan.previous, plan.coldness) {
             (None, ..) => "No path from the entry reaches this block.".to_owned(),

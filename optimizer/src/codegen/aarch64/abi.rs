@@ -16,7 +16,8 @@ use crate::codegen::scalar::Scalar;
 pub(crate) const IN_REGISTERS: usize = 8;
 const KEPT_FLOATS: RegSet = RegSet::of(VECTORS.split_at(24).1);
 
-pub(crate) static RULES: Rules = Rules { ints: &GENERAL, floats: &VECTORS, narrow: KEPT_FLOATS, storable: 0..=0 };
+pub(crate) static RULES: Rules =
+    Rules { ints: &GENERAL, floats: &VECTORS, narrow: KEPT_FLOATS, save_cost: 0.3, storable: 0..=0 };
 
 const STANDARD: Convention = Convention {
     place: |used, convention, argument| place(used, convention, argument, false),

@@ -52,7 +52,11 @@ pub(crate) fn number(put: &mut impl FnMut(Line), to: Reg, number: i64) {
     let repeated = [number, (number & 0xFFFF).wrapping_mul(0x1_0001_0001_0001)];
     let candidates = starts().flat_map(alone).chain(repeated.into_iter().filter(|&bits| is_logical(bits, size)));
     let first = candidates.min_by_key(|&first| wrong(first).count()).unwrap_or(number);
-    put(Line::new(Mov, &[target, Arg::Immediate(size.signed(first))]));
+    let is_near_zero = size.signed(first).unsigned_abs() <= 0xFFFF;
+    put(Line::new(
+        Mov,
+        &[target, Arg::Immediate(if is_near_zero { size.signed(first) } else { size.unsigned(first) })],
+    ));
     for start in wrong(first) {
         let detail = if start == 0 { Detail::Plain } else { Detail::Shifted(Lsl, start as u8) };
         put(Line::new(Movk.with(detail), &[target, Arg::Immediate(piece(number, start))]));

@@ -21,7 +21,7 @@ use self::opcodes::{Keyword, Line, Mnemonic, Opcode};
 use self::registers::{Cc, Condition, X16};
 use super::abi::Convention;
 use super::allocate::Rules;
-use super::arrange::{Arranged, Sequence};
+use super::arrange::{Arranged, Sequence, compares};
 use super::emit::Names;
 use super::error::Result;
 use super::frame::{Frame, Stack};
@@ -87,6 +87,10 @@ impl Processor for AArch64 {
         }
     }
 
+    fn load_distance(&self) -> usize {
+        3
+    }
+
     fn convention(&self, name: CallingConvention) -> Option<&'static Convention> {
         abi::convention(name, self.is_apple)
     }
@@ -141,6 +145,7 @@ impl Isa for AArch64 {
     type Test = Cc;
 
     const FUNCTION_ALIGN: u64 = 4;
+    const JUMPS_REACH_FAR: bool = false;
     const LOOP_ALIGNMENT: &'static str = "";
 
     fn new(unit: &Unit<'_>, function: &ir::Function, cpu: Option<Cpu>) -> Self {
@@ -202,6 +207,7 @@ impl Isa for AArch64 {
 
     fn improve(&self, code: &mut Arranged<Mnemonic>, low: &low::Function) {
         peephole::improve(&mut code.statements);
+        compares::drop_repeated(code, peephole::flag_effect);
         reach::fit_addresses(&mut code.statements);
         reach::fit_jumps(code, low);
     }

@@ -5,6 +5,7 @@ use super::immediates::{is_paired, is_unscaled};
 use super::opcodes::Opcode::{self, *};
 use super::opcodes::{Detail, Effect, Line, Mnemonic};
 use super::registers::{Cc, SP};
+use crate::codegen::arrange::compares::FlagEffect;
 use crate::codegen::arrange::{Kind, Statement};
 use crate::codegen::machine::Arg::{Immediate, Memory, Real};
 use crate::codegen::machine::{Action, Address, Arg, Base, Register};
@@ -27,8 +28,11 @@ struct Footprint {
 impl Footprint {
     /// `None` for what no line may move past.
     fn of(line: &Line) -> Option<Self> {
-        let Action::Do(Mnemonic(opcode, detail)) = line.action else { return None };
-        let (effect, args) = (opcode.row().effect, &line.args[..]);
+        if let Action::Do(mnemonic) = line.action { Self::with(mnemonic, &line.args) } else { None }
+    }
+
+    fn with(Mnemonic(opcode, detail): Mnemonic, args: &[Arg]) -> Option<Self> {
+        let effect = opcode.row().effect;
         let results = match effect {
             Effect::Bars => return None,
             Effect::Compares | Effect::Stores => 0,
@@ -110,6 +114,10 @@ fn plain(line: &Line) -> Option<(Opcode, &[Arg])> {
     if let Action::Do(Mnemonic(opcode, Detail::Plain)) = line.action { Some((opcode, &line.args)) } else { None }
 }
 
+fn reads_flags(line: &Line) -> bool {
+    matches!(line.action, Action::Do(Mnemonic(_, Detail::If(_))))
+}
+
 /// The register that a line moves by a constant, and how far.
 fn as_step(line: &Line) -> Option<(Reg, i32)> {
     match plain(line)? {
@@ -117,6 +125,16 @@ fn as_step(line: &Line) -> Option<(Reg, i32)> {
             Some((to, if opcode == Add { step } else { -step } as i32))
         }
         _ => None,
+    }
+}
+
+pub(crate) fn flag_effect(&mnemonic: &Mnemonic, args: &[Arg]) -> FlagEffect {
+    match (mnemonic, Footprint::with(mnemonic, args)) {
+        (Mnemonic(Cmp | Cmn | Tst | Fcmp, _), _) => FlagEffect::Compares,
+        (Mnemonic(B, Detail::If(_)) | Mnemonic(Cbz | Cbnz | Tbz | Tbnz, _), _) => FlagEffect::Keeps(RegSet::EMPTY),
+        (Mnemonic(B | Br | Ret, _), _) => FlagEffect::Leaves,
+        (_, Some(own)) if !matches!(own.effect, Effect::Scores | Effect::Compares) => FlagEffect::Keeps(own.written),
+        _ => FlagEffect::Loses,
     }
 }
 
@@ -185,6 +203,9 @@ impl Recent<'_> {
         if let Action::Do(Mnemonic(B, Detail::If(cc))) = line.action {
             return self.test_and_jump(line, cc);
         }
+        if let Action::Do(Mnemonic(opcode @ (Cmp | Cmn), detail)) = line.action {
+            return self.score_instead(if opcode == Cmp { [Sub, Subs] } else { [Add, Adds] }, detail, &line.args);
+        }
         if let Some((pointer, step)) = as_step(line) {
             let back = self.last_mention(pointer)?;
             let access =
@@ -203,13 +224,25 @@ impl Recent<'_> {
         self.pair(line)
     }
 
+    /// A compare is needless after the same subtraction, if that sets the flags.
+    fn score_instead(&mut self, [silent, scoring]: [Opcode; 2], detail: Detail, args: &[Arg]) -> Option<Joined> {
+        let read = Footprint::with(Cmp.into(), args)?.mentioned;
+        let is_harmless =
+            |it: &&Footprint| (it.written & read).is_empty() && !matches!(it.effect, Effect::Scores | Effect::Compares);
+        let lines =
+            (0..self.footprints().take_while(is_harmless).count()).map_while(|back| Some((back, self.line(back)?)));
+        let (back, same) = (lines.take_while(|(_, line)| !reads_flags(line)))
+            .find(|(_, line)| line.action == Action::Do(silent.with(detail)) && line.args[1..] == *args)?;
+        self.replace_earlier(back, Line::new(scoring.with(detail), &same.args))
+    }
+
     fn test_and_jump(&mut self, jump: &mut Line, cc: Cc) -> Option<Joined> {
         let back = self.footprints().position(|it| matches!(it.effect, Effect::Compares | Effect::Scores))?;
         let (opcode, &[tested @ Real(register, size), Immediate(number)]) = plain(self.line(back)?)? else {
             return None;
         };
         let is_undisturbed = |between: usize| {
-            self.line(between).is_some_and(|line| !matches!(line.action, Action::Do(Mnemonic(_, Detail::If(_)))))
+            self.line(between).is_some_and(|line| !reads_flags(line))
                 && self.footprints().nth(between).is_some_and(|it| !it.written.contains(register))
         };
         let on_bit = |opcode: Opcode, bit: u32| {

@@ -73,6 +73,7 @@ fn operand<'a>(text: &mut String, kind: u8, detail: Detail, args: &'a [Arg], nam
         _ => match args[0] {
             Arg::Real(register, size) => text.push_str(name(register, size)),
             Arg::Zero(size) => text.push_str(if size >= Size::Quad { "xzr" } else { "wzr" }),
+            Arg::Immediate(bits @ (..-0x1_0000 | 0x1_0000..)) => _ = write!(text, "#{bits:#x}"),
             Arg::Immediate(number) => _ = write!(text, "#{number}"),
             Arg::Memory(address, _) => memory(text, address, detail),
             Arg::Label(label) => names.write_label(text, "t", label),

@@ -25,8 +25,6 @@ const FREE_WORK: usize = 1 << 20;
 const CROWD: u32 = 256;
 /// Uses that cost less than this are not worth a region.
 const NEGLIGIBLE: f32 = 1.0 / 512.0;
-/// What saving a register and restoring it cost.
-const SAVE_COST: f32 = 1.2;
 
 /// Which registers are taken where.
 pub(crate) struct Occupancy {
@@ -139,7 +137,8 @@ pub(crate) fn assign(
         block.is_framed && block.predecessors.iter().all(|&from| !layout.blocks[from as usize].is_framed)
     };
     let prologues: f32 = layout.blocks.iter().filter(starts_frame).map(|block| block.frequency).sum();
-    let (preserved, save_cost) = (low.needs.preserved, SAVE_COST * if prologues > 0.0 { prologues } else { 1.0 });
+    let (preserved, save_cost) =
+        (low.needs.preserved, setting.rules.save_cost * if prologues > 0.0 { prologues } else { 1.0 });
     let alive: u64 = webs.all.iter().map(|web| u64::from(length(&web.ranges))).sum();
     let longest =
         if alive > FREE_WORK as u64 + u64::from(CROWD) * u64::from(layout.end() / STEP) { CROWD } else { u32::MAX };

@@ -30,6 +30,8 @@ pub(crate) struct Rules {
     pub(crate) floats: &'static [Reg],
     /// A callee keeps only the low 8 bytes of these, so they hold no vector.
     pub(crate) narrow: RegSet,
+    /// What saving a register and restoring it cost, where a load costs 1.
+    pub(crate) save_cost: f32,
     /// The numbers that can go to memory without a register.
     pub(crate) storable: std::ops::RangeInclusive<i64>,
 }
@@ -59,7 +61,7 @@ impl Place {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Move {
     pub(crate) to: Place,
     pub(crate) from: Place,

@@ -1,111 +1,22 @@
 //! Lines a function's blocks up in the order of its emit plan, on real registers, with the jumps that the plan says.
 //!
 //! The moves that carry values along an edge go inline if the edge falls through or is jumped anyway, and before
-//! the branch if the other edge cannot notice them. Otherwise they go into a stub.
+//! the branch if the other edge cannot notice them. Otherwise they go into a stub, which edges with the same moves share.
 
+pub(crate) mod compares;
 mod liveness;
+mod sequence;
 
-use ir_syntax::ir;
+use rustc_hash::FxHashMap;
 
+pub(crate) use self::sequence::{CallSite, Kind, Sequence, Source, Statement, Unwinding};
 use super::allocate::{Allocation, Move, Place};
 use super::frame::Frame;
 use super::low::{BlockId, Callee, Exit, Function, Graph};
-use super::machine::{Action, Arg, Condition, Line, Register, Test, span};
-use super::registers::{Reg, RegSet, Size};
+use super::machine::{Action, Arg, Condition, Line, Register, span};
+use super::registers::{RegSet, Size};
 use super::select::Selected;
 use super::target::Isa;
-
-/// What a statement serves.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Source {
-    Header,
-    Label(ir::Block),
-    Inst(ir::Inst),
-}
-
-pub(crate) struct Statement<O> {
-    pub(crate) kind: Kind<O>,
-    pub(crate) source: Source,
-    /// The block whose runs it shares.
-    pub(crate) block: BlockId,
-}
-
-pub(crate) enum Kind<O> {
-    Line(Line<O>),
-    /// The start of a block, or of an edge block's stub.
-    Block(BlockId),
-    /// A label that only tables name.
-    Mark(u32),
-    AlignLoop,
-    Unwinding(Unwinding),
-}
-
-/// What an unwinder must know from here on.
-#[derive(Clone, Copy)]
-pub(crate) enum Unwinding {
-    /// The top of the frame is this far above the register.
-    Top(Reg, i32),
-    /// The caller's value of the register is at this offset from the top.
-    Saved(Reg, i32),
-    /// It is in the register itself.
-    Unsaved(Reg),
-}
-
-/// The labels around an `invoke`'s call, and its landing pad.
-#[derive(Clone, Copy)]
-pub(crate) struct CallSite {
-    pub(crate) start: u32,
-    pub(crate) end: u32,
-    pub(crate) pad: BlockId,
-    pub(crate) action: usize,
-}
-
-pub(crate) struct Sequence<I: Isa> {
-    pub(crate) statements: Vec<Statement<I::Opcode>>,
-    source: Source,
-    block: BlockId,
-    labels: u32,
-    /// A copied tail serves the jump that it replaces.
-    keeps_source: bool,
-}
-
-impl<I: Isa> Sequence<I> {
-    pub(crate) fn put(&mut self, kind: Kind<I::Opcode>) {
-        self.statements.push(Statement { kind, source: self.source, block: self.block });
-    }
-
-    pub(crate) fn line(&mut self, opcode: impl Into<I::Opcode>, args: &[Arg]) {
-        self.put(Kind::Line(Line::new(opcode, args)));
-    }
-
-    pub(crate) fn label(&mut self) -> u32 {
-        self.labels += 1;
-        self.labels - 1
-    }
-
-    pub(crate) fn define(&mut self, label: u32) {
-        self.put(Kind::Line(Line::label(Arg::Label(label))));
-    }
-
-    fn jump_if(&mut self, condition: Condition<I::Test>, target: Arg) {
-        match condition {
-            Condition::Is(test) => I::jump_if(self, test, target),
-            Condition::Either(one, other) => [one, other].into_iter().for_each(|test| I::jump_if(self, test, target)),
-            Condition::Both(one, other) => {
-                let skip = self.label();
-                I::jump_if(self, one.negated(), Arg::Label(skip));
-                I::jump_if(self, other, target);
-                self.define(skip);
-            }
-        }
-    }
-
-    fn mark(&mut self) -> u32 {
-        let label = self.label();
-        self.put(Kind::Mark(label));
-        label
-    }
-}
 
 pub(crate) struct Arranged<O> {
     pub(crate) statements: Vec<Statement<O>>,
@@ -114,6 +25,8 @@ pub(crate) struct Arranged<O> {
     /// For each block that ends in a jump table or an indirect jump, where its successors start.
     pub(crate) targets: Vec<(BlockId, Vec<BlockId>)>,
     pub(crate) call_sites: Vec<CallSite>,
+    /// A call with no landing pad comes after the last of those.
+    pub(crate) ends_with_call: bool,
 }
 
 /// A function, as far as allocation takes it.
@@ -126,6 +39,16 @@ pub(crate) struct Allocated<'a, I: Isa> {
     pub(crate) frame: &'a Frame,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum StubState {
+    Unwanted,
+    Wanted,
+    Written,
+}
+
+/// Less cold code than this stays with the rest.
+const LEAST_COLD_INSTRUCTIONS: usize = 24;
+
 struct Arranger<'a, I: Isa> {
     input: &'a Allocated<'a, I>,
     low: &'a Function,
@@ -133,9 +56,17 @@ struct Arranger<'a, I: Isa> {
     live: Vec<RegSet>,
     /// Edge blocks that are jumped to and so need their own code, each with the branch that it serves.
     stubs: Vec<(BlockId, Source)>,
-    is_stub: Vec<bool>,
-    /// Whether the unwinder has last been told that there is a frame, unless an epilogue has come since.
-    described: Option<bool>,
+    stub_states: Vec<StubState>,
+    /// The stub for each list of moves on the way to a block, with the frame or without.
+    shared_stubs: FxHashMap<(Vec<Move>, BlockId, bool), BlockId>,
+    /// For each block, the stub on the way there that runs most.
+    busiest_stubs: FxHashMap<BlockId, (BlockId, Source)>,
+    /// The code so far goes on into what comes next.
+    falls_through: bool,
+    /// Whether the unwinder has last been told that there is a frame.
+    is_frame_described: bool,
+    /// There has been a call since the last call site.
+    has_called: bool,
     targets: Vec<(BlockId, Vec<BlockId>)>,
     call_sites: Vec<CallSite>,
 }
@@ -154,23 +85,29 @@ pub(crate) fn arrange<I: Isa>(input: &Allocated<'_, I>) -> Arranged<I::Opcode> {
         },
         live: liveness::on_entry(low, input.graph, &input.selected.code, input.allocation),
         stubs: Vec::new(),
-        is_stub: vec![false; low.blocks.len()],
-        described: Some(false),
+        stub_states: vec![StubState::Unwanted; low.blocks.len()],
+        shared_stubs: FxHashMap::default(),
+        busiest_stubs: FxHashMap::default(),
+        falls_through: true,
+        is_frame_described: false,
+        has_called: false,
         targets: Vec::new(),
         call_sites: Vec::new(),
     };
+    let warm = low.order.iter().rposition(|&block| !low.blocks[block].is_cold).map_or(0, |last| last + 1);
+    let cold_length: usize = low.order[warm..].iter().map(|&block| input.selected.code.blocks[block].len()).sum();
     for (place, &block) in low.order.iter().enumerate() {
+        if place == warm && I::JUMPS_REACH_FAR && cold_length >= LEAST_COLD_INSTRUCTIONS && !arranger.falls_through {
+            arranger.write_stubs();
+            arranger.code.put(Kind::ColdPart);
+            arranger.is_frame_described = false;
+        }
         arranger.block(block, low.order.get(place + 1).copied());
     }
-    while !arranger.stubs.is_empty() {
-        for (stub, source) in std::mem::take(&mut arranger.stubs) {
-            arranger.code.source = source;
-            arranger.code.put(Kind::Block(stub));
-            arranger.follow(stub, None);
-        }
-    }
-    let Arranger { code: Sequence { statements, labels, .. }, targets, call_sites, .. } = arranger;
-    Arranged { statements, labels, targets, call_sites }
+    arranger.write_stubs();
+    let Arranger { code: Sequence { mut statements, labels, .. }, targets, call_sites, has_called, .. } = arranger;
+    statements.pop_if(|last| matches!(last.kind, Kind::Unwinding(Unwinding::Resume)));
+    Arranged { statements, labels, targets, call_sites, ends_with_call: has_called }
 }
 
 impl<I: Isa> Arranger<'_, I> {
@@ -218,13 +155,57 @@ impl<I: Isa> Arranger<'_, I> {
         block
     }
 
+    /// What tells a stub from others, if it is only moves.
+    fn summary(&self, start: BlockId) -> Option<(Vec<Move>, BlockId, bool)> {
+        let (code, mut moves, mut block) = (&self.input.selected.code, Vec::new(), start);
+        while self.low.blocks[block].is_edge {
+            let has_lines = code.instructions[span(&code.blocks[block])].iter().any(|it| !it.lines.is_empty());
+            if has_lines || self.starts_frame(block) || self.is_landing(block) {
+                return None;
+            }
+            moves.extend(self.moves(block));
+            match self.low.blocks[block].successors[..] {
+                [next] => block = next,
+                // An early return has no frame, where the block that it stands for has.
+                _ => {
+                    return Some((moves, self.low.blocks[block].stands_for?, self.is_framed(block))).filter(|it| !it.2);
+                }
+            }
+        }
+        Some((moves, block, true))
+    }
+
     /// What to jump to in order to go along an edge.
     fn target(&mut self, block: BlockId) -> BlockId {
         let block = self.first_with_code(block);
-        if self.low.blocks[block].is_edge && !std::mem::replace(&mut self.is_stub[block], true) {
-            self.stubs.push((block, self.code.source));
+        if !self.low.blocks[block].is_edge {
+            return block;
         }
-        block
+        let stub = self.summary(block).map_or(block, |summary| *self.shared_stubs.entry(summary).or_insert(block));
+        if self.stub_states[stub] == StubState::Unwanted {
+            self.stub_states[stub] = StubState::Wanted;
+            let (entry, blocks) = ((stub, self.code.source), &self.low.blocks);
+            self.stubs.push(entry);
+            if let [to] = blocks[stub].successors[..] {
+                let busiest = self.busiest_stubs.entry(to).or_insert(entry);
+                *busiest = if blocks[stub].frequency > blocks[busiest.0].frequency { entry } else { *busiest };
+            }
+        }
+        stub
+    }
+
+    fn write_stub(&mut self, (stub, source): (BlockId, Source), next: Option<BlockId>) {
+        if std::mem::replace(&mut self.stub_states[stub], StubState::Written) == StubState::Wanted {
+            self.code.source = source;
+            self.code.put(Kind::Block(stub));
+            self.follow(stub, next);
+        }
+    }
+
+    fn write_stubs(&mut self) {
+        while !self.stubs.is_empty() {
+            std::mem::take(&mut self.stubs).into_iter().for_each(|stub| self.write_stub(stub, None));
+        }
     }
 
     /// An edge's code, and the jump to where it leads unless that comes next.
@@ -236,21 +217,21 @@ impl<I: Isa> Arranger<'_, I> {
                 _ => return self.leave(block),
             }
         }
-        if next != Some(block) {
+        self.falls_through = next == Some(block);
+        if !self.falls_through {
             I::jump(&mut self.code, Arg::Block(block));
         }
     }
 
     fn describe_frame(&mut self, is_there: bool) {
-        let (frame, before) = (self.input.frame, self.described.replace(is_there));
-        if before == Some(is_there) || frame.saved.is_empty() && frame.reserved == 0 {
+        let (frame, before) = (self.input.frame, std::mem::replace(&mut self.is_frame_described, is_there));
+        if before == is_there || frame.is_empty() {
             return;
         }
         let (register, depth) =
             if is_there { frame.anchor() } else { (frame.stack.pointer, frame.stack.return_address_bytes()) };
         self.code.put(Kind::Unwinding(Unwinding::Top(register, depth)));
-        // Within the red zone, what an epilogue has read back can still be found where it was saved.
-        for (register, depth) in frame.saves().filter(|_| !frame.framed[0] || frame.stack.red_zone == 0) {
+        for (register, depth) in frame.saves() {
             self.code.put(Kind::Unwinding(if is_there {
                 Unwinding::Saved(register, -depth)
             } else {
@@ -307,7 +288,7 @@ impl<I: Isa> Arranger<'_, I> {
         }
         if starts_frame {
             isa.prologue(&mut self.code, frame);
-            self.described = Some(true);
+            self.is_frame_described = true;
         }
         for index in instructions.clone() {
             let instruction = &selected.code.instructions[index];
@@ -329,10 +310,19 @@ impl<I: Isa> Arranger<'_, I> {
                 self.code.put(Kind::Line(Line { action: line.action, args }));
             }
             if let Some((start, action)) = site {
-                let site = CallSite { start, end: self.code.mark(), pad: self.target(block.successors[1]), action };
-                self.call_sites.push(site);
+                self.end_call_site(start, block.successors[1], action);
+            } else {
+                self.has_called |= !instruction.clobbers.is_empty() || !self.low.assembly.is_empty();
             }
             allocation.after(index).chain(early).for_each(|step| self.copy(step));
+        }
+    }
+
+    fn end_call_site(&mut self, start: u32, edge: BlockId, action: usize) {
+        let (end, pad, follows_call) = (self.code.mark(), self.target(edge), std::mem::take(&mut self.has_called));
+        match self.call_sites.last_mut() {
+            Some(last) if !follows_call && (last.pad, last.action) == (pad, action) => last.end = end,
+            _ => self.call_sites.push(CallSite { start, end, pad, action, follows_call }),
         }
     }
 
@@ -341,15 +331,24 @@ impl<I: Isa> Arranger<'_, I> {
             Exit::TailCall(transfer) => self.low.transfers[transfer as usize].callee,
             _ => Callee::None,
         };
-        if self.is_framed(id) {
-            self.input.isa.epilogue(&mut self.code, self.input.frame);
-            self.described = None;
+        let Allocated { isa, frame, .. } = *self.input;
+        self.falls_through = false;
+        if !self.is_framed(id) || frame.is_empty() {
+            return isa.leave(&mut self.code, callee);
         }
-        self.input.isa.leave(&mut self.code, callee);
+        self.code.put(Kind::Unwinding(Unwinding::Remember));
+        isa.epilogue(&mut self.code, frame);
+        isa.leave(&mut self.code, callee);
+        self.code.put(Kind::Unwinding(Unwinding::Resume));
     }
 
     fn block(&mut self, id: BlockId, next: Option<BlockId>) {
         let block = &self.low.blocks[id];
+        // Where nothing else falls into a block, a stub can.
+        if let Some(stub) = self.busiest_stubs.remove(&id).filter(|_| !self.falls_through) {
+            self.write_stub(stub, Some(id));
+        }
+        self.falls_through = false;
         if id != 0 {
             self.code.source = block.label.map_or(self.code.source, Source::Label);
             if block.is_aligned {

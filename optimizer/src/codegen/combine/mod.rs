@@ -5,6 +5,7 @@ mod dead;
 mod edges;
 mod motion;
 mod numbering;
+mod schedule;
 pub(crate) mod widths;
 mod wrapping;
 
@@ -31,6 +32,7 @@ pub(crate) fn combine(function: &mut Function, target: &dyn Processor) -> Combin
     dead::remove(function, &graph);
     motion::hoist(function, &graph);
     motion::sink(function, &graph);
+    schedule::start_loads_early(function, &graph, target.load_distance());
     let framed = wrapping::plan(function, &mut graph);
     Combined { widths: widths::compute(function, &graph), graph, framed }
 }

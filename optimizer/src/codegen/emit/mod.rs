@@ -17,7 +17,7 @@ use super::error::Result;
 use super::low::{BlockId, Exit, Piece, Pooled, Symbol, Verbatim};
 use super::machine::{Action, Address, Arg, Base, Line};
 use super::object::lines::Position;
-use super::object::symbols::{code_symbol, demangle, is_copied, taken_label};
+use super::object::symbols::{code_symbol, demangle, is_copied, suffixed, taken_label};
 use super::object::{Contents, Owner};
 use super::output::{Listing, Syntax};
 use super::registers::Size;
@@ -153,7 +153,7 @@ impl<I: Isa> Emitter<'_, I> {
         let section = format.section(self.unit, Owner::Itself(header), Contents::of_function(module, header))?;
         let align = header.align.map_or(1, |align| align.bytes()).max(I::FUNCTION_ALIGN);
         let binding = if is_copied(module, header) { String::new() } else { format.binding(self.unit, header, &name) };
-        let [opening, closing] = format.function(&name);
+        let [opening, mut closing] = format.function(&name);
         self.directives(format_args!("{section}{binding}{opening}\t.balign {align}\n"));
         self.source = Some(self.function.base() + header.span.start);
         self.listing.text.extend([&name, ":"]);
@@ -176,6 +176,9 @@ impl<I: Isa> Emitter<'_, I> {
                 Source::Inst(inst) => self.function.span(inst),
             };
             self.source = Some(self.function.base() + span.start);
+            if let Kind::ColdPart = statement.kind {
+                closing = self.start_cold_part(&name, &closing)?;
+            }
             self.statement(&statement.kind, &lengths);
         }
         self.source = None;
@@ -190,10 +193,22 @@ impl<I: Isa> Emitter<'_, I> {
             code.targets.iter().for_each(|(block, targets)| self.jump_table(*block, targets));
         }
         if !code.call_sites.is_empty() {
-            let tables = unwind::tables(self.unit, &self.function, &self.names, &low.handlers, &code.call_sites)?;
+            let tables = unwind::tables(self.unit, &self.function, &self.names, &low.handlers, code)?;
             self.in_syntax(Syntax::Att, |emitter| emitter.directives(format_args!("{tables}")));
         }
         Ok(())
+    }
+
+    /// To the unwinder and the debugger it is a function of its own. Gives what ends that.
+    fn start_cold_part(&mut self, name: &str, closing: &str) -> Result<String> {
+        let (format, symbol) = (self.unit.format, suffixed(name, ".cold$"));
+        let section = format.section(self.unit, Owner::Beside(self.function.value.header()), Contents::ColdCode)?;
+        let [opening, own_closing] = format.function(&symbol);
+        self.in_syntax(Syntax::Att, |emitter| {
+            emitter.directives(format_args!("\t.cfi_endproc\n{closing}{section}{opening}{symbol}:\n\t.cfi_startproc\n"))
+        });
+        self.position = None;
+        Ok(own_closing)
     }
 
     /// Names the source line of an instruction, or of the function.
@@ -226,6 +241,9 @@ impl<I: Isa> Emitter<'_, I> {
                 let label = self.names.label("t", label);
                 self.directives(format_args!("{label}:\n"));
             }
+            Kind::ColdPart => {}
+            Kind::Unwinding(Unwinding::Remember) => self.directives(format_args!("\t.cfi_remember_state\n")),
+            Kind::Unwinding(Unwinding::Resume) => self.directives(format_args!("\t.cfi_restore_state\n")),
             Kind::AlignLoop => self.directives(format_args!("{}", I::LOOP_ALIGNMENT)),
             Kind::Unwinding(Unwinding::Top(register, offset)) => {
                 self.directives(format_args!("\t.cfi_def_cfa {}, {offset}\n", name(register)))

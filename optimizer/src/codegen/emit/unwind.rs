@@ -37,12 +37,12 @@ pub(super) fn start<O>(unit: &Unit<'_>, function: &Function, names: &Names<'_>, 
     Ok(text)
 }
 
-pub(super) fn tables(
+pub(super) fn tables<O>(
     unit: &Unit<'_>,
     function: &Function,
     names: &Names<'_>,
     handlers: &Handlers,
-    sites: &[CallSite],
+    code: &Arranged<O>,
 ) -> Result<String> {
     let (personality, table) = (personality(unit, function)?, unit.format.handlers_label(names.ordinal.unwrap_or(0)));
     let mut text = unit.format.section(unit, Owner::Beside(function.header()), Contents::Handlers)?;
@@ -63,15 +63,17 @@ pub(super) fn tables(
             if selectors.is_empty() { 0 } else { start + 1 }
         })
         .collect();
-    // Unwinding through a call that no entry covers ends the program, so the gaps get entries too.
+    // Unwinding through a call that no entry covers ends the program, so a gap with a call gets an entry too.
+    let gap = |from: &str, to: &str| format!("\t.uleb128 {from}-{function}, {to}-{from}, 0, 0\n");
     let mut covered = function.clone();
-    for &CallSite { start, end, pad, action } in sites {
+    for &CallSite { start, end, pad, action, follows_call } in &code.call_sites {
         let (start, end, pad) = (names.label("t", start), names.label("t", end), names.block(pad));
-        _ = writeln!(text, "\t.uleb128 {covered}-{function}, {start}-{covered}, 0, 0");
+        text.extend(follows_call.then(|| gap(&covered, &start)));
         _ = writeln!(text, "\t.uleb128 {start}-{function}, {end}-{start}, {pad}-{function}, {}", first_records[action]);
         covered = end;
     }
-    _ = writeln!(text, "\t.uleb128 {covered}-{function}, {end}-{covered}, 0, 0\n{sites_end}:");
+    text.extend(code.ends_with_call.then(|| gap(&covered, &end)));
+    _ = writeln!(text, "{sites_end}:");
     for selectors in &handlers.actions {
         for (index, selector) in selectors.iter().enumerate() {
             _ = writeln!(text, "\t.sleb128 {selector}, {}", u8::from(index + 1 < selectors.len()));

@@ -12,8 +12,9 @@ use super::{Lowering, constants, entry, exceptions, switch};
 use crate::analysis::frequency::Frequencies;
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{BlockId, Definition, Exit, Value, Values};
+use crate::codegen::object::Contents;
 use crate::codegen::registers::Room;
-use crate::layout::{self, EmitPlan};
+use crate::layout::{self, Choice, EmitPlan};
 
 /// A branch on more compares than this computes their value instead.
 const MOST_JUMPS: usize = 4;
@@ -55,7 +56,8 @@ impl<'a> Flow<'a> {
 /// Makes a low block for each IR block that is emitted, and gives those in reverse postorder.
 pub(crate) fn declare_blocks(cx: &mut Lowering<'_>) -> Result<Vec<Block>> {
     let (function, plan, mut blocks) = (cx.function, cx.flow.plan, cx.flow.cfg.reverse_postorder().to_vec());
-    blocks.retain(|&block| !plan.is_hopped_over(block));
+    let twins: Vec<_> = blocks.iter().filter_map(|&block| Some((block, plan.twin(block)?))).collect();
+    blocks.retain(|&block| plan.place(block).is_some());
     for &block in &blocks {
         let id = cx.code.add_block(cx.flow.frequencies.of(block) as f32, []);
         let code = function.insts(block).filter(|&inst| !function.op(inst).is_debug());
@@ -78,6 +80,9 @@ pub(crate) fn declare_blocks(cx: &mut Lowering<'_>) -> Result<Vec<Block>> {
         (low.label, low.is_aligned) = (Some(block), plan.is_loop_top(block) && !plan.is_cold(block));
         cx.flow.first_blocks[block] = id;
     }
+    for (block, twin) in twins {
+        cx.code.function.blocks[cx.flow.first_blocks[twin]].frequency += cx.flow.frequencies.of(block) as f32;
+    }
     cx.code.source = None;
     Ok(blocks)
 }
@@ -99,10 +104,26 @@ pub(crate) fn start_at_end(cx: &mut Lowering<'_>, id: BlockId) {
     cx.code.block = id;
 }
 
+/// Whether cold blocks may go in a section of their own. Landing pads and taken addresses are found by distances.
+fn may_be_split(cx: &Lowering<'_>) -> bool {
+    let (function, header) = (cx.function, cx.function.header());
+    header.section.is_none()
+        && function.signature().personality.is_none()
+        && Contents::of_function(cx.module, header) != Contents::ColdCode
+        && cx.code.function.assembly.is_empty()
+        && !cx.flow.plan.is_cold(function.entry())
+        && !function.blocks().any(|block| cx.module.is_address_taken(function, block))
+}
+
 pub(crate) fn finish(cx: &mut Lowering<'_>) -> Result<()> {
     finish_dispatch(cx)?;
     cx.flow.placed.sort_by_key(|&(place, _)| place);
     cx.code.function.order = cx.flow.placed.iter().map(|&(_, id)| id).collect();
+    if may_be_split(cx) {
+        let (plan, low) = (cx.flow.plan, &mut cx.code.function);
+        let is_cold = |place: usize| plan.order().get(place).is_none_or(|&block| plan.is_cold(block));
+        cx.flow.placed.iter().for_each(|&(place, id)| low.blocks[id].is_cold = is_cold(place));
+    }
     Ok(())
 }
 
@@ -114,6 +135,9 @@ pub(crate) fn terminator(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<()> {
             let tail = cx.flow.plan.copied_tail(cx.function, cx.flow.block);
             cx.code.function.blocks[cx.code.block].copies_successor = tail == Some(layout::Tail::IndirectJump);
             jump(cx, target, &[])
+        }
+        (Op::Br, &[condition, ..]) if let Some(choice) = cx.flow.plan.choice(cx.flow.block) => {
+            choose(cx, condition, choice)
         }
         (Op::Br, &[condition, Label(yes), Label(no)]) => branch(cx, condition, [yes, no]),
         (Op::Switch, _) => switch::switch(cx, inst),
@@ -164,7 +188,26 @@ pub(crate) fn jump(cx: &mut Lowering<'_>, mut target: Block, extra: &[Value]) ->
     }
     let mut arguments = phi_arguments(cx, from, target)?;
     arguments.extend_from_slice(extra);
-    cx.code.end(Exit::Jump, &arguments, &[cx.flow.first_blocks[target]]);
+    cx.code.end(Exit::Jump, &arguments, &[cx.flow.first_blocks[cx.flow.plan.destination(target)]]);
+    Ok(())
+}
+
+/// Computes both ways of a branch. All that code serves the branch, since the ways' own blocks have none.
+fn choose(cx: &mut Lowering<'_>, condition: ir::Value, Choice { ways, join }: Choice) -> Result<()> {
+    let (function, head) = (cx.function, cx.flow.block);
+    for inst in ways.into_iter().filter(|&way| way != head).flat_map(|way| function.insts(way)) {
+        if !function.op(inst).is_debug() && !function.op(inst).is_terminator() {
+            super::instruction(cx, inst).map(|result| cx.terms.define(inst, result))?;
+        }
+    }
+    let (holds, mut arguments) = (cx.operand(condition).and_then(|term| cx.value(term))?, Values::new());
+    for (position, _) in function.phis(join).enumerate() {
+        let [yes, no] = ways.map(|way| cx.flow.phi_inputs[&(way, join)][position]);
+        let first = cx.operand(yes).map(|term| cx.parts(term))?;
+        let second = if yes == no { first.clone() } else { cx.operand(no).map(|term| cx.parts(term))? };
+        arguments.extend(first.into_iter().zip(second).map(|(yes, no)| cx.code.select(holds, yes, no)));
+    }
+    cx.code.end(Exit::Jump, &arguments, &[cx.flow.first_blocks[cx.flow.plan.destination(join)]]);
     Ok(())
 }
 

@@ -173,6 +173,8 @@ pub(crate) struct Block {
     /// It is an edge block that returns, in place of going to this block.
     pub(crate) stands_for: Option<BlockId>,
     pub(crate) is_aligned: bool,
+    /// It seldom runs, and may lie far from the rest of the function.
+    pub(crate) is_cold: bool,
     /// The successor's code is repeated in place of the jump to it.
     pub(crate) copies_successor: bool,
 }

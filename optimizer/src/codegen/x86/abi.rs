@@ -12,8 +12,13 @@ use crate::codegen::registers::Size::{Long, Quad};
 use crate::codegen::registers::{Class, Reg, RegSet, Size};
 use crate::codegen::scalar::Scalar;
 
-pub(crate) static RULES: Rules =
-    Rules { ints: &GENERAL, floats: &XMM, narrow: RegSet::EMPTY, storable: i32::MIN as i64..=i32::MAX as i64 };
+pub(crate) static RULES: Rules = Rules {
+    ints: &GENERAL,
+    floats: &XMM,
+    narrow: RegSet::EMPTY,
+    save_cost: 1.2,
+    storable: i32::MIN as i64..=i32::MAX as i64,
+};
 
 const INT_ARGUMENTS: [Reg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 const FLOAT_ARGUMENTS: usize = 8;

@@ -18,7 +18,7 @@ use self::opcodes::{Mnemonic, Opcode};
 use self::registers::{Cc, Condition, R11};
 use super::abi::Convention;
 use super::allocate::Rules;
-use super::arrange::{Arranged, Sequence};
+use super::arrange::{Arranged, Sequence, compares};
 use super::emit::Names;
 use super::error::Result;
 use super::frame::{Frame, Stack};
@@ -109,6 +109,11 @@ impl Processor for X86 {
         scale.is_none_or(|scale| scale <= 8)
     }
 
+    /// Every such processor reorders, and a load is best left where its user can take it in.
+    fn load_distance(&self) -> usize {
+        0
+    }
+
     fn convention(&self, name: CallingConvention) -> Option<&'static Convention> {
         abi::convention(name)
     }
@@ -163,6 +168,7 @@ impl Isa for X86 {
     type Test = Cc;
 
     const FUNCTION_ALIGN: u64 = 16;
+    const JUMPS_REACH_FAR: bool = true;
     const LOOP_ALIGNMENT: &'static str = "\t.p2align 4\n";
 
     fn new(unit: &Unit<'_>, function: &ir::Function, cpu: Option<Cpu>) -> Self {
@@ -214,6 +220,7 @@ impl Isa for X86 {
 
     fn improve(&self, code: &mut Arranged<Mnemonic>, _: &low::Function) {
         peephole::improve(&mut code.statements);
+        compares::drop_repeated(code, peephole::flag_effect);
     }
 
     fn spell(&self, text: &mut String, line: &Line<Mnemonic>, names: &Names<'_>) {

@@ -4,8 +4,9 @@
 //! It walks backwards, and so always knows whether a later line reads the flags. No block starts with them in use.
 
 use super::opcodes::Opcode::{self, *};
-use super::opcodes::{Flags, Mnemonic, Variant};
+use super::opcodes::{Flags, Form, Mnemonic, Variant};
 use super::registers::{Cc, RSP};
+use crate::codegen::arrange::compares::FlagEffect;
 use crate::codegen::arrange::{Kind, Statement};
 use crate::codegen::machine::Arg::{Immediate, Memory, Real};
 use crate::codegen::machine::{Action, Address, Arg, Base, Register};
@@ -37,6 +38,19 @@ impl FlagUse {
 
 fn parts(line: &Line) -> Option<(Opcode, &[Arg])> {
     if let Action::Do(Mnemonic(opcode, Variant::Plain)) = line.action { Some((opcode, &line.args)) } else { None }
+}
+
+pub(crate) fn flag_effect(&Mnemonic(opcode, _): &Mnemonic, args: &[Arg]) -> FlagEffect {
+    let first = args.first().and_then(|arg| if let Real(register, _) = *arg { Some(register) } else { None });
+    match opcode {
+        Cmp | Test | Ucomi => FlagEffect::Compares,
+        Jmp | Ret | Ud2 => FlagEffect::Leaves,
+        J | Set | Cmov => FlagEffect::Keeps(first.into_iter().collect()),
+        _ if opcode.row().flags == Flags::Keeps && opcode.row().form != Form::Other => {
+            FlagEffect::Keeps(first.into_iter().collect())
+        }
+        _ => FlagEffect::Loses,
+    }
 }
 
 pub(crate) fn improve(statements: &mut Vec<Statement<Mnemonic>>) {

@@ -1,8 +1,7 @@
 //! Keeps one of several blocks that do the same and go to the same places.
 //!
-//! A block's *shape* is its instructions, with its own values numbered in order, and what it hands to the phis after it.
-//! A value from outside dominates both twins, so it also dominates the one that is kept. What is passed to a call or
-//! stored is no part of the shape: it needs a register anyway, so where twins differ in that, it becomes a phi.
+//! Twins have one [shape](crate::analysis::shape). What is passed to a call or stored is no part of that: it needs a
+//! register anyway, so where twins differ in that, it becomes a phi.
 
 use std::collections::hash_map::Entry;
 
@@ -13,6 +12,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::analysis::cycles::is_header;
+use crate::analysis::shape::{self, Code, Shape};
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::calls::declared_scopes;
 use crate::semantics::effects::Effects;
@@ -29,18 +29,8 @@ pub(crate) static PASS: Pass = Pass {
     scope: Scope::Function(run),
 };
 
-/// The most instructions, operands of its terminator, and phis after it, of a block that is compared.
-const MAX_SIZE: usize = 24;
 /// In how many operands twins may differ.
 const MAX_PHIS: usize = 2;
-
-#[derive(PartialEq, Eq, Hash)]
-enum Part {
-    Inst(Op, Type, Flags),
-    Own(usize),
-    Outer(Value),
-    Open(Type),
-}
 
 /// The block that is kept.
 struct Survivor {
@@ -51,10 +41,8 @@ struct Survivor {
     phis: SmallVec<[Inst; MAX_PHIS]>,
 }
 
-type Code = SmallVec<[Inst; MAX_SIZE]>;
-
 fn run(cx: &mut FunctionContext<'_>) {
-    let (cfg, mut kept) = (cx.cfg(), FxHashMap::<Vec<Part>, Survivor>::default());
+    let (cfg, mut kept) = (cx.cfg(), FxHashMap::<Shape, Survivor>::default());
     // From the bottom up, so that blocks become twins by the merging of their targets.
     for &block in cfg.reverse_postorder()[1..].iter().rev() {
         let may_have_twin = cx.editor.successors(block).all(|to| cx.editor.use_count(to) > 1);
@@ -74,33 +62,18 @@ fn run(cx: &mut FunctionContext<'_>) {
     }
 }
 
-fn shape(cx: &FunctionContext<'_>, block: Block) -> Option<(Vec<Part>, Code)> {
-    let editor = &cx.editor;
-    let last = editor.terminator(block).filter(|&last| editor.attachment(last, Symbol::LOOP).is_none())?;
-    let code: Code = editor.insts(block).filter(|&inst| !editor.op(inst).is_debug()).take(MAX_SIZE).collect();
-    let is_plain = matches!(editor.op(last), Op::Br | Op::Switch | Op::Ret | Op::Unreachable | Op::Resume);
-    let is_joined = editor.op(code[0]) == Op::Phi || editor.op(code[0]).is_pad();
-    if code.last() != Some(&last) || !is_plain || is_joined || editor.operands(last).len() > MAX_SIZE {
+fn shape(cx: &FunctionContext<'_>, block: Block) -> Option<(Shape, Code)> {
+    let (editor, code) = (&cx.editor, shape::code(&cx.editor, block)?);
+    let is_used_outside = |&inst: &Inst| editor.uses(inst).any(|at| reading_block(editor, at) != block);
+    let is_latch = editor.attachment(*code.last()?, Symbol::LOOP).is_some();
+    if is_latch || editor.op(code[0]).is_pad() || code.iter().any(is_used_outside) {
         return None;
     }
-    let part = |value: Value| code.iter().position(|&own| value == own.into()).map_or(Part::Outer(value), Part::Own);
-    let mut parts = Vec::with_capacity(4 * code.len());
-    for &inst in &code {
-        editor.uses(inst).all(|at| reading_block(editor, at) == block).then_some(())?;
-        parts.push(Part::Inst(
-            editor.op(inst),
-            editor.ty(inst),
-            editor.flags(inst) & (Flags::VOLATILE | Flags::WEAK | Flags::ELEMENTWISE),
-        ));
-        parts.extend(editor.operands(inst).iter().enumerate().map(|(index, &operand)| match part(operand) {
-            Part::Outer(_) if is_open(cx, inst, index) => Part::Open(editor.ty(operand)),
-            fixed => fixed,
-        }));
-    }
-    for (count, phi) in editor.successors(block).flat_map(|to| editor.phis(to)).enumerate() {
-        parts.push(part(editor.phi_value(phi, block).filter(|_| count < MAX_SIZE)?));
-    }
-    Some((parts, code))
+    let flags = Flags::VOLATILE | Flags::WEAK | Flags::ELEMENTWISE;
+    Some((
+        Shape::of(editor, &code, flags, |inst, index| is_open(cx, inst, index), |phi| editor.phi_value(phi, block))?,
+        code,
+    ))
 }
 
 /// Whether a phi may stand for the operand. One for a slot's address would keep the slot in memory.

@@ -28,7 +28,8 @@ pub(super) fn add(module: &Module, function: &Function, visible: Span, hints: &m
         if let Some((branch, (label, mut why))) =
             branch.and_then(|branch| Some((branch, describe(function, &plan, block, branch)?)))
         {
-            why.extend(plan.why_likely(function, block).map(|expected| format!(" {expected}")));
+            let expected = plan.why_likely(function, block).filter(|_| !plan.is_branchless(block));
+            why.extend(expected.map(|expected| format!(" {expected}")));
             push(function.span(branch).end, (label, why));
         }
     }
@@ -40,6 +41,10 @@ fn describe(function: &Function, plan: &EmitPlan, block: Block, branch: Inst) ->
     let number = |target| plan.place(plan.destination(target)).map_or(0, |place| place + 1);
     let jump = |target| jumps_to(function, plan.destination(target), number(target) <= number(block));
     Some(match plan.exit(block) {
+        Exit::Jump { target, falls_through } if plan.is_branchless(block) => (
+            format!("no branch: {}", if falls_through { "falls through".to_owned() } else { jump(target) }),
+            format!("Both ways to {} are short, so both are computed, and conditional moves pick.", name(target)),
+        ),
         Exit::Jump { target, falls_through: true } => {
             ("falls through".to_owned(), format!("No jump is emitted, because {} comes next.", name(target)))
         }

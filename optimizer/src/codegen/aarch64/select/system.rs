@@ -5,7 +5,7 @@ use crate::codegen::aarch64::opcodes::Opcode::*;
 use crate::codegen::aarch64::opcodes::{Detail, Effect, Keyword, OPCODES};
 use crate::codegen::aarch64::registers::{Condition, FP, LR, SCRATCH, SP, X0};
 use crate::codegen::low::{
-    Access, Area, BlockId, Callee, Constant, Exit, Inst, Native, Shape, SymbolId, SystemOp, Value,
+    Access, Area, BlockId, Callee, Constant, Exit, Inst, Native, Op, Shape, SymbolId, SystemOp, Value,
 };
 use crate::codegen::machine::{Address, Arg, Base, Relocation};
 use crate::codegen::registers::Size::{Long, Quad, Vector};
@@ -53,6 +53,13 @@ fn look_up(s: &mut Selector<'_>, symbol: SymbolId) {
     }
 }
 
+/// Whether a block's last instruction is a call that is not to return. A function's end stops the program even so.
+fn never_gets_there(s: &Selector<'_>, block: BlockId) -> bool {
+    let last = s.low.blocks[block].insts.last().map(|&inst| s.low.inst(inst).op);
+    let is_call = matches!(last, Some(Op::Call(call)) if s.low.transfers[call as usize].callee.symbol().is_some());
+    last == Some(Op::System(SystemOp::Trap)) || is_call && s.low.order.last() != Some(&block)
+}
+
 pub(crate) fn exit(s: &mut Selector<'_>, block: BlockId) -> Option<Condition> {
     let args = s.low.blocks[block].args.clone();
     let jump_to = |s: &mut Selector<'_>, address| {
@@ -61,6 +68,7 @@ pub(crate) fn exit(s: &mut Selector<'_>, block: BlockId) -> Option<Condition> {
     };
     match s.low.blocks[block].exit {
         Exit::Branch { .. } => return Some(conditions::condition(s, args[0], true)),
+        Exit::Unreachable if never_gets_there(s, block) => {}
         Exit::Unreachable => _ = s.line(Brk, &[TRAP]),
         Exit::Return(transfer) | Exit::TailCall(transfer) => s.arguments_in_registers(transfer, &args),
         Exit::Call { transfer, .. } => call(s, transfer, &args),
