@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use harness::{Scratch, irlsp_path};
+use harness::{Scratch, irlsp_path, run};
 
 const TURNS: usize = 5;
 
@@ -67,5 +67,24 @@ pub(crate) fn opt(file: &Path, scratch: &Scratch) {
 
 pub(crate) fn asm(file: &Path, scratch: &Scratch) {
     let output = scratch.path("output").display().to_string();
-    compare(file, &["asm", "-o", &output], "llc-22", &["-O0", "-o", &output]);
+    compare(file, &["asm", "--backend", "builtin", "-o", &output], "llc-22", &["-O0", "-o", &output]);
+}
+
+/// The bytes of code, for the file's own target, against `llc -O2`'s.
+pub(crate) fn size(file: &Path, scratch: &Scratch) {
+    let (assembly, object) = (scratch.path("code.s").display().to_string(), scratch.path("code.o"));
+    let text = std::fs::read_to_string(file).unwrap();
+    let triple = text.lines().find_map(|line| line.strip_prefix("target triple = \"")?.strip_suffix('"'));
+    let code_bytes = || {
+        let mut assembler = Command::new("clang-22");
+        run(assembler.args(["-c", "-target", triple.unwrap_or("x86_64-linux-gnu"), &assembly, "-o"]).arg(&object), "")
+            .success();
+        let sections = run(Command::new("llvm-size-22").arg("-A").arg(&object), "").success();
+        let code = sections.lines().filter(|line| line.starts_with(".text") || line.starts_with("__text"));
+        code.map(|line| line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap()).sum::<f64>()
+    };
+    cost(irlsp_path(), &["asm", "--backend", "builtin", "-o", &assembly], file);
+    let ours = code_bytes();
+    cost("llc-22", &["-O2", "--relocation-model=pic", "-o", &assembly], file);
+    println!("{}: {:.2} times the code of llc -O2", title(file), ours / code_bytes());
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use harness::Scratch;
 
-const JOBS: [&str; 7] = ["check", "diff", "opt", "asm", "keystroke", "growth", "day"];
+const JOBS: [&str; 8] = ["check", "diff", "opt", "asm", "size", "keystroke", "growth", "day"];
 
 fn main() {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
@@ -26,6 +26,7 @@ fn main() {
             "diff" => or_generated(50_000).iter().for_each(|file| commands::diff(file, &scratch)),
             "opt" => or_generated(2000).iter().for_each(|file| commands::opt(file, &scratch)),
             "asm" => or_generated(10_000).iter().for_each(|file| commands::asm(file, &scratch)),
+            "size" => or_generated(1000).iter().for_each(|file| commands::size(file, &scratch)),
             "keystroke" => or_generated(50_000).iter().for_each(|file| editing::keystrokes(file)),
             "growth" => growth::run(&scratch),
             _ => or_generated(10_000).iter().for_each(|file| editing::long_day(file)),

@@ -178,9 +178,11 @@ pub(crate) fn optimize(module: &str, arguments: &[&str]) -> String {
     irlsp(["opt", "-"].iter().chain(arguments), module).success()
 }
 
-/// `IRLSP_SEEDS=500` tries more.
+/// `IRLSP_SEEDS=500` tries more, and `IRLSP_SEEDS=500..900` others.
 pub(crate) fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("IRLSP_SEEDS").map_or(2, |count| count.parse().unwrap())
+    let asked = std::env::var("IRLSP_SEEDS").unwrap_or("2".to_owned());
+    let (start, end) = asked.split_once("..").unwrap_or(("0", &asked));
+    start.parse().unwrap()..end.parse().unwrap()
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn describe(body: &str) -> (Vec<String>, impl Fn(&str) -> String + use<>) {
 
 #[test]
 fn a_block_that_joins_paths_comes_after_them_unless_one_is_rare() {
-    let arms = "b: fence release  br label %j  a: fence release  br label %j  j: ret void";
+    let arms = "b: fence acquire  br label %j  a: fence release  br label %j  j: ret void";
     let (order, why) = describe(&format!("e: br i1 %c, label %a, label %b  {arms}"));
     assert_eq!(order, ["e unless b", "a jump j", "b", "j"]);
     assert_eq!(why("a"), "It follows %e as its first free target, since nothing tells its ways apart.");
@@ -52,10 +52,34 @@ fn a_loop_is_likely_entered_and_its_exit_comes_after_it() {
 #[test]
 fn either_arm_of_a_loop_takes_one_jump() {
     let (order, _) = describe(
-        "e: br label %h  h: br i1 %c, label %a, label %b  a: fence release  br label %l  b: fence release  br label %l
+        "e: br label %h  h: br i1 %c, label %a, label %b  a: fence release  br label %l  b: fence acquire  br label %l
          l: br i1 %c, label %h, label %x  x: ret void",
     );
     assert_eq!(order, ["e jump h", "*b", "l unless x", "h unless b", "a jump l", "x"]);
+}
+
+#[test]
+fn a_block_with_a_twin_is_left_out() {
+    let (order, why) = describe(
+        "e: br i1 %c, label %a, label %b  a: fence release  br label %j  b: fence release  br label %j  j: ret void",
+    );
+    assert_eq!(order, ["e if b", "b", "j"]);
+    assert_eq!(why("a"), "%b has the same code, so its edges lead there.");
+}
+
+#[test]
+fn short_ways_need_no_branch_unless_one_is_likely_or_may_trap() {
+    let diamond = |weights: &str, op: &str| {
+        describe(&format!(
+            "e: %x = zext i1 %c to i8  br i1 %c, label %a, label %j{weights}  a: %y = {op} i8 9, %x  br label %j
+             j: %z = phi i8 [ %x, %e ], [ %y, %a ]  ret void"
+        ))
+    };
+    let (order, why) = diamond("", "sub");
+    assert_eq!(order, ["e", "j"]);
+    assert_eq!(why("a"), "It is short, so %e computes it either way, and conditional moves pick the result.");
+    assert_eq!(diamond(", !prof !0", "sub").0.len(), 3);
+    assert_eq!(diamond("", "udiv").0.len(), 3);
 }
 
 #[test]
