@@ -74,7 +74,7 @@ fn a_c_program_runs_as_clang_builds_it() {
     let (source, scratch) = (include_str!("../cases/native/aarch64.c"), Scratch::default());
     for flags in [
         "-O0 -march=armv8.2-a+dotprod+crypto",
-        "-O2 -march=armv8.2-a+dotprod+crypto+nolse -fPIC -fstack-protector-strong",
+        "-O2 -march=armv8.2-a+dotprod+crypto+nolse -fPIC -fstack-protector-strong -mbranch-protection=standard",
     ] {
         let flags = format!("-x c -target {AARCH64} -mno-outline-atomics {flags}");
         let Some(module) = clang(&format!("{flags} -emit-llvm"), source) else { return };
@@ -138,8 +138,53 @@ fn a_mach_o_file_has_the_symbols_that_clangs_has() {
 }
 
 #[test]
+fn apples_linker_and_runtime_get_their_notes() {
+    let text = assembly(
+        APPLE,
+        r#"@note = private constant [2 x i8] c"x\00", section "llvm.metadata"
+        define double @f(double %x) {
+          %y = call double @llvm.exp10.f64(double %x)
+          ret double %y
+        }
+        !llvm.linker.options = !{!0}
+        !llvm.module.flags = !{!1, !2, !3}
+        !0 = !{!"-framework", !"Foundation"}
+        !1 = !{i32 1, !"Objective-C Image Info Section", !"__DATA,__objc_imageinfo,regular,no_dead_strip"}
+        !2 = !{i32 1, !"Objective-C Class Properties", i32 64}
+        !3 = !{i32 1, !"Swift ABI Version", i32 7}"#,
+    );
+    for expected in
+        [" ___exp10\n", ".linker_option \"-framework\", \"Foundation\"\n", "L_OBJC_IMAGE_INFO:\n\t.long 0, 1856\n"]
+    {
+        assert!(text.contains(expected), "{expected} is not in {text}");
+    }
+}
+
+#[test]
+fn a_thunk_passes_on_the_address_for_a_result() {
+    let module = "define void @thunk(ptr %p, ...) {\n  %f = load ptr, ptr %p\n  musttail call void (ptr, ...) %f(ptr %p, ...)\n  ret void\n}";
+    let helpers = "struct big { long a[4]; };\nstruct big thunk(void *, long);\n\
+        struct big real(void *p, long x) { return (struct big){{1, 2, 3, x}}; }\nint main(void) { void *f = real; return thunk(&f, 9).a[3]; }";
+    assert!(run_emulated(module, helpers).is_none_or(|finished| finished.status == Some(9)));
+}
+
+#[test]
+fn inline_assembly_may_use_what_its_function_allows_and_cannot_take_ours_away() {
+    let module = r#"define i32 @main() "target-features"="+v8.3a,+rcpc,+lse" {
+          %slot = alloca i32
+          store i32 4, ptr %slot
+          %read = call i32 asm sideeffect "ldapr ${0:w}, [$1]; .arch armv8-a", "=r,r,~{memory}"(ptr %slot)
+          %old = atomicrmw add ptr %slot, i32 %read seq_cst
+          %status = load i32, ptr %slot
+          ret i32 %status
+        }"#;
+    assert!(run_emulated(module, "").is_none_or(|finished| finished.status == Some(8)));
+}
+
+#[test]
 fn what_it_lacks_goes_to_llc_unless_the_back_end_is_named() {
-    let module = "define void @f() \"sign-return-address\"=\"all\" {\n  ret void\n}";
+    let module =
+        "define void @f() \"sign-return-address\"=\"all\" \"sign-return-address-key\"=\"b_key\" {\n  ret void\n}";
     let refused = irlsp(["asm", "-", "--target", AARCH64, "--backend", "builtin"], module);
     assert!(refused.status == Some(2) && refused.stderr.contains("sign-return-address"), "{refused:#?}");
     if optional_tool("llc-22").is_some() {
@@ -148,7 +193,7 @@ fn what_it_lacks_goes_to_llc_unless_the_back_end_is_named() {
             finished.stderr.contains("sign-return-address") && finished.stderr.contains("compiled by llc"),
             "{finished:#?}"
         );
-        assert!(finished.success().contains("hint\t#25"));
+        assert!(finished.success().contains("hint\t#27"));
     }
     for (triple, module, words) in [
         (AARCH64, "define x86_fp80 @f(x86_fp80 %x) {\n  %y = fadd x86_fp80 %x, %x\n  ret x86_fp80 %y\n}", "x86_fp80"),
@@ -157,6 +202,13 @@ fn what_it_lacks_goes_to_llc_unless_the_back_end_is_named() {
             "define void @f(ptr %g) {\n  call void %g({ <2 x i8> } poison)\n  ret void\n}",
             "in a call that may leave",
         ),
+        (AARCH64, "define <4 x i8> @f() {\n  ret <4 x i8> poison\n}", "to or from another module"),
+        (
+            AARCH64,
+            "define void @f(ptr %g) {\n  call void %g() \"aarch64_pstate_sm_enabled\"\n  ret void\n}",
+            "sm_enabled",
+        ),
+        (AARCH64, "@x = global i8 0, sanitize_memtag", "sanitize_memtag"),
         (APPLE, "@x = global i8 0, section \".data\"", "Mach-O wants a name like"),
         (APPLE, "@x = global i8 0, section \"__DATA,a\\0A.text\"", "Mach-O wants a name like"),
     ] {

@@ -8,12 +8,13 @@ use harness::{AARCH64, Scratch, irlsp, link_and_emulate, optional_tool, run};
 
 const SIGNATURES: usize = 120;
 #[rustfmt::skip]
-const TYPES: [&str; 32] = [
+const TYPES: [&str; 34] = [
+    "<1 x i64>", "<1 x double>",
     "i1", "i8", "i16", "i24", "i32", "i64", "i64", "ptr", "i128", "i100", "i256", "half", "float", "double", "double", "fp128",
     "<2 x i32>", "<8 x i8>", "<4 x float>", "<3 x i32>", "<8 x i32>", "[2 x i64]", "[1 x i128]", "[2 x ptr]", "[3 x i32]",
     "[3 x float]", "[4 x double]", "[3 x half]", "[2 x <4 x i32>]", "[2 x <2 x float>]", "{ i8, i16, double }", "{ i64, i128 }",
 ];
-const UNNAMED_TYPES: [&str; 4] = ["i32", "i64", "double", "ptr"];
+const UNNAMED_TYPES: [&str; 7] = ["i32", "i64", "double", "ptr", "i128", "<4 x float>", "<2 x i32>"];
 
 /// Values are read from the first page, and written to the second, 64 bytes apart.
 const MAIN: &str = r#"#include <stdio.h>
@@ -64,7 +65,7 @@ fn modules(is_apple: bool) -> (String, String, Vec<String>) {
         let named: Vec<&str> = (0..random.usize(1..20)).map(|_| TYPES[random.usize(..TYPES.len())]).collect();
         // `llc` has `va_arg` only for Apple.
         let count = if is_apple && id % 3 == 0 { random.usize(1..8) } else { 0 };
-        let unnamed: Vec<&str> = (0..count).map(|_| UNNAMED_TYPES[random.usize(..4)]).collect();
+        let unnamed: Vec<&str> = (0..count).map(|_| UNNAMED_TYPES[random.usize(..UNNAMED_TYPES.len())]).collect();
         let (result, rest) = (TYPES[random.usize(..TYPES.len())], if unnamed.is_empty() { "" } else { ", ..." });
         let types = || named.iter().chain(&unnamed).enumerate();
         let list =

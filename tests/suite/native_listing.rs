@@ -3,6 +3,8 @@
 use harness::{Editor, irlsp};
 use serde_json::json;
 
+use crate::native::exits_with;
+
 /// The instructions of a function `@f` with one block, in Intel's syntax.
 fn instructions(signature: &str, body: &str) -> String {
     let module = format!("declare i32 @g(i32)\ndefine {signature} {{\n{body}\n}}");
@@ -129,4 +131,38 @@ fn the_stages_are_listed_and_timed() {
             "{listed}{timed}"
         );
     }
+}
+
+#[test]
+fn a_compare_is_not_repeated_in_the_next_block() {
+    let body = "%less = icmp slt i32 %a, %b\nbr i1 %less, label %low, label %rest\nrest:\n%same = icmp eq i32 %a, %b\n\
+        br i1 %same, label %equal, label %high\nlow:\nret i32 1\nequal:\nret i32 2\nhigh:\nret i32 3";
+    let code = instructions("i32 @f(i32 %a, i32 %b)", body);
+    assert_eq!(code.matches("cmp").count(), 1, "{code}");
+}
+
+#[test]
+fn a_short_way_is_computed_whatever_the_condition_and_the_hints_say_so() {
+    let body = "entry:\n  %c = icmp ult i32 %a, %b\n  br i1 %c, label %more, label %end\nmore:\n  %sum = add i32 %a, 7\n  br label %end\n\
+        end:\n  %r = phi i32 [ %sum, %more ], [ %b, %entry ]\n  ret i32 %r";
+    let code = instructions("i32 @f(i32 %a, i32 %b)", body);
+    assert!(code.contains("cmov") && !code.contains("; j"), "{code}");
+    let hints = Editor::with(&format!("define i32 @f(i32 %a, i32 %b) {{\n{body}\n}}\n")).hint_labels();
+    assert_eq!(hints, ["#1", "no branch: falls through", "not emitted", "#2"]);
+}
+
+#[test]
+fn the_cold_end_of_a_function_is_set_apart_and_can_be_unwound() {
+    let calls = "  call i32 @getpid()\n".repeat(30);
+    let module = format!(
+        "declare i32 @getpid()\ndeclare void @pthread_exit(ptr) noreturn\ndeclare i32 @__gcc_personality_v0(...)\ndeclare void @exit(i32)\n\
+        define void @f(i1 %c) {{\n  call i32 @getpid()\n  br i1 %c, label %rare, label %end\nend:\n  ret void\nrare:\n{calls}  \
+        call void @pthread_exit(ptr null)\n  unreachable\n}}\n\
+        define i32 @main() personality ptr @__gcc_personality_v0 {{\n  invoke void @f(i1 true) to label %end unwind label %pad\n\
+        end:\n  ret i32 1\npad:\n  landingpad {{ ptr, i32 }} cleanup\n  call void @exit(i32 5)\n  unreachable\n}}"
+    );
+    assert!(
+        irlsp(["asm", "-"], &module).success().contains(".text.unlikely,\"ax\",@progbits\n\t.type f.cold$,@function")
+    );
+    exits_with(5, &module, "");
 }

@@ -158,3 +158,19 @@ fn a_high_byte_is_refused_as_an_operand() {
     let finished = irlsp(["asm", "-", "--backend", "builtin"], module);
     assert!(finished.status != Some(0) && finished.stderr.contains("{ah}"), "{finished:#?}");
 }
+
+#[test]
+fn with_avx_a_wide_atomic_load_writes_nothing() {
+    let module = "define i128 @f(ptr %p) \"target-features\"=\"+avx\" {\n  %v = load atomic i128, ptr %p seq_cst, align 16\n  ret i128 %v\n}";
+    let code = irlsp(["asm", "-"], module).success();
+    assert!(code.contains("vmovaps (%rdi)") && !code.contains("cmpxchg"), "{code}");
+}
+
+#[test]
+fn a_frozen_lane_is_the_same_at_each_use() {
+    let module = "define void @spoil() noinline {\n  call void asm sideeffect \"pcmpeqd %xmm0, %xmm0; pxor %xmm1, %xmm1\", \"~{xmm0},~{xmm1}\"()\n  ret void\n}\n\
+        define i32 @main() {\n  %slot = alloca <4 x i32>\n  %frozen = freeze <4 x i32> poison\n  store volatile <4 x i32> %frozen, ptr %slot\n  \
+        br label %next\nnext:\n  call void @spoil()\n  %before = load volatile <4 x i32>, ptr %slot\n  %change = xor <4 x i32> %before, %frozen\n  \
+        %any = call i32 @llvm.vector.reduce.or(<4 x i32> %change)\n  %differs = icmp ne i32 %any, 0\n  %status = zext i1 %differs to i32\n  ret i32 %status\n}";
+    exits_with(0, module, "");
+}

@@ -120,6 +120,10 @@ impl Frame {
         self.saved.is_empty() && self.reserved == 0
     }
 
+    pub(crate) fn signs_return(&self) -> bool {
+        self.needs.signs_return && self.stack.link.is_some_and(|link| self.saved.contains(&link))
+    }
+
     /// Each saved register, and how far below the top it is.
     pub(crate) fn saves(&self) -> impl Iterator<Item = (Reg, i32)> + '_ {
         // Any padding lies above the last, so that saving that one can move the stack pointer.

@@ -169,6 +169,10 @@ impl Arg {
         }
     }
 
+    pub(crate) fn block(self) -> Option<BlockId> {
+        if let Self::Block(block) = self { Some(block) } else { None }
+    }
+
     /// The same place, at another width.
     pub(crate) fn sized(self, size: Size) -> Self {
         match self {

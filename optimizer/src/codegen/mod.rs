@@ -50,9 +50,22 @@ use self::target::Isa;
 use self::unit::Unit;
 use self::x86::X86;
 
+/// A function that is generic over the processor, for a platform's.
+macro_rules! for_processor {
+    ($platform:expr, $($function:ident)::+) => {
+        match $platform {
+            Platform::X86Linux => $($function)::+::<X86>,
+            Platform::ArmLinux | Platform::ArmApple => $($function)::+::<AArch64>,
+        }
+    };
+}
+
 /// What an instruction of the back end's does, in one sentence. The mnemonic may be in either syntax.
 pub fn describe(platform: Platform, mnemonic: &str) -> Option<String> {
-    if platform == Platform::X86Linux { x86::describe(mnemonic) } else { aarch64::describe(mnemonic) }
+    match platform {
+        Platform::X86Linux => x86::describe(mnemonic),
+        Platform::ArmLinux | Platform::ArmApple => aarch64::describe(mnemonic),
+    }
 }
 
 /// One function's code for reading, with no directives. The function must have no error. Once `cancelled` is set it
@@ -67,7 +80,7 @@ pub fn preview(
     cancelled: &AtomicBool,
 ) -> Result<Option<Listing>, Diagnostic> {
     let (unit, style) = (unit(module, options)?, Style { syntax: options.syntax, ordinal: None });
-    let compile = if unit.platform == Platform::X86Linux { driver::compile::<X86> } else { driver::compile::<AArch64> };
+    let compile = for_processor!(unit.platform, driver::compile);
     Ok(compile(&unit, function, options.cpu, style, cancelled)?.map(|(listing, _)| listing))
 }
 
@@ -75,7 +88,7 @@ pub fn preview(
 /// if that fails. `target` takes the place of the module's triple.
 pub fn home(module: &Module, function: &Function, value: Value, target: Option<&str>) -> Option<Home> {
     let unit = unit(module, Options { target, ..Syntax::Att.into() }).ok()?;
-    let find = if unit.platform == Platform::X86Linux { driver::home::<X86> } else { driver::home::<AArch64> };
+    let find = for_processor!(unit.platform, driver::home);
     find(&unit, function, value)
 }
 
@@ -89,7 +102,7 @@ pub fn assemble(
     options: Options<'_>,
 ) -> Result<Assembly, Vec<Diagnostic>> {
     let unit = unit(module, options).map_err(|error| vec![error])?;
-    let assemble = if unit.platform == Platform::X86Linux { assemble_for::<X86> } else { assemble_for::<AArch64> };
+    let assemble = for_processor!(unit.platform, assemble_for);
     assemble(unit, only, options)
 }
 
@@ -119,16 +132,24 @@ fn assemble_for<I: Isa>(
         listing.text
     };
     let mut parts = vec![Ok(I::preamble(&unit).to_owned())];
-    parts.extend(only.is_none().then(|| data::module_assembly(module, I::syntax_directive(Syntax::Att))));
+    parts.extend(
+        only.is_none()
+            .then(|| data::module_assembly(module, &[I::syntax_directive(Syntax::Att), I::preamble(&unit)].concat())),
+    );
     parts.push(Ok(std::mem::take(&mut unit.files.directives)));
     parts.extend((options.syntax != Syntax::Att).then(|| Ok(I::syntax_directive(options.syntax).to_owned())));
     parts.extend(code.into_iter().map(|code| code.map(&mut count_times)).chain(data));
+    parts.push(unit.format.ending(&unit).map_err(|error| error.at(line_of(module, is_named_metadata))));
     let errors: Vec<Diagnostic> = parts.iter().filter_map(|part| part.as_ref().err().cloned()).collect();
     if !errors.is_empty() {
         return Err(errors);
     }
-    let parts: Vec<String> = parts.into_iter().flatten().chain([unit.format.ending(&unit)]).collect();
+    let parts: Vec<String> = parts.into_iter().flatten().collect();
     Ok(Assembly { text: parts.concat(), times })
+}
+
+fn is_named_metadata(kind: &EntityKind) -> bool {
+    matches!(kind, EntityKind::NamedMetadata { .. })
 }
 
 /// The first line of this kind, or the module's start.
@@ -159,6 +180,5 @@ fn unit<'m>(module: &'m Module, Options { target, cpu, .. }: Options<'_>) -> Res
         let what = format!("this data layout: {architecture} is little-endian, with 64-bit pointers");
         return Err(Unsupported(what).at(line_of(module, |kind| matches!(kind, EntityKind::DataLayout(_)))));
     }
-    Unit::new(module, platform)
-        .map_err(|error| error.at(line_of(module, |kind| matches!(kind, EntityKind::NamedMetadata { .. }))))
+    Unit::new(module, platform).map_err(|error| error.at(line_of(module, is_named_metadata)))
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ir_syntax::Module;
+use ir_syntax::ir::FloatKind;
 
 /// A processor, with a system's conventions and object files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +31,7 @@ impl Platform {
             // These have narrow or signed pointers, or thread-local data of their own.
             _ if has_any(&["ilp32", "pauthtest", "android", "ohos"]) => None,
             "aarch64" | "arm64" if is_linux => Some(Self::ArmLinux),
-            "aarch64" | "arm64" if has_any(&["-darwin", "-macos", "-ios"]) => Some(Self::ArmApple),
+            "aarch64" | "arm64" if has_any(&["-darwin", "-macos", "-ios", "-tvos", "-xros"]) => Some(Self::ArmApple),
             _ => None,
         }
     }
@@ -50,6 +51,33 @@ impl Platform {
     /// The processor's name.
     pub fn architecture(self) -> &'static str {
         if self == Self::X86Linux { "x86-64" } else { "AArch64" }
+    }
+
+    /// The C library's name for a mathematical function on this format.
+    pub(crate) fn math_function(self, name: &str, format: FloatKind) -> Option<String> {
+        let suffix = match (format, self) {
+            (FloatKind::Float, _) => "f",
+            (FloatKind::Double, _) => "",
+            (FloatKind::X86Fp80, Self::X86Linux) | (FloatKind::Fp128, Self::ArmLinux) => "l",
+            (FloatKind::Fp128, Self::X86Linux) => "f128",
+            _ => return None,
+        };
+        Some([if (self, name) == (Self::ArmApple, "exp10") { "__" } else { "" }, name, suffix].concat())
+    }
+
+    /// Whether code that has just been written can run without more ado.
+    pub(crate) fn has_coherent_code(self) -> bool {
+        self == Self::X86Linux
+    }
+
+    /// Whether even an executable's thread-local variables have no fixed place.
+    pub(crate) fn always_looks_up_thread_locals(self) -> bool {
+        self == Self::ArmApple
+    }
+
+    /// Whether a variadic callee takes each unnamed float for a `double`.
+    pub(crate) fn widens_unnamed_floats(self) -> bool {
+        self == Self::ArmApple
     }
 
     /// What starts a comment in its assembly.

@@ -7,23 +7,20 @@ use ir_syntax::ir::{Attribute, AttributeKind, Attributes, CallInfo, Function, Op
 
 use super::error::{Result, unsupported};
 use super::frame::STACK_ALIGN;
-use super::unit::Unit;
+use super::unit::{Signing, Unit};
 use crate::analysis::objects::may_resume;
 use crate::layout::has_no_code;
 use crate::semantics::program::Program;
 use crate::target::setting;
 
-const REFUSED: [&str; 4] = ["safestack", "shadowcallstack", "speculative_load_hardening", "fn_ret_thunk_extern"];
+const REFUSED: [&str; 5] =
+    ["safestack", "sanitize_memtag", "shadowcallstack", "speculative_load_hardening", "fn_ret_thunk_extern"];
 
 /// Each with the value that asks for nothing.
-const REFUSED_STRINGS: [(&str, &str); 20] = [
-    ("sign-return-address", "none"),
+const REFUSED_STRINGS: [(&str, &str); 16] = [
+    ("sign-return-address-key", "a_key"),
     ("ptrauth-returns", "false"),
     ("ptrauth-indirect-gotos", "false"),
-    ("aarch64_pstate_sm_enabled", "false"),
-    ("aarch64_pstate_sm_body", "false"),
-    ("aarch64_new_za", "false"),
-    ("aarch64_new_zt0", "false"),
     ("no_caller_saved_registers", "false"),
     ("split-stack", "false"),
     ("fentry-call", "false"),
@@ -75,6 +72,7 @@ pub(crate) struct Requests {
     pub(crate) allows_jump_tables: bool,
     pub(crate) returns_twice: bool,
     pub(crate) marks_landings: bool,
+    pub(crate) signing: Signing,
     /// Only floats and vectors that the IR has may be in their registers.
     pub(crate) avoids_vectors: bool,
     pub(crate) forbids_floats: bool,
@@ -119,6 +117,12 @@ impl Requests {
                 && setting("disable-tail-calls") != Some(b"true"),
             allows_jump_tables: setting("no-jump-tables") != Some(b"true"),
             returns_twice,
+            signing: match setting("sign-return-address") {
+                None => unit.signing,
+                Some(b"all") => Signing::Always,
+                Some(b"non-leaf") => Signing::IfSaved,
+                Some(_) => Signing::Never,
+            },
             marks_landings: unit.marks_landings
                 || setting("branch-target-enforcement").is_some_and(|it| it != b"false"),
             avoids_vectors: forbids_floats || has(AttributeKind::NoImplicitFloat),
@@ -127,11 +131,19 @@ impl Requests {
     }
 }
 
+/// SME's modes and state need code around each call.
+fn is_about_matrix_unit(key: &[u8]) -> bool {
+    key.starts_with(b"aarch64_")
+}
+
 fn refuse(module: &Module, attribute: Attribute) -> Result<()> {
     let context = module.context();
     match attribute {
         Attribute::Known(kind, _) if REFUSED.contains(&kind.as_str()) => {
             unsupported(format!("a function with `{kind}`"))
+        }
+        Attribute::Text(key, _) if is_about_matrix_unit(&context[key]) => {
+            unsupported(format!("a function with \"{}\"", context[key].escape_ascii()))
         }
         Attribute::Text(key, value) => {
             let asks = |&&(known, idle): &&(&str, &str)| {
@@ -185,6 +197,13 @@ pub(crate) fn check_call(unit: &Unit<'_>, call: &CallInfo, callee: Option<Attrib
         return unsupported(format!("the operand bundle \"{}\"", context[bundle.tag].escape_ascii()));
     }
     let mut lists = [call.attributes].into_iter().chain(callee);
+    for attribute in lists.clone().flat_map(|list| unit.module.attributes(list)) {
+        if let Attribute::Text(key, _) = attribute
+            && is_about_matrix_unit(&context[key])
+        {
+            return unsupported(format!("a call with \"{}\"", context[key].escape_ascii()));
+        }
+    }
     if unit.marks_landings
         && unit.module.attributes(call.attributes).any(|it| it.kind().is_some_and(|kind| kind.as_str() == "nocf_check"))
     {

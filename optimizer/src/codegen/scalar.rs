@@ -116,6 +116,8 @@ pub(crate) type Leaves = SmallVec<[Leaf; 2]>;
 pub(crate) struct Shapes<'a> {
     pub(crate) types: &'a TypeTable,
     pub(crate) widest: Size,
+    /// A vector of one lane of 64 bits is in a vector register too.
+    pub(crate) packs_one_lane: bool,
 }
 
 impl Shapes<'_> {
@@ -126,11 +128,12 @@ impl Shapes<'_> {
 
     /// A mask's lanes are as wide as 16 bytes allow.
     pub(crate) fn packing(self, ty: Type) -> Option<Packing> {
-        let TypeKind::Vector { len: len @ 2..=MAX_LANES, element, scalable: false } = self.types.context().kind(ty)
+        let TypeKind::Vector { len: len @ 1..=MAX_LANES, element, scalable: false } = self.types.context().kind(ty)
         else {
             return None;
         };
         match self.scalar(element).ok()?.bits() {
+            bits if len == 1 && (bits != 64 || !self.packs_one_lane) => None,
             1 => Some(self.with_lanes(Size::holding(128 / len.next_power_of_two()), len as usize, true)),
             bits @ (8 | 16 | 32 | 64) => Some(self.with_lanes(Size::holding(bits), len as usize, false)),
             _ => None,

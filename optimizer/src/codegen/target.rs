@@ -24,6 +24,9 @@ pub(crate) trait Processor {
     /// The widest register for vectors.
     fn vector_size(&self) -> Size;
 
+    /// Whether a vector of one lane of 64 bits belongs in such a register.
+    fn packs_one_lane(&self) -> bool;
+
     /// Whether selection can do an operation that not every target has.
     fn has(&self, op: Op) -> bool;
 
@@ -81,6 +84,11 @@ pub(crate) trait Isa: Processor + Sized {
     /// What starts a file.
     fn preamble(_: &Unit<'_>) -> &'static str {
         ""
+    }
+
+    /// What goes before a statement of the user's own assembly, and after it.
+    fn around_assembly(&self, _: &Unit<'_>, _: &Function) -> [String; 2] {
+        Default::default()
     }
 
     fn select(selection: &mut Selection<'_, Self>, inst: &Inst);

@@ -13,7 +13,7 @@ use super::platform::Platform;
 
 /// Module flags that ask for code which we do not make, unless they are zero.
 const REFUSED_FLAGS: [&str; 7] = [
-    "sign-return-address",
+    "sign-return-address-with-bkey",
     "ptrauth-elf-got",
     "override-stack-alignment",
     "function_return_thunk_extern",
@@ -26,6 +26,14 @@ const REFUSED_TEXT_FLAGS: [&str; 3] =
 /// The value of the flag `Code Model` that stands for the usual one.
 const SMALL_MODEL: u128 = 1;
 
+/// When a return address gets a signature, which is checked before the return.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Signing {
+    Never,
+    IfSaved,
+    Always,
+}
+
 pub(crate) struct Unit<'m> {
     pub(crate) module: &'m Module,
     pub(crate) platform: Platform,
@@ -36,6 +44,8 @@ pub(crate) struct Unit<'m> {
     pub(crate) marks_landings: bool,
     /// `cf-protection-return`, which holds of any code that returns as it was called.
     pub(crate) keeps_shadow_stack: bool,
+    /// What holds of a function that has no attribute about it.
+    pub(crate) signing: Signing,
     /// The globals of `llvm.used`, each with its place there.
     pub(crate) retained: FxHashMap<Name, usize>,
     /// Empty for a preview.
@@ -43,10 +53,14 @@ pub(crate) struct Unit<'m> {
     mentioned: OnceLock<FxHashSet<Name>>,
 }
 
+fn flag_number(module: &Module, name: &str) -> Option<u128> {
+    module.context()[module.context().metadata_constant(module.flag(name)?)?].as_unsigned()
+}
+
 impl<'m> Unit<'m> {
     /// The flags that are not named here are for the linker, the debugger or the optimizer.
     pub(crate) fn new(module: &'m Module, platform: Platform) -> Result<Self> {
-        let number = |name| module.context()[module.context().metadata_constant(module.flag(name)?)?].as_unsigned();
+        let number = |name| flag_number(module, name);
         let is_set = |name| number(name).is_some_and(|number| number != 0);
         if number("Code Model").is_some_and(|model| model != SMALL_MODEL) {
             return unsupported("the module flag \"Code Model\": it makes code for the small model");
@@ -67,9 +81,19 @@ impl<'m> Unit<'m> {
             is_executable: is_set("PIE Level"),
             marks_landings: is_set("cf-protection-branch") || is_set("branch-target-enforcement"),
             keeps_shadow_stack: is_set("cf-protection-return"),
+            signing: match (is_set("sign-return-address"), is_set("sign-return-address-all")) {
+                (false, _) => Signing::Never,
+                (true, false) => Signing::IfSaved,
+                (true, true) => Signing::Always,
+            },
             files: SourceFiles::default(),
             mentioned: OnceLock::new(),
         })
+    }
+
+    /// The value of a module flag, or 0.
+    pub(crate) fn number(&self, flag: &str) -> u128 {
+        flag_number(self.module, flag).unwrap_or(0)
     }
 
     /// Whether anything names a function but to call it.

@@ -30,6 +30,7 @@ APART void lanes(uint8x16_t a, uint8x16_t b, int16x8_t w, float32x4_t f) {
   SHOW(vld2_u16((uint16_t *)data)); SHOW(vld1q_u32_x4((uint32_t *)data));
   vst3q_u8(data + 1, three);
   vst4_u8(data + 32, ((uint8x8x4_t){{half, vget_high_u8(a), vget_low_u8(b), half}}));
+  SHOW(vpaddl_u32((uint32x2_t)half)); SHOW(vqadd_s64((int64x1_t)half, (int64x1_t)half)); SHOW(vsqaddq_u8(a, (int8x16_t)b));
   SHOW(vrecpeq_f32(f)); SHOW(vaddvq_f32(f)); SHOW(vmaxvq_f32(f)); SHOW(vcvtnq_s32_f32(f)); SHOW(vfmaq_f32(f, f, f));
   SHOW(vdotq_u32((uint32x4_t)w, a, b)); SHOW(vaesmcq_u8(vaeseq_u8(a, b))); SHOW(__crc32cd(7, vgetq_lane_u64((uint64x2_t)a, 1)));
   show("data", data, sizeof data);

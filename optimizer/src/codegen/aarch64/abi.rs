@@ -66,11 +66,12 @@ pub(crate) fn convention(name: CallingConvention, is_apple: bool) -> Option<&'st
     }
 }
 
-/// LLVM widens the lanes of a vector of less than 8 bytes, and has one of a single integer in a float register.
+/// LLVM widens the lanes of a vector of less than 8 bytes.
 pub(crate) fn passes_as_usual(types: &TypeTable, vector: Type) -> bool {
     match (types.resolve(vector), types.bits(vector)) {
-        (TypeKind::Vector { len: 1, element, .. }, _) => element == Type::DOUBLE,
-        (TypeKind::Vector { len, .. }, Some(bits)) => len.is_power_of_two() && bits >= 64 || (len, bits) == (3, 96),
+        (TypeKind::Vector { len, .. }, Some(bits)) => {
+            len.is_power_of_two() && bits >= 64 && (8..=64).contains(&(bits / u64::from(len))) || (len, bits) == (3, 96)
+        }
         _ => false,
     }
 }

@@ -11,6 +11,26 @@ use crate::codegen::registers::{Class, Reg, RegSet, Size};
 const HARMLESS_CLOBBERS: [&str; 11] =
     ["memory", "cc", "nzcv", "sp", "xzr", "fpcr", "fpsr", "ffr", "p", "flags", "dirflag"];
 
+/// LLVM's name for each version and extension, and the assembler's.
+#[rustfmt::skip]
+const VERSIONS: [(&str, &str); 6] =
+    [("v9a", "9"), ("v8.7a", "8.7"), ("v8.6a", "8.6"), ("v8.5a", "8.5"), ("v8.4a", "8.4"), ("v8.3a", "8.3")];
+#[rustfmt::skip]
+const EXTENSIONS: [(&str, &str); 14] = [
+    ("fullfp16", "fp16"), ("fp16fml", "fp16fml"), ("rcpc", "rcpc"), ("rand", "rng"), ("mte", "memtag"), ("sve", "sve"),
+    ("sve2", "sve2"), ("sha3", "sha3"), ("sm4", "sm4"), ("i8mm", "i8mm"), ("bf16", "bf16"), ("sb", "sb"), ("ssbs", "ssbs"),
+    ("pauth", "pauth"),
+];
+
+/// The directive that lets the assembler take what a function's `target-features` allow.
+pub(super) fn architecture(features: &[u8]) -> String {
+    let has = |row: &&(&str, &str)| {
+        features.split(|&byte| byte == b',').any(|it| it.strip_prefix(b"+") == Some(row.0.as_bytes()))
+    };
+    let extensions: String = EXTENSIONS.iter().filter(has).flat_map(|row| ["+", row.1]).collect();
+    format!("\t.arch armv{}-a+crc+crypto+dotprod{extensions}\n", VERSIONS.iter().find(has).map_or("8.2", |row| row.1))
+}
+
 pub(super) struct Constraints;
 
 /// Whether one `mov` makes a number.
@@ -43,6 +63,10 @@ impl Dialect for Constraints {
 
     fn allows_memory(&self, letters: &str) -> bool {
         letters.contains(['m', 'o', 'Q', 'g', 'X'])
+    }
+
+    fn allows_symbol(&self, letters: &str) -> bool {
+        letters.contains(['i', 's', 'S', 'X'])
     }
 
     fn immediate(&self, letter: char, signed: i64, unsigned: i64, has_register: bool) -> Option<i64> {

@@ -1,4 +1,4 @@
-//! The prologue, the epilogue, and the moves that the allocator asks for.
+//! The prologue and the epilogue.
 
 use super::opcodes::Opcode::{self, *};
 use super::opcodes::{Detail, Line};
@@ -6,10 +6,9 @@ use super::registers::{Cc, FP, LR, SCRATCH, SP};
 use super::{AArch64, immediates};
 use crate::codegen::arrange::{Kind, Sequence, Unwinding};
 use crate::codegen::frame::{Frame, PAGE_BYTES, POINTER_DEPTH, STACK_ALIGN, Stack};
-use crate::codegen::low::{Constant, Function, Value};
-use crate::codegen::machine::{Address, Arg, Base, Register, Relocation};
-use crate::codegen::registers::Size::{Byte, Quad};
-use crate::codegen::registers::{Reg, Room};
+use crate::codegen::machine::{Address, Arg, Register};
+use crate::codegen::registers::Reg;
+use crate::codegen::registers::Size::Quad;
 
 pub(crate) static STACK: Stack =
     Stack { pointer: SP, frame_pointer: FP, link: Some(LR), red_zone: 0, least_align: STACK_ALIGN, reaches_up: true };
@@ -49,7 +48,15 @@ fn access(opcodes: [Opcode; 2], group: &[Arg], offset: i32, detail: Detail) -> K
     Kind::Line(Line::new(opcodes[group.len() - 1].with(detail), &args))
 }
 
+fn change_signing(code: &mut Sequence<AArch64>, frame: &Frame, opcode: Opcode) {
+    if frame.signs_return() {
+        code.line(opcode, &[]);
+        code.put(Kind::Unwinding(Unwinding::SigningChanges));
+    }
+}
+
 pub(crate) fn prologue(code: &mut Sequence<AArch64>, frame: &Frame) {
+    change_signing(code, frame, Paciasp);
     let mut groups = groups(frame);
     match groups.pop_if(|_| immediates::is_unscaled(frame.pushed.into())) {
         Some((lowest, _)) => code.put(access([Str, Stp], &lowest, -frame.pushed, Detail::MovesBefore)),
@@ -117,33 +124,5 @@ pub(crate) fn epilogue(code: &mut Sequence<AArch64>, frame: &Frame) {
         note_top(code, SP, 0);
     }
     frame.saves().for_each(|(register, _)| code.put(Kind::Unwinding(Unwinding::Unsaved(register))));
-}
-
-pub(crate) fn copy(code: &mut Sequence<AArch64>, to: Arg, from: Arg, room: Room) {
-    match (to, from) {
-        (_, Arg::Immediate(_)) => code.line(Str, &[Arg::Zero(Quad), to]),
-        (Arg::Memory(..), _) => code.line(Str, &[from, to]),
-        (_, Arg::Memory(..)) => code.line(Ldr, &[to, from]),
-        _ if room == Room::Int => code.line(Mov, &[to, from]),
-        _ if room == Room::Float => code.line(Fmov, &[to, from]),
-        _ => code.line(CopyLanes.on(Byte), &[to, from]),
-    }
-}
-
-/// It leaves the flags alone, so it may stand between a compare and its user.
-pub(crate) fn materialize(code: &mut Sequence<AArch64>, low: &Function, frame: &Frame, to: Reg, constant: Value) {
-    let (base, offset, size) = match low.constant(constant) {
-        None | Some(Constant::Undefined) => return,
-        Some(Constant::Int(number)) => return immediates::number(&mut |line| code.put(Kind::Line(line)), to, number),
-        Some(Constant::Bits(index)) => match immediates::bits(to, &low.pool[index as usize]) {
-            Some(line) => return code.put(Kind::Line(line)),
-            None => (Base::Pool(index), 0, Some(low.pool[index as usize].size)),
-        },
-        Some(Constant::Frame(area, offset)) => (Base::Frame(area), offset, None),
-        Some(Constant::Near(symbol, offset)) => (Base::Symbol(symbol, Relocation::Direct), offset, None),
-        Some(Constant::Far(symbol)) => (Base::Symbol(symbol, Relocation::Got), 0, Some(Quad)),
-        Some(Constant::Table(block)) => (Base::Table(block), 0, None),
-    };
-    let source = Arg::Memory(frame.resolve(Address::new(base, offset)), size);
-    code.line(if size.is_some() { Ldr } else { Adr }, &[Arg::Real(to, size.unwrap_or(Quad)), source]);
+    change_signing(code, frame, Autiasp);
 }

@@ -5,6 +5,7 @@ mod assembly;
 mod frame;
 mod immediates;
 mod intrinsics;
+mod moves;
 mod opcodes;
 mod peephole;
 mod reach;
@@ -35,7 +36,7 @@ use super::registers::{Reg, Room, Size};
 use super::select::Selection;
 use super::target::{Isa, Processor};
 use super::unit::Unit;
-use crate::target::{Cpu, Target, has_large_system_atomics};
+use crate::target::{Cpu, Target, has_large_system_atomics, setting};
 
 /// The processor that one function is for.
 pub(crate) struct AArch64 {
@@ -68,12 +69,17 @@ impl Processor for AArch64 {
         Size::Vector
     }
 
+    fn packs_one_lane(&self) -> bool {
+        true
+    }
+
     fn has(&self, op: Op) -> bool {
         match op {
             Op::Compare(_, size) | Op::Funnel { size, .. } => size >= Size::Long,
             Op::Count { what: Count::Ones, .. } => self.may_borrow_vectors,
             Op::Float(FloatOp::Binary(BinaryOp::FRem) | FloatOp::Lesser | FloatOp::Greater, _) => false,
             Op::Packed(op, shape) => has_packed(op, shape.lane),
+            Op::Load(Access { size: Size::Vector, ordering: Some(_), .. }) => false,
             Op::Extended(_) | Op::Update(..) | Op::System(SystemOp::StackGuard) => false,
             _ => true,
         }
@@ -161,6 +167,15 @@ impl Isa for AArch64 {
         if unit.platform == Platform::ArmApple { "" } else { "\t.arch armv8.2-a+crc+crypto+dotprod\n" }
     }
 
+    fn around_assembly(&self, unit: &Unit<'_>, function: &ir::Function) -> [String; 2] {
+        let features = setting(unit.module, function.header().attributes, "target-features").unwrap_or_default();
+        if self.is_apple {
+            Default::default()
+        } else {
+            [assembly::architecture(features), Self::preamble(unit).to_owned()]
+        }
+    }
+
     fn select(selection: &mut Selection<'_, Self>, inst: &Inst) {
         select::instruction(selection, inst);
     }
@@ -170,11 +185,11 @@ impl Isa for AArch64 {
     }
 
     fn copy(&self, code: &mut Sequence<Self>, to: Arg, from: Arg, room: Room) {
-        frame::copy(code, to, from, room);
+        moves::copy(code, to, from, room);
     }
 
     fn materialize(&self, code: &mut Sequence<Self>, low: &low::Function, frame: &Frame, to: Reg, constant: Value) {
-        frame::materialize(code, low, frame, to, constant);
+        moves::materialize(code, low, frame, to, constant);
     }
 
     fn jump(code: &mut Sequence<Self>, target: Arg) {
@@ -207,7 +222,8 @@ impl Isa for AArch64 {
 
     fn improve(&self, code: &mut Arranged<Mnemonic>, low: &low::Function) {
         peephole::improve(&mut code.statements);
-        compares::drop_repeated(code, peephole::flag_effect);
+        // Until this, no block starts with the flags in use.
+        compares::drop_repeated(code, low.blocks.len(), peephole::flag_effect);
         reach::fit_addresses(&mut code.statements);
         reach::fit_jumps(code, low);
     }

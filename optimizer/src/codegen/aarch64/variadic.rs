@@ -2,7 +2,7 @@
 
 use ir_syntax::ir::{BinaryOp, CastOp, IntPredicate, Type};
 
-use super::abi::IN_REGISTERS;
+use super::abi::{IN_REGISTERS, passes_as_usual};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::legalize::{Lowering, Term, memory};
 use crate::codegen::low::{Area, Value};
@@ -61,19 +61,33 @@ pub(crate) fn start(cx: &mut Lowering<'_>, list: Value, area: Value, is_apple: b
     }
 }
 
+fn next_on_stack(cx: &mut Lowering<'_>, list: Value, ty: Type) -> Result<Term> {
+    let is_short = ty.float_kind().is_some_and(|kind| kind.bits() < 64);
+    let (passed, mut start) = (if is_short { Type::DOUBLE } else { ty }, cx.code.load_at(Quad, list, NEXT_ON_STACK));
+    let bytes = cx.shapes.scalar(passed)?.bits().next_multiple_of(64) / 8;
+    if bytes > 16 || cx.is_vector(ty) && !passes_as_usual(cx.types, ty) {
+        return unsupported(format!("`va_arg` of type `{}`", cx.context.show_type(ty)));
+    }
+    if bytes == 16 {
+        let raised = cx.code.offset(start, 15);
+        start = cx.code.int_with(BinaryOp::And, Quad, raised, -16);
+    }
+    let further = cx.code.offset(start, bytes.into());
+    cx.code.store_at(Quad, list, NEXT_ON_STACK, further);
+    memory::load(cx, passed, start).and_then(|value| cx.converted(CastOp::FpTrunc, value, ty))
+}
+
 /// Takes the next argument from the save area while that has one of its class, and then from the stack.
 pub(crate) fn next(cx: &mut Lowering<'_>, list: Value, ty: Type, is_apple: bool) -> Result<Term> {
+    if is_apple {
+        return next_on_stack(cx, list, ty);
+    }
     let scalar @ (Scalar::Int(_) | Scalar::Float(_)) = cx.shapes.scalar(ty)? else {
         return unsupported(format!("`va_arg` of type `{}`", cx.context.show_type(ty)));
     };
     let (code, saved) = (&mut cx.code, Saved::of(scalar.class()));
     let on_stack = code.load_at(Quad, list, NEXT_ON_STACK);
     let further = code.offset(on_stack, 8);
-    if is_apple {
-        code.store_at(Quad, list, NEXT_ON_STACK, further);
-        let passed = memory::load(cx, if ty == Type::FLOAT { Type::DOUBLE } else { ty }, on_stack)?;
-        return cx.converted(CastOp::FpTrunc, passed, ty);
-    }
     let (end, distance) = (code.load_at(Quad, list, saved.end_field), code.load_at(Long, list, saved.distance_field));
     let whole = code.extend(distance, 32, true, Quad);
     let (in_area, nearer) = (code.int(BinaryOp::Add, Quad, end, whole), code.offset(whole, saved.size.bytes().into()));

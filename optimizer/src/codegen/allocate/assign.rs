@@ -24,7 +24,7 @@ const FREE_WORK: usize = 1 << 20;
 /// With more values alive than this at an average instruction, no piece may be longer than this either.
 const CROWD: u32 = 256;
 /// Uses that cost less than this are not worth a region.
-const NEGLIGIBLE: f32 = 1.0 / 512.0;
+const NEGLIGIBLE: f32 = 1.0 / 128.0;
 
 /// Which registers are taken where.
 pub(crate) struct Occupancy {
@@ -394,8 +394,13 @@ impl Assigner<'_> {
             }
             let price = |register| if self.untouched.contains(register) { self.save_cost } else { 0.0 };
             let candidates: Vec<_> = self.registers(web).map(|register| (register, price(register))).collect();
-            let mut splitter =
-                Splitter { layout: self.layout, occupancy: &self.occupancy, network: &mut self.network, store_share };
+            let mut splitter = Splitter {
+                layout: self.layout,
+                occupancy: &self.occupancy,
+                network: &mut self.network,
+                class: RegSet::all(own.room.class()),
+                store_share,
+            };
             let Some((register, region)) = splitter.best_region(&ranges, &uses, &candidates) else { break };
             [ranges, _] = partition(&ranges, &region);
             let piece = self.make(web, region, &uses, Stage::Waited, round + 1);

@@ -48,6 +48,12 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
         let born = if is_param { layout.blocks[homes[index] as usize].points.start } else { written };
         let home = layout.number_at(born);
         let start_in = |block: usize| if block == home { born } else { layout.blocks[block].points.start };
+        // Most values never leave their block.
+        let last = own.iter().map(|occurrence| occurrence.0).max().unwrap_or(born);
+        if !is_param && own[0].1 && last <= layout.blocks[home].points.end {
+            lives.ranges[index].push(Range::new(born, last.max(born + 1).max(born / STEP * STEP + 3)));
+            continue;
+        }
         found.clear();
         found.push(Range::new(born, if is_param { born + STEP } else { (born + 1).max(born / STEP * STEP + 3) }));
         for &(point, writes) in own {
@@ -78,7 +84,7 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
                 }
             }
         }
-        found.sort_unstable();
+        found.sort_unstable_by_key(|range| range.start);
         found.iter().for_each(|&range| points::append(&mut lives.ranges[index], range));
     }
     commute(low, code, &mut lives);

@@ -9,8 +9,8 @@ use super::points::{self, Block, Layout, Range, Ranges, STEP};
 use super::webs::Use;
 use crate::codegen::registers::{Class, Reg, RegSet};
 
-/// So many registers are tried.
-const CANDIDATES: usize = 2;
+/// A second register is tried only for uses that cost more than this.
+const WEIGHTY: f32 = 2.0;
 
 /// What lies in one block of one of a piece's ranges.
 struct Span<'a> {
@@ -32,6 +32,8 @@ pub(crate) struct Splitter<'a> {
     pub(crate) layout: &'a Layout,
     pub(crate) occupancy: &'a Occupancy,
     pub(crate) network: &'a mut Network,
+    /// The registers of the web's class.
+    pub(crate) class: RegSet,
     /// What going home costs, where a load costs 1.
     pub(crate) store_share: f32,
 }
@@ -47,8 +49,9 @@ impl<'a> Splitter<'a> {
         self.network.clear();
         let spans = self.spans(ranges, uses);
         let mut promising: Vec<(f32, Reg, f32)> = Vec::new();
+        let risks = risks(&spans);
         for &(register, price) in candidates {
-            let promise = spans.iter().map(|span| promise(span, register)).sum::<f32>() - price;
+            let promise = -risks[register.index()] - price;
             if promising.iter().all(|other| other.0 != promise) {
                 promising.push((promise, register, price));
             }
@@ -56,7 +59,9 @@ impl<'a> Splitter<'a> {
         promising.sort_by(|one, other| other.0.total_cmp(&one.0));
         self.network.work += spans.len() * candidates.len() / 2;
         let mut best: Option<(f32, Reg, Vec<bool>)> = None;
-        for &(_, register, price) in promising.iter().take(CANDIDATES) {
+        for &(_, register, price) in
+            promising.iter().take(1 + usize::from(uses.iter().map(|it| it.cost).sum::<f32>() > WEIGHTY))
+        {
             self.network.clear_edges();
             let at_home: f32 = spans.iter().map(|span| self.price(span, register)).sum();
             let least = best.as_ref().map_or(at_home / 1024.0, |best| best.0);
@@ -73,7 +78,9 @@ impl<'a> Splitter<'a> {
     }
 
     fn spans(&mut self, ranges: &[Range], mut rest: &'a [Use]) -> Vec<Span<'a>> {
-        let (mut spans, busy) = (Vec::new(), |start, end| self.occupancy.busy_in(Range::new(start, end)));
+        let blocks = |range: &Range| self.layout.number_at(range.end - 1) + 1 - self.layout.number_at(range.start);
+        let mut spans = Vec::with_capacity(ranges.iter().map(blocks).sum());
+        let busy = |start, end| self.occupancy.busy_in(Range::new(start, end)) & self.class;
         for (points, block) in ranges.iter().flat_map(|&range| self.layout.spans(range)) {
             let uses;
             (uses, rest) = rest.split_at(rest.iter().take_while(|it| it.points.start < points.end).count());
@@ -165,15 +172,20 @@ impl<'a> Splitter<'a> {
     }
 }
 
-/// A guess at what a register saves in a span.
-fn promise(span: &Span<'_>, register: Reg) -> f32 {
-    let frequency = span.block.frequency;
-    match (span.uses.is_empty(), span.busy.contains(register)) {
-        (true, true) => -0.25 * frequency,
-        (true, false) => 0.0,
-        _ => {
-            [span.busy_before, span.busy_after].iter().filter(|busy| !busy.contains(register)).count() as f32
-                * frequency
+/// A guess at what each register loses by being busy: much beside a use, and a little elsewhere.
+fn risks(spans: &[Span<'_>]) -> [f32; Reg::COUNT] {
+    let (mut risks, mut run) = ([0.0; Reg::COUNT], (RegSet::EMPTY, 0.0));
+    let mut add = |(busy, weight): (RegSet, f32)| busy.iter().for_each(|register| risks[register.index()] += weight);
+    for span in spans {
+        let frequency = span.block.frequency;
+        if !span.uses.is_empty() {
+            [span.busy_before, span.busy_after].into_iter().for_each(|busy| add((busy, frequency)));
+        } else if span.busy == run.0 {
+            run.1 += 0.25 * frequency;
+        } else {
+            add(std::mem::replace(&mut run, (span.busy, 0.25 * frequency)));
         }
     }
+    add(run);
+    risks
 }

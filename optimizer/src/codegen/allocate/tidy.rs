@@ -49,7 +49,18 @@ pub(crate) fn drop_repeated_moves(
 ) {
     let (mut kept, mut next_number) = (Vec::with_capacity(allocation.moves.len()), low.value_count() as u32);
     let mut inherited = FxHashMap::<u32, Contents>::default();
-    for (number, &id) in code.order.iter().enumerate() {
+    // A block matters if it has moves, or passes what it knows on to one that does.
+    let mut matters: Vec<bool> =
+        code.order.iter().map(|&id| allocation.around(&code.blocks[id]).next().is_some()).collect();
+    let mut passes_on = vec![false; matters.len()];
+    for (number, block) in layout.blocks.iter().enumerate().rev() {
+        if let (&[from], true) = (&block.predecessors[..], matters[number])
+            && low.blocks[code.order[from as usize]].successors.len() > 1
+        {
+            (matters[from as usize], passes_on[from as usize]) = (true, true);
+        }
+    }
+    for (number, &id) in code.order.iter().enumerate().filter(|&(number, _)| matters[number]) {
         let block = &layout.blocks[number];
         let from =
             Some(&block.predecessors[..]).filter(|from| from.len() == 1).and_then(|from| inherited.get(&from[0]));
@@ -88,7 +99,7 @@ pub(crate) fn drop_repeated_moves(
                 }
             }
         }
-        if low.blocks[id].successors.len() > 1 {
+        if passes_on[number] {
             inherited.insert(number as u32, contents);
         }
     }

@@ -1,9 +1,6 @@
 //! Drops a compare whose answer is still in the flags, also from the one block that leads to its own.
 
-use rustc_hash::FxHashMap;
-
 use super::{Arranged, Kind};
-use crate::codegen::low::BlockId;
 use crate::codegen::machine::{Action, Arg, Line};
 use crate::codegen::registers::{Reg, RegSet};
 
@@ -23,55 +20,54 @@ fn registers(args: &[Arg]) -> impl Iterator<Item = Reg> + '_ {
 }
 
 /// How many jumps lead to each block. One that a table names has any number.
-fn count_jumps<O>(code: &Arranged<O>) -> FxHashMap<BlockId, u32> {
-    let tabled = code.targets.iter().flat_map(|entry| entry.1.iter().copied());
-    let mut counts: FxHashMap<_, _> =
-        tabled.chain(code.call_sites.iter().map(|site| site.pad)).map(|block| (block, 2)).collect();
+fn count_jumps<O>(code: &Arranged<O>, blocks: usize) -> Vec<u32> {
+    let (mut counts, tabled) = (vec![0; blocks], code.targets.iter().flat_map(|entry| entry.1.iter().copied()));
+    tabled.chain(code.call_sites.iter().map(|site| site.pad)).for_each(|block| counts[block] = 2);
     for statement in &code.statements {
         if let Kind::Line(line) = &statement.kind {
-            for arg in &line.args {
-                if let Arg::Block(block) = *arg {
-                    *counts.entry(block).or_default() += 1;
-                }
-            }
+            line.args.iter().rev().map_while(|arg| arg.block()).for_each(|block| counts[block] += 1);
         }
     }
     counts
 }
 
-pub(crate) fn drop_repeated<O: Clone + PartialEq>(code: &mut Arranged<O>, effect: impl Fn(&O, &[Arg]) -> FlagEffect) {
-    let (jumps, mut on_entry) = (count_jumps(code), FxHashMap::<BlockId, Line<O>>::default());
-    let (mut known, mut falls_through) = (None::<Line<O>>, true);
-    code.statements.retain(|statement| {
+pub(crate) fn drop_repeated<O: PartialEq>(
+    code: &mut Arranged<O>,
+    blocks: usize,
+    effect: impl Fn(&O, &[Arg]) -> FlagEffect,
+) {
+    let (jumps, mut on_entry) = (count_jumps(code, blocks), vec![None::<&Line<O>>; blocks]);
+    let (mut known, mut falls_through, mut repeated) = (None::<&Line<O>>, true, Vec::new());
+    for (place, statement) in code.statements.iter().enumerate() {
         match &statement.kind {
-            Kind::Block(block) => match (jumps.get(block), std::mem::replace(&mut falls_through, true)) {
-                (None, true) => {}
-                (Some(1), false) => known = on_entry.remove(block),
+            &Kind::Block(block) => match (jumps[block], std::mem::replace(&mut falls_through, true)) {
+                (0, true) => {}
+                (1, false) => known = on_entry[block],
                 _ => known = None,
             },
             Kind::Line(line @ Line { action: Action::Do(opcode), args }) => {
-                let (before, effect) = (known.take(), effect(opcode, args));
+                let effect = effect(opcode, args);
                 falls_through = !matches!(effect, FlagEffect::Leaves);
-                known = match effect {
-                    FlagEffect::Compares if before.as_ref() == Some(line) => {
-                        known = before;
-                        return false;
-                    }
+                match effect {
+                    FlagEffect::Compares if known == Some(line) => repeated.push(place),
                     FlagEffect::Compares => {
-                        Some(line).filter(|_| !args.iter().any(|arg| matches!(arg, Arg::Memory(..)))).cloned()
+                        known = Some(line).filter(|_| !args.iter().any(|arg| matches!(arg, Arg::Memory(..))))
                     }
                     FlagEffect::Keeps(written) => {
-                        before.filter(|it| !registers(&it.args).any(|it| written.contains(it)))
+                        _ = known.take_if(|it| registers(&it.args).any(|it| written.contains(it)))
                     }
-                    FlagEffect::Leaves | FlagEffect::Loses => None,
-                };
-                if let (Some(compare), Some(&Arg::Block(target))) = (&known, args.last()) {
-                    on_entry.insert(target, compare.clone());
+                    FlagEffect::Leaves | FlagEffect::Loses => known = None,
+                }
+                if let Some(target) = args.last().and_then(|arg| arg.block()) {
+                    on_entry[target] = known;
                 }
             }
             Kind::Line(_) => (known, falls_through) = (None, true),
             _ => {}
         }
-        true
-    });
+    }
+    if !repeated.is_empty() {
+        let mut places = 0..;
+        code.statements.retain(|_| places.next().is_some_and(|place| repeated.binary_search(&place).is_err()));
+    }
 }

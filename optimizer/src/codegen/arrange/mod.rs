@@ -231,6 +231,9 @@ impl<I: Isa> Arranger<'_, I> {
         let (register, depth) =
             if is_there { frame.anchor() } else { (frame.stack.pointer, frame.stack.return_address_bytes()) };
         self.code.put(Kind::Unwinding(Unwinding::Top(register, depth)));
+        if frame.signs_return() {
+            self.code.put(Kind::Unwinding(Unwinding::SigningChanges));
+        }
         for (register, depth) in frame.saves() {
             self.code.put(Kind::Unwinding(if is_there {
                 Unwinding::Saved(register, -depth)

@@ -43,6 +43,8 @@ pub(crate) enum Unwinding {
     Saved(Reg, i32),
     /// It is in the register itself.
     Unsaved(Reg),
+    /// The return address has got its signature, or has lost it.
+    SigningChanges,
     /// All this holds again at the next `Resume`.
     Remember,
     Resume,

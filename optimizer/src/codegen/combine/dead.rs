@@ -33,7 +33,7 @@ pub(crate) fn remove(function: &mut Function, graph: &Graph) {
         }
     }
     for &id in &graph.order {
-        function.blocks[id].insts.retain(|&inst| stays[inst as usize]);
+        function.blocks[id].insts.retain(|&mut inst| stays[inst as usize]);
         if function.blocks[id].params.iter().all(|param| is_live[param.index()]) {
             continue;
         }

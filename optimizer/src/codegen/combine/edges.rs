@@ -5,7 +5,7 @@ use crate::codegen::low::{Exit, Function, Shape, Value};
 use crate::codegen::registers::{Room, Size};
 
 pub(crate) fn remove_needless(function: &mut Function) {
-    let mut ways_in = vec![0u32; function.blocks.len()];
+    let (mut ways_in, mut has_replaced) = (vec![0u32; function.blocks.len()], false);
     function.blocks.iter().flat_map(|block| &block.successors).for_each(|&to| ways_in[to] += 1);
     for from in 0..function.blocks.len() {
         // What arrives after a call must stay at the start of its own block.
@@ -25,11 +25,14 @@ pub(crate) fn remove_needless(function: &mut Function) {
                 let arg = function.current(arg);
                 let arg = if function.is_undefined(arg) { zero_like(function, param) } else { arg };
                 function.replace(param, arg);
+                has_replaced = true;
             }
             function.blocks[from].successors[index] = to;
         }
     }
-    (0..function.blocks.len()).for_each(|block| refresh_args(function, block));
+    if has_replaced {
+        (0..function.blocks.len()).for_each(|block| refresh_args(function, block));
+    }
 }
 
 fn zero_like(function: &mut Function, value: Value) -> Value {

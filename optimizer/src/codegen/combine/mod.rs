@@ -30,7 +30,9 @@ pub(crate) fn combine(function: &mut Function, target: &dyn Processor) -> Combin
     numbering::merge_equal(function, &graph);
     addresses::fold(function, &graph, target);
     dead::remove(function, &graph);
-    motion::hoist(function, &graph);
+    if graph.has_loops() {
+        motion::hoist(function, &graph);
+    }
     motion::sink(function, &graph);
     schedule::start_loads_early(function, &graph, target.load_distance());
     let framed = wrapping::plan(function, &mut graph);

@@ -2,7 +2,9 @@
 
 use ir_syntax::ir::BinaryOp;
 
-use crate::codegen::low::{Block, BlockId, Definition, Effect, Exit, Function, Graph, Inst, InstId, Op, PackedOp};
+use crate::codegen::low::{
+    Block, BlockId, Definition, Effect, Exit, Function, Graph, Inst, InstId, Insts, Op, PackedOp,
+};
 
 /// A move must save at least this share of the runs.
 const WORTHWHILE: f32 = 0.95;
@@ -19,7 +21,7 @@ pub(crate) fn hoist(function: &mut Function, graph: &Graph) {
     for &block in &graph.order {
         function.blocks[block].params.iter().for_each(|param| homes[param.index()] = block);
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
-        insts.retain(|&id| {
+        insts.retain(|&mut id| {
             let inst = function.inst(id);
             let (mut best, may_move) =
                 (block, inst.effect == Effect::None && !is_compare(inst.op) && !is_nearly_free(function, inst));
@@ -67,7 +69,7 @@ pub(crate) fn sink(function: &mut Function, graph: &Graph) {
     };
     let has_effects: Vec<bool> = function.blocks.iter().map(acts).collect();
     let (mut needs, mut arrivals) =
-        (vec![Need::Nowhere; function.value_count()], vec![Vec::<InstId>::new(); function.blocks.len()]);
+        (vec![Need::Nowhere; function.value_count()], vec![Insts::new(); function.blocks.len()]);
     for &block in graph.order.iter().rev() {
         function.blocks[block].args.iter().for_each(|arg| needs[arg.index()] = join(graph, needs[arg.index()], block));
         let mut is_overtaken = matches!(function.blocks[block].exit, Exit::Call { .. });
@@ -133,7 +135,7 @@ fn is_quiet_way(graph: &Graph, has_effects: &[bool], from: BlockId, to: BlockId)
 }
 
 /// Puts the step of a loop's variable just before its first use, so that the old value has died by then.
-fn delay_steps(function: &Function, insts: &mut Vec<InstId>) {
+fn delay_steps(function: &Function, insts: &mut Insts) {
     /// So many may be waiting at once.
     const MOST: usize = 16;
     let is_step = |inst: &Inst| {

@@ -31,7 +31,7 @@ pub(crate) fn merge_equal(function: &mut Function, graph: &Graph) {
     }
     for &block in &graph.order {
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
-        insts.retain(|&id| function.inst(id).results().all(|result| function.current(result) == result));
+        insts.retain(|&mut id| function.inst(id).results().all(|result| function.current(result) == result));
         function.blocks[block].insts = insts;
         refresh_args(function, block);
     }

@@ -27,24 +27,26 @@ fn needs_frame(function: &Function, block: &Block) -> bool {
 /// up only at the start of a block that no framed block leads to.
 pub(crate) fn framed_blocks(function: &Function, graph: &Graph, mut framed: Vec<bool>) -> Vec<bool> {
     let mut pending: Vec<BlockId> = graph.order.iter().copied().filter(|&block| framed[block]).collect();
-    if function.needs.is_always_framed {
+    if function.needs.is_always_framed || framed[0] {
         return vec![true; framed.len()];
     }
     let mut is_entered = vec![false; framed.len()];
     let mut open_ways: Vec<usize> = function.blocks.iter().map(|block| block.successors.len()).collect();
+    // `plan` cuts some edges for a trial, and the graph does not know.
+    let predecessors = |block| graph.predecessors(block).filter(|&from| !function.blocks[from].successors.is_empty());
+    let mut joining: Vec<BlockId> = Vec::new();
     while let Some(block) = pending.pop() {
-        let mut joining: Vec<BlockId> = Vec::new();
         for &next in &function.blocks[block].successors {
             if !std::mem::replace(&mut is_entered[next], true) {
-                joining.extend(graph.predecessors(next).chain([next]));
+                joining.extend(predecessors(next).chain([next]));
             }
         }
         // Where all ways on need it, it might as well be set up once.
-        for from in graph.predecessors(block) {
+        for from in predecessors(block) {
             open_ways[from] -= 1;
             joining.extend((open_ways[from] == 0).then_some(from));
         }
-        pending.extend(joining.into_iter().filter(|&block| !std::mem::replace(&mut framed[block], true)));
+        pending.extend(joining.drain(..).filter(|&block| !std::mem::replace(&mut framed[block], true)));
     }
     let starts = graph.order.iter().filter(|&&block| framed[block] && !is_entered[block]);
     let (count, frequency) =
@@ -58,6 +60,9 @@ fn only_returns(block: &Block) -> bool {
 
 /// Gives the blocks that are expected to need the frame. A path that has done without it gets a return of its own.
 pub(crate) fn plan(function: &mut Function, graph: &mut Graph) -> Vec<bool> {
+    if function.needs.is_always_framed || needs_frame(function, &function.blocks[0]) {
+        return vec![true; function.blocks.len()];
+    }
     let needing: Vec<bool> = function.blocks.iter().map(|block| needs_frame(function, block)).collect();
     let leads_out = |block: &BlockId| {
         let block = &function.blocks[*block];
@@ -66,12 +71,12 @@ pub(crate) fn plan(function: &mut Function, graph: &mut Graph) -> Vec<bool> {
             && !needing[block.successors[0]]
     };
     let leaving: Vec<BlockId> = graph.order.iter().copied().filter(leads_out).collect();
-    if needing[0] || leaving.is_empty() || !graph.order.iter().any(|&block| needing[block]) {
+    if leaving.is_empty() || !graph.order.iter().any(|&block| needing[block]) {
         return framed_blocks(function, graph, needing);
     }
     // Try it as if each of those returned by itself.
     let targets: Vec<_> = leaving.iter().map(|&block| std::mem::take(&mut function.blocks[block].successors)).collect();
-    let mut framed = framed_blocks(function, &Graph::new(function), needing.clone());
+    let mut framed = framed_blocks(function, graph, needing);
     let mut is_shared = vec![false; framed.len()];
     for (&block, target) in leaving.iter().zip(targets) {
         is_shared[target[0]] |= framed[block];
@@ -80,15 +85,19 @@ pub(crate) fn plan(function: &mut Function, graph: &mut Graph) -> Vec<bool> {
     if framed[0] {
         return framed;
     }
+    let mut has_changed = false;
     for block in leaving {
         let target = function.blocks[block].successors[0];
         framed[target] |= is_shared[target];
         if is_shared[target] && !framed[block] {
             return_early(function, block, target);
+            has_changed = true;
         }
     }
-    framed.resize(function.blocks.len(), false);
-    *graph = Graph::new(function);
+    if has_changed {
+        framed.resize(function.blocks.len(), false);
+        *graph = Graph::new(function);
+    }
     framed
 }
 

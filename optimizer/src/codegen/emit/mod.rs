@@ -105,6 +105,8 @@ fn shown(pooled: &Pooled) -> String {
     let quads =
         (0..pooled.size.bytes() as usize / 8).rev().map(|index| format!("{:016x}", pooled.lane(Size::Quad, index)));
     match pooled.size {
+        // Far likelier a `half` than so small a `float`.
+        Size::Long if pooled.lane(Size::Word, 1) == 0 => format!("{:#06x}", pooled.lane(Size::Word, 0)),
         Size::Long => format!("{:?}", f32::from_bits(pooled.lane(Size::Long, 0) as u32)),
         Size::Quad => format!("{:?}", f64::from_bits(pooled.lane(Size::Quad, 0))),
         _ => format!("0x{}", quads.collect::<Vec<_>>().join("_")),
@@ -242,6 +244,7 @@ impl<I: Isa> Emitter<'_, I> {
                 self.directives(format_args!("{label}:\n"));
             }
             Kind::ColdPart => {}
+            Kind::Unwinding(Unwinding::SigningChanges) => self.directives(format_args!("\t.cfi_negate_ra_state\n")),
             Kind::Unwinding(Unwinding::Remember) => self.directives(format_args!("\t.cfi_remember_state\n")),
             Kind::Unwinding(Unwinding::Resume) => self.directives(format_args!("\t.cfi_restore_state\n")),
             Kind::AlignLoop => self.directives(format_args!("{}", I::LOOP_ALIGNMENT)),
@@ -297,12 +300,15 @@ impl<I: Isa> Emitter<'_, I> {
             _ => self.source.unwrap_or(0).to_string(),
         };
         let text = with_own_comments(&pieces.iter().map(spell).collect::<String>(), self.unit.platform.comment());
+        let [before, after] = self.input.isa.around_assembly(self.unit, &self.function);
+        self.directives(format_args!("{before}"));
         self.in_syntax(*syntax, |emitter| {
             for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
                 emitter.listing.text.extend(["\t", line]);
                 emitter.end_line(None);
             }
         });
+        self.directives(format_args!("{after}"));
     }
 
     /// Gives each `blockaddress` its value. It needs one even if no `indirectbr` leads there.

@@ -7,7 +7,6 @@ use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Callee, Constant, Op, SymbolId, SystemOp, Transfer, Value};
 use crate::codegen::object::relative::Anchor;
 use crate::codegen::object::symbols::{is_near, least_alignment};
-use crate::codegen::platform::Platform;
 use crate::codegen::registers::{Room, Size};
 
 pub(crate) fn of_anchor(cx: &mut Lowering<'_>, anchor: Anchor) -> Result<Value> {
@@ -31,11 +30,10 @@ pub(crate) fn library_symbol(cx: &mut Lowering<'_>, name: &str) -> SymbolId {
     cx.code.symbol([cx.unit.format.prefixes().symbol, name].concat())
 }
 
-/// A library may be opened after the threads have started, so its variables have no fixed place among theirs. On
-/// Apple's systems no variable has.
+/// A library may be opened after the threads have started, so its variables have no fixed place among theirs.
 fn thread_local(cx: &mut Lowering<'_>, symbol: SymbolId, model: ThreadLocal) -> Value {
     let is_dynamic = matches!(model, ThreadLocal::GeneralDynamic | ThreadLocal::LocalDynamic) && !cx.unit.is_executable;
-    if is_dynamic || cx.unit.platform == Platform::ArmApple {
+    if is_dynamic || cx.unit.platform.always_looks_up_thread_locals() {
         let convention = cx.own.standard;
         let (results, clobbers) = (vec![convention.int_results[0]], cx.target.rules().all() - convention.preserved);
         let call = cx.code.transfer(Transfer {

@@ -5,7 +5,7 @@ use ir_syntax::meaning::{Extreme, Intrinsic, Order};
 
 use super::{Lowering, Term, control, memory};
 use crate::codegen::error::{Result, unsupported};
-use crate::codegen::low::{Op, Value, Values};
+use crate::codegen::low::{Access, Op, Value, Values};
 use crate::codegen::registers::{Room, Size};
 
 /// The size of an access that the processor makes atomically.
@@ -63,8 +63,15 @@ fn compare_exchange(cx: &mut Lowering<'_>, size: Size, address: Value, expected:
     cx.code.emit(Op::CompareExchange(size), &[&[address], expected, new].concat(), vec![Room::Int; new.len() + 1])
 }
 
-/// An atomic load of 16 bytes: replacing zero by zero changes nothing.
+/// An atomic load of 16 bytes. Where no instruction does that, replacing zero by zero changes nothing.
 pub(crate) fn load_pair(cx: &mut Lowering<'_>, address: Value, ty: Type) -> Result<Term> {
+    let whole = Op::Load(Access { ordering: Some(ir::Ordering::SeqCst), ..Access::plain(Size::Vector) });
+    if cx.target.has(whole) {
+        let bits = cx.code.value(whole, &[address], Room::Vector);
+        cx.code.pin_last();
+        let quad = cx.single(Type::float(ir::FloatKind::Fp128), bits);
+        return cx.bitcast(quad, ty);
+    }
     let zero = [cx.code.constant(0); 2];
     let old = compare_exchange(cx, Size::Vector, address, &zero, &zero);
     let old = cx.term(Type::I128, old[..2].into());

@@ -9,7 +9,6 @@ use crate::codegen::error::{Result, unsupported};
 use crate::codegen::frame::STACK_ALIGN;
 use crate::codegen::low::{Area, Callee, Exit, Op, Transfer, Value, Values};
 use crate::codegen::object::symbols::{code_symbol, is_copied, is_near, symbol};
-use crate::codegen::platform::Platform;
 use crate::codegen::registers::{Class, Reg, RegSet, Room, Size};
 use crate::codegen::requests;
 use crate::codegen::scalar::{Leaf, Packing, Scalar};
@@ -118,6 +117,8 @@ pub(crate) fn hidden_result(convention: &Convention) -> Passing {
     Passing { struct_return: true, dedicated, ..Passing::default() }
 }
 
+pub(crate) type Places = SmallVec<[(Location, Room); 2]>;
+
 /// One for each register of the next argument.
 pub(crate) fn locations(
     cx: &Lowering<'_>,
@@ -125,10 +126,10 @@ pub(crate) fn locations(
     used: &mut Arguments,
     ty: Type,
     passing: Passing,
-) -> Result<Vec<(Location, Room)>> {
+) -> Result<Places> {
     if let Some(register) = passing.dedicated {
         return if ty.is_ptr() || ty == Type::I64 {
-            Ok(vec![(Location::Register(register), Room::Int)])
+            Ok(Places::from_elem((Location::Register(register), Room::Int), 1))
         } else {
             unsupported("an argument with a register of its own that is no pointer")
         };
@@ -168,21 +169,26 @@ pub(crate) fn needs_wider_register(cx: &Lowering<'_>, ty: Type) -> bool {
     !ty.is_int() && !ty.is_ptr() && cx.shapes.leaves(ty).is_ok_and(|leaves| leaves.iter().any(is_wider))
 }
 
-/// The ABI says nothing of vectors with odd lanes or lengths, alone or in an aggregate.
+/// Whether each vector in a type, with its length, passes a test.
+pub(crate) fn all_vectors(cx: &Lowering<'_>, ty: Type, holds: impl Fn(Type, u32) -> bool) -> bool {
+    let mut pending = Vec::from_iter((!ty.is_int() && !ty.is_ptr() && cx.shapes.leaves(ty).is_ok()).then_some(ty));
+    while let Some(part) = pending.pop() {
+        match cx.types.resolve(part) {
+            TypeKind::Vector { len, .. } if !holds(part, len) => return false,
+            TypeKind::Array { len: 1.., element } => pending.push(element),
+            _ => pending.extend(cx.types.fields(part).unwrap_or_default()),
+        }
+    }
+    true
+}
+
+/// The ABI says nothing of vectors with odd lanes or lengths.
 fn is_passed_as_by_llvm(cx: &Lowering<'_>, ty: Type) -> bool {
     let is_usual = |vector: Type, len: u32| {
         let packs = |packing: Packing| !packing.is_mask && (packing.registers() == 1 || len.is_power_of_two());
         (len == 1 || cx.shapes.packing(vector).is_some_and(packs)) && cx.target.passes_as_usual(cx.types, vector)
     };
-    let mut pending = Vec::from_iter(cx.shapes.leaves(ty).is_ok().then_some(ty));
-    while let Some(part) = pending.pop() {
-        match cx.types.resolve(part) {
-            TypeKind::Vector { len, .. } if !is_usual(part, len) => return false,
-            TypeKind::Array { len: 1.., element } => pending.push(element),
-            _ => pending.extend(cx.types.fields(part).unwrap_or_default()),
-        }
-    }
-    !needs_wider_register(cx, ty)
+    all_vectors(cx, ty, is_usual) && !needs_wider_register(cx, ty)
 }
 
 /// What the attributes of a call and of its callee say about each argument.
@@ -206,7 +212,7 @@ fn site(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<Site> {
     let keeps_registers = requests::check_call(cx.unit, info, global.map(|global| global.attributes))?;
     if global.is_none_or(|callee| callee.is_declaration()) {
         let mut types = values.iter().map(|&value| function.ty(value)).chain([function.ty(inst)]);
-        if let Some(ty) = types.find(|&ty| !ty.is_ptr() && !ty.is_int() && !is_passed_as_by_llvm(cx, ty)) {
+        if let Some(ty) = types.find(|&ty| ty != Type::VOID && !is_passed_as_by_llvm(cx, ty)) {
             return unsupported(format!("`{}` in a call that may leave the module", cx.context.show_type(ty)));
         }
     }
@@ -282,9 +288,8 @@ fn place_arguments(
     let (mut used, mut fixed, mut align) = (Arguments::default(), forwarded.to_vec(), 0);
     let mut transfer = Transfer { callee: site.callee, ..Transfer::default() };
     for &(mut term, passing) in &site.arguments {
-        // As C would have done, and as Apple's callee expects of every float.
         let is_short = cx.ty(term).float_kind().is_some_and(|kind| kind.bits() < 64);
-        if passing.is_unnamed && is_short && cx.unit.platform == Platform::ArmApple {
+        if passing.is_unnamed && is_short && cx.unit.platform.widens_unnamed_floats() {
             term = cx.converted(CastOp::FpExt, term, Type::DOUBLE)?;
         }
         if let Some((size, own_align)) = passing.by_value {

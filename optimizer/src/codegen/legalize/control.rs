@@ -66,7 +66,7 @@ pub(crate) fn declare_blocks(cx: &mut Lowering<'_>) -> Result<Vec<Block>> {
             let low = &mut cx.code.function;
             let rooms = cx.shapes.rooms(function.ty(inst))?.into_iter();
             let params: Values = rooms.map(|room| low.add_value(Definition::Param, room)).collect();
-            low.blocks[id].params.extend(&params);
+            low.blocks[id].params.extend_from_slice(&params);
             let term = cx.term(function.ty(inst), params);
             cx.terms.define(inst, term);
         }
@@ -340,7 +340,7 @@ fn finish_dispatch(cx: &mut Lowering<'_>) -> Result<()> {
         let (successor, low) = (cx.flow.first_blocks[target], &mut cx.code.function);
         let passed = low.blocks[successor].params.clone().into_iter();
         let passed: Values = passed.map(|param| low.add_value(Definition::Param, low.room(param))).collect();
-        low.blocks[block].params.extend(&passed);
+        low.blocks[block].params.extend_from_slice(&passed);
         edges.push(edge_to(cx, successor, share, &passed)?);
     }
     cx.code.end(Exit::Indirect(targets), &[cx.code.function.blocks[block].params[0]], &edges);

@@ -10,7 +10,7 @@ use crate::codegen::low::{Area, Exit, Inst, Op, Transfer, Value, Values};
 use crate::codegen::registers::{Class, Reg, RegSet, Room, Size};
 use crate::codegen::requests::{FramePointer, Requests};
 use crate::codegen::target::Processor;
-use crate::codegen::unit::Unit;
+use crate::codegen::unit::{Signing, Unit};
 
 /// What the code of a function needs to know about the function itself.
 pub(crate) struct Own {
@@ -70,18 +70,29 @@ impl Own {
 
 /// How a parameter comes.
 enum Arrival {
-    Parts(Vec<(Location, Room)>),
+    Parts(calls::Places),
     /// As a copy at this place among the caller's arguments.
     Copy(i32),
+}
+
+/// Refuses what another module's code would pass in other registers than ours.
+fn check_vectors(cx: &Lowering<'_>) -> Result<()> {
+    let (function, is_local) = (cx.function, cx.function.header().linkage.is_local());
+    for ty in function.params().iter().map(|param| param.ty).chain([function.result_type()]) {
+        let is_odd = !calls::all_vectors(cx, ty, |vector, _| cx.target.passes_as_usual(cx.types, vector));
+        let needs_wider = !is_local && calls::needs_wider_register(cx, ty);
+        if needs_wider || is_odd && (!is_local || cx.unit.is_address_taken(function.name())) {
+            let (shown, cause) = (cx.context.show_type(ty), if needs_wider { " with AVX-512" } else { "" });
+            return unsupported(format!("passing `{shown}` to or from another module{cause}"));
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
     let (function, convention) = (cx.function, cx.own.convention);
     let (header, mut named) = (function.header(), Arguments::default());
-    let mut types = function.params().iter().map(|param| param.ty).chain([function.result_type()]);
-    if let Some(ty) = types.find(|&ty| !header.linkage.is_local() && calls::needs_wider_register(cx, ty)) {
-        return unsupported(format!("passing `{}` to or from another module with AVX-512", cx.context.show_type(ty)));
-    }
+    check_vectors(cx)?;
     let mut params = Vec::new();
     if calls::result_places(cx, convention, function.result_type())?.is_none() {
         params.push((Type::PTR, calls::hidden_result(convention)));
@@ -116,6 +127,11 @@ pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
         fixed.extend(floats.map(|&register| (register, Room::Vector)));
         fixed.extend(convention.float_count.map(|register| (register, Room::Int)));
     }
+    // A thunk cannot know whether its callee takes the address for a result.
+    let is_open = |&register: &Reg| forwards && fixed.iter().all(|entry| entry.0 != register);
+    let (saved, result_register) =
+        (fixed.len() - in_registers, calls::hidden_result(convention).dedicated.filter(is_open));
+    fixed.extend(result_register.map(|register| (register, Room::Int)));
     let transfer =
         cx.code.transfer(Transfer { results: fixed.iter().map(|entry| entry.0).collect(), ..Transfer::default() });
     let arrived = cx.code.emit(Op::Arrive(transfer), &[], fixed.iter().map(|entry| entry.1));
@@ -125,7 +141,7 @@ pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
         stack::place_guard(cx)?;
     }
     if starts_list {
-        cx.own.save_area = Some(cx.target.save_unnamed(cx, &unnamed)?);
+        cx.own.save_area = Some(cx.target.save_unnamed(cx, &unnamed[..saved])?);
     }
     cx.own.forwarded = if forwards { unnamed } else { Vec::new() };
 
@@ -175,12 +191,14 @@ pub(crate) fn settle_frame(cx: &mut Lowering<'_>) -> Result<()> {
     if needs.moves_stack && needs.realignment.is_some() {
         return unsupported("a dynamic `alloca` in a function that must align its stack anew");
     }
-    let is_wanted = requests.frame_pointer == FramePointer::Always
-        || requests.frame_pointer == FramePointer::WithCalls && needs.uses_stack_below;
+    needs.signs_return = requests.signing != Signing::Never && cx.target.stack().link.is_some();
+    let is_always_wanted =
+        requests.frame_pointer == FramePointer::Always || needs.signs_return && requests.signing == Signing::Always;
+    let is_wanted = is_always_wanted || requests.frame_pointer == FramePointer::WithCalls && needs.uses_stack_below;
     needs.is_naked = cx.module.has_attribute(cx.function.header().attributes, AttributeKind::Naked);
     needs.has_frame_pointer =
         !needs.is_naked && (needs.has_frame_pointer || is_wanted || needs.moves_stack || needs.realignment.is_some());
-    needs.is_always_framed = requests.frame_pointer == FramePointer::Always
+    needs.is_always_framed = is_always_wanted
         || needs.moves_stack
         || needs.realignment.is_some()
         || needs.is_naked

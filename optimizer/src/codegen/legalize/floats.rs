@@ -6,7 +6,6 @@ use super::terms::power_of_two;
 use super::{Lowering, Term, calls, formats};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{self, ExtendedOp, FloatOp, PackedOp, Shape, Value};
-use crate::codegen::platform::Platform;
 use crate::codegen::registers::{Room, Size};
 use crate::codegen::scalar::Scalar;
 
@@ -88,18 +87,14 @@ pub(crate) fn as_extreme(cx: &mut Lowering<'_>, condition: Value, yes: Value, no
 
 /// Calls the C library's function for the first argument's type, such as `sinf` for `sin`.
 pub(crate) fn math_call(cx: &mut Lowering<'_>, name: &str, ty: Type, arguments: &[Term]) -> Result<Term> {
-    let suffix = match cx.ty(arguments[0]).float_kind() {
-        Some(FloatKind::Float) => "f",
-        Some(FloatKind::Double) => "",
-        Some(FloatKind::X86Fp80) => "l",
-        Some(FloatKind::Fp128) if cx.unit.platform == Platform::ArmLinux => "l",
-        Some(FloatKind::Fp128) => "f128",
-        Some(FloatKind::Half | FloatKind::BFloat) => {
-            return formats::promoted(cx, Type::FLOAT, ty, arguments, |cx, ty, wider| math_call(cx, name, ty, wider));
-        }
-        _ => return unsupported(format!("`{name}` of `{}`", cx.context.show_type(cx.ty(arguments[0])))),
-    };
-    calls::library(cx, &format!("{name}{suffix}"), ty, arguments)
+    let format = format(cx, arguments[0])?;
+    if format.bits() == 16 {
+        return formats::promoted(cx, Type::FLOAT, ty, arguments, |cx, ty, wider| math_call(cx, name, ty, wider));
+    }
+    match cx.unit.platform.math_function(name, format) {
+        Some(function) => calls::library(cx, &function, ty, arguments),
+        None => unsupported(format!("`{name}` of `{}`", cx.context.show_type(cx.ty(arguments[0])))),
+    }
 }
 
 fn bitwise(cx: &mut Lowering<'_>, op: BinaryOp, left: Term, right: Term) -> Result<Term> {

@@ -6,8 +6,8 @@ use ir_syntax::meaning::{Entry, Extreme, Intrinsic, Order, Plain, Sign};
 use super::{Lowering, Term, bits, calls, constants, exceptions, float_intrinsics, floats, memory, stack, vectors};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Count, FloatOp, Op, SystemOp};
-use crate::codegen::platform::Platform;
 use crate::codegen::registers::Room;
+use crate::codegen::unit::Signing;
 use crate::target::setting;
 
 fn greater(sign: Sign) -> IntPredicate {
@@ -166,7 +166,7 @@ fn system(cx: &mut Lowering<'_>, intrinsic: Intrinsic, ty: Type, arguments: &[Te
             None => return Ok(None),
         },
         (VaCopy, [_, _]) => memory::copy_inline(cx, values[0], values[1], cx.target.va_list_bytes(), false),
-        (ClearCache, &[_, _]) if cx.unit.platform != Platform::X86Linux => {
+        (ClearCache, &[_, _]) if !cx.unit.platform.has_coherent_code() => {
             calls::library(cx, "__clear_cache", Type::VOID, arguments)?;
         }
         (ClearCache, _) => {}
@@ -203,6 +203,9 @@ fn system_value(cx: &mut Lowering<'_>, intrinsic: Intrinsic, ty: Type, arguments
         (FrameAddress, _) => {
             cx.code.function.needs.has_frame_pointer = true;
             read(cx, SystemOp::FramePointer)
+        }
+        (ReturnAddress, _) if cx.own.requests.signing != Signing::Never => {
+            return unsupported("reading a return address that is signed");
         }
         (ReturnAddress, _) => {
             // Only then has a link register a fixed place.

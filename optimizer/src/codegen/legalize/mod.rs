@@ -83,7 +83,7 @@ pub(crate) fn legalize<'a>(
         context: module.context(),
         function,
         target,
-        shapes: Shapes { types, widest: target.vector_size() },
+        shapes: Shapes { types, widest: target.vector_size(), packs_one_lane: target.packs_one_lane() },
         code: Builder::default(),
         terms: Terms::new(function),
         own: own.map_err(|error| (None, error))?,

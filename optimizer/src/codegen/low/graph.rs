@@ -50,6 +50,10 @@ impl Graph {
         self.dominators.immediate(Block::new(block)).map(Block::index)
     }
 
+    pub(crate) fn has_loops(&self) -> bool {
+        self.loops.innermost_first().next().is_some()
+    }
+
     /// The header of the innermost loop around a block.
     pub(crate) fn header(&self, block: BlockId) -> Option<BlockId> {
         self.loops.innermost(Block::new(block)).map(|id| self.loops.header(id).index())

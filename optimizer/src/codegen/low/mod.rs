@@ -24,6 +24,7 @@ pub(crate) type BlockId = usize;
 pub(crate) type InstId = u32;
 /// An index into [`Function::symbols`].
 pub(crate) type SymbolId = u32;
+pub(crate) type Insts = SmallVec<[InstId; 8]>;
 pub(crate) type Values = SmallVec<[Value; 4]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -156,8 +157,8 @@ pub(crate) enum Exit {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Block {
-    pub(crate) params: Vec<Value>,
-    pub(crate) insts: Vec<InstId>,
+    pub(crate) params: Values,
+    pub(crate) insts: Insts,
     pub(crate) exit: Exit,
     pub(crate) args: Values,
     /// Where there are several, each has no other predecessor.
@@ -263,6 +264,8 @@ pub(crate) struct Needs {
     pub(crate) is_naked: bool,
     /// Indirect jumps and calls may land only on a mark.
     pub(crate) marks_landings: bool,
+    /// The return address is signed while it is saved.
+    pub(crate) signs_return: bool,
     /// The registers that the caller finds unchanged.
     pub(crate) preserved: RegSet,
 }

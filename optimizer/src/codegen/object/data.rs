@@ -28,8 +28,8 @@ pub(crate) fn module_data(unit: &Unit<'_>, default_syntax: &str) -> Vec<Result<S
 }
 
 /// The lines of `module asm` are one text, in which a section or a macro lasts beyond its line. It goes before the
-/// functions, whose inline assembly may use those macros.
-pub(crate) fn module_assembly(module: &Module, default_syntax: &str) -> Result<String, Diagnostic> {
+/// functions, whose inline assembly may use those macros. `defaults` undoes what it may have told the assembler.
+pub(crate) fn module_assembly(module: &Module, defaults: &str) -> Result<String, Diagnostic> {
     let mut text = String::new();
     for entity in module.entities() {
         let EntityKind::ModuleAsm(lines) = &entity.kind else { continue };
@@ -39,7 +39,7 @@ pub(crate) fn module_assembly(module: &Module, default_syntax: &str) -> Result<S
             text.extend([str::from_utf8(&module.context()[line]).map_err(not_text)?, "\n"]);
         }
     }
-    Ok(if text.is_empty() { text } else { text + default_syntax })
+    Ok(if text.is_empty() { text } else { text + defaults })
 }
 
 struct Data<'m> {
@@ -55,6 +55,9 @@ impl Data<'_> {
             b"llvm.global_ctors" => return initializer.map_or(Ok(()), |list| self.constructors(list, false)),
             b"llvm.global_dtors" => return initializer.map_or(Ok(()), |list| self.constructors(list, true)),
             _ if self.module.context().is_reserved(global.name) => return Ok(()),
+            _ if global.section.is_some_and(|section| self.module.context()[section] == *b"llvm.metadata") => {
+                return Ok(());
+            }
             _ if !is_emitted(global)
                 && global.linkage != Linkage::ExternWeak
                 && global.visibility == Visibility::Default =>
@@ -70,6 +73,10 @@ impl Data<'_> {
         };
         if global.variable().is_some_and(|variable| variable.options.iter().any(is_far)) {
             return unsupported("a variable with a `code_model` of its own");
+        }
+        let is_tagged = |option: &Symbol| self.module.context()[*option] == *b"sanitize_memtag";
+        if global.variable().is_some_and(|variable| variable.options.iter().any(is_tagged)) {
+            return unsupported("a variable with `sanitize_memtag`");
         }
         let is_set = |key: &&&str| setting(self.module, global.attributes, key).is_some();
         if let Some(key) = ["bss-section", "data-section", "rodata-section", "relro-section"].iter().find(is_set) {

@@ -129,18 +129,18 @@ impl Format for Elf {
     }
 
     /// The code needs no executable stack, and says which protections of control flow it supports.
-    fn ending(&self, unit: &Unit<'_>) -> String {
+    fn ending(&self, unit: &Unit<'_>) -> Result<String> {
         let (features, bits) = match unit.platform {
             Platform::X86Linux => {
                 (0xC000_0002_u32, u8::from(unit.marks_landings) | u8::from(unit.keeps_shadow_stack) << 1)
             }
-            _ => (0xC000_0000, u8::from(unit.marks_landings)),
+            _ => (0xC000_0000, u8::from(unit.marks_landings) | u8::from(unit.number("sign-return-address") != 0) << 1),
         };
         let mut text = String::new();
         if bits != 0 {
             text += "\t.section .note.gnu.property,\"a\",@note\n\t.balign 8\n\t.long 4, 16, 5\n\t.asciz \"GNU\"\n";
             text += &format!("\t.long {features:#x}, 4, {bits}, 0\n");
         }
-        text + "\t.section .note.GNU-stack,\"\",@progbits\n"
+        Ok(text + "\t.section .note.GNU-stack,\"\",@progbits\n")
     }
 }

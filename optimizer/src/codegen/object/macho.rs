@@ -3,9 +3,9 @@
 //! The linker cuts each section at its symbols, and keeps or drops each piece alone. That stands in for comdats. A label
 //! that starts with `L` makes no cut, and one with `l` does.
 
-use ir_syntax::ir::{Global, Linkage, Visibility};
+use ir_syntax::ir::{Global, Linkage, Node, Visibility};
 
-use super::symbols::{is_common, is_emitted, is_weak, suffixed};
+use super::symbols::{is_common, is_emitted, is_weak, string_literal, suffixed};
 use super::{Constructor, Contents, Format, Owner, Prefixes, RELATIVE_INDIRECT, SymbolKind, Variable};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::unit::Unit;
@@ -32,6 +32,38 @@ fn stated_section(text: &[u8]) -> Result<&str> {
             unsupported(format!("the section \"{}\": Mach-O wants a name like \"__DATA,__data\"", text.escape_ascii()))
         }
     }
+}
+
+/// Swift and clang's modules name the libraries that they need this way.
+fn linker_options(unit: &Unit<'_>) -> String {
+    let module = unit.module;
+    let line = |option: &Node| {
+        let words: Vec<_> =
+            option.elements().filter_map(|word| module.context().metadata_text(word)).map(string_literal).collect();
+        (!words.is_empty()).then(|| format!("\t.linker_option {}\n", words.join(", ")))
+    };
+    module.named_metadata("llvm.linker.options").filter_map(|option| line(module.node(option)?)).collect()
+}
+
+/// The record by which the runtime knows that a file has classes and selectors.
+fn objective_c_image(unit: &Unit<'_>) -> Result<String> {
+    /// The module flags that make up its second word, each with its place there.
+    const FLAGS: [(&str, u32); 8] = [
+        ("Objective-C Garbage Collection", 0),
+        ("Objective-C GC Only", 0),
+        ("Objective-C Is Simulated", 0),
+        ("Objective-C Class Properties", 0),
+        ("Objective-C Image Swift Version", 0),
+        ("Swift ABI Version", 8),
+        ("Swift Minor Version", 16),
+        ("Swift Major Version", 24),
+    ];
+    let stated =
+        unit.module.flag("Objective-C Image Info Section").and_then(|it| unit.module.context().metadata_text(it));
+    let Some(section) = stated.map(stated_section).transpose()? else { return Ok(String::new()) };
+    let flags = FLAGS.iter().fold(0, |flags, &(name, place)| flags | (unit.number(name) as u32) << place);
+    let version = unit.number("Objective-C Image Info Version") as u32;
+    Ok(format!("\t.section {section}\nL_OBJC_IMAGE_INFO:\n\t.long {version}, {flags}\n"))
 }
 
 impl Format for MachO {
@@ -119,7 +151,7 @@ impl Format for MachO {
         format!("\t.cfi_personality {RELATIVE_INDIRECT}, {symbol}\n\t.cfi_lsda {RELATIVE}, {handlers}\n")
     }
 
-    fn ending(&self, _: &Unit<'_>) -> String {
-        "\t.subsections_via_symbols\n".to_owned()
+    fn ending(&self, unit: &Unit<'_>) -> Result<String> {
+        Ok([linker_options(unit), objective_c_image(unit)?, "\t.subsections_via_symbols\n".to_owned()].concat())
     }
 }

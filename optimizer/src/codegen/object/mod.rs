@@ -119,7 +119,7 @@ pub(crate) trait Format: Sync {
     fn personality(&self, symbol: &str, pointer: &str, handlers: &str) -> String;
 
     /// What ends a file.
-    fn ending(&self, unit: &Unit<'_>) -> String;
+    fn ending(&self, unit: &Unit<'_>) -> Result<String>;
 }
 
 /// DWARF's encoding for a 4-byte distance from a field to a pointer to the value.

@@ -46,6 +46,10 @@ impl Dialect for Constraints {
         letters.contains(['m', 'o', 'V', 'g', 'X'])
     }
 
+    fn allows_symbol(&self, letters: &str) -> bool {
+        letters.contains(['i', 's', 'X'])
+    }
+
     fn immediate(&self, letter: char, signed: i64, unsigned: i64, has_register: bool) -> Option<i64> {
         let up_to = |most: i64| (0..=most).contains(&unsigned).then_some(unsigned);
         match letter {

@@ -86,10 +86,15 @@ impl Processor for X86 {
         if self.has_avx() { Size::Wide } else { Size::Vector }
     }
 
+    fn packs_one_lane(&self) -> bool {
+        false
+    }
+
     fn has(&self, op: Op) -> bool {
         match op {
             Op::Count { what: Count::Ones, .. } => self.may_use(Extensions::POPCNT),
             Op::BitReverse(_) => false,
+            Op::Load(Access { size: Size::Vector, ordering: Some(_), .. }) => self.has_avx(),
             Op::IntToFloat { signed, .. } | Op::FloatToInt { signed, .. } => signed,
             Op::ResizeFloat { from, to } => from.min(to) >= Size::Long,
             Op::Exchange { op, .. } => op.is_none_or(|op| op == BinaryOp::Add),
@@ -218,9 +223,10 @@ impl Isa for X86 {
         code.line(Opcode::Endbr64, &[]);
     }
 
-    fn improve(&self, code: &mut Arranged<Mnemonic>, _: &low::Function) {
+    fn improve(&self, code: &mut Arranged<Mnemonic>, low: &low::Function) {
         peephole::improve(&mut code.statements);
-        compares::drop_repeated(code, peephole::flag_effect);
+        // Until this, no block starts with the flags in use.
+        compares::drop_repeated(code, low.blocks.len(), peephole::flag_effect);
     }
 
     fn spell(&self, text: &mut String, line: &Line<Mnemonic>, names: &Names<'_>) {

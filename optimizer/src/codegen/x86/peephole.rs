@@ -54,18 +54,18 @@ pub(crate) fn flag_effect(&Mnemonic(opcode, _): &Mnemonic, args: &[Arg]) -> Flag
 }
 
 pub(crate) fn improve(statements: &mut Vec<Statement<Mnemonic>>) {
-    let mut done = Vec::with_capacity(statements.len());
-    let mut flags = FlagUse::None;
-    while let Some(mut statement) = statements.pop() {
-        match &mut statement.kind {
+    let (mut flags, mut is_merged) = (FlagUse::None, vec![false; statements.len()]);
+    for place in (0..statements.len()).rev() {
+        let (earlier, rest) = statements.split_at_mut(place);
+        match &mut rest[0].kind {
             Kind::Line(line) => {
                 if let Some(shorter) = shorten(line, flags) {
                     *line = shorter;
                 }
-                if let Some(Statement { kind: Kind::Line(first), .. }) = statements.last_mut()
+                if let Some(Statement { kind: Kind::Line(first), .. }) = earlier.last_mut()
                     && let Some(both) = merge(first, line, flags)
                 {
-                    *first = both;
+                    (*first, is_merged[place]) = (both, true);
                     continue;
                 }
                 flags = flags.before(line);
@@ -73,10 +73,9 @@ pub(crate) fn improve(statements: &mut Vec<Statement<Mnemonic>>) {
             Kind::Block(_) => flags = FlagUse::None,
             _ => {}
         }
-        done.push(statement);
     }
-    done.reverse();
-    *statements = done;
+    let mut is_merged = is_merged.into_iter();
+    statements.retain(|_| is_merged.next() == Some(false));
 }
 
 fn shorten(line: &Line, flags: FlagUse) -> Option<Line> {

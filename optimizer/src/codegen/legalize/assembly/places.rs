@@ -24,6 +24,8 @@ pub(crate) trait Dialect {
 
     fn allows_memory(&self, letters: &str) -> bool;
 
+    fn allows_symbol(&self, letters: &str) -> bool;
+
     /// The number as it is written, if the letter stands for a range that has it.
     fn immediate(&self, letter: char, signed: i64, unsigned: i64, has_register: bool) -> Option<i64>;
 
@@ -157,7 +159,7 @@ fn as_immediate(cx: &Lowering<'_>, operand: &Operand, scalar: Scalar) -> Result<
         return Ok(None);
     };
     let (dialect, letters) = (cx.target.dialect(), letters(&operand.codes));
-    let has_register = letters.contains(['r', 'q', 'g']);
+    let has_register = !dialect.allowed(&letters.replace('X', ""), Class::Int).is_empty();
     let Some(anchor) = plus else {
         let unsigned = offset & (u64::MAX >> (64 - scalar.bits())) as i64;
         // An `i1` is 1 here, not -1.
@@ -165,9 +167,7 @@ fn as_immediate(cx: &Lowering<'_>, operand: &Operand, scalar: Scalar) -> Result<
         let number = letters.chars().find_map(|letter| dialect.immediate(letter, signed, unsigned, has_register));
         return Ok(number.map(|number| number.to_string()));
     };
-    // On x86, `S` names a register.
-    let allows_symbol = letters.contains(['i', 's', 'X']) || letters == "S" && dialect.named(letters).is_none();
-    if !allows_symbol || has_register {
+    if !dialect.allows_symbol(letters) || has_register {
         return Ok(None);
     }
     anchor.symbol(cx.unit).map(|symbol| Some(if offset == 0 { symbol } else { format!("{symbol}{offset:+}") }))

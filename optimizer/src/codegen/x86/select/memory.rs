@@ -14,6 +14,8 @@ use crate::codegen::x86::registers::{RAX, RBX, RCX, RDI, RDX, RSI};
 
 pub(crate) fn load(s: &mut Selector<'_>, access: Access, args: &[Value], class: Class) -> Value {
     let (opcode, to) = match (class, access.signed_to) {
+        // Only the aligned form is promised to be atomic.
+        (Class::Float, _) if access.size == Size::Vector && access.ordering.is_some() => (Movaps, access.size),
         (Class::Float, _) => (float_access(access.size), access.size),
         (_, Some(to)) => (Movsx, to),
         _ if access.size < Long => (Movzx, Long),
