@@ -1,4 +1,4 @@
-//! Analyses, passes, block layout, the interpreter and the native back end.
+//! Analyses, passes, block layout, the interpreter, the prover and the native back end.
 //!
 //! This crate knows nothing of the Language Server Protocol, files or processes.
 //!

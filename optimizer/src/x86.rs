@@ -14,10 +14,18 @@ pub fn supports_target(triple: &str) -> bool {
     Platform::named(triple) == Some(Platform::X86Linux)
 }
 
+fn require_x86(module: &Module) -> Result<(), Diagnostic> {
+    if Platform::of(module, None) == Ok(Platform::X86Linux) {
+        return Ok(());
+    }
+    let triple = module.target().text().escape_debug();
+    Err(codegen::refuse_target(module, format!("the target `{triple}`: it makes code for x86-64 Linux")))
+}
+
 /// Finds a value in its function's code. It takes as long as compiling the function, which must have no error. `None`
 /// if that fails.
 pub fn home(module: &Module, function: &Function, value: Value) -> Option<Home> {
-    codegen::require_x86(module).ok().and_then(|()| codegen::home(module, function, value, None))
+    require_x86(module).ok().and_then(|()| codegen::home(module, function, value, None))
 }
 
 /// One function's code for reading, with no directives. The function must have no error.
@@ -38,7 +46,7 @@ pub fn preview_until(
     syntax: Syntax,
     cancelled: &AtomicBool,
 ) -> Result<Option<Listing>, Diagnostic> {
-    codegen::require_x86(module)?;
+    require_x86(module)?;
     codegen::preview(module, function, syntax.into(), cancelled)
 }
 
@@ -51,6 +59,6 @@ pub fn assemble(
     only: Option<Located<'_, Arc<Function>>>,
     syntax: Syntax,
 ) -> Result<Assembly, Vec<Diagnostic>> {
-    codegen::require_x86(module).map_err(|error| vec![error])?;
+    require_x86(module).map_err(|error| vec![error])?;
     codegen::assemble(module, only, syntax.into())
 }

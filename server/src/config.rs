@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ir_syntax::dialect::Versions;
+use ir_syntax::meaning::Architecture;
 use ir_syntax::{Code, Module, Options, Reading, nearest};
 use optimizer::codegen;
 use serde::{Deserialize, Serialize};
@@ -267,8 +268,7 @@ impl Config {
 
     /// The triple that previews take in place of the module's.
     pub(crate) fn target_for(&self, module: &Module) -> Option<&str> {
-        let names_one = module.triple().is_some_and(|triple| !triple.is_empty() && !triple.starts_with(b"unknown"));
-        self.target.as_deref().filter(|_| !names_one)
+        self.target.as_deref().filter(|_| module.target().is(&[Architecture::Unstated]))
     }
 
     /// Whether something that is normally a faded hint is to be a warning or an error.

@@ -1,4 +1,4 @@
-//! The `irlsp` program: its command line and its language server.
+//! The `irlsp` program: its command line, its language server and its debug adapter.
 
 mod check;
 mod cli;

@@ -11,11 +11,6 @@ pub(crate) fn bare_name(module: &Module, name: Name) -> String {
     String::from_utf8_lossy(&module.context().name_text(name)).into_owned()
 }
 
-/// What a name of one module is in another.
-pub(crate) fn name_in(other: &Module, own: &Module, name: Name) -> Name {
-    if let Name::Number(_) = name { name } else { other.context().name(own.context().name_text(name)) }
-}
-
 /// The defined function that a user means by `wanted`, with or without its `@`. The error names the nearest.
 pub(crate) fn find_function<'s>(
     snapshot: &'s Snapshot,

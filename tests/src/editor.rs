@@ -253,6 +253,12 @@ impl Editor {
         )
     }
 
+    #[track_caller]
+    pub fn hover(&mut self, marked: &str) -> String {
+        let hover = self.ask_at("textDocument/hover", marked, json!({})).unwrap();
+        hover["contents"]["value"].as_str().unwrap_or_else(|| panic!("no hover at {marked}")).to_owned()
+    }
+
     /// The labels of all inlay hints.
     pub fn hint_labels(&mut self) -> Vec<String> {
         let hints = self.ask("textDocument/inlayHint", json!({ "range": self.everything() })).unwrap();

@@ -25,6 +25,12 @@ impl Finished {
         assert_eq!(self.status, Some(0), "the command failed:\n{}{}", self.stdout, self.stderr);
         self.stdout
     }
+
+    /// The standard output, whatever the status.
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("the output is no JSON: {self:#?}"))
+    }
 }
 
 /// Runs a command to its end, with `input` on standard input.
@@ -107,4 +113,9 @@ impl Scratch {
     pub fn irlsp(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Finished {
         run(Command::new(irlsp_path()).args(arguments).current_dir(self.0.path()), "")
     }
+}
+
+/// What `irlsp opt` makes of a module.
+pub fn optimize(module: &str, arguments: &[&str]) -> String {
+    irlsp(["opt", "-"].iter().chain(arguments), module).success()
 }

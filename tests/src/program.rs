@@ -17,11 +17,15 @@ pub fn run_natively(module: &str, helpers: &str) -> Option<Finished> {
     Some(run(&mut Command::new(link(Command::new("cc"), &scratch, &[code], helpers)), ""))
 }
 
-/// Likewise for AArch64, under QEMU.
+/// The built-in back end's code.
+pub fn assembly_for(triple: &str, module: &str) -> String {
+    irlsp(["asm", "-", "--backend", "builtin", "--target", triple], module).success()
+}
+
+/// Like [`run_natively`] for AArch64, under QEMU.
 pub fn run_emulated(module: &str, helpers: &str) -> Option<Finished> {
-    let (scratch, code) =
-        (Scratch::default(), irlsp(["asm", "-", "--backend", "builtin", "--target", AARCH64], module));
-    link_and_emulate(&scratch, &[scratch.write("program.s", code.success())], helpers)
+    let scratch = Scratch::default();
+    link_and_emulate(&scratch, &[scratch.write("program.s", assembly_for(AARCH64, module))], helpers)
 }
 
 /// Each target whose code can run here, with what that does.

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use harness::{irlsp, run_program};
+use harness::{irlsp, run_program, seeds};
 
 const LOOPS: usize = 120;
 const INTEGERS: [&str; 4] = ["i8", "i16", "i32", "i64"];
@@ -462,7 +462,7 @@ fn loops_over_arrays_compute_the_same_after_each_pass() {
         "-O2",
     ];
     let mut remarks = String::new();
-    for seed in 0..std::env::var("IRLSP_SEEDS").map_or(1, |count| count.parse().unwrap()) {
+    for seed in seeds(1) {
         let (text, functions) = program(seed);
         let expected = run_program(&text).stdout;
         for list in LISTS {

@@ -4,9 +4,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use harness::run_program;
-
-use crate::pipeline_random::{optimize, seeds};
+use harness::{optimize, run_program, seeds};
 
 struct Shape {
     step: i8,
@@ -88,7 +86,7 @@ fn program(seed: u64) -> String {
 
 #[test]
 fn counting_passes_keep_what_a_program_prints() {
-    for seed in seeds() {
+    for seed in seeds(2) {
         let program = program(seed);
         let expected = run_program(&program).success();
         for passes in ["scev-cprop,ivcanon", "vrp,ivcanon", "cunroll"] {

@@ -6,9 +6,7 @@ use harness::{Editor, Scratch, irlsp, optional_tool, run};
 use serde_json::{Value, json};
 
 fn codes(arguments: &[&str], text: impl AsRef<[u8]>) -> Vec<String> {
-    let report: Value =
-        serde_json::from_str(&irlsp(["--check", "--format", "json", "-"].iter().chain(arguments), text).stdout)
-            .unwrap();
+    let report = irlsp(["--check", "--format", "json", "-"].iter().chain(arguments), text).json();
     report["diagnostics"]
         .as_array()
         .unwrap()

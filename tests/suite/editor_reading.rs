@@ -78,8 +78,8 @@ fn hovers_explain_what_is_under_the_cursor() {
         ("@llvm.um|ax", "LangRef.html#llvm-umax-intrinsic"),
         ("@str|len", "C library: `strlen(text)`"),
     ] {
-        let hover = editor.ask_at("textDocument/hover", at, json!({})).unwrap();
-        assert!(hover["contents"]["value"].as_str().is_some_and(|text| text.contains(wanted)), "at {at}: {hover:#}");
+        let hover = editor.hover(at);
+        assert!(hover.contains(wanted), "at {at}: {hover}");
     }
 }
 

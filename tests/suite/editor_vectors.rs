@@ -13,10 +13,6 @@ fn function(parameters: &str, phis: &str, body: &str) -> String {
     )
 }
 
-fn hover(editor: &mut Editor, at: &str) -> String {
-    editor.ask_at("textDocument/hover", at, json!({})).unwrap()["contents"]["value"].as_str().unwrap().to_owned()
-}
-
 #[test]
 fn the_old_loop_keeps_its_text_and_the_new_one_has_its_names() {
     let mut editor = Editor::with(&function("ptr %b", "", "  %twice = shl i32 %x, 1\n  store i32 %twice, ptr %from\n"));
@@ -37,8 +33,7 @@ fn two_accesses_are_shown_and_noalias_is_offered() {
                 \x20 %y3 = sdiv i32 %y2, 7\n  %y4 = add i32 %y3, %x\n  %y5 = xor i32 %y4, 5\n  %y6 = sub i32 %y5, %y\n  store i32 %y6, ptr %from\n";
     let mut editor = Editor::with(&function("ptr %b, ptr %table", "", body));
     assert!(
-        hover(&mut editor, "te|st:")
-            .contains("the load from %entry.at and the store to %from may meet in any iterations")
+        editor.hover("te|st:").contains("the load from %entry.at and the store to %from may meet in any iterations")
     );
     assert!(editor.action("body:", "Show why")["command"].is_object());
     editor.command_at("showObstacle", "body:", json!({})).unwrap();
@@ -84,7 +79,7 @@ fn hover_shows_what_the_analyses_know() {
         ("%lo|w =", "Known bits: `0000000000000000000000000000??00`"),
         ("te|st:", "Dependence: `the load from %from meets the store to %before 2 iterations later`"),
     ] {
-        let text = hover(&mut editor, at);
+        let text = editor.hover(at);
         assert!(text.contains(wanted), "{at}: {text}");
     }
 }

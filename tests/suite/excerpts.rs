@@ -45,8 +45,8 @@ fn a_listed_function_has_every_feature_and_the_types_of_its_file() {
     open(&mut editor, &functions[0]["uri"]);
     assert!(editor.text.starts_with("; Function Attrs") && editor.text.ends_with('}'));
     assert_eq!(editor.diagnostics(), [] as [Value; 0]);
-    let hover = editor.ask_at("textDocument/hover", "%fie|ld =", json!({})).unwrap();
-    assert!(hover["contents"]["value"].as_str().unwrap().contains("`8`"), "{hover}");
+    let hover = editor.hover("%fie|ld =");
+    assert!(hover.contains("`8`"), "{hover}");
     assert!(editor.hint_labels().iter().any(|label| label.contains("falls through")));
     let preview = editor.ask_at("irlsp/nativePreview", "%v =", json!({})).unwrap();
     assert!(preview["sourceLines"].as_array().unwrap().contains(&editor.position("%v =")["line"]));

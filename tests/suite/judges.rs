@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use harness::{Scratch, irlsp, run_on_each_target};
-use serde_json::Value;
+use harness::{Scratch, irlsp, run_on_each_target, seeds};
 
-use crate::pipeline_random::seeds;
 use crate::random_ir::program;
 
 const FUNCTIONS: usize = 24;
@@ -31,14 +29,14 @@ fn with_verdict(verdict: &str, before: &str, after: &str) -> BTreeSet<String> {
     scratch.write("after.ll", after);
     let finished =
         scratch.irlsp(["prove", "before.ll", "after.ll", "--format", "json", "--timeout", "0.05", "--unroll", "3"]);
-    let report: Value = serde_json::from_str(&finished.stdout).unwrap_or_else(|_| panic!("{finished:#?}"));
+    let report = finished.json();
     let results = report["results"].as_array().unwrap().iter().filter(|result| result["verdict"] == verdict);
     results.map(|result| result["function"].as_str().unwrap().to_owned()).collect()
 }
 
 #[test]
 fn the_interpreter_the_passes_and_both_back_ends_agree() {
-    for seed in seeds() {
+    for seed in seeds(2) {
         let module = program(seed, FUNCTIONS);
         let (expected, cpu) = (interpret(&module), ["x86-64", "x86-64-v2"][seed as usize % 2]);
         let optimized = irlsp(["opt", "-", "-O2", "--cpu", cpu], &module).success();
@@ -58,7 +56,7 @@ fn the_interpreter_the_passes_and_both_back_ends_agree() {
 #[test]
 fn the_prover_refutes_no_pass_and_proves_no_slip_that_a_run_shows() {
     let (mut proved, mut shown) = (0, 0);
-    for seed in seeds() {
+    for seed in seeds(2) {
         let (module, mut rng) = (program(seed, FUNCTIONS), Rng::with_seed(seed));
         // These know nothing of a function's callers, so each function must hold by itself.
         let optimized =

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use harness::{irlsp, run_program};
+use harness::{irlsp, run_program, seeds};
 
 const PREDICATES: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 const LOOPS: usize = 400;
@@ -317,9 +317,11 @@ fn program(seed: u64) -> (String, Vec<(String, String)>) {
     (format!("{module}define i32 @main() {{\n{main}ret i32 0\n}}\n"), expected)
 }
 
-/// `IRLSP_SEED` tries other loops.
-fn check(passes: &str, seed: u64, least_done: usize) {
-    let seed = std::env::var("IRLSP_SEED").map_or(seed, |seed| seed.parse().unwrap());
+fn check(passes: &str, first_seed: u64, least_done: usize) {
+    seeds(1).for_each(|seed| check_seed(passes, first_seed + seed, least_done));
+}
+
+fn check_seed(passes: &str, seed: u64, least_done: usize) {
     let (before, expected) = program(seed);
     let finished = irlsp(["opt", "-", "--remarks", "--verify-each", "--passes", passes], &before);
     let done = finished.stderr.matches("done[").count();

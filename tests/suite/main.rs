@@ -2,7 +2,6 @@
 
 mod arrays_differential;
 #[cfg(unix)]
-mod chores;
 mod command_line;
 mod counters_differential;
 mod debugging;
@@ -24,6 +23,7 @@ mod limits;
 mod lit_tests;
 mod loops_differential;
 mod memory_differential;
+mod narrowing;
 mod native;
 mod native_aarch64;
 mod native_compilers;

@@ -3,9 +3,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use harness::run_program;
-
-use crate::pipeline_random::{optimize, seeds};
+use harness::{optimize, run_program, seeds};
 
 const FUNCTIONS: usize = 40;
 /// An access starts at most 16 bytes in, and a counter moves it at most 12 further.
@@ -186,7 +184,7 @@ fn program(seed: u64) -> String {
 
 #[test]
 fn memory_passes_keep_what_a_program_prints() {
-    for seed in seeds() {
+    for seed in seeds(2) {
         let program = optimize(&program(seed), &["--passes", "ssa,copyprop,dce"]);
         let expected = run_program(&program).success();
         for passes in ["sra", "fre,pre,sink", "dse", "lim", "unswitch", "scev-cprop,ivcanon", "cunroll"] {

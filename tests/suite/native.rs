@@ -1,47 +1,8 @@
 //! The back end's code, run. Arithmetic is held against Rust's own, at every kind of width.
 
-use std::fmt::Write;
-use std::process::Command;
-
-use harness::{Scratch, irlsp, run, run_emulated, run_natively, run_on_each_target, run_program};
+use harness::{Checks, irlsp, run_emulated, run_natively, run_program, same_in_both_syntaxes};
 
 const WIDTHS: [u32; 12] = [1, 5, 8, 16, 24, 32, 40, 63, 64, 65, 100, 128];
-
-/// A module whose `main` calls functions on arguments and returns 0, or prints the first call that is wrong.
-#[derive(Default)]
-pub(crate) struct Checks {
-    functions: String,
-    calls: Vec<String>,
-    main: String,
-}
-
-impl Checks {
-    /// `body` computes `%r` from `%a` and `%b`. Each row is the two arguments and the result, as IR constants.
-    pub(crate) fn add(&mut self, [from, to]: [&str; 2], body: &str, rows: impl IntoIterator<Item = [String; 3]>) {
-        let id = self.functions.len();
-        writeln!(self.functions, "define {to} @f{id}({from} %a, {from} %b) {{\n  {body}\n  ret {to} %r\n}}").unwrap();
-        for [a, b, expected] in rows {
-            let n = self.calls.len();
-            self.calls.push(format!("{body} with {from} {a}, {b} should give {expected}"));
-            writeln!(self.main, "  %r{n} = call {to} @f{id}({from} {a}, {from} {b})\n  %ok{n} = icmp eq {to} %r{n}, {expected}\n  call void @check(i1 %ok{n}, i32 {n})").unwrap();
-        }
-    }
-
-    pub(crate) fn run(&self) {
-        let check = "@format = constant [3 x i8] c\"%d\\00\"\ndeclare i32 @printf(ptr, ...)\ndeclare void @exit(i32)\n\
-            define void @check(i1 %ok, i32 %n) {\n  br i1 %ok, label %good, label %bad\ngood:\n  ret void\nbad:\n  \
-            call i32 (ptr, ...) @printf(ptr @format, i32 %n)\n  call void @exit(i32 0)\n  unreachable\n}\n";
-        let module = format!("{check}{}define i32 @main() {{\n{}  ret i32 0\n}}\n", self.functions, self.main);
-        let runs: Vec<_> = match module.contains("x86_fp80") {
-            true => run_natively(&module, "").map(|finished| ("x86-64", finished)).into_iter().collect(),
-            false => run_on_each_target(&module, "").collect(),
-        };
-        for (target, finished) in runs {
-            let wrong = finished.success();
-            assert!(wrong.is_empty(), "on {target}, {}", self.calls[wrong.parse::<usize>().unwrap()]);
-        }
-    }
-}
 
 fn signed(value: u128, bits: u32) -> i128 {
     (value << (128 - bits)) as i128 >> (128 - bits)
@@ -327,10 +288,7 @@ fn calls_follow_the_c_convention_both_ways() {
     else {
         return;
     };
-    assert_eq!(
-        finished.success(),
-        "constructed\nmany 36 55.0 -1\nbig 1 30\nsum 4995.5\nlist 8 9.5\nagain 42 2\ncleanup\n"
-    );
+    assert_eq!(finished.success(), include_str!("../cases/native/calls.expected"));
 }
 
 #[test]
@@ -346,30 +304,6 @@ fn both_syntaxes_assemble_to_the_same_bytes_whatever_the_names() {
         include_str!("../cases/native/calls.ll").replace("@thread", "@rax").replace("@unwinds", "@\"offset of; x\"");
     let others = [include_str!("../cases/native/classes.ll"), include_str!("../cases/native/special.ll")];
     others.into_iter().chain([&module[..]]).for_each(same_in_both_syntaxes);
-}
-
-#[track_caller]
-pub(crate) fn exits_with(status: i32, module: &str, helpers: &str) {
-    if let Some(finished) = run_natively(module, helpers) {
-        assert_eq!(finished.status, Some(status), "{finished:#?}\n{module}");
-    }
-    same_in_both_syntaxes(module);
-}
-
-pub(crate) fn same_in_both_syntaxes(module: &str) {
-    if !cfg!(all(target_arch = "x86_64", target_os = "linux")) {
-        return;
-    }
-    let scratch = Scratch::default();
-    let objects = ["att", "intel"].map(|syntax| {
-        // Otherwise this symbol's place in the table depends on the syntax.
-        let code =
-            ".globl _GLOBAL_OFFSET_TABLE_\n".to_owned() + &irlsp(["asm", "-", "--syntax", syntax], module).success();
-        let source = scratch.write("code.s", code);
-        run(Command::new("cc").arg("-c").arg(source).arg("-o").arg(scratch.path("code.o")), "").success();
-        std::fs::read(scratch.path("code.o")).unwrap()
-    });
-    assert!(objects[0] == objects[1]);
 }
 
 #[test]

@@ -2,19 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use harness::{AARCH64, Editor, Scratch, irlsp, link_and_emulate, optional_tool, run, run_emulated};
+use harness::{
+    AARCH64, Editor, Scratch, assembly_for, instructions_in, irlsp, link_and_emulate, optional_tool, run, run_emulated,
+};
 use serde_json::json;
 
 const APPLE: &str = "arm64-apple-macos13";
 
-fn assembly(triple: &str, module: &str) -> String {
-    irlsp(["asm", "-", "--backend", "builtin", "--target", triple], module).success()
-}
-
 fn instructions(triple: &str, module: &str) -> String {
-    let text = assembly(triple, module);
-    let lines = text.lines().filter(|line| line.starts_with('\t') && !line.starts_with("\t."));
-    lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("; ")
+    instructions_in(&assembly_for(triple, module))
 }
 
 /// `None` without clang.
@@ -95,10 +91,7 @@ fn calls_unwinding_and_variable_arguments_follow_the_convention() {
     else {
         return;
     };
-    assert_eq!(
-        finished.success(),
-        "constructed\nmany 36 55.0 -1\nbig 1 30\nsum 4995.5\nlist 8 9.5\nagain 42 2\ncleanup\n"
-    );
+    assert_eq!(finished.success(), include_str!("../cases/native/calls.expected"));
 }
 
 #[test]
@@ -131,7 +124,7 @@ fn a_mach_o_file_has_the_symbols_that_clangs_has() {
     for level in ["-O0", "-O2"] {
         let flags = format!("-x c++ -target {APPLE} -fstack-protector -g {level}");
         let Some(module) = clang(&format!("{flags} -emit-llvm"), source) else { return };
-        let ours = assembly(APPLE, &module);
+        let ours = assembly_for(APPLE, &module);
         assert_eq!(symbols(&ours), symbols(&clang(&flags, source).unwrap()), "at {level}");
         assert!(!ours.contains("x18") && !ours.contains("w18"));
     }
@@ -139,7 +132,7 @@ fn a_mach_o_file_has_the_symbols_that_clangs_has() {
 
 #[test]
 fn apples_linker_and_runtime_get_their_notes() {
-    let text = assembly(
+    let text = assembly_for(
         APPLE,
         r#"@note = private constant [2 x i8] c"x\00", section "llvm.metadata"
         define double @f(double %x) {
@@ -235,10 +228,16 @@ fn the_file_or_else_a_setting_chooses_the_target_of_the_preview_and_of_hover() {
         let preview = editor.ask_at("irlsp/nativePreview", "%sum =", json!({})).unwrap();
         assert!(preview["text"].as_str().unwrap().starts_with(heading), "{preview}");
         assert!(preview["mnemonics"]["ret"].is_string(), "{preview}");
-        let hover = editor.ask_at("textDocument/hover", "|%sum =", json!({})).unwrap();
-        assert!(
-            hover["contents"]["value"].as_str().unwrap().replace('`', "").contains(&place.replace('`', "")),
-            "{hover}"
-        );
+        let hover = editor.hover("|%sum =");
+        assert!(hover.replace('`', "").contains(&place.replace('`', "")), "{hover}");
     }
+}
+
+#[test]
+fn bits_are_counted_in_a_vector_only_where_that_is_allowed() {
+    let borrows = |attributes: &str| {
+        let body = "%ones = call i64 @llvm.ctpop.i64(i64 %x)\nret i64 %ones";
+        instructions(AARCH64, &format!("define i64 @f(i64 %x) {attributes} {{\n{body}\n}}")).contains("cnt")
+    };
+    assert_eq!(["", "noimplicitfloat", "\"target-features\"=\"-neon\""].map(borrows), [true, false, false]);
 }

@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 
-use crate::native::Checks;
+use harness::Checks;
 
 fn power(exponent: u32) -> BigInt {
     BigInt::from(1) << exponent

@@ -1,16 +1,12 @@
 //! What the back end's code looks like, and what is said about it.
 
-use harness::{Editor, irlsp};
+use harness::{Editor, exits_with, instructions_in, irlsp};
 use serde_json::json;
-
-use crate::native::exits_with;
 
 /// The instructions of a function `@f` with one block, in Intel's syntax.
 fn instructions(signature: &str, body: &str) -> String {
     let module = format!("declare i32 @g(i32)\ndefine {signature} {{\n{body}\n}}");
-    let text = irlsp(["asm", "-", "--syntax", "intel"], module).success();
-    let lines = text.lines().filter(|line| line.starts_with('\t') && !line.starts_with("\t."));
-    lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("; ")
+    instructions_in(&irlsp(["asm", "-", "--syntax", "intel"], module).success())
 }
 
 #[test]
@@ -116,7 +112,7 @@ fn hover_says_where_a_value_lives() {
         ("|%slot =", "the address of `[rsp - 16]`"),
         ("|%field =", "folded into its users"),
     ] {
-        let hover = editor.ask_at("textDocument/hover", marked, json!({})).unwrap().to_string();
+        let hover = editor.hover(marked);
         assert!(hover.contains(words), "{hover}");
     }
 }

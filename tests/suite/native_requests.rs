@@ -2,9 +2,7 @@
 
 use std::process::Command;
 
-use harness::{Scratch, irlsp, run};
-
-use crate::native::exits_with;
+use harness::{Scratch, exits_with, irlsp, run};
 
 /// A module whose `main` has this body, which gives `%status`.
 fn with_main(rest: &str, body: &str) -> String {

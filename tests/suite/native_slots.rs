@@ -1,8 +1,6 @@
 //! Values that pass through stack slots or between functions, and must keep their size, alignment and bits there.
 
-use harness::irlsp;
-
-use crate::native::exits_with;
+use harness::{exits_with, irlsp};
 
 #[test]
 fn a_spilled_scalar_may_stand_for_a_vector() {

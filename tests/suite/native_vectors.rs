@@ -2,9 +2,7 @@
 
 use std::fmt::Write;
 
-use harness::{Finished, run_emulated, run_natively};
-
-use crate::native::same_in_both_syntaxes;
+use harness::{Finished, run_emulated, run_natively, same_in_both_syntaxes};
 
 const LENGTHS: [usize; 7] = [1, 2, 3, 4, 8, 16, 20];
 const WIDTHS: [u32; 7] = [1, 5, 8, 16, 32, 64, 128];

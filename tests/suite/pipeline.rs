@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::process::Command;
 use std::{env, fs};
 
-use harness::{Finished, irlsp, irlsp_path, run};
+use harness::{Finished, irlsp, irlsp_path, optimize, run};
 
 use crate::file_tests::pass_names;
-use crate::pipeline_random::{optimize, program};
+use crate::pipeline_random::program;
 
 const TWO_FUNCTIONS: &str = "\
 define i32 @plain() {

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use harness::{irlsp, run_program};
+use harness::{optimize, run_program, seeds};
 
 use crate::file_tests::pass_names;
 
@@ -174,20 +174,9 @@ pub(crate) fn program(seed: u64) -> String {
     generator.text + "  ret i32 0\n}\n"
 }
 
-pub(crate) fn optimize(module: &str, arguments: &[&str]) -> String {
-    irlsp(["opt", "-"].iter().chain(arguments), module).success()
-}
-
-/// `IRLSP_SEEDS=500` tries more, and `IRLSP_SEEDS=500..900` others.
-pub(crate) fn seeds() -> std::ops::Range<u64> {
-    let asked = std::env::var("IRLSP_SEEDS").unwrap_or("2".to_owned());
-    let (start, end) = asked.split_once("..").unwrap_or(("0", &asked));
-    start.parse().unwrap()..end.parse().unwrap()
-}
-
 #[test]
 fn each_pass_keeps_what_a_program_prints() {
-    for seed in seeds() {
+    for seed in seeds(2) {
         let (program, names) = (program(seed), pass_names());
         let expected = run_program(&program).success();
         let promoted = optimize(&program, &["--passes", "ssa"]);
@@ -206,7 +195,7 @@ fn each_pass_keeps_what_a_program_prints() {
 
 #[test]
 fn each_level_and_any_order_keeps_what_a_program_prints() {
-    for seed in seeds() {
+    for seed in seeds(2) {
         let (program, mut names) = (program(1000 + seed), [pass_names(), pass_names()].concat());
         let expected = run_program(&program).success();
         Rng::with_seed(seed).shuffle(&mut names);
@@ -219,7 +208,7 @@ fn each_level_and_any_order_keeps_what_a_program_prints() {
 
 #[test]
 fn a_second_run_changes_nothing() {
-    for seed in seeds() {
+    for seed in seeds(2) {
         let promoted = optimize(&program(2000 + seed), &["--passes", "ssa"]);
         for pass in ["jump", "layout", "ssa", "copyprop", "dce"] {
             let once = optimize(&promoted, &["--passes", pass]);

@@ -26,8 +26,7 @@ define i8 @tgt(i8 noundef %x) {
 ";
 
 fn results(finished: &Finished) -> Vec<Value> {
-    let whole: Value = serde_json::from_str(&finished.stdout).unwrap_or_else(|_| panic!("{finished:?}"));
-    whole["results"].as_array().unwrap().clone()
+    finished.json()["results"].as_array().unwrap().clone()
 }
 
 fn prove(text: &str, more: &[&str]) -> Vec<Value> {

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use harness::{Finished, Scratch, irlsp, optional_tool, run, run_program};
+use harness::{Finished, Scratch, irlsp, optimize, optional_tool, run, run_program, seeds};
 
-use crate::pipeline_random::{optimize, program, seeds};
+use crate::pipeline_random::program;
 
 fn interpret(module: &str, arguments: &[&str]) -> Finished {
     irlsp(["run", "-", "--format", "short"].iter().chain(arguments), module)
@@ -66,7 +66,7 @@ define void @main() {
 
 #[test]
 fn random_programs_print_what_they_print_natively() {
-    for seed in seeds() {
+    for seed in seeds(2) {
         let written = program(seed);
         let expected = run_program(&written);
         for module in [optimize(&written, &["-O2"]), written] {

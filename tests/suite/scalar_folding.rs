@@ -3,9 +3,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use harness::{Finished, irlsp, run_program, run_with_llvm};
-
-use crate::pipeline_random::optimize;
+use harness::{Finished, irlsp, optimize, run_program, run_with_llvm};
 
 const INTEGER_TESTS: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 pub(crate) const FLOAT_TESTS: [&str; 14] =

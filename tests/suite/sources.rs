@@ -35,11 +35,11 @@ fn project() -> (Scratch, [String; 2]) {
 fn each_frame_of_the_inline_stack_links_to_its_remapped_line() {
     let (scratch, [header, main]) = project();
     let mut editor = Editor::with_file(&scratch.path("out/a.ll"), json!({}));
-    let hover = editor.ask_at("textDocument/hover", "!d|bg !6", json!({})).unwrap();
+    let hover = editor.hover("!d|bg !6");
     let stack = format!(
         "[`/build/elsewhere/include/square.h:1:30`](<{header}#L1,30>) in `square`  \ninlined at [`src/main (1).c:3:11`](<{main}#L3,11>) in `outer`"
     );
-    assert!(hover["contents"]["value"].as_str().unwrap().contains(&stack), "{hover}");
+    assert!(hover.contains(&stack), "{hover}");
     let frames = editor.ask_at("textDocument/declaration", "%square =", json!({})).unwrap();
     assert_eq!(
         (&frames[1]["uri"], &frames[1]["range"]["start"]),
@@ -58,8 +58,8 @@ fn a_functions_first_line_leads_to_its_first_line_in_the_source() {
 #[test]
 fn a_file_that_is_not_here_is_named_and_not_linked() {
     let mut editor = Editor::with(MODULE);
-    let hover = editor.ask_at("textDocument/hover", "!dbg !|8", json!({})).unwrap();
-    assert!(hover["contents"]["value"].as_str().unwrap().ends_with("\n`src/main (1).c:4:3` in `outer`"), "{hover}");
+    let hover = editor.hover("!dbg !|8");
+    assert!(hover.ends_with("\n`src/main (1).c:4:3` in `outer`"), "{hover}");
     let refusal = editor.ask_at("textDocument/declaration", "%sum =", json!({})).unwrap_err();
     assert!(refusal["message"].as_str().unwrap().contains("source.remap"));
 }

@@ -10,7 +10,7 @@ import type {
 } from "vscode-languageclient";
 import type { Graph } from "./graph/model";
 
-export interface InFunction {
+interface InFunction {
   function: string;
   range: Range;
 }
@@ -36,7 +36,7 @@ export interface Remark {
 }
 
 /** Two texts that differ only where their code does. */
-export interface Aligned {
+interface Aligned {
   before: string;
   after: string;
 }
@@ -150,7 +150,7 @@ export interface FileFunction {
   uri: string;
 }
 
-export interface SourceCode {
+interface SourceCode {
   location: Location;
   function: string;
   inlined: boolean;

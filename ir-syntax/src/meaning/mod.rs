@@ -7,6 +7,7 @@ mod detail;
 mod intrinsic;
 pub mod library;
 pub(crate) mod target;
+mod triple;
 
 pub use attachment::{AttachmentRow, Copying};
 pub use attribute::{AttributeRow, Broken, Inlining, Merge, Traits};
@@ -15,3 +16,4 @@ pub use detail::{
     UnwindTable, VscaleRange,
 };
 pub use intrinsic::{Entry, Extreme, Form, Intrinsic, Math, Order, Parameter, Plain, Reduction, Sign, Transfer};
+pub use triple::{Architecture, Triple};

@@ -3,31 +3,9 @@
 //! `llc`, `lli` and clang add to an old layout string as they read it, and `opt` does not. So the layout of a type that
 //! such an addition changes is *disputed*: it depends on the tool and its version.
 
+use super::triple::{Architecture, Triple};
 use crate::dialect::Versions;
 use crate::ir::DataLayout;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Architecture {
-    X86_64,
-    X86,
-    AArch64,
-    RiscV64,
-    RiscV32,
-    Wasm32,
-    Wasm64,
-    PowerPc64,
-    Mips64,
-    Sparc,
-    AmdGpu,
-    Spir,
-    Other,
-}
-
-#[derive(Clone, Copy)]
-struct Triple<'a> {
-    architecture: Architecture,
-    text: &'a str,
-}
 
 /// Something that a version adds to a string which has no part that starts like it.
 struct Upgrade {
@@ -57,52 +35,24 @@ const UPGRADES: &[Upgrade] = {
     ]
 };
 
-impl<'a> Triple<'a> {
-    fn new(text: &'a str) -> Self {
-        use Architecture::*;
-        let architecture = match text.split('-').next().unwrap_or_default() {
-            "x86_64" | "x86_64h" | "amd64" => X86_64,
-            "i386" | "i486" | "i586" | "i686" => X86,
-            "aarch64" | "aarch64_be" | "arm64" | "arm64e" => AArch64,
-            "riscv64" | "loongarch64" => RiscV64,
-            "riscv32" | "loongarch32" => RiscV32,
-            "wasm32" => Wasm32,
-            "wasm64" => Wasm64,
-            "powerpc64" | "powerpc64le" | "ppc64" | "ppc64le" => PowerPc64,
-            "mips64" | "mips64el" => Mips64,
-            "sparc" | "sparcel" | "sparcv9" | "sparc64" => Sparc,
-            "amdgcn" | "r600" => AmdGpu,
-            "spir" | "spir64" | "spirv32" | "spirv64" => Spir,
-            _ => Other,
-        };
-        Self { architecture, text }
-    }
-
-    fn is(self, architectures: &[Architecture]) -> bool {
-        architectures.contains(&self.architecture)
-    }
-
-    fn has(self, word: &str) -> bool {
-        self.text.contains(word)
-    }
-
+impl Triple<'_> {
     /// The string that LLVM 14 infers, where the triple settles it and only [`UPGRADES`] have changed it since.
     fn implied_layout(self) -> Option<String> {
         use Architecture::*;
-        let is_windows = ["windows", "win32", "mingw", "cygwin"].iter().any(|system| self.has(system));
-        let base = match self.architecture {
+        let is_windows = self.is_windows();
+        let base = match self.architecture() {
             _ if ["x32", "ilp32", "nacl", "iamcu"].iter().any(|variant| self.has(variant)) => return None,
             X86_64 => "e-i64:64-f80:128-n8:16:32:64-S128",
             X86 if is_windows && !self.has("msvc") => return None,
             X86 if is_windows => "e-p:32:32-i64:64-f80:128-n8:16:32-a:0:32-S32",
-            X86 if self.has("apple") || self.has("darwin") => "e-p:32:32-f64:32:64-f80:128-n8:16:32-S128",
+            X86 if self.is_apple() => "e-p:32:32-f64:32:64-f80:128-n8:16:32-S128",
             X86 => "e-p:32:32-f64:32:64-f80:32-n8:16:32-S128",
             AArch64 if self.has("aarch64_be") => "E-i64:64-i128:128-n32:64-S128",
             AArch64 | RiscV64 => "e-i64:64-i128:128-n32:64-S128",
             RiscV32 => "e-p:32:32-i64:64-n32-S128",
             Wasm32 => "e-p:32:32-p10:8:8-p20:8:8-i64:64-n32:64-S128-ni:1:10:20",
             Wasm64 => "e-p10:8:8-p20:8:8-i64:64-n32:64-S128-ni:1:10:20",
-            PowerPc64 | Mips64 | Sparc | AmdGpu | Spir | Other => return None,
+            PowerPc64 | Mips64 | Sparc | AmdGpu | Spir | Other | Unstated => return None,
         };
         Some(format!("{base}{}", if self.has("emscripten") { "-f128:64" } else { "" }))
     }

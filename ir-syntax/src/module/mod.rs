@@ -21,6 +21,7 @@ use crate::ir::{
 };
 use crate::item::{Entity, EntityKind, Item, Key, NodeEntry};
 use crate::lex::Token;
+use crate::meaning::Triple;
 use crate::resolve::index::{Index, Place};
 use crate::{Options, Span, parse};
 
@@ -121,6 +122,16 @@ impl Module {
     /// The string of `target triple`.
     pub fn triple(&self) -> Option<&[u8]> {
         self.index.triple.map(|triple| &self.context()[triple])
+    }
+
+    /// What that string says. With none, the architecture is unstated.
+    pub fn target(&self) -> Triple<'_> {
+        Triple::new(str::from_utf8(self.triple().unwrap_or_default()).unwrap_or("\u{FFFD}"))
+    }
+
+    /// What a name of another module is in this one.
+    pub fn name_from(&self, other: &Module, name: Name) -> Name {
+        if let Name::Number(_) = name { name } else { self.context().name(other.context().name_text(name)) }
     }
 
     /// The versions that accept every construct in the module. A pass writes nothing that would empty it.
@@ -340,6 +351,11 @@ impl Module {
 
     fn node_in(&self, place: Place) -> Located<'_, NodeEntry> {
         self.locate(place.item as usize, &self.items[place.item as usize].nodes[place.entry as usize])
+    }
+
+    /// A field of a node such as `!DILocation(…)`.
+    pub fn node_field(&self, node: Metadata, name: &str) -> Option<Metadata> {
+        self.node(node)?.field(self.context(), name)
     }
 
     /// The node that a metadata operand is or refers to. A numbered one is parsed on first use.

@@ -1,7 +1,9 @@
-//! A block's *shape*: its instructions, with its own values numbered in order, and what it hands to the phis after it.
+//! What the form of code alone says.
 //!
+//! A block's *shape* is its instructions, with its own values numbered in order, and what it hands to the phis after it.
 //! Two blocks of one shape do the same. A value from outside dominates both, so either can stand for the other.
 
+use ir_syntax::Module;
 use ir_syntax::ir::{Block, Flags, Function, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
@@ -56,4 +58,26 @@ impl Shape {
         }
         Some(Self(parts))
     }
+}
+
+/// Whether two values are computed in the very same way, if the `assumed` two are. One that is only equal to the other
+/// may be poison where that is not.
+pub(crate) fn are_alike(function: &Function, [one, other]: [Value; 2], assumed: Option<[Inst; 2]>, depth: u32) -> bool {
+    let Some((one, other)) = one.inst().zip(other.inst()).filter(|_| one != other) else { return one == other };
+    if assumed == Some([one, other]) {
+        return true;
+    }
+    let outline = |inst| (function.op(inst), function.ty(inst), function.flags(inst), function.operands(inst).len());
+    let mut operands = function.operands(one).iter().zip(function.operands(other));
+    depth > 0
+        && matches!(function.op(one), Op::Binary(_) | Op::Cast(_) | Op::GetElementPtr(_) | Op::Select | Op::ICmp(_))
+        && outline(one) == outline(other)
+        && operands.all(|(&one, &other)| are_alike(function, [one, other], assumed, depth - 1))
+}
+
+/// Where a block jumps that does nothing else, unless its address is taken.
+pub(crate) fn only_jumps_to(module: &Module, function: &Function, block: Block) -> Option<Block> {
+    let target = function.jump_target(function.terminator(block)?)?;
+    let is_empty = function.insts_backwards(block).skip(1).all(|inst| function.op(inst).is_debug());
+    (is_empty && !module.is_address_taken(function, block)).then_some(target)
 }

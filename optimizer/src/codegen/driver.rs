@@ -85,9 +85,9 @@ fn up_to_allocation<I: Isa>(
     watched: Option<ir::Value>,
     clock: &mut Clock<'_>,
 ) -> Result<Compiled<I>, Stop> {
-    let (plan, frequencies) = EmitPlan::with_frequencies(unit.module, function);
+    let (plan, cfg, frequencies) = EmitPlan::with_analyses(unit.module, function);
     clock.lap()?;
-    let lowered = legalize::legalize(unit, function, &plan, &frequencies, isa, watched);
+    let lowered = legalize::legalize(unit, function, &plan, &cfg, &frequencies, isa, watched);
     let Lowered { function: mut low, watched } = lowered.map_err(|(inst, error)| Stop::Refused(inst, error))?;
     clock.lap()?;
     let combined = combine::combine(&mut low, isa);

@@ -214,7 +214,7 @@ pub(crate) struct Line<O> {
 
 impl<O> Line<O> {
     pub(crate) fn new(opcode: impl Into<O>, args: &[Arg]) -> Self {
-        Self { action: Action::Do(opcode.into()), args: args.into() }
+        Self { action: Action::Do(opcode.into()), args: SmallVec::from_slice(args) }
     }
 
     pub(crate) fn label(label: Arg) -> Self {

@@ -158,18 +158,13 @@ fn line_of(module: &Module, is_line: fn(&EntityKind) -> bool) -> Span {
     line.map_or(Span::at(module.span().start), |line| line.absolute(line.span))
 }
 
-pub(crate) fn require_x86(module: &Module) -> Result<(), Diagnostic> {
-    if Platform::of(module, None) == Ok(Platform::X86Linux) {
-        return Ok(());
-    }
-    let triple = String::from_utf8_lossy(module.triple().unwrap_or_default());
-    let what = format!("the target `{}`: it makes code for x86-64 Linux", triple.escape_debug());
-    Err(Unsupported(what).at(line_of(module, |kind| matches!(kind, EntityKind::Triple(_)))))
+/// `what` is a noun phrase.
+pub(crate) fn refuse_target(module: &Module, what: String) -> Diagnostic {
+    Unsupported(what).at(line_of(module, |kind| matches!(kind, EntityKind::Triple(_))))
 }
 
 fn unit<'m>(module: &'m Module, Options { target, cpu, .. }: Options<'_>) -> Result<Unit<'m>, Diagnostic> {
-    let platform = Platform::of(module, target)
-        .map_err(|what| Unsupported(what).at(line_of(module, |kind| matches!(kind, EntityKind::Triple(_)))))?;
+    let platform = Platform::of(module, target).map_err(|what| refuse_target(module, what))?;
     let architecture = platform.architecture();
     if let Some(cpu) = cpu.filter(|cpu| cpu.is_x86() != (platform == Platform::X86Linux)) {
         let what = format!("the processor `{cpu}`: the target is {architecture}");

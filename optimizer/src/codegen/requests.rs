@@ -9,7 +9,7 @@ use super::error::{Result, unsupported};
 use super::frame::STACK_ALIGN;
 use super::unit::{Signing, Unit};
 use crate::analysis::objects::may_resume;
-use crate::layout::has_no_code;
+use crate::semantics::calls::is_note;
 use crate::semantics::program::Program;
 use crate::target::setting;
 
@@ -73,7 +73,6 @@ pub(crate) struct Requests {
     pub(crate) returns_twice: bool,
     pub(crate) marks_landings: bool,
     pub(crate) signing: Signing,
-    /// Only floats and vectors that the IR has may be in their registers.
     pub(crate) avoids_vectors: bool,
     pub(crate) forbids_floats: bool,
 }
@@ -86,15 +85,11 @@ impl Requests {
         }
         module.attributes(list).try_for_each(|attribute| refuse(module, attribute))?;
         let (setting, has) = (|key| setting(module, list, key), |kind| module.has_attribute(list, kind));
-        let features = || setting("target-features").unwrap_or_default().split(|&byte| byte == b',');
-        if let Some(feature) = features().find(|&feature| {
+        if let Some(feature) = features(module, list).find(|&feature| {
             feature != KEPT_FREE && REFUSED_FEATURES.iter().any(|start| feature.starts_with(start.as_bytes()))
         }) {
             return unsupported(format!("the target feature `{}`", feature.escape_ascii()));
         }
-        let forbids_floats = features()
-            .any(|feature| matches!(feature, b"-sse" | b"-sse2" | b"+soft-float" | b"-fp-armv8" | b"-neon"))
-            || setting("use-soft-float") == Some(b"true");
         let stated_alignment = match module.attribute(list, AttributeKind::AlignStack) {
             Some(Payload::Int(bytes)) => Some(bytes),
             _ => setting("stackrealign").map(|_| 0),
@@ -125,10 +120,25 @@ impl Requests {
             },
             marks_landings: unit.marks_landings
                 || setting("branch-target-enforcement").is_some_and(|it| it != b"false"),
-            avoids_vectors: forbids_floats || has(AttributeKind::NoImplicitFloat),
-            forbids_floats,
+            avoids_vectors: avoids_vectors(module, list),
+            forbids_floats: forbids_floats(module, list),
         })
     }
+}
+
+fn features(module: &Module, list: Attributes) -> impl Iterator<Item = &[u8]> {
+    setting(module, list, "target-features").unwrap_or_default().split(|&byte| byte == b',')
+}
+
+fn forbids_floats(module: &Module, list: Attributes) -> bool {
+    features(module, list)
+        .any(|feature| matches!(feature, b"-sse" | b"-sse2" | b"+soft-float" | b"-fp-armv8" | b"-neon"))
+        || setting(module, list, "use-soft-float") == Some(b"true")
+}
+
+/// Whether only floats and vectors that the IR has may be in their registers.
+pub(crate) fn avoids_vectors(module: &Module, list: Attributes) -> bool {
+    forbids_floats(module, list) || module.has_attribute(list, AttributeKind::NoImplicitFloat)
 }
 
 /// SME's modes and state need code around each call.
@@ -171,7 +181,7 @@ fn wants_guard(module: &Module, function: &Function) -> bool {
         }
         (Op::Load(_) | Op::Debug(_), _) => false,
         (Op::Store(_), operands) => is_strong && is_slot(operands[0]),
-        (_, operands) => is_strong && !has_no_code(function, inst) && operands.iter().copied().any(is_slot),
+        (_, operands) => is_strong && !is_note(function, inst) && operands.iter().copied().any(is_slot),
     };
     !has("naked") && (has("sspreq") || (is_strong || has("ssp")) && function.all_insts().any(is_at_risk))
 }

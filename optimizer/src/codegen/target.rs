@@ -12,7 +12,7 @@ use super::frame::{Frame, Stack};
 use super::legalize::assembly::Dialect;
 use super::legalize::{Lowering, Term};
 use super::low::{self, Access, BlockId, Inst, Op, Value};
-use super::machine::{Arg, Condition, Line, Test};
+use super::machine::{Arg, Condition, Test};
 use super::output::Syntax;
 use super::registers::{Reg, Room, Size};
 use super::select::Selection;
@@ -120,7 +120,7 @@ pub(crate) trait Isa: Processor + Sized {
     fn improve(&self, code: &mut Arranged<Self::Opcode>, low: &low::Function);
 
     /// Appends one instruction, with no line end.
-    fn spell(&self, text: &mut String, line: &Line<Self::Opcode>, names: &Names<'_>);
+    fn spell(&self, text: &mut String, opcode: Self::Opcode, args: &[Arg], names: &Names<'_>);
 
     /// As a directive for the unwinder names it.
     fn spell_register(register: Reg, syntax: Syntax) -> String;

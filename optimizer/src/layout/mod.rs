@@ -19,10 +19,10 @@ use smallvec::SmallVec;
 pub(crate) use self::choices::Choice;
 use self::reasons::Forecast;
 pub use self::tails::Tail;
-pub(crate) use self::tails::has_no_code;
 use crate::analysis::cold::Coldness;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::loops::Loops;
+use crate::analysis::shape::only_jumps_to;
 pub(crate) use crate::analysis::weights;
 
 /// How control leaves a block in the native code. Targets are the IR's own, so one may not be emitted.
@@ -112,10 +112,8 @@ impl<'a> Graph<'a> {
 
     /// Where a block jumps that does nothing else, if the conditional branch before it could go there itself.
     fn passes_on(&self, block: Block) -> Option<Block> {
-        let (function, &[source]) = (self.function, self.cfg.predecessors(block)) else { return None };
-        let target = self.branch_targets(source).and(function.jump_target(function.terminator(block)?))?;
-        let is_empty = function.insts_backwards(block).skip(1).all(|inst| function.op(inst).is_debug());
-        (is_empty && !self.module.is_address_taken(function, block)).then_some(target)
+        let &[source] = self.cfg.predecessors(block) else { return None };
+        self.branch_targets(source).and_then(|_| only_jumps_to(self.module, self.function, block))
     }
 
     fn phi_value(&self, phi: Inst, from: Block) -> Option<Value> {
@@ -136,11 +134,11 @@ impl<'a> Graph<'a> {
 impl EmitPlan {
     /// Plans a function, which must have no error.
     pub fn new(module: &Module, function: &Function) -> Self {
-        Self::with_frequencies(module, function).0
+        Self::with_analyses(module, function).0
     }
 
-    /// Also gives the frequencies that the plan rests on.
-    pub(crate) fn with_frequencies(module: &Module, function: &Function) -> (Self, Frequencies) {
+    /// Also gives the analyses that the plan rests on.
+    pub(crate) fn with_analyses(module: &Module, function: &Function) -> (Self, Cfg, Frequencies) {
         let graph = Graph::new(module, function);
         let (chained, loop_tops) = chains::build(&graph);
         let mut plan = Self { chained, order: Vec::new(), blocks: SecondaryMap::new() };
@@ -168,7 +166,7 @@ impl EmitPlan {
             plan.blocks[block].exit = branches::exit(&graph, &plan, block, plan.order.get(place + 1).copied());
             plan.blocks[block].place = Some(place as u32);
         }
-        (plan, graph.frequencies)
+        (plan, graph.cfg, graph.frequencies)
     }
 
     fn convert_branches(&mut self, graph: &Graph<'_>) {

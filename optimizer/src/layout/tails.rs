@@ -1,9 +1,9 @@
 //! The jumps that give way to a copy of the short block that they lead to.
 
 use ir_syntax::ir::{Block, Function, Inst, Op, TailKind};
-use ir_syntax::meaning::Intrinsic;
 
 use super::{EmitPlan, Exit};
+use crate::semantics::calls::is_note;
 
 /// The most instructions that a copy may have, beside phis.
 const MOST_COPIED: usize = 10;
@@ -17,16 +17,10 @@ pub enum Tail {
     IndirectJump,
 }
 
-/// Whether an instruction only tells tools something.
-pub(crate) fn has_no_code(function: &Function, inst: Inst) -> bool {
-    let is_note = |intrinsic: Intrinsic| intrinsic.is_lifetime_marker() || matches!(intrinsic, Intrinsic::Debug(_));
-    function.op(inst).is_debug() || function.called_intrinsic(inst).is_some_and(is_note)
-}
-
 /// A block's instructions that make code, from its last.
 fn code_of(function: &Function, block: Block) -> impl Iterator<Item = Inst> + '_ {
     let insts = function.insts_backwards(block).take_while(|&inst| function.op(inst) != Op::Phi);
-    insts.filter(|&inst| !has_no_code(function, inst))
+    insts.filter(|&inst| !is_note(function, inst))
 }
 
 /// Whether a few plain instructions lead from a block's start to an `indirectbr`.

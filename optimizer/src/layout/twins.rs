@@ -5,8 +5,9 @@ use std::collections::hash_map::Entry;
 use ir_syntax::ir::{AttributeKind, Block, Flags, Inst, Op};
 use rustc_hash::FxHashMap;
 
-use super::{Graph, has_no_code};
+use super::Graph;
 use crate::analysis::shape::{self, Shape};
+use crate::semantics::calls::is_note;
 
 /// A block, and the jumps that its place in the order saves.
 #[derive(Clone, Copy)]
@@ -33,7 +34,7 @@ fn shape_of(graph: &Graph<'_>, block: Block) -> Option<Shape> {
             .any(|&kind| module.call_has_attribute(function, inst, kind)),
         _ => false,
     };
-    let has_work = code[..code.len() - 1].iter().any(|&inst| !has_no_code(function, inst));
+    let has_work = code[..code.len() - 1].iter().any(|&inst| !is_note(function, inst));
     if !has_work || code.iter().any(is_bound) || module.is_address_taken(function, block) {
         return None;
     }

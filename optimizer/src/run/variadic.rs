@@ -1,6 +1,8 @@
 //! Variable arguments. They are copied into one object, which is where each target's `va_list` looks once it has no
 //! registers left. So the code that a front end writes in place of `va_arg` works too.
 
+use ir_syntax::meaning::Architecture;
+
 use super::cell::Cell;
 use super::code::Call;
 use super::machine::Machine;
@@ -21,26 +23,22 @@ enum ListFormat {
 
 impl Machine<'_> {
     fn list_format(&mut self, list: Cell) -> ListFormat {
-        let triple = self.module().triple().map(String::from_utf8_lossy).unwrap_or_default();
-        let has = |words: &[&str]| words.iter().any(|word| triple.contains(word));
-        match () {
-            () if self.memory.pointer_bytes != 8 || has(&["windows", "win32", "mingw"]) => ListFormat::Pointer,
-            () if has(&["x86_64", "amd64"]) => ListFormat::SystemV,
-            () if has(&["aarch64"]) && !has(&["apple"]) => ListFormat::Arm,
-            // With no target, the front end's own list shows what it had in mind.
-            () if triple.is_empty()
-                && self.memory.object(list).is_some_and(|it| it.range(list.value, 24).is_some()) =>
-            {
+        let triple = self.module().target();
+        match triple.architecture() {
+            _ if self.memory.pointer_bytes != 8 || triple.is_windows() => ListFormat::Pointer,
+            Architecture::X86_64 => ListFormat::SystemV,
+            Architecture::AArch64 if !triple.is_apple() => ListFormat::Arm,
+            // The front end's own list shows what it had in mind.
+            Architecture::Unstated if self.memory.object(list).is_some_and(|it| it.range(list.value, 24).is_some()) => {
                 ListFormat::SystemV
             }
-            () => ListFormat::Pointer,
+            _ => ListFormat::Pointer,
         }
     }
 
     /// Where an argument starts, at an offset or an address or after it.
     fn aligned(&mut self, next: u64, align: u64) -> u64 {
-        let is_x86 =
-            self.module().triple().is_some_and(|triple| triple.starts_with(b"i") && triple.get(2..4) == Some(b"86"));
+        let is_x86 = self.module().target().is(&[Architecture::X86]);
         let slot = self.memory.pointer_bytes;
         next.next_multiple_of(if is_x86 { slot } else { align.clamp(slot, MAX_ALIGN) })
     }

@@ -196,6 +196,12 @@ impl PlainTransfer {
     }
 }
 
+/// Whether an instruction is only there for debuggers or to mark a lifetime.
+pub(crate) fn is_note(function: &Function, inst: Inst) -> bool {
+    let is_note = |intrinsic: Intrinsic| intrinsic.is_lifetime_marker() || matches!(intrinsic, Intrinsic::Debug(_));
+    function.op(inst).is_debug() || function.called_intrinsic(inst).is_some_and(is_note)
+}
+
 /// Whether it is a call of `llvm.lifetime.start` or `llvm.lifetime.end`. Its last argument is then the object.
 pub(crate) fn is_lifetime_marker(function: &Function, inst: Inst) -> bool {
     matches!(function.op(inst), Op::Call(_))

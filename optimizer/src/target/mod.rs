@@ -7,6 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use ir_syntax::ir::{Attribute, AttributeKind, Attributes, Function};
+use ir_syntax::meaning::Architecture;
 use ir_syntax::{Module, nearest};
 
 pub(crate) use self::costs::Work;
@@ -72,7 +73,7 @@ impl Cpu {
 
     /// Why a module cannot be for this processor, if so.
     pub fn mismatch(self, module: &Module) -> Option<String> {
-        let triple = String::from_utf8_lossy(stated_triple(module)?);
+        let triple = Some(module.target()).filter(|triple| !triple.is(&[Architecture::Unstated]))?.text();
         let fits = baseline(module).is_some_and(|own| (own == Vectors::Neon) == (self.vectors == Vectors::Neon));
         (!fits).then(|| format!("`{self}` is no processor of the module's target, `{triple}`"))
     }
@@ -95,6 +96,9 @@ impl FromStr for Cpu {
     }
 }
 
+/// In bytes, on the processors that passes tune for.
+pub(crate) const CACHE_LINE: i128 = 64;
+
 /// The value of the attribute `"key"="value"`, which is empty if it has none.
 pub(crate) fn setting<'m>(module: &'m Module, list: Attributes, key: &str) -> Option<&'m [u8]> {
     let context = module.context();
@@ -106,17 +110,14 @@ pub(crate) fn setting<'m>(module: &'m Module, list: Attributes, key: &str) -> Op
     })
 }
 
-fn stated_triple(module: &Module) -> Option<&[u8]> {
-    module.triple().filter(|triple| !triple.is_empty() && !triple.starts_with(b"unknown"))
-}
-
 /// What every processor of the module's architecture has.
 fn baseline(module: &Module) -> Option<Vectors> {
-    match stated_triple(module).and_then(|triple| triple.split(|&byte| byte == b'-').next()) {
-        None | Some(b"x86_64" | b"amd64") => Some(Vectors::Sse2),
-        Some(b"x86_64h") => Some(Vectors::Avx2),
-        Some(b"aarch64" | b"arm64" | b"arm64e") => Some(Vectors::Neon),
-        Some(_) => None,
+    let triple = module.target();
+    match triple.architecture() {
+        Architecture::X86_64 if triple.text().starts_with("x86_64h") => Some(Vectors::Avx2),
+        Architecture::X86_64 | Architecture::Unstated => Some(Vectors::Sse2),
+        Architecture::AArch64 if !module.types().data_layout().big_endian => Some(Vectors::Neon),
+        _ => None,
     }
 }
 

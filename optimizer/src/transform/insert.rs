@@ -6,10 +6,9 @@ use ir_syntax::ir::{
 };
 use ir_syntax::meaning::library::LibraryFunction;
 use ir_syntax::meaning::{Intrinsic, Transfer};
-use smallvec::SmallVec;
 
 use super::builder::simplify;
-use super::name_after;
+use super::{call_type, name_after, resizing};
 use crate::semantics::program::Program;
 
 pub(crate) struct Inserter<'a> {
@@ -42,11 +41,7 @@ impl Inserter<'_> {
 
     /// An integer at another width, read as unsigned.
     pub(crate) fn resize(&mut self, value: Value, ty: Type) -> Value {
-        match self.editor.ty(value).int_bits().cmp(&ty.int_bits()) {
-            std::cmp::Ordering::Less => self.emit(Op::Cast(CastOp::ZExt), ty, &[value]),
-            std::cmp::Ordering::Equal => value,
-            std::cmp::Ordering::Greater => self.emit(Op::Cast(CastOp::Trunc), ty, &[value]),
-        }
+        resizing(self.editor.ty(value), ty).map_or(value, |cast| self.emit(cast, ty, &[value]))
     }
 
     pub(crate) fn bitcast(&mut self, value: Value, ty: Type) -> Value {
@@ -61,7 +56,7 @@ impl Inserter<'_> {
 
     /// `None`, with nothing changed, if some LLVM that reads the file lacks the intrinsic at these types.
     pub(crate) fn intrinsic(&mut self, intrinsic: Intrinsic, result: Type, arguments: &[Value]) -> Option<Inst> {
-        let ty = self.function_type(result, arguments);
+        let ty = call_type(self.editor, result, arguments);
         if !self.program.has_intrinsic(intrinsic) || self.editor.header().address_space != 0 {
             return None;
         }
@@ -85,7 +80,7 @@ impl Inserter<'_> {
     pub(crate) fn library(&mut self, function: LibraryFunction, arguments: &[Value]) -> Option<Inst> {
         let (module, context) = (self.program.module, self.program.module.context());
         let (name, ty) = (context.name(function.name()), function.function_type(context, module.c_types()));
-        let fits = ty == self.function_type(context.function_parts(ty).0, arguments);
+        let fits = ty == call_type(self.editor, context.function_parts(ty).0, arguments);
         if !fits || !self.program.may_add_call(self.editor, function) {
             return None;
         }
@@ -95,11 +90,6 @@ impl Inserter<'_> {
             GlobalKind::Function(Box::new(Signature::plain(arguments.len()))),
         ));
         Some(self.call(context.constant(Type::PTR, ConstantKind::Global(name)).into(), ty, arguments))
-    }
-
-    fn function_type(&self, result: Type, arguments: &[Value]) -> Type {
-        let types: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.editor.ty(argument)).collect();
-        self.editor.context().function_type(result, &types, false)
     }
 
     fn call(&mut self, callee: Value, ty: Type, arguments: &[Value]) -> Inst {

@@ -14,7 +14,8 @@ pub(crate) mod ssa_update;
 pub(crate) mod tidy;
 
 use ir_syntax::edit::{Editor, NewInst, Position};
-use ir_syntax::ir::{Block, Function, Inst, Name, Op, Value};
+use ir_syntax::ir::{Block, CastOp, Function, Inst, Name, Op, Type, Value};
+use smallvec::SmallVec;
 
 /// `name.suffix`. A value that has only a number lends its opcode instead.
 pub(crate) fn name_after(function: &Function, value: impl Into<Value>, suffix: &str) -> Name {
@@ -32,4 +33,16 @@ pub(crate) fn name_after(function: &Function, value: impl Into<Value>, suffix: &
 pub(crate) fn add_phi(editor: &mut Editor, block: Block, model: Inst, suffix: &str) -> Inst {
     let position = editor.first_non_phi(block).map_or(Position::End(block), Position::Before);
     editor.insert(position, NewInst::new(Op::Phi, editor.ty(model), &[]).named(name_after(editor, model, suffix)))
+}
+
+/// The type of a function that takes these arguments.
+pub(crate) fn call_type(function: &Function, result: Type, arguments: &[Value]) -> Type {
+    let types: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| function.ty(argument)).collect();
+    function.context().function_type(result, &types, false)
+}
+
+/// The cast that gives an unsigned integer another width, if that differs.
+pub(crate) fn resizing(from: Type, to: Type) -> Option<Op> {
+    let (from, to) = (from.int_bits(), to.int_bits());
+    (from != to).then_some(Op::Cast(if from < to { CastOp::ZExt } else { CastOp::Trunc }))
 }

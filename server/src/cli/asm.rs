@@ -60,18 +60,18 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
         return Err(Failure::Input);
     }
     let choice = Choice { backend: arguments.backend, target: arguments.target.clone(), syntax: None };
-    let job = Job { arguments, config: &config, snapshot: &snapshot, module, only };
+    let compilation = Compilation { arguments, config: &config, snapshot: &snapshot, module, only };
     match choice.backend_for_linking(module) {
         (Backend::Llc, _) if arguments.cpu.is_some() => {
             Err("--cpu is for the built-in back end; for llc, give the functions a \"target-cpu\"".to_owned().into())
         }
-        (Backend::Llc, refusal) => job.by_llc(refusal),
+        (Backend::Llc, refusal) => compilation.by_llc(refusal),
         (_, Some(refusal)) => Err(format!("{refusal}; --backend llc uses your LLVM instead").into()),
-        _ => job.built_in(choice.falls_back_for_linking(module) && arguments.cpu.is_none()),
+        _ => compilation.built_in(choice.falls_back_for_linking(module) && arguments.cpu.is_none()),
     }
 }
 
-struct Job<'a> {
+struct Compilation<'a> {
     arguments: &'a Arguments,
     config: &'a Config,
     snapshot: &'a Snapshot,
@@ -79,7 +79,7 @@ struct Job<'a> {
     only: Option<Located<'a, Arc<Function>>>,
 }
 
-impl Job<'_> {
+impl Compilation<'_> {
     fn built_in(&self, may_fall_back: bool) -> Outcome {
         let Self { arguments, module, .. } = *self;
         let mut options = Options::from(codegen::Syntax::from(arguments.syntax));

@@ -14,7 +14,7 @@ use super::{Failure, Input, Outcome, complain, llvm_versions, only_module, print
 use crate::config::{Config, Llvm, Solver};
 use crate::host::{files, solver};
 use crate::ide::proofs::{Pair, definitions, namesake, partner};
-use crate::symbols::{bare_name, find_function, name_in};
+use crate::symbols::{bare_name, find_function};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 if all is proved, 1 if anything is refuted, and else 2.")]
@@ -147,7 +147,7 @@ fn namesakes<'s>(before: &'s Snapshot, after: &'s Snapshot, only: Option<&str>) 
             global.variable()?.initializer.map(|it| module.context().show_constant(it))
         };
         if after
-            .global(name_in(after, before, old.name))
+            .global(after.name_from(before, old.name))
             .is_some_and(|new| content(after, &new) != content(before, &old))
         {
             complain(&format!(

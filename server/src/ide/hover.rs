@@ -194,7 +194,7 @@ fn top_level(snapshot: &Snapshot, module: &Module, key: Key, links: Links<'_>) -
             module,
             module.types().alias(name).unwrap_or(context.ty(ir_syntax::ir::TypeKind::Named(name))),
         )),
-        Key::Metadata(id) => parts.push(inline_stack(module, Metadata::Numbered(id), links)),
+        Key::Metadata(id) => parts.push(show_location(module, Metadata::Numbered(id), links)),
         Key::AttributeGroup(_) => {
             let Some(&EntityKind::AttributeGroup(list)) = entity.map(|entity| &entity.value.kind) else { return parts };
             let explained =
@@ -233,7 +233,7 @@ fn layout(module: &Module, ty: Type) -> Vec<String> {
 }
 
 /// A `DILocation` spelled out: its place, and each place that it was inlined into.
-fn inline_stack(module: &Module, location: Metadata, links: Links<'_>) -> String {
+fn show_location(module: &Module, location: Metadata, links: Links<'_>) -> String {
     let show = |Frame { file, line, column, function }| {
         let name = file.as_ref().map_or("?", |file: &SourceFile| &file.name);
         let place = code(&if column > 0 { format!("{name}:{line}:{column}") } else { format!("{name}:{line}") });
@@ -276,7 +276,7 @@ fn word(snapshot: &Snapshot, module: &Module, offset: u32, links: Links<'_>) -> 
             function
                 .debug_location(inst)
                 .filter(|_| text == "!dbg")
-                .map(|location| inline_stack(module, location, links)),
+                .map(|location| show_location(module, location, links)),
         );
     }
     Some((parts, span))

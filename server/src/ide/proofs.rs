@@ -45,10 +45,7 @@ pub(crate) fn missing_target(module: &Module, function: &Function) -> Option<Str
 
 /// The function of the same name in another module.
 pub(crate) fn namesake<'a>(function: Definition<'_>, other: &'a Module) -> Option<Definition<'a>> {
-    match function.function.name() {
-        number @ Name::Number(_) => definition(other, number),
-        name => definition(other, other.context().name(function.module.context().name_text(name))),
-    }
+    definition(other, other.name_from(function.module, function.function.name()))
 }
 
 pub(crate) fn definitions(module: &Module) -> impl Iterator<Item = Definition<'_>> {

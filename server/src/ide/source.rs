@@ -36,27 +36,24 @@ pub(crate) struct Code {
     pub(crate) is_inlined: bool,
 }
 
-fn field(module: &Module, node: Metadata, name: &str) -> Option<Metadata> {
-    module.node(node)?.field(module.context(), name)
-}
-
 fn text(module: &Module, node: Metadata, name: &str) -> Option<String> {
-    Some(String::from_utf8_lossy(module.context().metadata_text(field(module, node, name)?)?).into_owned())
+    Some(String::from_utf8_lossy(module.context().metadata_text(module.node_field(node, name)?)?).into_owned())
 }
 
 fn number(module: &Module, node: Metadata, name: &str) -> u32 {
-    let number = field(module, node, name).and_then(|field| module.context().metadata_number(field));
+    let number = module.node_field(node, name).and_then(|field| module.context().metadata_number(field));
     number.and_then(|number| number.try_into().ok()).unwrap_or(0)
 }
 
 fn scopes(module: &Module, location: Metadata) -> impl Iterator<Item = Metadata> {
-    std::iter::successors(field(module, location, "scope"), |&scope| field(module, scope, "scope")).take(MAX_SCOPES)
+    std::iter::successors(module.node_field(location, "scope"), |&scope| module.node_field(scope, "scope"))
+        .take(MAX_SCOPES)
 }
 
 /// A location, and each call that it was inlined into.
 fn inline_stack(module: &Module, location: Metadata) -> impl Iterator<Item = Metadata> {
     let first = Some(location).filter(|&node| module.node_kind(node) == Some(NodeKind::Location));
-    std::iter::successors(first, |&inner| field(module, inner, "inlinedAt")).take(MAX_FRAMES)
+    std::iter::successors(first, |&inner| module.node_field(inner, "inlinedAt")).take(MAX_FRAMES)
 }
 
 fn subprogram_of(module: &Module, location: Metadata) -> Option<Metadata> {
@@ -65,7 +62,7 @@ fn subprogram_of(module: &Module, location: Metadata) -> Option<Metadata> {
 
 /// That of a location or a scope.
 fn file_of(module: &Module, node: Metadata) -> Option<SourceFile> {
-    let file = [node].into_iter().chain(scopes(module, node)).find_map(|scope| field(module, scope, "file"))?;
+    let file = [node].into_iter().chain(scopes(module, node)).find_map(|scope| module.node_field(scope, "file"))?;
     Some(SourceFile {
         directory: text(module, file, "directory").unwrap_or_default(),
         name: text(module, file, "filename")?,
@@ -135,7 +132,7 @@ fn copies(module: &Module, is_wanted: &(dyn Fn(Metadata) -> bool + Sync)) -> Vec
             let location = function
                 .debug_location(inst)
                 .filter(|&location| !function.op(inst).is_debug() && locations.insert(location))?;
-            let call = field(module, inline_stack(module, location).find(|&frame| is_wanted(frame))?, "inlinedAt");
+            let call = module.node_field(inline_stack(module, location).find(|&frame| is_wanted(frame))?, "inlinedAt");
             copies.insert(call).then(|| Code {
                 span: function.absolute(function.span(inst)),
                 function: display_name(module, function.name()),

@@ -75,7 +75,7 @@ pub(super) fn of_job(
 }
 
 /// Likewise, for a result that is about to be applied. It refuses one that is withheld.
-pub(super) fn clear(
+pub(super) fn approve(
     view: &View,
     here: &InFunction<'_>,
     job: &Job,

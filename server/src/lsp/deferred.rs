@@ -108,10 +108,10 @@ impl Deferred {
                 let here = InFunction::checked(&view.snapshot, self.offset).map_err(failed)?;
                 let job = Job::named(name).map_err(failed)?;
                 let applied = view.runs.apply(&view.snapshot, &here, &job, &view.llvm(), cancelled).map_err(failed)?;
-                let clear = |patience| audits::clear(view, &here, &job, patience, cancelled);
+                let approve = |patience| audits::approve(view, &here, &job, patience, cancelled);
                 match purpose {
-                    Purpose::Apply => drop(clear(audits::BEFORE_APPLYING)?),
-                    Purpose::Offer if clear(BEFORE_OFFERING)?.is_some_and(|audit| audit.is_cut_short) => {
+                    Purpose::Apply => drop(approve(audits::BEFORE_APPLYING)?),
+                    Purpose::Offer if approve(BEFORE_OFFERING)?.is_some_and(|audit| audit.is_cut_short) => {
                         return Err(failed("the prover needs more time"));
                     }
                     Purpose::Offer | Purpose::Show => {}

@@ -21,6 +21,7 @@ mod logs;
 mod native;
 mod navigation;
 mod obstacles;
+mod passes;
 mod positions;
 mod progress;
 mod proving;

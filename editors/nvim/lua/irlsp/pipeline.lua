@@ -6,7 +6,7 @@ local verdicts = require('irlsp.verdicts')
 
 local M = {}
 
-M.LEVELS = { 'O2', 'O1', 'Og' }
+local LEVELS = { 'O2', 'O1', 'Og' }
 
 ---@class irlsp.Pipeline: irlsp.Answer
 ---@field proves boolean
@@ -46,7 +46,7 @@ local withdraw = function() end
 ---@param source integer a window
 ---@param level? string
 local function open_for_function(source, level)
-  level = level and level:gsub('^%-', '') or M.LEVELS[1]
+  level = level and level:gsub('^%-', '') or LEVELS[1]
   local ir = vim.api.nvim_win_get_buf(source)
   local position, tick = server.cursor(source), vim.b[ir].changedtick
   withdraw()
@@ -78,7 +78,7 @@ end
 
 ---@return string[]
 function M.arguments()
-  return vim.b.irlsp_kind == 'log' and log.function_names() or M.LEVELS
+  return vim.b.irlsp_kind == 'log' and log.function_names() or LEVELS
 end
 
 return M

@@ -217,6 +217,11 @@ impl Entry {
         &self.definition().attributes
     }
 
+    /// Whether it is a compare that raises an exception for a quiet NaN too.
+    pub fn is_signalling_compare(self) -> bool {
+        family(self.name()) == (Intrinsic::Constrained, "fcmps")
+    }
+
     /// For a constrained or a predicated intrinsic, the operation of the same name.
     pub fn plain(self) -> Option<Plain> {
         let (Intrinsic::Constrained | Intrinsic::Predicated, name) = family(self.name()) else { return None };

@@ -18,7 +18,7 @@ use ir_syntax::ir::{self, BinaryOp, CallingConvention, FloatPredicate, Type, Typ
 use ir_syntax::meaning::Entry;
 
 pub(crate) use self::opcodes::describe;
-use self::opcodes::{Keyword, Line, Mnemonic, Opcode};
+use self::opcodes::{Keyword, Mnemonic, Opcode};
 use self::registers::{Cc, Condition, X16};
 use super::abi::Convention;
 use super::allocate::Rules;
@@ -29,14 +29,15 @@ use super::frame::{Frame, Stack};
 use super::legalize::assembly::Dialect;
 use super::legalize::{Lowering, Term};
 use super::low::{self, Access, BlockId, Callee, Count, FloatOp, Inst, Op, PackedOp, SystemOp, Value};
-use super::machine::{Action, Arg};
+use super::machine::Arg;
 use super::output::Syntax;
 use super::platform::Platform;
 use super::registers::{Reg, Room, Size};
+use super::requests::avoids_vectors;
 use super::select::Selection;
 use super::target::{Isa, Processor};
 use super::unit::Unit;
-use crate::target::{Cpu, Target, has_large_system_atomics, setting};
+use crate::target::{Cpu, has_large_system_atomics, setting};
 
 /// The processor that one function is for.
 pub(crate) struct AArch64 {
@@ -158,7 +159,7 @@ impl Isa for AArch64 {
         Self {
             is_apple: unit.platform == Platform::ArmApple,
             has_lse: has_large_system_atomics(unit.module, function, cpu),
-            may_borrow_vectors: Target::of(unit.module, function, None).is_ok(),
+            may_borrow_vectors: !avoids_vectors(unit.module, function.header().attributes),
         }
     }
 
@@ -228,10 +229,8 @@ impl Isa for AArch64 {
         reach::fit_jumps(code, low);
     }
 
-    fn spell(&self, text: &mut String, line: &Line, names: &Names<'_>) {
-        if let Action::Do(mnemonic) = line.action {
-            syntax::instruction(text, mnemonic, &line.args, names);
-        }
+    fn spell(&self, text: &mut String, mnemonic: Mnemonic, args: &[Arg], names: &Names<'_>) {
+        syntax::instruction(text, mnemonic, args, names);
     }
 
     fn spell_register(register: Reg, _: Syntax) -> String {

@@ -317,11 +317,10 @@ impl Assigner<'_> {
     }
 
     fn free_register(&self, piece: &Piece, shunned: RegSet) -> Option<Reg> {
-        let taken = piece.ranges.iter().fold(shunned, |taken, &range| taken | self.occupancy.busy_in(range));
-        let free = self.setting.usable(self.webs.all[piece.web].room) - taken;
-        if free.is_empty() {
-            return None;
-        }
+        let usable = self.setting.usable(self.webs.all[piece.web].room) - shunned;
+        let free = piece.ranges.iter().try_fold(usable, |free, &range| {
+            Some(free - self.occupancy.busy_in(range)).filter(|free| !free.is_empty())
+        })?;
         let is_frameless = !self.layout.at(piece.ranges[0].start).is_framed;
         let hinted = self
             .hints(piece)

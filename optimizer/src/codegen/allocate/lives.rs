@@ -77,7 +77,11 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
             budget = budget.saturating_sub(layout.blocks[block].predecessors.len());
             for from in layout.blocks[block].predecessors.iter().map(|&from| from as usize) {
                 if std::mem::replace(&mut is_live_out[from], value) != value {
-                    found.push(Range::new(start_in(from), layout.blocks[from].points.end));
+                    // Blocks often fall through, and fewer ranges are sooner sorted.
+                    match (found.last_mut(), layout.blocks[from].points.end) {
+                        (Some(last), end) if last.start == end => last.start = start_in(from),
+                        (_, end) => found.push(Range::new(start_in(from), end)),
+                    }
                     pending.extend(
                         (from != home && std::mem::replace(&mut is_live_in[from], value) != value).then_some(from),
                     );

@@ -66,9 +66,9 @@ impl<'a> Splitter<'a> {
             let at_home: f32 = spans.iter().map(|span| self.price(span, register)).sum();
             let least = best.as_ref().map_or(at_home / 1024.0, |best| best.0);
             if at_home - price > least
-                && let Some(cut) = self.network.solve(at_home - price - least)
+                && let Some(saving) = self.network.solve(price + least).filter(|&saving| saving - price > least)
             {
-                best = Some((at_home - price - cut, register, self.network.sides()));
+                best = Some((saving - price, register, self.network.sides()));
             }
         }
         let (_, register, sides) = best?;
@@ -115,7 +115,7 @@ impl<'a> Splitter<'a> {
     fn price(&mut self, span: &Span<'_>, register: Reg) -> f32 {
         let (load, store) = (span.block.move_cost, self.store_share * span.block.move_cost);
         if let (Some(entry), Some(exit), [], false) = (span.entry, span.exit, span.uses, span.busy.contains(register)) {
-            self.network.connect(entry, exit, store, load);
+            self.network.connect_both_ways(entry, exit, store, load);
             return 0.0;
         }
         let (mut at_home, is_clear) = (0.0, !span.busy.contains(register));
@@ -124,19 +124,24 @@ impl<'a> Splitter<'a> {
         let sides = [(span.entry, span.busy_before, reads, store), (span.exit, span.busy_after, writes, load)];
         for ((node, busy, saving, detour), barred) in sides.into_iter().zip(span.barred) {
             match node {
-                Some(node) if barred.contains(register) => self.network.connect(node, SINK, INFINITE, 0.0),
+                Some(node) if barred.contains(register) => self.network.connect(node, SINK, INFINITE),
                 Some(node) if busy.contains(register) || span.uses.is_empty() => {
-                    self.network.connect(node, SINK, detour, 0.0)
+                    self.network.connect(node, SINK, detour)
                 }
                 Some(node) => {
-                    self.network.connect(SOURCE, node, saving, 0.0);
+                    self.network.connect(SOURCE, node, saving);
                     at_home += saving;
                 }
                 None => {}
             }
         }
         if let (Some(entry), Some(exit), true) = (span.entry, span.exit, is_clear) {
-            self.network.connect(entry, exit, if writes > 0.0 { 0.0 } else { store }, (load - reads).max(0.0) / 2.0);
+            self.network.connect_both_ways(
+                entry,
+                exit,
+                if writes > 0.0 { 0.0 } else { store },
+                (load - reads).max(0.0) / 2.0,
+            );
         }
         at_home
     }

@@ -35,12 +35,12 @@ pub(crate) fn place(web: &Web, held: &[(Range, Reg)], layout: &Layout, network: 
                 _ => (!is_write(end) && points::find(&web.ranges, end).is_some()).then_some(SINK),
             };
             if let (Some(origin), Some(goal)) = (origin.take(), goal) {
-                network.connect(origin.node, goal, block.move_cost, 0.0);
+                network.connect(origin.node, goal, block.move_cost);
                 runs.push((origin, goal));
             }
         }
     }
-    network.solve(f32::INFINITY);
+    network.solve(0.0);
     let is_cut = |&(origin, goal): &(Origin, u32)| network.is_with_source(origin.node) && !network.is_with_source(goal);
     runs.into_iter().filter(is_cut).map(|(origin, _)| (origin.point, origin.register)).collect()
 }

@@ -2,13 +2,12 @@
 
 use ir_syntax::ir::BinaryOp;
 
-use crate::codegen::low::{Access, BlockId, Constant, Exit, Function, Graph, Op, Value};
+use crate::codegen::low::{Access, BlockId, Constant, Exit, Function, Graph, MAX_OFFSET, Op, Value};
 use crate::codegen::registers::Size;
 use crate::codegen::target::Processor;
 
 /// So many sums are looked through.
 const DEPTH: usize = 6;
-const MAX_OFFSET: i64 = 1 << 24;
 
 #[derive(Clone, Copy, Default)]
 struct Usage {
@@ -102,13 +101,13 @@ impl Matcher<'_> {
     }
 
     fn fits(&self, mode: &Mode) -> bool {
-        mode.offset.unsigned_abs() < MAX_OFFSET as u64
+        mode.offset.unsigned_abs() < MAX_OFFSET
             && self.target.can_address(self.access, mode.offset, mode.index.map(|index| index.1))
     }
 
     fn as_offset(&self, value: Value) -> Option<(Value, i64)> {
         let [rest, addend] = as_sum(self.function, value).filter(|_| !self.usage[value.index()].goes_round)?;
-        Some((rest, self.function.number(addend).filter(|addend| addend.unsigned_abs() < MAX_OFFSET as u64)?))
+        Some((rest, self.function.number(addend).filter(|addend| addend.unsigned_abs() < MAX_OFFSET)?))
     }
 
     fn with_offset(&self, mode: &Mode) -> Option<Mode> {

@@ -286,7 +286,8 @@ impl<I: Isa> Emitter<'_, I> {
                 self.names.write_label(&mut self.listing.text, "t", label);
                 self.listing.text.push(':');
             }
-            _ => self.input.isa.spell(&mut self.listing.text, line, &self.names),
+            (Action::Do(opcode), args) => self.input.isa.spell(&mut self.listing.text, opcode, args, &self.names),
+            (Action::Label, _) => {}
         }
         self.end_line(comment.as_deref());
     }

@@ -19,22 +19,43 @@ pub(crate) struct Names<'a> {
     pub(crate) platform: Platform,
     prefixes: &'static Prefixes,
     low: &'a low::Function,
-    blocks: Vec<String>,
+    /// The labels of the IR's blocks, end to end, and where each low block's starts.
+    blocks: String,
+    starts: Vec<usize>,
+}
+
+fn write_block_name(text: &mut String, function: &Function, name: Name, id: BlockId) {
+    if let Name::Number(number) = name {
+        _ = write!(text, "bb${number}");
+        return;
+    }
+    let (name, is_plain) =
+        (function.context().name_text(name), |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'));
+    text.extend(name.iter().map(|byte| if is_plain(byte) { char::from(*byte) } else { '_' }));
+    if !name.iter().all(is_plain) {
+        _ = write!(text, "$${id}");
+    }
 }
 
 impl<'a> Names<'a> {
     pub(crate) fn new(unit: &Unit<'_>, function: &Function, low: &'a low::Function, style: Style) -> Self {
         let (Style { syntax, ordinal }, prefixes) = (style, unit.format.prefixes());
-        let mut names = Self { syntax, ordinal, platform: unit.platform, prefixes, low, blocks: Vec::new() };
-        names.blocks = (0..low.blocks.len()).map(|id| names.block_label(function, id)).collect();
-        names
+        let (mut blocks, mut starts) = (String::with_capacity(8 * low.blocks.len()), vec![0; low.blocks.len() + 1]);
+        let stem = ordinal.map_or(".".to_owned(), |ordinal| format!("{}b{ordinal}_", prefixes.label));
+        for (id, block) in low.blocks.iter().enumerate() {
+            if let Some(label) = block.label {
+                blocks.push_str(&stem);
+                write_block_name(&mut blocks, function, function.block_name(label), id);
+            }
+            starts[id + 1] = blocks.len();
+        }
+        Self { syntax, ordinal, platform: unit.platform, prefixes, low, blocks, starts }
     }
 
-    /// No two kinds start with the same letter.
+    /// No two kinds start with the same letter, and `b` is for blocks.
     pub(crate) fn write_label(&self, text: &mut String, kind: &str, which: impl Display) {
         _ = match self.ordinal {
             Some(ordinal) => write!(text, "{}{kind}{ordinal}_{which}", self.prefixes.label),
-            None if kind == "b" => write!(text, ".{which}"),
             None => write!(text, ".L{kind}{which}"),
         };
     }
@@ -69,25 +90,8 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn block_label(&self, function: &Function, id: BlockId) -> String {
-        let Some(name) = self.low.blocks[id].label.map(|block| function.block_name(block)) else {
-            return String::new();
-        };
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.');
-        if let Name::Number(number) = name {
-            return self.label("b", format_args!("bb${number}"));
-        }
-        let text = function.context().name_text(name);
-        let readable: String = text.iter().map(|byte| if is_plain(byte) { char::from(*byte) } else { '_' }).collect();
-        if text.iter().all(is_plain) {
-            self.label("b", readable)
-        } else {
-            self.label("b", format_args!("{readable}$${id}"))
-        }
-    }
-
     pub(crate) fn write_block(&self, text: &mut String, id: BlockId) {
-        match &self.blocks[id][..] {
+        match &self.blocks[self.starts[id]..self.starts[id + 1]] {
             "" => self.write_label(text, if self.low.blocks[id].is_edge { "stub" } else { "more" }, id),
             label => text.push_str(label),
         }

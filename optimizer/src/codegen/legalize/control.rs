@@ -7,6 +7,7 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{self, BinaryOp, Block, Function, Op};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Lowering, constants, entry, exceptions, switch};
 use crate::analysis::frequency::Frequencies;
@@ -23,13 +24,13 @@ const REPEATS: f32 = 2.0;
 
 pub(crate) struct Flow<'a> {
     pub(crate) plan: &'a EmitPlan,
-    cfg: Cfg,
+    cfg: &'a Cfg,
     frequencies: &'a Frequencies,
     /// The IR block that is being lowered.
     pub(crate) block: Block,
     first_blocks: SecondaryMap<Block, BlockId>,
     /// What each block's phis take from each predecessor.
-    phi_inputs: FxHashMap<(Block, Block), Vec<ir::Value>>,
+    phi_inputs: FxHashMap<(Block, Block), SmallVec<[ir::Value; 2]>>,
     /// The low blocks that are emitted, each with the place of its IR block.
     placed: Vec<(usize, BlockId)>,
     /// The one indirect jump of a function that has several `indirectbr`, since a block has only one address. Its
@@ -40,8 +41,7 @@ pub(crate) struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    pub(crate) fn new(function: &Function, plan: &'a EmitPlan, frequencies: &'a Frequencies) -> Self {
-        let cfg = Cfg::new(function);
+    pub(crate) fn new(function: &Function, plan: &'a EmitPlan, cfg: &'a Cfg, frequencies: &'a Frequencies) -> Self {
         let (first_blocks, phi_inputs, placed, dispatch, actions) = Default::default();
         Self { plan, cfg, frequencies, block: function.entry(), first_blocks, phi_inputs, placed, dispatch, actions }
     }

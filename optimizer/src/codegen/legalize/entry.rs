@@ -3,7 +3,7 @@
 use ir_syntax::ir::{self, AttributeKind, CallingConvention, Function, Type};
 use ir_syntax::meaning::Intrinsic;
 
-use super::{Lowering, calls, memory, stack, vectors};
+use super::{Lowering, memory, passing, stack, tail_calls, vectors};
 use crate::codegen::abi::{Arguments, Convention, Location, Passing, ResultPlace};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Area, Exit, Inst, Op, Transfer, Value, Values};
@@ -70,7 +70,7 @@ impl Own {
 
 /// How a parameter comes.
 enum Arrival {
-    Parts(calls::Places),
+    Parts(passing::Places),
     /// As a copy at this place among the caller's arguments.
     Copy(i32),
 }
@@ -79,8 +79,8 @@ enum Arrival {
 fn check_vectors(cx: &Lowering<'_>) -> Result<()> {
     let (function, is_local) = (cx.function, cx.function.header().linkage.is_local());
     for ty in function.params().iter().map(|param| param.ty).chain([function.result_type()]) {
-        let is_odd = !calls::all_vectors(cx, ty, |vector, _| cx.target.passes_as_usual(cx.types, vector));
-        let needs_wider = !is_local && calls::needs_wider_register(cx, ty);
+        let is_odd = !passing::all_vectors(cx, ty, |vector, _| cx.target.passes_as_usual(cx.types, vector));
+        let needs_wider = !is_local && passing::needs_wider_register(cx, ty);
         if needs_wider || is_odd && (!is_local || cx.unit.is_address_taken(function.name())) {
             let (shown, cause) = (cx.context.show_type(ty), if needs_wider { " with AVX-512" } else { "" });
             return unsupported(format!("passing `{shown}` to or from another module{cause}"));
@@ -94,8 +94,8 @@ pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
     let (header, mut named) = (function.header(), Arguments::default());
     check_vectors(cx)?;
     let mut params = Vec::new();
-    if calls::result_places(cx, convention, function.result_type())?.is_none() {
-        params.push((Type::PTR, calls::hidden_result(convention)));
+    if passing::result_places(cx, convention, function.result_type())?.is_none() {
+        params.push((Type::PTR, passing::hidden_result(convention)));
     }
     let hidden = params.len();
     for (param, &attributes) in function.params().iter().zip(&function.signature().param_attributes) {
@@ -105,7 +105,7 @@ pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
     for &(ty, passing) in &params {
         arrivals.push(match passing.by_value {
             Some((size, align)) => Arrival::Copy(named.reserve(size, align)?),
-            None => Arrival::Parts(calls::locations(cx, convention, &mut named, ty, passing)?),
+            None => Arrival::Parts(passing::locations(cx, convention, &mut named, ty, passing)?),
         });
     }
     cx.own.named = named;
@@ -120,7 +120,7 @@ pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
     }
     let (in_registers, is_variadic) = (fixed.len(), cx.context.function_parts(header.value_type).2);
     let starts_list = is_variadic && function.all_insts().any(|inst| function.calls(inst, Intrinsic::VaStart));
-    let forwards = is_variadic && function.all_insts().any(|inst| calls::must_be_tail_call(cx, inst));
+    let forwards = is_variadic && function.all_insts().any(|inst| tail_calls::must_be_tail_call(cx, inst));
     if starts_list || forwards {
         fixed.extend(convention.int_arguments[named.ints..].iter().map(|&register| (register, Room::Int)));
         let floats = convention.float_arguments[named.floats..].iter().filter(|_| !cx.own.requests.forbids_floats);
@@ -130,7 +130,7 @@ pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
     // A thunk cannot know whether its callee takes the address for a result.
     let is_open = |&register: &Reg| forwards && fixed.iter().all(|entry| entry.0 != register);
     let (saved, result_register) =
-        (fixed.len() - in_registers, calls::hidden_result(convention).dedicated.filter(is_open));
+        (fixed.len() - in_registers, passing::hidden_result(convention).dedicated.filter(is_open));
     fixed.extend(result_register.map(|register| (register, Room::Int)));
     let transfer =
         cx.code.transfer(Transfer { results: fixed.iter().map(|entry| entry.0).collect(), ..Transfer::default() });
@@ -220,11 +220,11 @@ pub(crate) fn return_value(cx: &mut Lowering<'_>, result: Option<ir::Value>) -> 
     let (convention, result) = (cx.own.convention, result.map(|result| cx.operand(result)).transpose()?);
     stack::check_guard(cx)?;
     let (mut transfer, mut args) = (Transfer::default(), Values::new());
-    let places = calls::result_places(cx, convention, cx.function.result_type())?;
+    let places = passing::result_places(cx, convention, cx.function.result_type())?;
     match (result, places, cx.own.result_address) {
         (Some(result), Some(places), _) => {
             let passing = Passing::new(cx.types, convention, [cx.function.signature().result_attributes])?;
-            let (parts, mut start) = (calls::passed_parts(cx, convention, result, passing)?, 0);
+            let (parts, mut start) = (passing::passed_parts(cx, convention, result, passing)?, 0);
             transfer.passes_wide = cx.shapes.rooms(cx.ty(result))?.contains(&Room::Wide);
             for place in places {
                 match place {

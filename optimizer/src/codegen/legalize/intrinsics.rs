@@ -15,7 +15,7 @@ fn greater(sign: Sign) -> IntPredicate {
 }
 
 /// Hints to the optimizer have no code, and its questions get a no.
-fn has_no_code(intrinsic: Intrinsic) -> bool {
+fn lowers_to_zero(intrinsic: Intrinsic) -> bool {
     use Intrinsic::*;
     matches!(intrinsic, LifetimeStart | LifetimeEnd | Debug(_) | Assume | DeclareScope | DoNothing | Marker)
         || matches!(intrinsic, VaEnd | IsConstant | AllowCheck)
@@ -26,7 +26,7 @@ pub(crate) fn call(cx: &mut Lowering<'_>, call: ir::Inst) -> Result<Term> {
     let all = function.call_args(call);
     let (values, notes) = all.split_at(all.iter().take_while(|value| value.metadata().is_none()).count());
     let lowered = match function.called_entry(call) {
-        Some(entry) if has_no_code(entry.kind()) => Some(constants::zeros(cx, ty).map(|zeros| cx.term(ty, zeros))?),
+        Some(entry) if lowers_to_zero(entry.kind()) => Some(constants::zeros(cx, ty).map(|zeros| cx.term(ty, zeros))?),
         Some(entry)
             if entry.kind() == Intrinsic::Trap
                 && function
@@ -64,7 +64,7 @@ fn constrained(
     let each = |cx: &mut Lowering<'_>, ty, operands: &[Term]| match (plain, predicate, operands) {
         (Plain::Instruction(op), ..) => cx.apply(op, ty, operands),
         (Plain::FloatCompare, Some(test), &[left, right]) => {
-            floats::compare(cx, test, entry.name().ends_with("fcmps"), left, right)
+            floats::compare(cx, test, entry.is_signalling_compare(), left, right)
         }
         (Plain::Intrinsic(plain), ..) => cx.apply_intrinsic(plain.kind(), ty, operands),
         _ => unsupported(format!("this form of `{entry}`")),

@@ -21,14 +21,17 @@ mod formats;
 mod intrinsics;
 pub(crate) mod memory;
 mod operations;
+mod passing;
 mod stack;
 mod switch;
+mod tail_calls;
 mod terms;
 pub(crate) mod vectors;
 mod wide;
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::Module;
+use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{self, BinaryOp, CastOp, Context, Flags, Function, Op, Type, TypeTable};
 
 use self::control::Flow;
@@ -70,6 +73,7 @@ pub(crate) fn legalize<'a>(
     unit: &'a Unit<'a>,
     function: &'a Function,
     plan: &'a EmitPlan,
+    cfg: &'a Cfg,
     frequencies: &'a Frequencies,
     target: &'a dyn Processor,
     watched: Option<ir::Value>,
@@ -87,7 +91,7 @@ pub(crate) fn legalize<'a>(
         code: Builder::default(),
         terms: Terms::new(function),
         own: own.map_err(|error| (None, error))?,
-        flow: Flow::new(function, plan, frequencies),
+        flow: Flow::new(function, plan, cfg, frequencies),
     };
     cx.code.function.reserve(function.inst_capacity(), function.block_capacity());
     lower_blocks(&mut cx).map_err(|error| (cx.code.source, error))?;
@@ -106,8 +110,8 @@ fn lower_blocks(cx: &mut Lowering<'_>) -> Result<()> {
             cx.code.source = Some(inst);
             match function.op(inst) {
                 Op::Phi | Op::LandingPad | Op::Debug(_) => {}
-                Op::Call(_) if calls::is_tail_call(cx, inst)? => {
-                    calls::tail_call(cx, inst)?;
+                Op::Call(_) if tail_calls::is_tail_call(cx, inst)? => {
+                    tail_calls::tail_call(cx, inst)?;
                     break;
                 }
                 op if op.is_terminator() => control::terminator(cx, inst)?,

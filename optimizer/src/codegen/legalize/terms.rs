@@ -136,7 +136,7 @@ impl Lowering<'_> {
     pub(crate) fn parts(&mut self, term: Term) -> Values {
         match self.terms.held(term).mask_lane.and_then(|_| self.shapes.packing(self.ty(term))) {
             Some(packing) => vectors::mask_parts(self, term, packing.shape.lane),
-            None => self.terms.held(term).parts.clone(),
+            None => Values::from_slice(&self.terms.held(term).parts),
         }
     }
 

@@ -2,12 +2,13 @@
 
 use ir_syntax::ir::{self, BinaryOp, IntPredicate};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::*;
 use crate::codegen::registers::Class;
 
 /// An offset is folded into an address only below this, which leaves room for the frame's own.
-const MAX_OFFSET: i64 = 1 << 24;
+pub(crate) const MAX_OFFSET: u64 = 1 << 24;
 
 #[derive(Default)]
 pub(crate) struct Builder {
@@ -41,7 +42,8 @@ impl Builder {
 
     pub(crate) fn end(&mut self, exit: Exit, args: &[Value], successors: &[BlockId]) {
         let block = &mut self.function.blocks[self.block];
-        (block.exit, block.args, block.successors, block.source) = (exit, args.into(), successors.into(), self.source);
+        (block.exit, block.args, block.successors, block.source) =
+            (exit, SmallVec::from_slice(args), SmallVec::from_slice(successors), self.source);
     }
 
     pub(crate) fn emit(&mut self, op: Op, args: &[Value], rooms: impl IntoIterator<Item = Room>) -> Values {
@@ -50,7 +52,7 @@ impl Builder {
             rooms.into_iter().map(|room| self.function.add_value(Definition::Result(id), room)).collect();
         let effect = if self.is_strict && op.uses_float_state() { Effect::Acts } else { op.effect() };
         let (block, source, results) = (self.block, self.source, values.len() as u32);
-        self.function.insts.push(Inst { op, args: args.into(), result, results, effect, block, source });
+        self.function.insts.push(Inst { op, args: SmallVec::from_slice(args), result, results, effect, block, source });
         self.function.blocks[block].insts.push(id);
         values
     }
@@ -113,7 +115,7 @@ impl Builder {
     fn moved_address(&mut self, address: Value, by: i64) -> Option<Value> {
         let sum = |offset: i32| {
             let sum = i64::from(offset).checked_add(by)?;
-            (sum.unsigned_abs() < MAX_OFFSET as u64).then_some(sum as i32)
+            (sum.unsigned_abs() < MAX_OFFSET).then_some(sum as i32)
         };
         let moved = match self.function.constant(address)? {
             Constant::Frame(area, offset) => Constant::Frame(area, sum(offset)?),

@@ -12,7 +12,7 @@ use ir_syntax::ir;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(crate) use self::builder::Builder;
+pub(crate) use self::builder::{Builder, MAX_OFFSET};
 pub(crate) use self::graph::Graph;
 pub(crate) use self::op::*;
 use super::output::Syntax;

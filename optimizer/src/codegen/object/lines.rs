@@ -25,10 +25,6 @@ pub(crate) struct Position {
     pub(crate) column: u32,
 }
 
-fn field(module: &Module, node: Metadata, name: &str) -> Option<Metadata> {
-    module.node(node)?.field(module.context(), name)
-}
-
 /// That of an instruction, or of the function itself.
 fn location(function: &Function, inst: Option<Inst>) -> Option<Metadata> {
     let subprogram = function.header().attachment(Symbol::DBG)?;
@@ -36,7 +32,10 @@ fn location(function: &Function, inst: Option<Inst>) -> Option<Metadata> {
 }
 
 fn file_of(module: &Module, location: Metadata) -> Option<u32> {
-    field(module, location, "file").or_else(|| field(module, field(module, location, "scope")?, "file"))?.number()
+    module
+        .node_field(location, "file")
+        .or_else(|| module.node_field(module.node_field(location, "scope")?, "file"))?
+        .number()
 }
 
 impl SourceFiles {
@@ -50,7 +49,8 @@ impl SourceFiles {
         let mut files = Self::default();
         for id in described.flat_map_iter(of_function).collect::<BTreeSet<u32>>() {
             let text = |name| {
-                field(module, Metadata::Numbered(id), name)
+                module
+                    .node_field(Metadata::Numbered(id), name)
                     .and_then(|text| module.context().metadata_text(text))
                     .unwrap_or_default()
             };
@@ -72,7 +72,8 @@ impl SourceFiles {
     pub(crate) fn position(&self, module: &Module, function: &Function, inst: Option<Inst>) -> Option<Position> {
         let location = location(function, inst).filter(|_| !self.numbers.is_empty())?;
         let number = |name| {
-            field(module, location, name)
+            module
+                .node_field(location, name)
                 .and_then(|it| i32::try_from(module.context().metadata_number(it)?).ok())
                 .map_or(0, |it| it.max(0) as u32)
         };

@@ -22,6 +22,11 @@ impl<I: Isa> Selection<'_, I> {
         self.low.number(value).map(|number| size.signed(number))
     }
 
+    /// Whether it is a constant of which so many bytes all have this value.
+    pub(crate) fn is_all(&self, value: Value, byte: u8, size: Size) -> bool {
+        self.low.pooled(value).is_some_and(|pooled| pooled.is_all(byte) && (byte == 0 || pooled.size >= size))
+    }
+
     pub(crate) fn inverse_of(&self, value: Value, size: Size) -> Option<Value> {
         let [inverse, mask] = self.operands_of(value, BinaryOp::Xor, size)?;
         (self.number(mask, size) == Some(-1)).then_some(inverse)

@@ -4,11 +4,13 @@ mod abi;
 mod assembly;
 mod frame;
 mod intrinsics;
+mod moves;
 mod opcodes;
 mod peephole;
 mod registers;
 mod select;
 mod syntax;
+mod variadic;
 
 use ir_syntax::ir::{self, BinaryOp, CallingConvention, FloatPredicate, Type, TypeTable};
 use ir_syntax::meaning::Entry;
@@ -25,7 +27,7 @@ use super::frame::{Frame, Stack};
 use super::legalize::assembly::Dialect;
 use super::legalize::{Lowering, Term};
 use super::low::{self, Access, BlockId, Callee, Count, FloatOp, Inst, Op, PackedOp, Rounding, Shape, Value};
-use super::machine::{Action, Arg, Line};
+use super::machine::Arg;
 use super::output::Syntax;
 use super::registers::{Reg, Room, Size};
 use super::select::Selection;
@@ -152,19 +154,19 @@ impl Processor for X86 {
     }
 
     fn save_unnamed(&self, cx: &mut Lowering<'_>, unnamed: &[(Value, Reg)]) -> Result<Value> {
-        abi::save_unnamed(cx, unnamed)
+        variadic::save_unnamed(cx, unnamed)
     }
 
     fn va_start(&self, cx: &mut Lowering<'_>, list: Value, area: Value) {
-        abi::va_start(cx, list, area);
+        variadic::start(cx, list, area);
     }
 
     fn va_arg(&self, cx: &mut Lowering<'_>, list: Value, ty: Type) -> Result<Term> {
-        abi::va_arg(cx, list, ty)
+        variadic::next(cx, list, ty)
     }
 
     fn va_list_bytes(&self) -> u64 {
-        abi::VA_LIST_BYTES
+        variadic::LIST_BYTES
     }
 }
 
@@ -189,11 +191,11 @@ impl Isa for X86 {
     }
 
     fn copy(&self, code: &mut Sequence<Self>, to: Arg, from: Arg, room: Room) {
-        frame::copy(code, to, from, room);
+        moves::copy(code, to, from, room);
     }
 
     fn materialize(&self, code: &mut Sequence<Self>, low: &low::Function, frame: &Frame, to: Reg, constant: Value) {
-        frame::materialize(self, code, low, frame, to, constant);
+        moves::materialize(self, code, low, frame, to, constant);
     }
 
     fn jump(code: &mut Sequence<Self>, target: Arg) {
@@ -229,10 +231,8 @@ impl Isa for X86 {
         compares::drop_repeated(code, low.blocks.len(), peephole::flag_effect);
     }
 
-    fn spell(&self, text: &mut String, line: &Line<Mnemonic>, names: &Names<'_>) {
-        if let Action::Do(mnemonic) = line.action {
-            syntax::instruction(text, mnemonic, &line.args, self.has_avx(), names);
-        }
+    fn spell(&self, text: &mut String, mnemonic: Mnemonic, args: &[Arg], names: &Names<'_>) {
+        syntax::instruction(text, mnemonic, args, self.has_avx(), names);
     }
 
     fn spell_register(register: Reg, syntax: Syntax) -> String {

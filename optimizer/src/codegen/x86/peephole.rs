@@ -36,7 +36,7 @@ impl FlagUse {
     }
 }
 
-fn parts(line: &Line) -> Option<(Opcode, &[Arg])> {
+fn plain(line: &Line) -> Option<(Opcode, &[Arg])> {
     if let Action::Do(Mnemonic(opcode, Variant::Plain)) = line.action { Some((opcode, &line.args)) } else { None }
 }
 
@@ -79,7 +79,7 @@ pub(crate) fn improve(statements: &mut Vec<Statement<Mnemonic>>) {
 }
 
 fn shorten(line: &Line, flags: FlagUse) -> Option<Line> {
-    match parts(line)? {
+    match plain(line)? {
         (Cmp, &[register @ Real(..), Immediate(0)]) => Some(Line::new(Test, &[register; 2])),
         _ if flags != FlagUse::None => None,
         (Mov, &[register @ Real(_, Long | Quad), Immediate(0)]) => Some(Line::new(Xor, &[register.sized(Long); 2])),
@@ -105,18 +105,18 @@ fn shorten(line: &Line, flags: FlagUse) -> Option<Line> {
 
 /// One line that does the work of two. `flags` is their use after the second.
 fn merge(first: &Line, second: &Line, flags: FlagUse) -> Option<Line> {
-    let (second, &[left, right]) = parts(second)? else { return None };
+    let (second, &[left, right]) = plain(second)? else { return None };
     // Arithmetic has tested its result already.
     if (second, right) == (Test, left) || (second, right) == (Cmp, Immediate(0)) {
-        let first = if parts(first)?.0 == Lea { shorten(first, FlagUse::None)? } else { first.clone() };
-        let (opcode, args) = parts(&first)?;
+        let first = if plain(first)?.0 == Lea { shorten(first, FlagUse::None)? } else { first.clone() };
+        let (opcode, args) = plain(&first)?;
         let shifts = matches!((opcode, args), (Shl | Shr | Sar, [_, Immediate(1..)]));
         let tells = opcode.row().flags == Flags::Tests
             || (opcode.row().flags == Flags::Scores || shifts) && flags <= FlagUse::Result;
         return (tells && args[0] == left).then_some(first);
     }
     // A copy that only makes room for a sum.
-    let (Mov, &[Real(copy, Quad), Real(original, _)]) = parts(first)? else { return None };
+    let (Mov, &[Real(copy, Quad), Real(original, _)]) = plain(first)? else { return None };
     let (start, real) =
         (Address::at(original, 0), |register| Register::Real(if register == copy { original } else { register }));
     let sum = match (second, right) {

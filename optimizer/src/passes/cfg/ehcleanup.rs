@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::calls::is_lifetime_marker;
+use crate::semantics::calls::is_note;
 use crate::semantics::effects::Effects;
 
 pub(crate) static PASS: Pass = Pass {
@@ -79,9 +79,7 @@ fn only_resumes(cx: &FunctionContext<'_>, cfg: &Cfg, pad: Inst) -> bool {
                 editor.first_non_phi(target)
             }
             _ if editor.op(inst) == Op::Resume => return is_same_exception(cx, editor.operand(inst, 0), pad, &entries),
-            _ if editor.op(inst).is_debug() || is_lifetime_marker(editor, inst) || cx.effects(inst).is_removable() => {
-                editor.next_inst(inst)
-            }
+            _ if is_note(editor, inst) || cx.effects(inst).is_removable() => editor.next_inst(inst),
             _ => None,
         };
     }

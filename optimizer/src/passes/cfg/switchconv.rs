@@ -10,15 +10,15 @@
 
 use ir_syntax::edit::{Editor, NewInst, Position};
 use ir_syntax::ir::{
-    Access, BinaryOp, Block, CastOp, Const, ConstantKind, Function, Global, GlobalKind, Inst, IntPredicate, Linkage,
-    Op, Type, TypeKind, UnnamedAddr, Value, Variable,
+    Access, BinaryOp, Block, Const, ConstantKind, Function, Global, GlobalKind, Inst, IntPredicate, Linkage, Op, Type,
+    TypeKind, UnnamedAddr, Value, Variable,
 };
 use rustc_hash::FxHashMap;
 
 use crate::passes::{FunctionContext, Pass, Scope};
 use crate::semantics::program::Program;
 use crate::transform::builder::Builder;
-use crate::transform::name_after;
+use crate::transform::{name_after, resizing};
 
 pub(crate) static PASS: Pass = Pass {
     name: "switchconv",
@@ -154,12 +154,8 @@ fn convert(program: Program<'_>, editor: &mut Editor, switch: Inst, table: &Tabl
 }
 
 fn resized(builder: &mut Builder<'_>, row: Value, ty: Type) -> Value {
-    let cast = match builder.editor.ty(row).int_bits().cmp(&ty.int_bits()) {
-        std::cmp::Ordering::Less => CastOp::ZExt,
-        std::cmp::Ordering::Equal => return row,
-        std::cmp::Ordering::Greater => CastOp::Trunc,
-    };
-    builder.emit(Op::Cast(cast), ty, &[row], name_after(builder.editor, row, "cast"))
+    let Some(cast) = resizing(builder.editor.ty(row), ty) else { return row };
+    builder.emit(cast, ty, &[row], name_after(builder.editor, row, "cast"))
 }
 
 /// `first + row × step`, if that gives every cell.

@@ -10,6 +10,7 @@ use crate::analysis::alias::Alias;
 use crate::analysis::dependence::Access;
 use crate::analysis::evolution::Atom;
 use crate::passes::{FunctionContext, Pass, Refusal, Scope};
+use crate::target::CACHE_LINE;
 use crate::transform::builder::Builder;
 use crate::transform::name_after;
 
@@ -24,7 +25,6 @@ pub(super) static PASS: Pass = Pass {
 
 /// How many instructions run while memory answers.
 const LATENCY: usize = 400;
-const CACHE_LINE: i128 = 64;
 const MAX_STREAMS: usize = 8;
 /// Keep it in every level of the cache, and it is data.
 const LOCALITY: i128 = 3;

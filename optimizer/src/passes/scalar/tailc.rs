@@ -7,7 +7,7 @@ use ir_syntax::ir::{ConstantKind, Inst, Op, TailKind, Value};
 
 use crate::analysis::objects::{Object, escapes, may_resume};
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::calls::{is_bound_to_frame, is_lifetime_marker};
+use crate::semantics::calls::{is_bound_to_frame, is_note};
 
 pub(crate) static PASS: Pass = Pass {
     name: "tailc",
@@ -62,9 +62,7 @@ fn run(cx: &mut FunctionContext<'_>) {
 
 /// The unmarked call whose result, if any, this terminator returns or hands to a block that only returns.
 fn call_before(function: &Editor, last: Inst) -> Option<Inst> {
-    let does_work = |&inst: &Inst| {
-        !function.op(inst).is_debug() && function.op(inst) != Op::Phi && !is_lifetime_marker(function, inst)
-    };
+    let does_work = |&inst: &Inst| function.op(inst) != Op::Phi && !is_note(function, inst);
     let (block, exit) = (function.block_of(last), function.jump_target(last));
     let call =
         function.insts_backwards(block).skip(1).find(does_work).filter(|&it| matches!(function.op(it), Op::Call(_)))?;

@@ -10,7 +10,7 @@ use ir_syntax::meaning::Traits;
 use crate::analysis::objects::{Object, address_escapes, is_fixed_slot, may_resume};
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, Pass, Scope};
-use crate::semantics::calls::{is_bound_to_frame, is_lifetime_marker};
+use crate::semantics::calls::{is_bound_to_frame, is_note};
 use crate::transform::name_after;
 use crate::transform::tidy::remove_trivial_phis;
 
@@ -76,9 +76,7 @@ fn obstacle(cx: &FunctionContext<'_>) -> Option<&'static str> {
 
 /// The next instruction that does any work, from `first` on.
 fn next_work(function: &Function, first: Option<Inst>) -> Option<Inst> {
-    let is_idle = |&inst: &Inst| {
-        function.op(inst) == Op::Phi || function.op(inst).is_debug() || is_lifetime_marker(function, inst)
-    };
+    let is_idle = |&inst: &Inst| function.op(inst) == Op::Phi || is_note(function, inst);
     std::iter::successors(first, |&inst| function.next_inst(inst)).find(|inst| !is_idle(inst))
 }
 

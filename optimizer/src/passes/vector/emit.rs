@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::graph::{Kind, Node};
 use crate::transform::builder::splat;
-use crate::transform::name_after;
+use crate::transform::{call_type, name_after};
 
 /// The first LLVM whose masked accesses have no argument for the alignment.
 const ALIGN_ATTRIBUTE_SINCE: u8 = 22;
@@ -137,13 +137,8 @@ impl Emitter<'_> {
         self.call_with(callee, &info, arguments, flags, suffix)
     }
 
-    fn signature(&self, ty: Type, arguments: &[Value]) -> Type {
-        let types: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.editor.ty(argument)).collect();
-        self.module.context().function_type(ty, &types, false)
-    }
-
     fn callee(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> (Value, CallInfo) {
-        let signature = self.signature(ty, arguments);
+        let signature = call_type(self.editor, ty, arguments);
         let callee = self.editor.want_intrinsic(self.module.types(), intrinsic, signature);
         (callee.expect("the intrinsic takes vectors"), CallInfo::plain(signature, arguments.len()))
     }
@@ -170,7 +165,7 @@ impl Emitter<'_> {
             Some(value) => (Intrinsic::MaskedStore, Type::VOID, vec![value, pointer, mask]),
             None => (Intrinsic::MaskedLoad, ty, vec![pointer, mask, context.poison(ty).into()]),
         };
-        let (place, signature) = (usize::from(stored.is_some()), self.signature(result, &arguments));
+        let (place, signature) = (usize::from(stored.is_some()), call_type(self.editor, result, &arguments));
         let declared = || self.module.global(intrinsic.entry()?.declare(self.module.types(), signature)?.name);
         let is_new =
             declared().map_or(self.module.dialect().first >= ALIGN_ATTRIBUTE_SINCE, |it| it.value_type == signature);

@@ -5,10 +5,11 @@
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::edit::Position;
-use ir_syntax::ir::{BinaryOp, Block, Function, Inst, IntPredicate, Op, Value};
+use ir_syntax::ir::{BinaryOp, Block, Inst, IntPredicate, Op, Value};
 
 use crate::analysis::alias::Alias;
 use crate::analysis::dependence::{Access, Dependence};
+use crate::analysis::shape::are_alike;
 use crate::passes::loops::body::{Body, Condition, Guard};
 use crate::passes::loops::place::{Place, rewrite_innermost};
 use crate::passes::{FunctionContext, Pass, Refusal, Scope};
@@ -79,7 +80,7 @@ impl Plan {
         for (index, access) in accesses.iter().enumerate().filter(|(_, access)| is_guarded(access.inst)) {
             let is_alike = |other: &&Access| {
                 let is_same = access.is_store() && access.offset_to(other) == Some(0)
-                    || are_alike(editor, other.pointer, access.pointer, 3);
+                    || are_alike(editor, [other.pointer, access.pointer], None, 3);
                 is_same
                     && (other.ty, other.align) == (access.ty, access.align)
                     && (!access.is_store() || other.is_store() && is_guarded(other.inst))
@@ -246,19 +247,6 @@ impl Plan {
         };
         *guards[guard].insert(value)
     }
-}
-
-/// Whether both are computed in the very same way. One that is only equal to the other may be poison where that is not.
-fn are_alike(function: &Function, one: Value, other: Value, depth: u32) -> bool {
-    let Some((first, second)) = one.inst().zip(other.inst()).filter(|_| depth > 0 && one != other) else {
-        return one == other;
-    };
-    let outline =
-        |inst: Inst| (function.op(inst), function.flags(inst), function.ty(inst), function.operands(inst).len());
-    let mut operands = function.operands(first).iter().zip(function.operands(second));
-    matches!(function.op(first), Op::GetElementPtr(_) | Op::Cast(_) | Op::Binary(_))
-        && outline(first) == outline(second)
-        && operands.all(|(&one, &other)| are_alike(function, one, other, depth - 1))
 }
 
 type Guards = SecondaryMap<Guard, Option<Value>>;

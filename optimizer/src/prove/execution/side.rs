@@ -25,9 +25,7 @@ pub(in crate::prove) struct Side<'a> {
 impl<'a> Side<'a> {
     /// The global that has here the name which one has in another module.
     pub(super) fn namesake(self, other: &Module, name: Name) -> Option<&'a Global> {
-        let own =
-            if let Name::Number(_) = name { name } else { self.module.context().name(other.context().name_text(name)) };
-        self.module.global(own).map(|global| global.value)
+        self.module.global(self.module.name_from(other, name)).map(|global| global.value)
     }
 
     pub(super) fn has_valid_null(self) -> bool {

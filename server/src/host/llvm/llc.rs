@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use ir_syntax::ir::{Block, Function, Inst};
+use ir_syntax::meaning::Architecture::{X86, X86_64};
+use ir_syntax::meaning::Triple;
 use ir_syntax::print::Traced;
 use ir_syntax::{Located, Module};
 
@@ -35,8 +37,8 @@ impl Tool<'_> {
         let triple = target.map(Into::into).or(module.triple().map(String::from_utf8_lossy));
         // As for the built-in back end, so that the code links into a position-independent executable.
         let is_pic = triple.as_ref().is_none_or(|triple| triple.contains("linux"));
-        let is_x86 = |triple: &str| matches!(triple.as_bytes(), [b'x', b'8', b'6', ..] | [b'i', _, b'8', b'6', ..]);
-        let is_intel = syntax == Syntax::Intel && is_x86(triple.as_deref().unwrap_or(std::env::consts::ARCH));
+        let is_x86 = Triple::new(triple.as_deref().unwrap_or(std::env::consts::ARCH)).is(&[X86_64, X86]);
+        let is_intel = syntax == Syntax::Intel && is_x86;
         let (fixed, named_target, pic, intel) = if self.program.name == "clang" {
             (CLANG_AS_LLC, triple.map(|triple| format!("--target={triple}")), "-fPIC", "-masm=intel")
         } else {

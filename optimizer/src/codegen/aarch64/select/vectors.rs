@@ -66,10 +66,6 @@ pub(crate) fn packed(s: &mut Selector<'_>, op: PackedOp, shape: Shape, inst: &In
     s.lanes(opcode.on(lane), args)
 }
 
-fn is_all(s: &Selector<'_>, value: Value, byte: u8) -> bool {
-    s.low.pooled(value).is_some_and(|pooled| pooled.is_all(byte) && (byte == 0 || pooled.size == Vector))
-}
-
 fn operands_of(s: &Selector<'_>, value: Value, op: BinaryOp, lane: Option<Size>) -> Option<[Value; 2]> {
     let inst = s.sole(value)?;
     let is_it = matches!(inst.op, Op::Packed(PackedOp::Binary(own), shape) if own == op && lane.is_none_or(|lane| shape.lane == lane));
@@ -89,7 +85,7 @@ fn as_widened(s: &Selector<'_>, value: Value, lane: Size) -> Option<(Value, Shap
 fn binary(s: &mut Selector<'_>, op: BinaryOp, lane: Size, [left, right]: [Value; 2]) -> Value {
     let orders = [[left, right], [right, left]];
     for &[first, second] in &orders[..1 + usize::from(op.is_commutative())] {
-        let inverse = operands_of(s, second, BinaryOp::Xor, None).filter(|&[_, mask]| is_all(s, mask, 0xFF));
+        let inverse = operands_of(s, second, BinaryOp::Xor, None).filter(|&[_, mask]| s.is_all(mask, 0xFF, Vector));
         match (op, operands_of(s, second, BinaryOp::Mul, Some(lane)), as_widened(s, second, lane)) {
             (BinaryOp::Add | BinaryOp::Sub, Some([one, other]), _) => {
                 return s.update_lanes(
@@ -109,8 +105,8 @@ fn binary(s: &mut Selector<'_>, op: BinaryOp, lane: Size, [left, right]: [Value;
             (BinaryOp::And, ..) if let Some([inverse, _]) = inverse => {
                 return s.lanes(BicLanes.on(lane), &[first, inverse]);
             }
-            (BinaryOp::Xor, ..) if is_all(s, second, 0xFF) => return s.lanes(MvnLanes.on(lane), &[first]),
-            (BinaryOp::Sub, ..) if is_all(s, first, 0) => return s.lanes(NegLanes.on(lane), &[second]),
+            (BinaryOp::Xor, ..) if s.is_all(second, 0xFF, Vector) => return s.lanes(MvnLanes.on(lane), &[first]),
+            (BinaryOp::Sub, ..) if s.is_all(first, 0, Vector) => return s.lanes(NegLanes.on(lane), &[second]),
             _ => {}
         }
     }
@@ -149,7 +145,7 @@ fn shift_all(s: &mut Selector<'_>, op: BinaryOp, lane: Size, value: Value, count
 fn compare(s: &mut Selector<'_>, predicate: IntPredicate, lane: Size, left: Value, right: Value) -> Value {
     use IntPredicate::*;
     let opcode = match predicate {
-        Slt if is_all(s, right, 0) => return s.floats(Cmlt.on(lane), Vector, &[left], Some(0)),
+        Slt if s.is_all(right, 0, Vector) => return s.floats(Cmlt.on(lane), Vector, &[left], Some(0)),
         Slt | Sle | Ult | Ule => return compare(s, predicate.swapped(), lane, right, left),
         Ne => {
             let equal = compare(s, Eq, lane, left, right);
@@ -161,7 +157,7 @@ fn compare(s: &mut Selector<'_>, predicate: IntPredicate, lane: Size, left: Valu
         Ugt => Cmhi,
         Uge => Cmhs,
     };
-    if is_all(s, right, 0) && !matches!(predicate, Ugt | Uge) {
+    if s.is_all(right, 0, Vector) && !matches!(predicate, Ugt | Uge) {
         return s.floats(opcode.on(lane), Vector, &[left], Some(0));
     }
     s.lanes(opcode.on(lane), &[left, right])
@@ -190,8 +186,8 @@ fn float_compare(s: &mut Selector<'_>, predicate: FloatPredicate, lane: Size, le
 pub(crate) fn blend(s: &mut Selector<'_>, mask: Value, yes: Value, no: Value) -> Value {
     let dies = |value| s.has_one_use(value) && s.low.constant(value).is_none();
     match () {
-        _ if is_all(s, no, 0) => s.lanes(AndLanes.on(Byte), &[yes, mask]),
-        _ if is_all(s, yes, 0) => s.lanes(BicLanes.on(Byte), &[no, mask]),
+        _ if s.is_all(no, 0, Vector) => s.lanes(AndLanes.on(Byte), &[yes, mask]),
+        _ if s.is_all(yes, 0, Vector) => s.lanes(BicLanes.on(Byte), &[no, mask]),
         _ if dies(no) => s.update_lanes(Bit.on(Byte), &[no, yes, mask], None),
         _ if dies(yes) => s.update_lanes(Bif.on(Byte), &[yes, no, mask], None),
         _ => s.update_lanes(Bsl.on(Byte), &[mask, yes, no], None),

@@ -234,7 +234,7 @@ impl Selector<'_> {
         let read_right = |this: &mut Self| {
             right.map(|(source, size)| match source {
                 // In memory, the operand may have another size than its register.
-                Source::Register(value) if this.low.room(value) == Room::Int || !this.is_whole(mnemonic) => {
+                Source::Register(value) if this.low.room(value) == Room::Int || !reads_whole_register(mnemonic) => {
                     this.read(value, size)
                 }
                 _ => this.read_source(source, size),
@@ -254,10 +254,6 @@ impl Selector<'_> {
         }
         let args = [target].into_iter().chain(input).chain(immediate.map(|byte| Arg::Immediate(byte.into())));
         self.line(mnemonic, &args.collect::<SmallVec<[Arg; 4]>>()).finish_with(result)
-    }
-
-    fn is_whole(&self, Mnemonic(opcode, _): Mnemonic) -> bool {
-        opcode.row().form == Form::Commutes || matches!(opcode, Opcode::FloatSub | Opcode::FloatDiv | Opcode::Psub)
     }
 
     /// An instruction on two float registers, or on one and memory, that treats each 16 bytes alike.
@@ -283,7 +279,7 @@ impl Selector<'_> {
         self.lanes_with(mnemonic, size, left, right, None)
     }
 
-    /// Likewise for an operation's own arguments, which nothing else reads here, so that one may stay in memory.
+    /// Like `lanes_with`, for an operation's own arguments, which nothing else reads here, so that one may stay in memory.
     pub(crate) fn folding(
         &mut self,
         mnemonic: impl Into<Mnemonic>,
@@ -338,4 +334,9 @@ impl Selector<'_> {
         let to = if self.low.room(value) == Room::Int { (Class::Float, Size::Vector) } else { (Class::Int, size) };
         self.map_register(opcode, to, value, size, None)
     }
+}
+
+/// Whether an operand in memory is as large as the register that it stands for.
+fn reads_whole_register(Mnemonic(opcode, _): Mnemonic) -> bool {
+    opcode.row().form == Form::Commutes || matches!(opcode, Opcode::FloatSub | Opcode::FloatDiv | Opcode::Psub)
 }

@@ -8,7 +8,7 @@ use crate::codegen::low::{Access, Inst, Op, Value};
 use crate::codegen::machine::Address;
 use crate::codegen::registers::Size::{Long, Quad};
 use crate::codegen::registers::{Class, Room, Size};
-use crate::codegen::x86::frame::float_access;
+use crate::codegen::x86::moves::float_access;
 use crate::codegen::x86::opcodes::Opcode::*;
 use crate::codegen::x86::registers::{RAX, RBX, RCX, RDI, RDX, RSI};
 

@@ -130,16 +130,12 @@ fn inverted(s: &mut Selector<'_>, size: Size, value: Value) -> Value {
     logic(s, Pxor, size, value, ones)
 }
 
-fn is_all(s: &Selector<'_>, value: Value, byte: u8, size: Size) -> bool {
-    s.low.pooled(value).is_some_and(|pooled| pooled.is_all(byte) && (byte == 0 || pooled.size >= size))
-}
-
 fn binary(s: &mut Selector<'_>, op: BinaryOp, shape: Shape, left: Value, right: Value) -> Value {
     let Shape { lane, size } = shape;
     let inverse_of = |value| {
         s.sole(value).filter(|it| {
             matches!(it.op, Op::Packed(PackedOp::Binary(BinaryOp::Xor), own) if own.size >= size)
-                && is_all(s, it.args[1], 0xFF, size)
+                && s.is_all(it.args[1], 0xFF, size)
         })
     };
     let mnemonic = match op {
@@ -331,10 +327,10 @@ pub(crate) fn float_compare(
 /// The lanes of `yes` where the mask is set, and of `no` elsewhere.
 pub(crate) fn blend(s: &mut Selector<'_>, shape: Shape, mask: Value, yes: Value, no: Value) -> Value {
     let size = shape.size;
-    match (is_all(s, yes, 0, size), is_all(s, no, 0, size)) {
+    match (s.is_all(yes, 0, size), s.is_all(no, 0, size)) {
         (_, true) => logic(s, Pand, size, mask, yes),
         (true, _) => logic(s, Pandn, size, mask, no),
-        _ if is_all(s, yes, 0xFF, size) => logic(s, Por, size, mask, no),
+        _ if s.is_all(yes, 0xFF, size) => logic(s, Por, size, mask, no),
         _ if s.isa.has_avx() && (shape.lane >= Long || s.isa.takes_integers(size)) => {
             let inputs = [no, yes, mask].map(|input| s.read(input, size));
             s.produce(

@@ -11,6 +11,7 @@ use ir_syntax::ir::{Block, Function, Inst, Metadata, Op, Symbol};
 
 use crate::analysis::cache::Graph;
 use crate::analysis::cycles::is_header;
+use crate::analysis::shape::only_jumps_to;
 use crate::passes::{FunctionContext, Role};
 
 /// Serves one sweep, during which no block is removed.
@@ -90,10 +91,7 @@ impl Forwarder {
 }
 
 fn trampoline_target(cx: &FunctionContext<'_>, block: Block) -> Option<Block> {
-    let function: &Function = &cx.editor;
-    let target = function.jump_target(function.terminator(block)?).filter(|&target| target != block)?;
-    let only_jumps = function.insts_backwards(block).skip(1).all(|inst| function.op(inst).is_debug());
-    (only_jumps && !cx.module.is_address_taken(function, block)).then_some(target)
+    only_jumps_to(cx.module, &cx.editor, block).filter(|&target| target != block)
 }
 
 fn loop_id(function: &Function, block: Block) -> Option<Metadata> {

@@ -8,9 +8,9 @@ use crate::analysis::alias::Alias;
 use crate::analysis::dependence::Access;
 use crate::analysis::evolution::{Atom, Evolutions, Reading, Sum};
 use crate::passes::{FunctionContext, Refusal};
+use crate::target::CACHE_LINE;
 
 const MAX_ACCESSES: usize = 32;
-const CACHE_LINE: i128 = 64;
 /// How many rows apart two accesses are looked for.
 const MAX_ROWS: i128 = 3;
 

@@ -1,10 +1,11 @@
 //! Values that are equal though their instructions differ: behind a test, and around a loop.
 
-use ir_syntax::edit::{Editor, Use};
+use ir_syntax::edit::Use;
 use ir_syntax::graph::Dominators;
-use ir_syntax::ir::{Block, Inst, IntPredicate, Op, PhiEntry, Value};
+use ir_syntax::ir::{Block, Inst, IntPredicate, Op, PhiEntry};
 use smallvec::SmallVec;
 
+use crate::analysis::shape::are_alike;
 use crate::passes::FunctionContext;
 use crate::transform::loop_forms::reading_block;
 
@@ -51,7 +52,7 @@ pub(super) fn merge_cycles(cx: &mut FunctionContext<'_>, header: Block) {
             let agrees = |entry: PhiEntry| {
                 editor
                     .phi_value(first, entry.block)
-                    .is_some_and(|own| are_alike(editor, [first, phi], own, entry.value, MAX_DEPTH))
+                    .is_some_and(|own| are_alike(editor, [own, entry.value], Some([first, phi]), MAX_DEPTH))
             };
             (editor.ty(first), editor.flags(first)) == (editor.ty(phi), editor.flags(phi))
                 && editor.phi_entries(phi).all(agrees)
@@ -67,17 +68,4 @@ pub(super) fn merge_cycles(cx: &mut FunctionContext<'_>, header: Block) {
             None => kept.push(phi),
         }
     }
-}
-
-fn are_alike(editor: &Editor, phis: [Inst; 2], one: Value, other: Value, depth: u32) -> bool {
-    let Some((one, other)) = one.inst().zip(other.inst()).filter(|_| one != other) else { return one == other };
-    if [one, other] == phis {
-        return true;
-    }
-    let outline = |inst| (editor.op(inst), editor.ty(inst), editor.flags(inst), editor.operands(inst).len());
-    let mut operands = editor.operands(one).iter().zip(editor.operands(other));
-    depth > 0
-        && matches!(editor.op(one), Op::Binary(_) | Op::Cast(_) | Op::GetElementPtr(_) | Op::Select | Op::ICmp(_))
-        && outline(one) == outline(other)
-        && operands.all(|(&one, &other)| are_alike(editor, phis, one, other, depth - 1))
 }

@@ -55,9 +55,8 @@ attributes #4 = { cold nounwind }
 
 /// Each change as its kind, its old lines and its new ones.
 fn changes(finished: &Finished) -> Vec<String> {
-    let whole: Value = serde_json::from_str(&finished.stdout).unwrap_or_else(|_| panic!("{finished:?}"));
     let show = |it: &Value| format!("{} {} {}", it["kind"].as_str().unwrap(), it["oldLines"], it["newLines"]);
-    whole["changes"].as_array().unwrap().iter().map(show).collect()
+    finished.json()["changes"].as_array().unwrap().iter().map(show).collect()
 }
 
 fn on_two(command: &str, old: &str, new: &str, more: &[&str]) -> Finished {
