@@ -175,6 +175,7 @@ impl Construct {
     }
 
     /// The newest thing about an operation with these flags. A pass drops flags that its dialect lacks.
+    #[inline]
     pub fn operation(op: Op, flags: Flags) -> Self {
         use AtomicOp::*;
         match op {

@@ -180,6 +180,10 @@ impl Item {
         Lexer::with_unclosed(&self.text, &self.unclosed)
     }
 
+    pub(crate) fn is_large(&self) -> bool {
+        self.text.len() > 64 << 10
+    }
+
     pub(crate) fn shapes_scope(&self) -> bool {
         self.entities.iter().any(Entity::shapes_scope)
     }

@@ -1,28 +1,27 @@
 //! Parses and verifies a module's items, in parallel, reusing whatever an edit left alone.
 
 mod resplit;
+mod workers;
 
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use rayon::prelude::*;
 
 use self::resplit::{Piece, pieces_of};
+use self::workers::map_items;
+use crate::graph::Cfg;
 use crate::ir::{Context, TypeTable};
 use crate::item::{Entity, Item, Key};
 use crate::lex::items::{Class, cut_items};
 use crate::lint::lint_item;
 use crate::module::Findings;
-use crate::parse::{parse_blocks, parse_item};
+use crate::parse::{Scratch, parse_blocks, parse_item};
 use crate::parts::Part;
 use crate::resolve::dependents::Changed;
 use crate::resolve::index::Index;
 use crate::resolve::scope::type_table;
-use crate::verify::{verify_item, verify_module, verify_pointees};
+use crate::verify::{SoundTags, verify_item, verify_module, verify_pointees};
 use crate::{Module, Options, Reading, TextEdit};
-
-/// Below this many items, handing work to other threads costs more than it saves, and could wait behind theirs.
-const PARALLEL_ITEMS: usize = 8;
 
 /// An item on its way into a module.
 struct Slot {
@@ -150,7 +149,8 @@ impl Module {
                 || module.findings[index].as_ref().is_some_and(|findings| findings.is_outdated_by(&changed))
         };
         let stale: Vec<usize> = (0..slots.len()).filter(stale).collect();
-        for (index, findings) in map_items(&stale, |index| check_item(&module, index)) {
+        let is_large = |index: usize| module.items[index].is_large();
+        for (index, findings) in map_items(stale, is_large, |index, tags| check_item(&module, index, tags)) {
             module.findings[index] = findings;
         }
         if !module.types.keeps_pointees {
@@ -167,7 +167,8 @@ impl Module {
             Piece::Kept(index) => Slot { item: self.items[index].clone(), parsed: true, kept_from: Some(index) },
             // A first reading, for its definitions alone: these do not depend on the table that it is read against.
             Piece::New { text, class: Class::Scope, unclosed } => {
-                Slot { item: Arc::new(parse_item(&self.types, own(text), unclosed)), parsed: false, kept_from: None }
+                let item = parse_item(&self.types, own(text), unclosed, &mut Scratch::default());
+                Slot { item: Arc::new(item), parsed: false, kept_from: None }
             }
             Piece::New { text, unclosed, .. } => Slot {
                 item: Arc::new(Item { text: own(text), unclosed, ..Item::default() }),
@@ -203,12 +204,12 @@ impl Module {
                 types = Arc::new(table);
             }
             let unparsed: Vec<usize> = (0..slots.len()).filter(|&index| !slots[index].parsed).collect();
-            let parse = |index: usize| {
+            let parse = |index: usize, scratch: &mut Scratch| {
                 let Item { text, unclosed, .. } = &*slots[index].item;
                 let parse = if self.is_loose { parse_blocks } else { parse_item };
-                Arc::new(parse(&types, text.clone(), unclosed.clone()))
+                Arc::new(parse(&types, text.clone(), unclosed.clone(), scratch))
             };
-            let parsed = map_items(&unparsed, parse);
+            let parsed = map_items(unparsed, |index| slots[index].item.is_large(), parse);
             scope_changed = parsed.iter().any(|(_, item)| item.shapes_scope());
             for (index, item) in parsed {
                 (slots[index].item, slots[index].parsed) = (item, true);
@@ -221,23 +222,18 @@ impl Module {
     }
 }
 
-fn check_item(module: &Module, index: usize) -> Option<Arc<Findings>> {
-    let verify = if module.types.keeps_pointees { verify_pointees } else { verify_item };
-    let (item, mut findings) = (&module.items[index], verify(module, index));
-    if module.options.lints && !module.types.keeps_pointees {
+fn check_item(module: &Module, index: usize, tags: &mut SoundTags) -> Option<Arc<Findings>> {
+    let item = &module.items[index];
+    if module.types.keeps_pointees {
+        return Some(verify_pointees(module, index)).filter(|findings| !findings.is_empty()).map(Arc::new);
+    }
+    let graphs: Vec<Cfg> = item.entities.iter().filter_map(Entity::function).map(|it| Cfg::new(it)).collect();
+    let mut findings = verify_item(module, index, &graphs, tags);
+    if module.options.lints {
         let found = item.diagnostics.iter().chain(&findings.diagnostics);
         let errors: Vec<u32> = found.filter(|found| found.is_error()).map(|error| error.span.start).collect();
         let has_error = |entity: &Entity| errors.iter().any(|&start| entity.span.touches(start));
-        findings.diagnostics.extend(lint_item(module, item, has_error));
+        findings.diagnostics.extend(lint_item(module, item, &graphs, has_error));
     }
     (!findings.is_empty()).then(|| Arc::new(findings))
-}
-
-fn map_items<T: Send>(indices: &[usize], work: impl Fn(usize) -> T + Sync) -> Vec<(usize, T)> {
-    let work = |&index: &usize| (index, work(index));
-    if indices.len() < PARALLEL_ITEMS {
-        indices.iter().map(work).collect()
-    } else {
-        indices.par_iter().map(work).collect()
-    }
 }

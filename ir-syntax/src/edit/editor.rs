@@ -105,6 +105,7 @@ impl Clone for Guess {
 impl Deref for Editor {
     type Target = Function;
 
+    #[inline]
     fn deref(&self) -> &Function {
         &self.function
     }
@@ -113,11 +114,12 @@ impl Deref for Editor {
 impl Editor {
     /// Starts on a copy of the function.
     pub fn new(function: &Function) -> Self {
-        let (uses, room) = (UseLists::new(function), SecondaryMap::new());
+        // Following the copy's links is quicker, since it is in the cache.
+        let function = function.with_room();
         Self {
-            function: function.with_room(),
-            uses,
-            room,
+            uses: UseLists::new(&function),
+            function,
+            room: SecondaryMap::new(),
             orphans: Vec::new(),
             revision: 0,
             graph_revision: 0,
@@ -266,7 +268,7 @@ impl Editor {
 
     /// Wishes another name for an instruction's result. The printer makes it unique.
     pub fn set_name(&mut self, inst: Inst, name: Name) {
-        self.function.insts[inst].name = Some(name);
+        self.function.insts[inst].identity.rename(Some(name));
         self.touch(false);
     }
 
@@ -346,7 +348,8 @@ impl Editor {
         let stays = |attachment: &Attachment| context.attachment_row(attachment.kind).broken == Broken::Nothing;
         self.set_attachments(inst, &self.attachments(inst).iter().copied().filter(stays).collect::<Vec<_>>());
         let data = &mut self.function.insts[inst];
-        (data.ty, data.name) = (ty, data.name.filter(|_| ty != Type::VOID));
+        data.ty = ty;
+        data.identity.rename(data.identity.name().filter(|_| ty != Type::VOID));
     }
 
     /// The block, and the instruction to go before.
@@ -368,7 +371,8 @@ impl Editor {
         let (block, before) = self.find(position);
         let neighbour = new.like.or(before).or(self.last_inst(block));
         let span = neighbour.map_or(self.label_span(block), |inst| self.span(inst));
-        let data = InstData { flags: new.flags, name: new.name, ..InstData::new(new.op, new.ty, span, Origin::New) };
+        let mut data = InstData { flags: new.flags, ..InstData::new(new.op, new.ty, span, Origin::New) };
+        data.identity.rename(new.name);
         let inst = self.add(block, before, data, new.operands);
         if let Some(like) = new.like.filter(|_| !new.op.is_debug()) {
             self.set_attachment(inst, Symbol::DBG, self.debug_location(like));
@@ -379,8 +383,11 @@ impl Editor {
     /// Inserts a copy of one of this function's instructions, with the same operands, attachments and wished name.
     pub fn copy(&mut self, position: Position, original: Inst) -> Inst {
         let (block, before) = self.find(position);
-        let data =
-            InstData { operands: Slots::default(), origin: Origin::Copy, ..self.function.insts[original].clone() };
+        let data = InstData {
+            operands: Slots::default(),
+            identity: self.function.insts[original].identity.copied(),
+            ..self.function.insts[original]
+        };
         let operands = self.operands(original).to_vec();
         self.add(block, before, data, &operands)
     }

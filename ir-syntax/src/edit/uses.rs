@@ -55,10 +55,10 @@ pub(super) struct UseLists {
 impl UseLists {
     pub(super) fn new(function: &Function) -> Self {
         let mut lists = Self {
-            insts: SecondaryMap::with_capacity(function.inst_capacity() * 3 / 2),
-            blocks: SecondaryMap::with_capacity(function.block_capacity() * 3 / 2),
+            insts: SecondaryMap::with_capacity(Function::room_for(function.inst_capacity())),
+            blocks: SecondaryMap::with_capacity(Function::room_for(function.block_capacity())),
             params: vec![Default::default(); function.params.len()],
-            links: Vec::with_capacity(function.operands.len() * 3 / 2),
+            links: Vec::with_capacity(Function::room_for(function.operands.len())),
         };
         lists.insts.resize(function.inst_capacity());
         lists.blocks.resize(function.block_capacity());
@@ -85,6 +85,7 @@ impl UseLists {
     }
 
     /// The list that a slot of `user` belongs on.
+    #[inline]
     fn list_of(&mut self, function: &Function, user: Inst, slot: usize) -> Option<&mut List> {
         let (value, op) = (function.operands[slot], function.op(user));
         let is_side = if value.block().is_some() { !op.is_terminator() } else { matches!(op, Op::Debug(_)) };
@@ -97,6 +98,7 @@ impl UseLists {
         Some(&mut lists[usize::from(is_side)])
     }
 
+    #[inline]
     pub(super) fn link(&mut self, function: &Function, user: Inst, slot: usize) {
         let Some(list) = self.list_of(function, user, slot) else { return };
         let next = std::mem::replace(&mut list.first, slot as u32);

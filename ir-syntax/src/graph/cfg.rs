@@ -31,6 +31,7 @@ impl Adjacency {
         Self { starts, targets }
     }
 
+    #[inline]
     pub(super) fn of(&self, block: Block) -> &[Block] {
         match self.starts.get(block.index()..block.index() + 2) {
             Some(&[start, end]) => &self.targets[start as usize..end as usize],
@@ -96,11 +97,13 @@ impl Cfg {
     }
 
     /// One entry for each edge, in operand order.
+    #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
         self.successors.of(block)
     }
 
     /// One entry for each edge, in text order. Unreachable blocks are among them.
+    #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
         self.predecessors.of(block)
     }
@@ -111,11 +114,13 @@ impl Cfg {
     }
 
     /// The block's index in [`Self::reverse_postorder`].
+    #[inline]
     pub fn place(&self, block: Block) -> Option<usize> {
         self.places.get(block.index()).filter(|&&place| place != UNREACHED).map(|&place| place as usize)
     }
 
     /// Whether a path from the entry leads to it.
+    #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.place(block).is_some()
     }

@@ -203,7 +203,7 @@ impl DataLayout {
 
     fn pointer(&self, address_space: u32) -> PointerSpec {
         let find = |space| self.pointers.iter().rfind(|spec| spec.address_space == space);
-        *find(address_space).or(find(0)).expect("address space 0 always has an entry")
+        *find(address_space).or_else(|| find(0)).expect("address space 0 always has an entry")
     }
 
     /// The size of a pointer in that address space.

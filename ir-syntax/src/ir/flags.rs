@@ -63,7 +63,8 @@ impl Flags {
 
     /// What one word stands for.
     pub fn from_text(text: &[u8]) -> Option<Self> {
-        Self::SPELLINGS.iter().find(|(spelling, _)| spelling.as_bytes() == text).map(|&(_, flags)| flags)
+        let is_it = |spelling: &[u8]| spelling.first() == text.first() && spelling == text;
+        Self::SPELLINGS.iter().find(|(spelling, _)| is_it(spelling.as_bytes())).map(|&(_, flags)| flags)
     }
 
     /// The fewest words that spell these flags.

@@ -17,9 +17,11 @@ mod interner;
 mod metadata;
 mod name;
 mod node_class;
+mod packed;
 mod target_type;
 mod type_table;
 mod types;
+mod value;
 
 pub use attribute::{Allowed, Attribute, AttributeKind, Attributes, MemoryEffects, MemoryLocation, ModRef, Payload};
 pub use constant::{Constant, ConstantExpr, ConstantKind, InlineAsm};
@@ -28,8 +30,8 @@ pub use data_layout::{Align, DataLayout};
 pub use flags::Flags;
 pub use float::FloatKind;
 pub(crate) use float::with_float_format;
-pub use function::{Block, Function, Inst, Origin, Param, PhiEntry, Value};
-pub(crate) use function::{BlockData, InstData, Slots};
+pub(crate) use function::{BlockData, Identity, InstData, Slots};
+pub use function::{Function, Origin, Param, PhiEntry};
 pub use global::{
     Comdat, ComdatKind, DllStorage, Global, GlobalKind, Linkage, Signature, ThreadLocal, UnnamedAddr, Variable,
     Visibility,
@@ -42,6 +44,8 @@ pub use instruction::{
 pub use metadata::{Attachment, Field, InlineMetadata, Metadata, MetadataKind, Node, NodeKind};
 pub use name::{Name, Symbol};
 pub(crate) use node_class::NodeClass;
+pub(crate) use packed::Packed;
 pub(crate) use target_type::Barred;
 pub use type_table::{StructLayout, TypeTable};
 pub use types::{Indices, Type, TypeKind, TypeList};
+pub use value::{Block, Inst, Value};

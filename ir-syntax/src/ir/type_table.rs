@@ -1,5 +1,6 @@
 //! What depends on a module's type definitions and data layout: fields, sizes and offsets.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,6 +33,8 @@ pub struct TypeTable {
     layout: DataLayout,
     /// What each `%name` stands for: a literal struct, `None` if opaque, or another type for an alias.
     definitions: FxHashMap<Name, Option<Type>>,
+    /// The type that each is read as: the named type, or what it is an alias of.
+    readings: FxHashMap<Name, Type>,
     summaries: FxHashMap<Name, Summary>,
     /// In a fragment, an undefined name is a type of its own, of which nothing is known but that it has a size.
     pub(crate) is_partial: bool,
@@ -45,10 +48,14 @@ impl TypeTable {
             context,
             layout,
             definitions,
+            readings: FxHashMap::default(),
             summaries: FxHashMap::default(),
             is_partial: false,
             keeps_pointees: false,
         };
+        let reading =
+            |&name: &Name| (name, table.alias(name).unwrap_or_else(|| table.context.ty(TypeKind::Named(name))));
+        table.readings = table.definitions.keys().map(reading).collect();
         for name in table.fields_first_order() {
             let body = table.definitions.get(&name).copied().flatten();
             let summary = body.map_or_else(Summary::default, |body| Summary {
@@ -99,6 +106,7 @@ impl TypeTable {
     }
 
     /// The right side of `%name = type`: `Some(None)` if it is `opaque`, `None` if there is no such line.
+    #[inline]
     pub fn definition(&self, name: Name) -> Option<Option<Type>> {
         self.definitions.get(&name).copied()
     }
@@ -106,6 +114,11 @@ impl TypeTable {
     /// What a name stands for if it is another name for a type that is no struct, as in `%size = type i64`.
     pub fn alias(&self, name: Name) -> Option<Type> {
         self.definition(name)?.filter(|&ty| !matches!(self.context.kind(ty), TypeKind::Struct { .. }))
+    }
+
+    /// The type that `%name` is read as, if it is defined.
+    pub(crate) fn reading(&self, name: Name) -> Option<Type> {
+        self.readings.get(&name).copied()
     }
 
     pub(crate) fn definitions(&self) -> &FxHashMap<Name, Option<Type>> {
@@ -152,6 +165,7 @@ impl TypeTable {
     }
 
     /// Like [`Context::kind`], but a named struct with a body gives that body.
+    #[inline]
     pub fn resolve(&self, ty: Type) -> TypeKind {
         match self.context.kind(ty) {
             kind @ TypeKind::Named(name) => match self.definition(name) {
@@ -164,6 +178,7 @@ impl TypeTable {
     }
 
     /// Whether nothing can be said about the type: it did not parse, or its definition is missing.
+    #[inline]
     pub(crate) fn is_unknown(&self, ty: Type) -> bool {
         ty == Type::UNKNOWN || self.is_partial && self.resolve(ty) == TypeKind::Unknown
     }
@@ -203,7 +218,7 @@ impl TypeTable {
                 let bits = self.bits(element).filter(|bits| bits % 8 == 0)?;
                 (bits / 8).checked_mul(index)
             }
-            _ => self.struct_layout(ty)?.offsets.get(usize::try_from(index).ok()?).copied(),
+            _ => self.layout_of_struct(ty)?.offsets.get(usize::try_from(index).ok()?).copied(),
         }
     }
 
@@ -287,6 +302,7 @@ impl TypeTable {
     }
 
     /// The exact width of a scalar or a fixed vector.
+    #[inline]
     pub fn bits(&self, ty: Type) -> Option<u64> {
         match self.context.kind(ty) {
             TypeKind::Int(bits) | TypeKind::Byte(bits) => Some(bits.into()),
@@ -299,6 +315,7 @@ impl TypeTable {
     }
 
     /// How many bytes a store of the type may write.
+    #[inline]
     pub fn store_size(&self, ty: Type) -> Option<u64> {
         self.bits(ty).map(|bits| bits.div_ceil(8)).or_else(|| self.size(ty))
     }
@@ -323,15 +340,20 @@ impl TypeTable {
                 let (size, align) = self.size_and_align(element)?;
                 return Some((size.checked_mul(len)?, align));
             }
-            _ => return self.struct_layout(ty).map(|layout| (layout.size, layout.align)),
+            _ => return self.layout_of_struct(ty).map(|layout| (layout.size, layout.align)),
         };
         Some((align.round_up(self.bits(ty)?.div_ceil(8))?, align))
     }
 
     /// `None` unless it is a struct with a size.
     pub fn struct_layout(&self, ty: Type) -> Option<StructLayout> {
+        self.layout_of_struct(ty).map(Cow::into_owned)
+    }
+
+    /// A named one's is lent: threads that cloned it would fight over its count of owners.
+    fn layout_of_struct(&self, ty: Type) -> Option<Cow<'_, StructLayout>> {
         let (fields, packed) = match self.context.kind(ty) {
-            TypeKind::Named(name) => return self.summaries.get(&name)?.layout.clone(),
+            TypeKind::Named(name) => return self.summaries.get(&name)?.layout.as_ref().map(Cow::Borrowed),
             TypeKind::Struct { fields, packed } => (&self.context[fields], packed),
             _ => return None,
         };
@@ -346,6 +368,6 @@ impl TypeTable {
             widest = widest.max(align);
         }
         let align = if packed { Align::ONE } else { widest.max(self.layout.aggregate_align) };
-        Some(StructLayout { size: align.round_up(size)?, align, offsets: offsets.into() })
+        Some(Cow::Owned(StructLayout { size: align.round_up(size)?, align, offsets: offsets.into() }))
     }
 }

@@ -6,12 +6,15 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2, memchr3, memmem};
+use memchr::{memchr, memchr_iter, memchr2, memchr3, memmem};
+use rayon::prelude::*;
 
 use super::{Lexer, Token};
 
 /// Where a run of small entities is cut: large enough to keep items few, small enough to parse on a keystroke.
 const RUN_BYTES: usize = 8 << 10;
+/// About how much of a long text one thread cuts at a time.
+const STRETCH_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
@@ -36,14 +39,56 @@ pub(crate) struct Cuts {
     pub(crate) open_ended: bool,
 }
 
+/// A long text is cut in stretches, side by side. That is right unless a string or a comment runs into the next.
 pub(crate) fn cut_items(text: &[u8]) -> Cuts {
+    let middles = (1..text.len() / STRETCH_BYTES).map(|stretch| stretch * STRETCH_BYTES);
+    let seams = middles.filter_map(|middle| Some(middle + likely_cut(&text[middle..middle + STRETCH_BYTES])?));
+    let seams: Vec<usize> = [0].into_iter().chain(seams).chain([text.len()]).collect();
+    if seams.len() == 2 {
+        return cut_stretch(text);
+    }
+    let stretches: Vec<Cuts> = seams.par_windows(2).map(|ends| cut_stretch(&text[ends[0]..ends[1]])).collect();
+    let open = stretches.iter().position(|stretch| stretch.open_ended);
+    if open.is_some_and(|open| open + 1 < stretches.len()) {
+        return cut_stretch(text);
+    }
+    let cuts = stretches.into_iter().zip(seams).flat_map(|(stretch, seam)| {
+        stretch.cuts.into_iter().map(move |cut| Cut { range: seam + cut.range.start..seam + cut.range.end, ..cut })
+    });
+    Cuts { cuts: cuts.collect(), open_ended: open.is_some() }
+}
+
+/// The first place for a cut, if no string or comment is open there. The text starts and ends anywhere in a line.
+fn likely_cut(text: &[u8]) -> Option<usize> {
+    let (mut line_ends, mut code_end) = (memchr_iter(b'\n', text).map(|end| end + 1), None);
+    let mut start = line_ends.next()?;
+    for end in line_ends {
+        let (indent, is_code) = opening(&text[start..end]);
+        if code_end.is_some() && starter(&text[start + indent..end], indent == 0).is_some() {
+            return code_end;
+        }
+        if is_code {
+            code_end = Some(end);
+        }
+        start = end;
+    }
+    None
+}
+
+/// How far a line is indented, and whether it is more than blanks and a comment.
+fn opening(line: &[u8]) -> (usize, bool) {
+    let indent = line.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
+    (indent, !matches!(line.get(indent), None | Some(b'\n' | b';')))
+}
+
+fn cut_stretch(text: &[u8]) -> Cuts {
     let mut scanner = Scanner { text, next_comment: 0, unclosed: Vec::new(), open_ended: false, comments_close: true };
     let mut starts = vec![(0, Class::Other)];
     let (mut line, mut code_end) = (0, 0);
     while line < text.len() {
-        let first = line + text[line..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
-        let is_code = !matches!(text.get(first), None | Some(b'\n' | b';'));
-        if let Some(class) = starter(&text[first..], first == line) {
+        let (indent, is_code) = opening(&text[line..]);
+        let first = line + indent;
+        if let Some(class) = starter(&text[first..], indent == 0) {
             let (start, open) = starts.last_mut().expect("there is always an open item");
             if code_end == 0 {
                 *open = class;

@@ -48,14 +48,35 @@ pub fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(bytes)
 }
 
+/// The value of up to nine digits, if that is all the text. Nearly every number is one.
+#[inline]
+pub(crate) fn short_number(text: &[u8]) -> Option<u32> {
+    if !(1..=9).contains(&text.len()) {
+        return None;
+    }
+    text.iter().try_fold(0, |number, digit| digit.is_ascii_digit().then(|| 10 * number + u32::from(digit - b'0')))
+}
+
 /// The number that ends a token such as `!12` or `i32`.
+#[inline]
 pub(crate) fn trailing_number(text: &[u8]) -> Option<u32> {
+    if let [sigil, digits @ ..] = text
+        && !sigil.is_ascii_digit()
+        && let Some(number) = short_number(digits)
+    {
+        return Some(number);
+    }
     let start = text.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1);
     text[start..].iter().try_fold(0u32, |number, digit| number.checked_mul(10)?.checked_add(u32::from(digit - b'0')))
 }
 
 /// The value of an integer token: `Ok` if it is small.
+#[inline]
 pub(crate) fn parse_integer(text: &[u8]) -> Result<i128, BigInt> {
+    short_number(text).map_or_else(|| parse_long_integer(text), |number| Ok(number.into()))
+}
+
+fn parse_long_integer(text: &[u8]) -> Result<i128, BigInt> {
     let digits = text.strip_prefix(b"-").unwrap_or(text);
     let big = match text {
         [sign @ (b'u' | b's'), b'0', b'x', digits @ ..] => {

@@ -2,21 +2,30 @@
 
 pub(crate) mod float;
 pub(crate) mod items;
+mod keywords;
 mod literal;
+mod shortcut;
 mod token;
+
+use std::ops::Range;
 
 use logos::Logos;
 
 pub use float::float_value;
 pub use literal::{Identifier, unescape};
-pub(crate) use literal::{parse_integer, trailing_number};
+pub(crate) use literal::{parse_integer, short_number, trailing_number};
 use token::Quotes;
 pub use token::Token;
 
 use crate::Span;
 
 /// The tokens of a text, comments included, with no regard for context.
-pub struct Lexer<'a>(logos::Lexer<'a, Token>);
+pub struct Lexer<'a> {
+    text: &'a [u8],
+    /// Where the last token ended.
+    end: usize,
+    automaton: logos::Lexer<'a, Token>,
+}
 
 impl<'a> Lexer<'a> {
     /// Starts at the first byte. Spans count from there.
@@ -26,21 +35,40 @@ impl<'a> Lexer<'a> {
 
     /// `unclosed` lists the offsets of the quotes that are known to have no partner.
     pub(crate) fn with_unclosed(text: &'a [u8], unclosed: &[u32]) -> Self {
-        Self(Token::lexer_with_extras(text, Quotes { unclosed: unclosed.into() }))
+        Self { text, end: 0, automaton: Token::lexer_with_extras(text, Quotes { unclosed: unclosed.into() }) }
+    }
+
+    fn any_token(&mut self, start: usize) -> Option<(Token, Range<usize>)> {
+        self.automaton.bump(start.saturating_sub(self.automaton.span().end));
+        let token = match self.automaton.next()? {
+            Ok(Token::Word) => keywords::kind_of_word(self.text, self.automaton.span()),
+            Ok(token) => token,
+            Err(()) => Token::Error,
+        };
+        Some((token, self.automaton.span()))
+    }
+
+    /// The parser's loop over tokens is much quicker with this inside it. Others need only the one copy in `next`.
+    #[inline(always)]
+    fn advance(&mut self) -> Option<(Token, Span)> {
+        let mut start = self.end;
+        while let Some(b' ' | b'\n') = self.text.get(start) {
+            start += 1;
+        }
+        let (token, range) = match shortcut::common_token(self.text, start) {
+            Some((token, end)) => (token, start..end),
+            None => self.any_token(start)?,
+        };
+        self.end = range.end;
+        Some((token, range.into()))
     }
 }
 
 impl Iterator for Lexer<'_> {
     type Item = (Token, Span);
 
-    #[inline]
     fn next(&mut self) -> Option<(Token, Span)> {
-        let token = match self.0.next()? {
-            Ok(Token::Word) => Token::keyword(self.0.slice()).unwrap_or(Token::Word),
-            Ok(token) => token,
-            Err(()) => Token::Error,
-        };
-        Some((token, self.0.span().into()))
+        self.advance()
     }
 }
 
@@ -56,10 +84,18 @@ impl Tokens {
     /// A name that is being defined gets a kind of its own. So no statement can take the start of the
     /// next for an operand, however it is broken.
     pub(crate) fn new(text: &[u8], unclosed: &[u32]) -> Self {
-        let capacity = text.len() / 5;
-        let (mut kinds, mut spans) = (Vec::with_capacity(capacity), Vec::<Span>::with_capacity(capacity));
-        let mut first_block_comment = None;
-        for (token, span) in Lexer::with_unclosed(text, unclosed) {
+        Self::default().refilled(text, unclosed)
+    }
+
+    /// The same, in the room that these took.
+    pub(crate) fn refilled(self, text: &[u8], unclosed: &[u32]) -> Self {
+        let Self { mut kinds, mut spans, .. } = self;
+        kinds.clear();
+        spans.clear();
+        kinds.reserve(text.len() / 5);
+        spans.reserve(text.len() / 5);
+        let (mut lexer, mut first_block_comment) = (Lexer::with_unclosed(text, unclosed), None);
+        while let Some((token, span)) = lexer.advance() {
             match (token, &mut kinds[..]) {
                 (Token::Comment, _) => continue,
                 (Token::BlockComment, _) => {

@@ -1,10 +1,7 @@
 //! The kinds of token. A token has no payload: its text is read when it is needed.
 
-use std::sync::LazyLock;
-
 use logos::{Lexer, Logos};
 use memchr::{memchr, memchr2, memmem};
-use rustc_hash::FxHashMap;
 
 /// The offsets of the quotes that have no partner, in order.
 #[derive(Default)]
@@ -23,7 +20,7 @@ macro_rules! tokens {
 
         impl Token {
             $(pub const $group: &[Self] = &[$(Self::$keyword,)*];)*
-            const KEYWORDS: &[(&str, Self)] = &[$($(($text, Self::$keyword),)*)*];
+            pub(super) const KEYWORDS: &[(&str, Self)] = &[$($(($text, Self::$keyword),)*)*];
         }
     };
 }
@@ -138,15 +135,8 @@ tokens! {
     }
 }
 
-static KEYWORDS: LazyLock<FxHashMap<&[u8], Token>> =
-    LazyLock::new(|| Token::KEYWORDS.iter().map(|&(text, token)| (text.as_bytes(), token)).collect());
-
 impl Token {
     pub(crate) const COUNT: usize = Self::CleanupPad as usize + 1;
-
-    pub(super) fn keyword(text: &[u8]) -> Option<Self> {
-        KEYWORDS.get(text).copied()
-    }
 
     /// The text of a token that has only one.
     pub fn spelling(self) -> Option<&'static str> {
@@ -206,6 +196,12 @@ impl Token {
 
     pub(crate) fn starts_statement(self) -> bool {
         self.is_opcode() || matches!(self, Self::LocalDef | Self::Label | Self::DebugRecord | Self::UseListOrder)
+    }
+
+    /// Whether it is a value with no further token.
+    pub(crate) fn is_whole_value(self) -> bool {
+        use Token::*;
+        matches!(self, Local | Global | Integer | Float | True | False | Null | None | Undef | Poison | ZeroInitializer)
     }
 
     /// Whether a type can begin with it.

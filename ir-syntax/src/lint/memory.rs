@@ -20,7 +20,13 @@ pub(super) struct Access {
 impl Linter<'_> {
     pub(super) fn check_load_or_store(&mut self, function: &Function, inst: Inst, counters: &mut Counters<'_>) {
         let writes = matches!(function.op(inst), Op::Store(_));
-        let (pointer, span) = (function.operand(inst, writes.into()), function.operand_span(inst, writes.into()));
+        let pointer = function.operand(inst, writes.into());
+        let ty = if writes { function.ty(function.operand(inst, 0)) } else { function.ty(inst) };
+        // Most accesses of unoptimized code are of a whole slot.
+        if matches!(function.definition(pointer), Some((Op::Alloca { ty: held, .. }, [])) if held == ty) {
+            return;
+        }
+        let span = function.operand_span(inst, writes.into());
         if function.constant(pointer).is_some_and(|it| it.kind == ConstantKind::Zero && it.ty == Type::PTR) {
             let is_meant = function.flags(inst).contains(Flags::VOLATILE)
                 || self.module.has_attribute(function.header().attributes, AttributeKind::NullPointerIsValid);
@@ -29,7 +35,6 @@ impl Linter<'_> {
             }
             return;
         }
-        let ty = if writes { function.ty(function.operand(inst, 0)) } else { function.ty(inst) };
         let access =
             Access { inst, operand: writes.into(), writes, bytes: self.module.types().store_size(ty).map(u128::from) };
         let warnings = self.warnings.len();
@@ -94,6 +99,10 @@ impl Linter<'_> {
     /// An index that leaves its array for a neighbouring field. An array at the very end may be longer than it says.
     fn index_outside_array(&self, function: &Function, pointer: Value) -> Option<String> {
         let (Op::GetElementPtr(mut ty), [base, _, indices @ ..]) = function.definition(pointer)? else { return None };
+        // Such an array lies inside something else.
+        if indices.len() < 2 {
+            return None;
+        }
         let (types, mut is_last) = (self.module.types(), true);
         for &index in indices {
             let (index, count) = (function.signed_constant(index), types.element_count(ty)?);

@@ -30,7 +30,13 @@ struct Linter<'m> {
     warnings: Vec<Diagnostic>,
 }
 
-pub(crate) fn lint_item(module: &Module, item: &Item, has_error: impl Fn(&Entity) -> bool) -> Vec<Diagnostic> {
+/// `graphs` has one for each function of the item.
+pub(crate) fn lint_item(
+    module: &Module,
+    item: &Item,
+    graphs: &[Cfg],
+    has_error: impl Fn(&Entity) -> bool,
+) -> Vec<Diagnostic> {
     let mut linter = Linter { module, context: module.context(), item, warnings: Vec::new() };
     for mention in item.mentions.iter().filter(|mention| {
         matches!(mention.key, Key::AttributeGroup(_)) && module.entity(mention.key).is_none() && !module.is_fragment()
@@ -39,18 +45,21 @@ pub(crate) fn lint_item(module: &Module, item: &Item, has_error: impl Fn(&Entity
             format!("`{}` is not defined, so LLVM reads it as no attributes", mention.key.display(module.context()));
         linter.warn(Code::UndefinedAttributeGroup, mention.span, message);
     }
-    for entity in item.entities.iter().filter(|entity| !has_error(entity)) {
-        let Some(global) = entity.global() else { continue };
+    let mut graphs = graphs.iter();
+    for entity in &item.entities {
+        let body = entity.function().and_then(|function| Some((function, graphs.next()?)));
+        let Some(global) = entity.global().filter(|_| !has_error(entity)) else { continue };
         linter.check_declared_type(global);
         linter.check_escapes(global);
-        entity.function().inspect(|function| linter.check_function(function));
+        body.inspect(|(function, cfg)| linter.check_function(function, cfg));
     }
     linter.warnings
 }
 
 /// The blocks that can run. Unoptimized code guards what would be undefined with a branch on a constant.
 fn live_blocks(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
-    let (mut live, mut pending) = (SecondaryMap::new(), Vec::from_iter(cfg.reverse_postorder().first().copied()));
+    let (mut live, mut pending) = (SecondaryMap::new(), vec![cfg.entry()]);
+    live.resize(cfg.block_capacity());
     while let Some(block) = pending.pop() {
         if std::mem::replace(&mut live[block], true) {
             continue;
@@ -84,9 +93,8 @@ impl<'m> Linter<'m> {
         self.library_function(callee).filter(|_| !self.module.is_switched_off(function, call, callee))
     }
 
-    fn check_function(&mut self, function: &Function) {
-        let cfg = Cfg::new(function);
-        let (live, mut counters) = (live_blocks(function, &cfg), Counters::new(function, &cfg));
+    fn check_function(&mut self, function: &Function, cfg: &Cfg) {
+        let (live, mut counters) = (live_blocks(function, cfg), Counters::new(function, cfg));
         for inst in
             cfg.reverse_postorder().iter().filter(|&&block| live[block]).flat_map(|&block| function.insts(block))
         {
@@ -98,9 +106,11 @@ impl<'m> Linter<'m> {
                 _ => {}
             }
         }
-        if function.parsed_insts().any(|inst| matches!(function.op(inst), Op::Alloca { .. })) {
-            self.check_slots_in_loops(function, &cfg);
-            self.check_unwritten_slots(function, &cfg);
+        let allocas: Vec<Inst> =
+            function.parsed_insts().filter(|&inst| matches!(function.op(inst), Op::Alloca { .. })).collect();
+        if !allocas.is_empty() {
+            self.check_slots_in_loops(function, cfg, &allocas);
+            self.check_unwritten_slots(function, cfg, &allocas);
         }
         self.check_poison(function, &live);
     }

@@ -5,13 +5,13 @@ use rustc_hash::FxHashSet;
 use super::Linter;
 use crate::Code;
 use crate::graph::{Cfg, Dominators};
-use crate::ir::{Block, Function, Inst, Op};
+use crate::ir::{Block, Function, Inst};
 use crate::meaning::Intrinsic;
 
 impl Linter<'_> {
-    pub(super) fn check_slots_in_loops(&mut self, function: &Function, cfg: &Cfg) {
-        let allocas = function.parsed_insts().filter(|&inst| matches!(function.op(inst), Op::Alloca { .. }));
-        let late: Vec<Inst> = allocas.filter(|&alloca| function.block_of(alloca) != function.entry()).collect();
+    pub(super) fn check_slots_in_loops(&mut self, function: &Function, cfg: &Cfg, allocas: &[Inst]) {
+        let late: Vec<Inst> =
+            allocas.iter().copied().filter(|&alloca| function.block_of(alloca) != function.entry()).collect();
         if late.is_empty() || function.parsed_insts().any(|inst| function.calls(inst, Intrinsic::StackRestore)) {
             return;
         }

@@ -1,9 +1,9 @@
 //! Stack slots, and parts of them, that are read before they are written.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::Linter;
@@ -19,7 +19,7 @@ const BUDGET: usize = 200_000;
 const ANYWHERE: Range<u32> = 0..u32::MAX;
 
 /// Accesses with their bytes, in text order.
-type Accesses = SmallVec<[(Inst, Range<u32>); 2]>;
+type Accesses = SmallVec<[(Inst, Range<u32>); 4]>;
 
 struct Slot {
     alloca: Inst,
@@ -33,9 +33,12 @@ struct Slot {
 type Address = (u32, Option<i32>);
 
 impl Linter<'_> {
-    pub(super) fn check_unwritten_slots(&mut self, function: &Function, cfg: &Cfg) {
-        let mut search = Search { function, cfg, budget: BUDGET, reached: SecondaryMap::new() };
-        for slot in self.slots(function, cfg).iter().filter(|slot| !slot.escapes && !slot.loads.is_empty()) {
+    pub(super) fn check_unwritten_slots(&mut self, function: &Function, cfg: &Cfg, allocas: &[Inst]) {
+        let visits = vec![Visit::default(); function.block_capacity()].into();
+        let mut search = Search { function, cfg, budget: BUDGET, visits, queue: Vec::new() };
+        for slot in
+            self.slots(function, cfg, allocas.len()).iter().filter(|slot| !slot.escapes && !slot.loads.is_empty())
+        {
             let name = || function.show_value(slot.alloca);
             let warning = |code, load, how: String| {
                 Diagnostic::warning(
@@ -61,8 +64,10 @@ impl Linter<'_> {
         }
     }
 
-    fn slots(&self, function: &Function, cfg: &Cfg) -> Vec<Slot> {
-        let (mut slots, mut addresses) = (Vec::new(), SecondaryMap::<Inst, Option<Address>>::new());
+    fn slots(&self, function: &Function, cfg: &Cfg, allocas: usize) -> Vec<Slot> {
+        let mut slots = Vec::with_capacity(allocas);
+        let mut addresses = SecondaryMap::<Inst, Option<Address>>::new();
+        addresses.resize(function.inst_capacity());
         for inst in cfg.reverse_postorder().iter().flat_map(|&block| function.insts(block)) {
             match (function.op(inst), function.operands(inst)) {
                 (Op::Alloca { .. }, _) => {
@@ -82,18 +87,21 @@ impl Linter<'_> {
         for user in function.parsed_insts().filter(runs) {
             for (index, operand) in function.operands(user).iter().enumerate() {
                 let Some((slot, offset)) = operand.inst().and_then(|it| addresses[it]) else { continue };
+                let slot = &mut slots[slot as usize];
+                if slot.escapes {
+                    continue;
+                }
                 let bytes = |ty| {
                     let (start, size) = (u32::try_from(offset?).ok()?, self.module.types().store_size(ty)?);
                     Some(start..start.checked_add(size.try_into().ok()?)?)
                 };
-                let slot = &mut slots[slot as usize];
                 match (function.op(user), index) {
                     (Op::Load(_), _) => slot.loads.push((user, bytes(function.ty(user)).unwrap_or(ANYWHERE))),
                     (Op::Store(_), 1) => {
                         slot.stores.push((user, bytes(function.ty(function.operand(user, 0))).unwrap_or(ANYWHERE)));
                     }
                     (Op::GetElementPtr(_), 0) => {}
-                    _ => slot.escapes |= !function.called_intrinsic(user).is_some_and(Intrinsic::is_lifetime_marker),
+                    _ => slot.escapes = !function.called_intrinsic(user).is_some_and(Intrinsic::is_lifetime_marker),
                 }
             }
         }
@@ -111,8 +119,17 @@ struct Search<'f> {
     function: &'f Function,
     cfg: &'f Cfg,
     budget: usize,
-    /// The last slot whose search reached each block, and from where.
-    reached: SecondaryMap<Block, Option<(Inst, Block)>>,
+    visits: PrimaryMap<Block, Visit>,
+    queue: Vec<Block>,
+}
+
+/// What searches have noted of a block. Each note names its slot, so none need be cleared.
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    reached_for: PackedOption<Inst>,
+    reached_from: PackedOption<Block>,
+    accesses: PackedOption<Inst>,
+    first_access: PackedOption<Inst>,
 }
 
 impl Search<'_> {
@@ -136,36 +153,40 @@ impl Search<'_> {
     /// The first load that a path from the `alloca` reaches without passing a store, and a shortest such path. An
     /// array is often filled by a loop that is sure to run, so only a slot that is used as a whole counts.
     fn stored_too_late(&mut self, slot: &Slot) -> Option<(Inst, Vec<Block>)> {
-        let (function, home) = (self.function, self.function.block_of(slot.alloca));
+        let (function, home, alloca) = (self.function, self.function.block_of(slot.alloca), slot.alloca.into());
         let is_direct = |(access, _): &(Inst, _)| function.operands(*access).last() == Some(&slot.alloca.into());
         if !slot.loads.iter().chain(&slot.stores).all(is_direct) {
             return None;
         }
-        // As parsed, ids rise with the text.
-        let first_in = |accesses: &Accesses, block: Block| {
-            let (start, end) = (function.first_inst(block)?, function.last_inst(block)?);
-            accesses.get(accesses.partition_point(|it| it.0 < start)).map(|it| it.0).filter(|&inst| inst <= end)
-        };
-        let (mut queue, mut first) = (VecDeque::from([home]), None::<Inst>);
-        self.reached[home] = Some((slot.alloca, home));
-        while let Some(block) = queue.pop_front() {
-            self.budget = self.budget.checked_sub(1 + self.cfg.successors(block).len())?;
-            match (first_in(&slot.loads, block), first_in(&slot.stores, block)) {
-                (Some(load), store) if store.is_none_or(|store| load < store) => {
-                    first = Some(first.map_or(load, |first| first.min(load)));
-                }
-                (_, Some(_)) => {}
-                _ => {
-                    for &next in self.cfg.successors(block) {
-                        if self.reached[next].is_none_or(|(alloca, _)| alloca != slot.alloca) {
-                            self.reached[next] = Some((slot.alloca, block));
-                            queue.push_back(next);
-                        }
-                    }
+        for &(access, _) in slot.loads.iter().chain(&slot.stores) {
+            let visit = &mut self.visits[function.block_of(access)];
+            // As parsed, ids rise with the text.
+            if visit.accesses != alloca || access < visit.first_access.unwrap() {
+                (visit.accesses, visit.first_access) = (alloca, access.into());
+            }
+        }
+        let (mut done, mut first) = (0, None::<Inst>);
+        self.queue.clear();
+        self.queue.push(home);
+        self.visits[home].reached_for = alloca;
+        while let Some(&block) = self.queue.get(done) {
+            done += 1;
+            let (successors, visit) = (self.cfg.successors(block), self.visits[block]);
+            self.budget = self.budget.checked_sub(1 + successors.len())?;
+            if visit.accesses == alloca {
+                let load = visit.first_access.expand().filter(|&access| matches!(function.op(access), Op::Load(_)));
+                first = first.into_iter().chain(load).min();
+                continue;
+            }
+            for &next in successors {
+                let visit = &mut self.visits[next];
+                if visit.reached_for != alloca {
+                    (visit.reached_for, visit.reached_from) = (alloca, block.into());
+                    self.queue.push(next);
                 }
             }
         }
-        let back = |&block: &Block| self.reached[block].filter(|_| block != home).map(|(_, from)| from);
+        let back = |&block: &Block| self.visits[block].reached_from.expand().filter(|_| block != home);
         let mut path: Vec<Block> = std::iter::successors(Some(function.block_of(first?)), back).collect();
         path.reverse();
         Some((first?, path))

@@ -170,6 +170,7 @@ impl Module {
         })
     }
 
+    #[inline]
     pub(crate) fn locate<'m, T>(&'m self, item_index: usize, value: &'m T) -> Located<'m, T> {
         Located { value, item: &self.items[item_index], item_index, base: self.starts[item_index] }
     }
@@ -221,6 +222,7 @@ impl Module {
     }
 
     /// The definition of any name but a numbered node's.
+    #[inline]
     pub fn entity(&self, key: Key) -> Option<Located<'_, Entity>> {
         self.index.get(key).filter(|_| !matches!(key, Key::Metadata(_))).map(|place| self.entity_in(place))
     }
@@ -396,6 +398,7 @@ impl Module {
     }
 
     /// The kind of a node, without parsing it.
+    #[inline]
     pub fn node_kind(&self, metadata: Metadata) -> Option<NodeKind> {
         match metadata {
             Metadata::Numbered(id) => self.node_in(self.index.get(Key::Metadata(id))?).kind,
@@ -405,12 +408,13 @@ impl Module {
 
     /// The globals that top-level metadata names.
     pub fn globals_in_metadata(&self) -> impl Iterator<Item = Name> + '_ {
-        self.items.iter().flat_map(|item| {
-            let is_in_global = |span: Span| {
+        let is_list = |entity: &Entity| matches!(entity.kind, EntityKind::NamedMetadata(_));
+        let with_metadata =
+            self.items.iter().filter(move |item| !item.nodes.is_empty() || item.entities.iter().any(is_list));
+        with_metadata.flat_map(move |item| {
+            let is_in_global = move |span: Span| {
                 let before = &item.entities[..item.entities.partition_point(|entity| entity.span.start <= span.start)];
-                before.last().is_some_and(|entity| {
-                    entity.span.covers(span) && !matches!(entity.kind, EntityKind::NamedMetadata(_))
-                })
+                before.last().is_some_and(|entity| entity.span.covers(span) && !is_list(entity))
             };
             item.mentions.iter().filter_map(move |mention| match mention.key {
                 Key::Global(name) if !is_in_global(mention.span) => Some(name),

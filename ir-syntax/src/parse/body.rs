@@ -2,9 +2,8 @@
 
 use super::input::At;
 use super::literals::{Form, Literal};
-use super::pools::Body;
 use super::state::State;
-use crate::ir::{Block, BlockData, Flags, Function, Global, InstData, Name, Op, Origin, Param, Type, Value};
+use crate::ir::{Block, BlockData, Flags, Function, Global, Identity, InstData, Name, Op, Origin, Param, Type, Value};
 use crate::item::without_slack;
 use crate::lex::Token;
 use crate::resolve::locals::{Locals, PendingUse};
@@ -41,25 +40,40 @@ pub(super) struct OpenFunction {
     block: Option<Block>,
 }
 
+/// Sums of one byte each let the processor take many tokens at a time.
+fn count(kinds: &[Token], is_counted: impl Fn(Token) -> bool) -> usize {
+    let few = |kinds: &[Token]| kinds.iter().fold(0u8, |sum, &kind| sum.wrapping_add(is_counted(kind).into()));
+    kinds.chunks(128).map(|kinds| usize::from(few(kinds))).sum()
+}
+
 impl State {
+    #[inline]
     pub(super) fn push_value(&mut self, value: Value, span: Span) {
         self.body.operands.push(value);
         self.body.spans.push(span);
     }
 
-    #[inline]
     pub(super) fn push_operand(&mut self, ty: Type, literal: Literal) {
+        if let Form::Token(at) = literal.form {
+            return self.push_token(ty, at);
+        }
         let span = literal.span;
-        let value = match literal.form {
-            Form::Token(at) if self.kind(at) == Token::Local => {
-                let (slot, name) = (self.body.operands.len() as u32, self.name(at));
-                self.body.pending.push(PendingUse { slot, name, ty });
-                Value::Param(u32::MAX)
-            }
-            _ => self.constant(ty, literal).into(),
-        };
+        let value = self.constant(ty, literal).into();
         self.body.types.push(ty);
         self.push_value(value, span);
+    }
+
+    /// An operand that is one token.
+    pub(super) fn push_token(&mut self, ty: Type, at: At) {
+        let value = if self.kind(at) == Token::Local {
+            let (slot, name) = (self.body.operands.len() as u32, self.name(at));
+            self.body.pending.push(PendingUse { slot, name, ty });
+            Value::Param(u32::MAX)
+        } else {
+            self.constant_of_token(ty, at).into()
+        };
+        self.body.types.push(ty);
+        self.push_value(value, self.span(at));
     }
 
     /// A parameter with no name takes the next number. `intact` is false if the header did not parse.
@@ -71,12 +85,12 @@ impl State {
     ) -> OpenFunction {
         // An item's tokens say how much room its function needs. Several on one line share an item, and count them once.
         let kinds = if self.item.entities.is_empty() { &self.tokens.kinds[..] } else { &[] };
-        let count = |is_counted: fn(Token) -> bool| kinds.iter().filter(|&&kind| is_counted(kind)).count();
-        let (insts, blocks) =
-            (count(|kind| kind.is_opcode() || kind == Token::DebugRecord), count(|kind| kind == Token::Label) + 1);
-        let mut locals = Locals::with_capacity(count(|kind| kind == Token::LocalDef) + blocks + params.len());
-        let (operands, spans) = (Vec::with_capacity(2 * insts), Vec::with_capacity(2 * insts));
-        self.body = Body { operands, spans, pending: Vec::with_capacity(2 * insts), ..Body::default() };
+        let insts = count(kinds, Token::is_opcode) + count(kinds, |kind| kind == Token::DebugRecord)
+            - count(kinds, |kind| matches!(kind, Token::Tail | Token::MustTail | Token::NoTail));
+        let blocks = count(kinds, |kind| kind == Token::Label) + 1;
+        let mut locals = Locals::with_capacity(count(kinds, |kind| kind == Token::LocalDef) + blocks + params.len());
+        self.body.clear();
+        self.body.reserve(insts);
         let params = (0..).zip(params).map(|(index, &(name, ty, span))| Param {
             name: locals.define(name, Value::Param(index), span),
             ty,
@@ -192,16 +206,16 @@ impl State {
             open.function.graph_is_known = false;
         }
         let OpenFunction { mut function, locals, .. } = open;
-        let body = std::mem::take(&mut self.body);
-        (function.operands, function.attachments) = (without_slack(body.operands), without_slack(body.attachments));
-        (function.operand_spans, function.body_span) = (body.spans.into(), body_span);
+        (function.operands, function.attachments) = (self.body.operands.clone(), self.body.attachments.clone());
+        (function.operand_spans, function.body_span) = (self.body.spans[..].into(), body_span);
         function.header.span = function.header.span.to(body_span);
         function.insts = without_slack(function.insts.into()).into();
         function.blocks = without_slack(function.blocks.into()).into();
         if let Some(gap) = locals.first_gap() {
             self.require(crate::dialect::Construct::NUMBER_GAP, gap);
         }
-        locals.resolve(&mut function, &body.pending, &mut self.item.diagnostics);
+        locals.resolve(&mut function, &self.body.pending, &mut self.item.diagnostics);
+        self.body.clear();
         function
     }
 }
@@ -216,13 +230,14 @@ impl OpenFunction {
         *self.block.insert(block)
     }
 
+    #[inline]
     fn append(&mut self, mut data: InstData, written: Option<(Name, Span)>) {
         let block = self.block.unwrap_or_else(|| self.start_block(None, Span::at(data.span.start)));
         let inst = self.function.insts.next_key();
         if data.ty != Type::VOID {
             let span = written.map_or(Span::at(data.span.start), |(_, span)| span);
-            data.name = Some(self.locals.define(written.map(|(name, _)| name), inst.into(), span));
-            data.name_len = span.len();
+            let name = self.locals.define(written.map(|(name, _)| name), inst.into(), span);
+            data.identity = Identity::new(Some(name), Origin::Source, span.len());
         }
         if data.op.is_terminator() {
             self.block = None;

@@ -1,6 +1,6 @@
 //! The grammar of values and constant expressions. A value gets its meaning from its type, in `literals`.
 
-use chumsky::prelude::{Parser, Recursive, group};
+use chumsky::prelude::{Parser, group, recursive};
 
 use super::combinators::*;
 use super::literals::{Element, Form, Literal};
@@ -14,11 +14,17 @@ use crate::{Code, Span};
 
 /// The rules for a value without its type, and for a constant with its type.
 pub(super) fn constants(ty: &Shared<Type>) -> (Shared<Literal>, Shared<Element>) {
+    let literal = recursive(|literal| any_literal(ty, constant(ty, literal.shared()))).shared();
+    (literal.clone(), constant(ty, literal))
+}
+
+fn constant(ty: &Shared<Type>, literal: Shared<Literal>) -> Shared<Element> {
+    ty.clone().then(literal).build(|(ty, literal), state, span| state.element(ty, literal, span)).shared()
+}
+
+fn any_literal(ty: &Shared<Type>, constant: Shared<Element>) -> impl Rule<Literal> + use<> {
     use Token::*;
-    let mut literal = Recursive::declare();
-    let constant =
-        ty.clone().then(literal.clone()).build(|(ty, literal), state, span| state.element(ty, literal, span)).shared();
-    let element = nested(constant.clone()).shared();
+    let element = nested(constant).shared();
     let elements = |open, close| list(open, element.clone(), close).map(Many::into_vec);
 
     let packed = elements(OpenBrace, CloseBrace).delimited_by(first(), token(Greater));
@@ -71,10 +77,10 @@ pub(super) fn constants(ty: &Shared<Type>) -> (Shared<Literal>, Shared<Element>)
             (&[ExtractValue, InsertValue], aggregate_operation(&element).shared()),
         ],
     );
-    literal.define(rule(move |input| {
+    rule(move |input| {
         let start = position(input);
         let form = match input.peek() {
-            Some(Local | Global | Integer | Float | True | False | Null | None | Undef | Poison | ZeroInitializer) => {
+            Some(token) if token.is_whole_value() => {
                 input.skip();
                 Form::Token(start)
             }
@@ -82,8 +88,7 @@ pub(super) fn constants(ty: &Shared<Type>) -> (Shared<Literal>, Shared<Element>)
         };
         let end = position(input);
         Ok(Literal { form, span: input.state().span_between(start, end) })
-    }));
-    (literal.shared(), constant)
+    })
 }
 
 /// A global's name where no type is written with it.

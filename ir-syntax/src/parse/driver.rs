@@ -15,6 +15,7 @@ use super::failure::{Expected, Failure};
 use super::globals::{Header, function_header};
 use super::input::At;
 use super::instructions::instruction;
+use super::metadata::attachment;
 use super::state::State;
 use crate::ir::{Global, GlobalKind, Name, Signature, Type};
 use crate::item::{Entity, EntityKind, Key, NodeEntry};
@@ -31,10 +32,16 @@ struct Driver {
 
 pub(super) fn item(common: &Common) -> Shared<()> {
     let header = function_header(common);
-    let name = when(next_is(Token::LocalDef), first().then_ignore(first()));
-    let attachment =
-        comma(common.attachment.clone()).build(|attachment, state, _| state.body.push_attachment(attachment));
-    let statement = name.then(instruction(common)).then_ignore(repeat(next_is(Token::Comma), attachment));
+    let (instruction, attachment) = (instruction(common), attachment(&common.node));
+    let statement = rule(move |input| {
+        let name = take_token(input, Token::LocalDef).inspect(|_| input.skip());
+        let draft = input.parse(&instruction)?;
+        while take_token(input, Token::Comma).is_some() {
+            let attachment = input.parse(&attachment)?;
+            input.state().body.push_attachment(attachment);
+        }
+        Ok((name, draft))
+    });
     let use_list_order = first().then(common.ty.clone()).then(common.literal.clone()).ignore_then(permutation());
     let driver = Driver {
         entity: entity(common, &header),
@@ -65,8 +72,9 @@ struct Mark {
 }
 
 /// Runs a rule. If it fails, reports that and skips to the first token where `resumes` holds.
+#[inline]
 fn attempt<O: 'static>(input: &mut Cursor<'_>, rule: &Shared<O>, resumes: fn(&State, At) -> bool) -> Option<O> {
-    let (start, checkpoint) = (position(input), input.save());
+    let checkpoint = input.save();
     let item = &input.state().item;
     let mark = Mark {
         diagnostics: item.diagnostics.len(),
@@ -76,11 +84,20 @@ fn attempt<O: 'static>(input: &mut Cursor<'_>, rule: &Shared<O>, resumes: fn(&St
         expressions: item.expressions.len(),
         taken_addresses: item.taken_addresses.len(),
     };
-    let failure = match input.parse(rule) {
-        Ok(output) => return Some(output),
-        Err(failure) => failure,
-    };
-    input.rewind(checkpoint);
+    match input.parse(rule) {
+        Ok(output) => Some(output),
+        Err(failure) => {
+            input.rewind(checkpoint);
+            recover(input, failure, &mark, resumes);
+            None
+        }
+    }
+}
+
+/// The input is back at the start of what failed.
+#[cold]
+fn recover(input: &mut Cursor<'_>, failure: Failure, mark: &Mark, resumes: fn(&State, At) -> bool) {
+    let start = position(input);
     let state = input.state();
     let error = failure.diagnose(state, start);
     let item = &mut state.item;
@@ -95,7 +112,6 @@ fn attempt<O: 'static>(input: &mut Cursor<'_>, rule: &Shared<O>, resumes: fn(&St
     let from = failure.at.max(start + 1);
     let end = (from..).find(|&at| state.kind(at).starts_entity() || resumes(state, at)).unwrap_or(from);
     (start..end).for_each(|_| input.skip());
-    None
 }
 
 /// A brace that closes a function, and not a struct.

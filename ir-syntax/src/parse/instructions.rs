@@ -7,7 +7,7 @@ use super::calls;
 use super::combinators::*;
 use super::common::Common;
 use super::literals::Literal;
-use super::operands::{Operands, argument};
+use super::operands::{Operands, argument, value};
 use super::operators::{binary_operator, cast_operator, flags, float_predicate, indices, int_predicate};
 use super::types::{address_space, alignment};
 use crate::Code;
@@ -17,14 +17,14 @@ use crate::lex::Token;
 
 type Rules = Vec<(&'static [Token], Shared<Draft>)>;
 
-pub(super) fn instruction(common: &Common) -> Shared<Draft> {
+pub(super) fn instruction(common: &Common) -> impl Rule<Draft> + use<> {
     let operands = Operands::new(common);
     let mut rules = terminators(common, &operands);
     rules.extend(computations(common, &operands));
     rules.extend(memory(common, &operands));
     rules.extend(exceptions(common, &operands));
     rules.extend(calls::calls(common, &operands));
-    dispatch("an instruction", rules).shared()
+    dispatch("an instruction", rules)
 }
 
 /// The opcode, then `rest`, for an operation that has nothing but operands.
@@ -36,11 +36,7 @@ fn terminators(common: &Common, Operands { typed, label, .. }: &Operands) -> Rul
     let (ty, literal) = (common.type_or_void.clone(), common.literal.clone());
     let returned = rule(move |input| {
         let ty = input.parse(&ty)?;
-        if ty != Type::VOID {
-            let literal = input.parse(&literal)?;
-            input.state().push_operand(ty, literal);
-        }
-        Ok(())
+        if ty == Type::VOID { Ok(()) } else { value(input, ty, &literal) }
     });
     let conditional = group((typed.clone(), comma(label.clone()), comma(label.clone()))).ignored();
     let (jump, conditional) = (when(next_is(Token::LabelType), label.clone()), conditional);
@@ -59,8 +55,8 @@ fn terminators(common: &Common, Operands { typed, label, .. }: &Operands) -> Rul
 }
 
 fn computations(common: &Common, Operands { typed, .. }: &Operands) -> Rules {
-    let (ty, literal) = (&common.ty, &common.literal);
-    let pair = typed.clone().then(comma(literal.clone())).build(|(ty, right), state, _| state.push_operand(ty, right));
+    let (ty, left, literal) = (&common.ty, typed.clone().then_ignore(token(Token::Comma)), common.literal.clone());
+    let pair = rule(move |input| input.parse(&left).and_then(|ty| value(input, ty, &literal)));
     let pair = pair.shared();
     let two = typed.clone().then(comma(typed.clone())).ignored().shared();
     let three = two.clone().then(comma(typed.clone())).ignored().shared();
@@ -115,29 +111,17 @@ fn phi(common: &Common) -> impl Rule<Draft> + use<> {
 
 fn memory(common: &Common, Operands { typed, .. }: &Operands) -> Rules {
     let ty = &common.ty;
-    let align: Shared<Option<Align>> = when(comma_and(next_word("align")), group((first(), first(), alignment())))
-        .map(|found| found.map(|(_, _, align)| align))
-        .shared();
+    let is_align = comma_and(|state, at| state.is_word(at, "align"));
+    let align: Shared<Option<Align>> = when(is_align, first().ignore_then(first()).ignore_then(alignment())).shared();
     let scope = after_word("syncscope", parens(string())).map(|scope| scope.unwrap_or(Symbol::EMPTY));
     let ordering = || one_of("an ordering, such as `seq_cst`", Ordering::from_text);
     let atomic = scope
         .then(ordering())
         .map(|(sync_scope, ordering)| Access { align: None, ordering: Some(ordering), sync_scope })
         .shared();
-    // A load or a store has an ordering exactly when it is marked `atomic`.
-    let access = |operands: Shared<Type>| {
-        let (head, atomic, align) =
-            (group((first(), has_word("atomic"), flags(), operands)), atomic.clone(), align.clone());
-        rule(move |input| {
-            let (_, is_atomic, flags, ty) = input.parse(&head)?;
-            let access = if is_atomic { input.parse(&atomic)? } else { Access::plain(None) };
-            Ok((Access { align: input.parse(&align)?, ..access }, flags, ty))
-        })
-    };
-    let load = access(ty.clone().then_ignore(comma(typed.clone())).shared())
-        .map(|(access, flags, ty)| Draft::new(Op::Load(access)).flagged(flags).typed(ty));
     let two = typed.clone().then_ignore(comma(typed.clone())).shared();
-    let store = access(two.clone()).map(|(access, flags, _)| Draft::new(Op::Store(access)).flagged(flags));
+    let load = access(ty, typed, &atomic, &align, |access, ty| Draft::new(Op::Load(access)).typed(ty));
+    let store = access(typed, typed, &atomic, &align, |access, _| Draft::new(Op::Store(access)));
 
     let count = when(comma_and(|state, at| state.kind(at).starts_type()), comma(typed.clone()));
     let space = when(comma_and(next_is(Token::AddrSpace)), comma(address_space())).map(Option::flatten);
@@ -167,6 +151,29 @@ fn memory(common: &Common, Operands { typed, .. }: &Operands) -> Rules {
         (&[Token::AtomicRmw], modify.shared()),
         (&[Token::GetElementPtr], element_pointer.shared()),
     ]
+}
+
+/// A load or a store, of which `value` reads the type. It has an ordering exactly when it is marked `atomic`.
+fn access<Make: Fn(Access, Type) -> Draft + Clone + 'static>(
+    value: &Shared<Type>,
+    pointer: &Shared<Type>,
+    atomic: &Shared<Access>,
+    align: &Shared<Option<Align>>,
+    draft: Make,
+) -> impl Rule<Draft> + use<Make> {
+    let (flags, value, pointer) = (flags(), value.clone(), comma(pointer.clone()));
+    let (atomic, align) = (atomic.clone(), align.clone());
+    rule(move |input| {
+        input.skip();
+        let at = position(input);
+        let is_atomic = input.state().is_word(at, "atomic");
+        if is_atomic {
+            input.skip();
+        }
+        let (flags, ty, _) = (input.parse(&flags)?, input.parse(&value)?, input.parse(&pointer)?);
+        let access = if is_atomic { input.parse(&atomic)? } else { Access::plain(None) };
+        Ok(draft(Access { align: input.parse(&align)?, ..access }, ty).flagged(flags))
+    })
 }
 
 fn exceptions(common: &Common, Operands { typed, label, pad }: &Operands) -> Rules {

@@ -6,7 +6,7 @@ use crate::dialect::Versions;
 use crate::ir::{Barred, Const, Constant, ConstantKind, Symbol, Type, TypeKind};
 use crate::item::Key;
 use crate::lex::float::parse_float;
-use crate::lex::{Token, parse_integer};
+use crate::lex::{Token, parse_integer, short_number};
 use crate::{Code, Diagnostic, Span, TextEdit};
 
 /// A value as it is written, without its type.
@@ -57,12 +57,25 @@ impl State {
 
     /// A literal that is wrong for its type is reported, and stands as `poison`.
     pub(super) fn constant(&mut self, ty: Type, literal: Literal) -> Const {
-        self.try_constant(ty, literal).unwrap_or_else(|diagnostic| {
-            if self.types.resolve(ty) != TypeKind::Unknown {
-                self.item.diagnostics.push(diagnostic);
-            }
-            self.context.poison(ty)
-        })
+        self.try_constant(ty, literal).unwrap_or_else(|diagnostic| self.refuse(ty, diagnostic))
+    }
+
+    /// The same for a literal that is one token.
+    pub(super) fn constant_of_token(&mut self, ty: Type, at: At) -> Const {
+        if let Some(bits) = ty.int_bits()
+            && let Some(number) = short_number(self.text(at)).filter(|&number| 32 - number.leading_zeros() <= bits)
+        {
+            return self.context.int(ty, number.into());
+        }
+        self.token_constant(ty, self.types.resolve(ty), at).unwrap_or_else(|diagnostic| self.refuse(ty, diagnostic))
+    }
+
+    #[cold]
+    fn refuse(&mut self, ty: Type, diagnostic: Diagnostic) -> Const {
+        if self.types.resolve(ty) != TypeKind::Unknown {
+            self.item.diagnostics.push(diagnostic);
+        }
+        self.context.poison(ty)
     }
 
     /// Interns a constant that has types written inside it.

@@ -1,6 +1,6 @@
 //! Metadata: references, strings, tuples and specialized nodes.
 
-use chumsky::prelude::{Parser, Recursive, group};
+use chumsky::prelude::{Parser, group, recursive};
 
 use super::combinators::*;
 use super::common::Common;
@@ -16,8 +16,13 @@ use crate::{Code, Span};
 
 /// The rules for any metadata operand, and for a node alone.
 pub(super) fn metadata(constant: &Shared<Element>) -> (Shared<Metadata>, Shared<Metadata>) {
-    let mut metadata = Recursive::declare();
-    let inner = nested(metadata.clone()).shared();
+    let metadata = recursive(|metadata| operand_and_node(constant, metadata.shared()).0).shared();
+    (metadata.clone(), operand_and_node(constant, metadata).1)
+}
+
+/// The same, given the rule for what stands inside a node.
+fn operand_and_node(constant: &Shared<Element>, metadata: Shared<Metadata>) -> (Shared<Metadata>, Shared<Metadata>) {
+    let inner = nested(metadata).shared();
     let reference = first().build(|at, state, _| state.node_reference(at)).shared();
     let elements = tuple(&inner).shared();
     let specialized = specialized(&inner, &elements).shared();
@@ -34,7 +39,7 @@ pub(super) fn metadata(constant: &Shared<Element>) -> (Shared<Metadata>, Shared<
             (&[Token::Null], first().to(Metadata::NULL).shared()),
         ],
     );
-    metadata.define(rule(move |input| input.parse(&value)?.map_or_else(|| input.parse(&others), Ok)));
+    let operand = rule(move |input| input.parse(&value)?.map_or_else(|| input.parse(&others), Ok));
     let node = dispatch(
         "a metadata node",
         vec![
@@ -43,7 +48,7 @@ pub(super) fn metadata(constant: &Shared<Element>) -> (Shared<Metadata>, Shared<
             (&[Token::Bang], first().ignore_then(elements).shared()),
         ],
     );
-    (metadata.shared(), node.shared())
+    (operand.shared(), node.shared())
 }
 
 /// Runs a rule that pushes fields, and makes a node of them.
@@ -114,9 +119,23 @@ fn specialized(metadata: &Shared<Metadata>, elements: &Shared<Metadata>) -> impl
 }
 
 /// `!dbg !7`.
-pub(super) fn attachment(node: &Shared<Metadata>) -> Shared<Attachment> {
-    let attachment = token(Token::MetadataName).then(node.clone());
-    attachment.build(|(kind, node), state, span| Attachment { kind: state.symbol(kind), node, span }).shared()
+pub(super) fn attachment(node: &Shared<Metadata>) -> impl Rule<Attachment> + use<> {
+    let (name, node) = (token(Token::MetadataName), node.clone());
+    rule(move |input| {
+        let name = input.parse(&name)?;
+        let node = match take_token(input, Token::MetadataId) {
+            Some(at) => input.state().node_reference(at),
+            None => input.parse(&node)?,
+        };
+        let end = position(input);
+        let state = input.state();
+        let kind = match state.text(name) {
+            b"!dbg" => Symbol::DBG,
+            b"!tbaa" => Symbol::TBAA,
+            _ => state.symbol(name),
+        };
+        Ok(Attachment { kind, node, span: state.span_between(name, end) })
+    })
 }
 
 /// `!7 = distinct !{…}`.

@@ -4,7 +4,9 @@ use chumsky::prelude::Parser;
 
 use super::combinators::*;
 use super::common::Common;
-use super::failure::Expected;
+use super::failure::{Expected, Failure};
+use super::literals::Literal;
+use super::types::scalar_or;
 use crate::ir::{Attributes, Type};
 use crate::lex::Token;
 
@@ -20,17 +22,29 @@ pub(super) struct Operands {
 
 impl Operands {
     pub(super) fn new(common: &Common) -> Self {
-        let typed = common.ty.clone().then(common.literal.clone()).build(|(ty, literal), state, _| {
-            state.push_operand(ty, literal);
-            ty
+        let (ty, literal) = (common.ty.clone(), common.literal.clone());
+        let typed = rule(move |input| {
+            let ty = scalar_or(input, &ty)?;
+            value(input, ty, &literal).map(|()| ty)
         });
-        let label = token(Token::LabelType).ignore_then(common.literal.clone()).build(|literal, state, _| {
-            state.push_operand(Type::LABEL, literal);
-            Type::LABEL
-        });
+        let literal = common.literal.clone();
+        let label = token(Token::LabelType)
+            .ignore_then(rule(move |input| value(input, Type::LABEL, &literal).map(|()| Type::LABEL)));
         let pad = common.literal.clone().build(|literal, state, _| state.push_operand(Type::TOKEN, literal));
         Self { typed: typed.shared(), label: label.shared(), pad: pad.shared() }
     }
+}
+
+/// Reads a value whose type has been read, and pushes it.
+#[inline]
+pub(super) fn value(input: &mut Cursor<'_>, ty: Type, literal: &Shared<Literal>) -> Result<(), Failure> {
+    let at = position(input);
+    if input.state().kind(at).is_whole_value() {
+        input.skip();
+        input.state().push_token(ty, at);
+        return Ok(());
+    }
+    input.parse(literal).map(|literal| input.state().push_operand(ty, literal))
 }
 
 pub(super) struct Argument {
@@ -60,15 +74,14 @@ pub(super) fn metadata_operand(common: &Common, typed: &Shared<Type>) -> Shared<
 
 pub(super) fn argument(common: &Common, typed: &Shared<Type>) -> Shared<Argument> {
     let (ty, metadata) = (common.ty.clone(), metadata_operand(common, typed));
-    let value = common.attributes.clone().then(common.literal.clone());
+    let (attributes, literal) = (common.attributes.clone(), common.literal.clone());
     rule(move |input| {
-        let ty = input.parse(&ty)?;
+        let ty = scalar_or(input, &ty)?;
         if ty == Type::METADATA {
             return input.parse(&metadata).map(|()| Argument { ty, attributes: Attributes::NONE });
         }
-        let (attributes, literal) = input.parse(&value)?;
-        input.state().push_operand(ty, literal);
-        Ok(Argument { ty, attributes })
+        let attributes = input.parse(&attributes)?;
+        value(input, ty, &literal).map(|()| Argument { ty, attributes })
     })
     .shared()
 }

@@ -62,7 +62,16 @@ pub(super) fn indices() -> impl Rule<Indices> {
 }
 
 impl State {
+    #[inline]
     pub(super) fn check_flags(&mut self, op: Op, flags: Flags, span: Span) {
+        if op.allowed_flags().contains(flags) {
+            return self.require(Construct::operation(op, flags), span);
+        }
+        self.refuse_flags(op, flags, span);
+    }
+
+    #[cold]
+    fn refuse_flags(&mut self, op: Op, flags: Flags, span: Span) {
         if let Some(word) = flags.difference(op.allowed_flags()).words().next() {
             let text = &self.item.text[span.range()];
             let written = crate::lex::Lexer::new(text).find(|(_, at)| {
@@ -70,8 +79,7 @@ impl State {
             });
             let span = written.map_or(span, |(_, at)| at.offset_by(span.start));
             let error = Diagnostic::error(Code::Syntax, span, format!("`{}` does not take `{word}`", op.name()));
-            return self.item.diagnostics.push(error);
+            self.item.diagnostics.push(error);
         }
-        self.require(Construct::operation(op, flags), span);
     }
 }

@@ -22,6 +22,22 @@ pub(super) struct Body {
 }
 
 impl Body {
+    pub(super) fn clear(&mut self) {
+        self.operands.clear();
+        self.spans.clear();
+        self.attachments.clear();
+        self.pending.clear();
+        self.forwards_arguments = false;
+        self.end_statement();
+    }
+
+    /// Room for the operands of so many instructions, as a rule.
+    pub(super) fn reserve(&mut self, insts: usize) {
+        self.operands.reserve(2 * insts);
+        self.spans.reserve(2 * insts);
+        self.pending.reserve(2 * insts);
+    }
+
     pub(super) fn current_operands(&self) -> &[Value] {
         &self.operands[self.first_operand..]
     }

@@ -1,6 +1,7 @@
 //! What the grammar's rules read and write while one item is parsed.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use super::pools::Body;
 use crate::dialect::{Construct, Versions};
 use crate::ir::{Context, Metadata, Name, Symbol, Type, TypeTable};
 use crate::item::{Item, Key, Mention, without_slack};
-use crate::lex::{Identifier, Token, Tokens, parse_integer, trailing_number, unescape};
+use crate::lex::{Identifier, Token, Tokens, parse_integer, short_number, trailing_number, unescape};
 use crate::{Code, Diagnostic, Span};
 
 /// A field of a node that is still open.
@@ -24,6 +25,13 @@ pub(super) struct FieldDraft {
     pub(super) value: Metadata,
     /// How many nodes the item had mentioned by the end of the value.
     pub(super) mentions: usize,
+}
+
+/// Room that one item's parse leaves to the next, while it is still in the cache.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    tokens: Tokens,
+    body: Body,
 }
 
 pub(super) struct State {
@@ -44,27 +52,30 @@ pub(super) struct State {
     pub(super) last_typed_pointer: Option<u32>,
     /// Where they all are, if someone has asked.
     pub(super) typed_pointers: Option<Vec<(Span, Type)>>,
+    /// The item is known to have the type `ptr`.
+    pub(super) has_opaque_pointer: bool,
     pub(super) depth: u32,
     /// The text starts in the middle of a function.
     pub(super) is_loose: bool,
 }
 
 impl State {
-    pub(super) fn new(types: &Arc<TypeTable>, text: Bytes, unclosed: Vec<u32>) -> Self {
-        let tokens = Tokens::new(&text, &unclosed);
+    pub(super) fn new(types: &Arc<TypeTable>, text: Bytes, unclosed: Vec<u32>, scratch: Scratch) -> Self {
+        let tokens = scratch.tokens.refilled(&text, &unclosed);
         let constructs = tokens.first_block_comment.map(|span| (Construct::BLOCK_COMMENT, span)).into_iter().collect();
         Self {
             context: types.context().clone(),
             types: types.clone(),
             tokens: Rc::new(tokens),
             item: Item { text, unclosed, constructs, ..Item::default() },
-            body: Body::default(),
+            body: scratch.body,
             fields: Vec::new(),
             closed_nodes: 0,
             discard_metadata: false,
             defining_type: false,
             last_typed_pointer: None,
             typed_pointers: None,
+            has_opaque_pointer: false,
             depth: 0,
             is_loose: false,
         }
@@ -74,7 +85,12 @@ impl State {
         Input(self.tokens.clone())
     }
 
-    pub(super) fn finish(mut self) -> Item {
+    pub(super) fn finish(mut self, scratch: &mut Scratch) -> Item {
+        // A large item's room is better given back, for what the items keep.
+        if !self.item.is_large() {
+            self.body.clear();
+            *scratch = Scratch { tokens: Rc::into_inner(self.tokens).unwrap_or_default(), body: self.body };
+        }
         self.item.entities = without_slack(self.item.entities);
         self.item.nodes = without_slack(self.item.nodes);
         self.item.mentions = without_slack(self.item.mentions);
@@ -126,6 +142,7 @@ impl State {
         gap.is_none_or(|gap| self.item.text[gap].iter().any(|&byte| byte == b'\n' || byte == b'\r'))
     }
 
+    #[cold]
     pub(super) fn error(&mut self, code: Code, span: Span, message: impl Into<String>) {
         self.item.diagnostics.push(Diagnostic::error(code, span, message));
     }
@@ -156,7 +173,28 @@ impl State {
     }
 
     /// The name in a label or a token with a sigil.
+    #[inline]
     pub(super) fn name(&mut self, at: At) -> Name {
+        self.plain_name(at).unwrap_or_else(|| self.any_name(at))
+    }
+
+    /// One that has no quotes or escapes, and cannot be wrong.
+    #[inline]
+    fn plain_name(&self, at: At) -> Option<Name> {
+        let (text, Range { start, end }) = (&self.item.text[..], self.span(at).range());
+        let bare = match self.kind(at) {
+            Token::Local | Token::LocalDef | Token::Global => start + 1..end,
+            Token::Label => start..end - 1,
+            _ => return None,
+        };
+        match text[bare.start] {
+            b'"' => None,
+            b'0'..=b'9' => short_number(&text[bare]).map(Name::Number),
+            _ => Some(Name::Text(self.context.symbol_within(text, bare))),
+        }
+    }
+
+    fn any_name(&mut self, at: At) -> Name {
         let (name, problem) = match Identifier::new(self.kind(at), self.text(at)) {
             Identifier::Number(Some(number)) => return Name::Number(number),
             Identifier::Number(None) => (Name::Number(u32::MAX), "this number does not fit in 32 bits"),
@@ -185,6 +223,7 @@ impl State {
     }
 
     /// The number in `!7` or `#7`.
+    #[inline]
     pub(super) fn id(&mut self, at: At) -> u32 {
         trailing_number(self.text(at)).unwrap_or_else(|| {
             self.error(Code::Syntax, self.span(at), "this number does not fit in 32 bits");
@@ -193,6 +232,7 @@ impl State {
     }
 
     /// The value of an integer token, which must lie from 0 to `max`.
+    #[inline]
     pub(super) fn unsigned(&mut self, at: At, max: u64) -> u64 {
         let value = parse_integer(self.text(at)).ok().and_then(|value| u64::try_from(value).ok());
         value.filter(|&value| value <= max).unwrap_or_else(|| {

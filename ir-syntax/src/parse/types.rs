@@ -1,8 +1,9 @@
 //! Types.
 
-use chumsky::prelude::{Parser, Recursive, group};
+use chumsky::prelude::{Parser, group, recursive};
 
 use super::combinators::*;
+use super::failure::Failure;
 use super::input::At;
 use super::state::State;
 use crate::dialect::{Construct, Versions};
@@ -17,8 +18,19 @@ const MAX_POINTEE_TOKENS: usize = 1000;
 
 /// The rules for any type but `void`, and for any type.
 pub(super) fn types() -> (Shared<Type>, Shared<Type>) {
-    let mut any = Recursive::declare();
-    let inner = nested(any.clone()).with_span();
+    let any = recursive(any_type);
+    let not_void = any.clone().build(|ty, state, span| {
+        if ty != Type::VOID {
+            return ty;
+        }
+        state.invalid_type(span, "`void` can only be a function's result")
+    });
+    (rule(move |input| scalar_or(input, &not_void)).shared(), rule(move |input| scalar_or(input, &any)).shared())
+}
+
+/// `any` is the rule itself, for the types inside a type.
+fn any_type(any: impl Rule<Type>) -> impl Rule<Type> {
+    let inner = nested(any).with_span();
     let fields = list(Token::OpenBrace, inner.clone(), Token::CloseBrace);
 
     let array = group((first(), unsigned(u64::MAX), token(Token::X), inner.clone(), token(Token::CloseBracket)))
@@ -45,7 +57,7 @@ pub(super) fn types() -> (Shared<Type>, Shared<Type>) {
     let space = address_space().shared();
     let star = token(Token::Star);
 
-    any.define(rule(move |input| {
+    rule(move |input| {
         let start = position(input);
         let mut ty = match input.state().simple_type(start) {
             Some(ty) => input.next().map_or(Type::UNKNOWN, |_| ty),
@@ -77,14 +89,21 @@ pub(super) fn types() -> (Shared<Type>, Shared<Type>) {
                 _ => return Ok(ty),
             };
         }
-    }));
-    let not_void = any.clone().build(|ty, state, span| {
-        if ty != Type::VOID {
-            return ty;
-        }
-        state.invalid_type(span, "`void` can only be a function's result")
-    });
-    (not_void.shared(), any.shared())
+    })
+}
+
+/// Reads `ptr` or an integer type, as most types are, and leaves all else to the general rule.
+#[inline]
+pub(super) fn scalar_or(input: &mut Cursor<'_>, general: &impl Rule<Type>) -> Result<Type, Failure> {
+    let at = position(input);
+    let state = input.state();
+    let ty = match state.kind(at) {
+        _ if matches!(state.kind(at + 1), Token::AddrSpace | Token::Star | Token::OpenParen) => None,
+        Token::Ptr if state.has_opaque_pointer => Some(Type::PTR),
+        Token::IntType => state.width(at).map(Type::int),
+        _ => None,
+    };
+    ty.inspect(|_| input.skip()).map_or_else(|| input.parse(general), Ok)
 }
 
 fn target_type(inner: impl Rule<(Type, Span)>) -> impl Rule<Type> {
@@ -126,7 +145,8 @@ pub(super) fn address_space() -> impl Rule<Option<u32>> {
 
 /// The number after `align`.
 pub(super) fn alignment() -> impl Rule<Align> {
-    unsigned(u64::MAX).build(|bytes, state, span| {
+    token(Token::Integer).build(|at, state, span| {
+        let bytes = state.unsigned(at, u64::MAX);
         Align::new(bytes).filter(|_| bytes <= 1 << 32).unwrap_or_else(|| {
             state.error(Code::InvalidAlignment, span, "an alignment must be a power of two, from 1 to 2^32");
             Align::ONE
@@ -138,6 +158,12 @@ pub(super) fn alignment() -> impl Rule<Align> {
 type ParamDraft = ((Option<(Type, Span)>, bool), Span);
 
 impl State {
+    /// Of `i32` or `b32`, if it is allowed.
+    #[inline]
+    fn width(&self, at: At) -> Option<u32> {
+        trailing_number(self.text(at)).filter(|bits| (1..=MAX_INT_BITS).contains(bits))
+    }
+
     /// The type that one token stands for.
     #[inline]
     fn simple_type(&mut self, at: At) -> Option<Type> {
@@ -145,11 +171,12 @@ impl State {
         Some(match self.kind(at) {
             Token::Ptr => {
                 self.require(Construct::OPAQUE_POINTER, span);
+                self.has_opaque_pointer = true;
                 Type::PTR
             }
-            token @ (Token::IntType | Token::ByteType) => match trailing_number(self.text(at)) {
-                Some(bits @ 1..=MAX_INT_BITS) if token == Token::IntType => Type::int(bits),
-                Some(bits @ 1..=MAX_INT_BITS) => {
+            token @ (Token::IntType | Token::ByteType) => match self.width(at) {
+                Some(bits) if token == Token::IntType => Type::int(bits),
+                Some(bits) => {
                     self.require(Construct::BYTE_TYPE, span);
                     self.context.ty(TypeKind::Byte(bits))
                 }
@@ -167,12 +194,10 @@ impl State {
             Token::Local => {
                 let name = self.name(at);
                 self.mention(Key::Type(name), span, Type::UNKNOWN);
-                let named = self.context.ty(TypeKind::Named(name));
-                match self.types.definition(name) {
-                    _ if self.defining_type => named,
-                    None if self.types.is_partial => named,
-                    None => Type::UNKNOWN,
-                    Some(_) => self.types.alias(name).unwrap_or(named),
+                match self.types.reading(name) {
+                    Some(ty) if !self.defining_type => ty,
+                    None if !self.defining_type && !self.types.is_partial => Type::UNKNOWN,
+                    _ => self.context.ty(TypeKind::Named(name)),
                 }
             }
             token if token.is_word() => Type::float(FloatKind::from_text(self.text(at))?),

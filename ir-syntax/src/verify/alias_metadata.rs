@@ -1,5 +1,6 @@
 //! The metadata that alias analysis reads: type-based tags, and scopes.
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::metadata::Verdict;
@@ -11,7 +12,29 @@ const PATH_STEPS: usize = 1000;
 
 type Fields = SmallVec<[(Metadata, u128); 8]>;
 
+/// The tags that earlier items of one module found sound, each with the nodes that this rests on.
+#[derive(Default)]
+pub(crate) struct SoundTags(FxHashMap<Metadata, Vec<u32>>);
+
 impl<'m> Checker<'m> {
+    /// [`Self::type_tag`], for one that many functions may have.
+    pub(super) fn shared_type_tag(&mut self, name: Metadata, tag: &'m Node) -> Verdict {
+        /// A tag that rests on more is rare, and many such would fill the memory.
+        const REMEMBERED_NODES: usize = 32;
+        if let Some(nodes) = self.sound_tags.0.get(&name) {
+            self.consulted_nodes.extend(nodes);
+            return Ok(());
+        }
+        let earlier = std::mem::take(&mut self.consulted_nodes);
+        let verdict = self.type_tag(tag);
+        let nodes = Vec::from_iter(std::mem::replace(&mut self.consulted_nodes, earlier));
+        self.consulted_nodes.extend(&nodes);
+        if verdict.is_ok() && nodes.len() <= REMEMBERED_NODES {
+            self.sound_tags.0.insert(name, nodes);
+        }
+        verdict
+    }
+
     pub(super) fn type_tag(&mut self, tag: &'m Node) -> Verdict {
         // LLVM upgrades the oldest form, in which a scalar type stands for its own tag.
         if tag.fields.len() < 3 || tag.element(0).is_none_or(|first| !self.is_node(first)) {

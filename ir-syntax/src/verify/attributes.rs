@@ -93,8 +93,12 @@ impl Checker<'_> {
         self.value_list(site.result.0, site.result.1, Allowed::RESULT)?;
         let mut seen = SmallVec::<[AttributeKind; 4]>::new();
         for (index, (&list, &ty)) in site.params.iter().zip(site.types).enumerate() {
+            if list == Attributes::NONE {
+                continue;
+            }
             self.value_list(list, ty, Allowed::PARAM)?;
-            for kind in self.context[list].iter().filter_map(|attribute| attribute.kind()) {
+            let kinds = || self.context[list].iter().filter_map(|attribute| attribute.kind());
+            for kind in kinds() {
                 match kind {
                     SwiftSelf | SwiftAsync | SwiftError if index >= site.fixed => {}
                     StructRet if site.forwards_arguments => {}
@@ -108,7 +112,7 @@ impl Checker<'_> {
                     _ => {}
                 }
             }
-            seen.extend(ON_ONE_PARAM.iter().copied().filter(|&kind| self.context.find_attribute(list, kind).is_some()));
+            seen.extend(kinds().filter(|kind| ON_ONE_PARAM.contains(kind)));
         }
         self.function_list(site)
     }

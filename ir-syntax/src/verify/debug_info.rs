@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Checker;
 use crate::ir::{DebugKind, Function, Global, Metadata, NodeClass, NodeKind, Op, Symbol};
-use crate::item::{Item, Key};
+use crate::item::Item;
 use crate::{Code, Diagnostic, Span};
 
 /// The subprogram that each scope or inlined location lies in.
@@ -35,7 +35,7 @@ impl Checker<'_> {
 
     fn is_list_of(&mut self, id: u32, class: NodeClass) -> bool {
         let Some((kind, members, _)) = self.module.node_references(id) else { return true };
-        self.consulted.extend(members.iter().copied().map(Key::Metadata));
+        self.consulted_nodes.extend(members);
         let fits = |&member| self.module.node_kind(Metadata::Numbered(member)).is_none_or(|kind| class.admits(kind));
         kind == NodeKind::Tuple && members.iter().all(fits)
     }
@@ -66,8 +66,7 @@ impl Checker<'_> {
         let (mut previous, mut owners, mut strangers) = (None, Owners::default(), FxHashSet::default());
         for inst in function.parsed_insts() {
             let Some(location) = function.debug_location(inst) else {
-                let callee =
-                    function.callee(inst).filter(|_| subprogram.is_some()).and_then(|name| self.module.function(name));
+                let callee = subprogram.and_then(|_| self.module.function(function.callee(inst)?));
                 if callee.is_some_and(|callee| {
                     callee.header().attachment(Symbol::DBG).is_some()
                         && function.call_info(inst).is_some_and(|info| info.function_type == callee.header().value_type)
@@ -104,7 +103,7 @@ impl Checker<'_> {
                 }
             }
         }
-        self.consulted.extend(owners.into_keys().map(Key::Metadata));
+        self.consulted_nodes.extend(owners.into_keys());
     }
 
     /// The subprogram that a location lies in, once inlining is undone.

@@ -83,7 +83,7 @@ impl Checker<'_> {
             && is_windows()
             && let Name::Text(name) = global.name
         {
-            self.consulted.insert(Key::Comdat(name));
+            self.consulted_names.insert(Key::Comdat(name));
             require(
                 self.module.comdat(name).is_none(),
                 "on Windows, the global that a comdat is named after cannot be `private`",

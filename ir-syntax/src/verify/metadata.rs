@@ -1,5 +1,7 @@
 //! The metadata whose shape LLVM insists on: attachments that carry promises, and some named lists.
 
+use smallvec::SmallVec;
+
 use super::constants::{Folded, differ, fold};
 use super::{Checker, require};
 use crate::dialect::Versions;
@@ -129,7 +131,9 @@ impl<'m> Checker<'m> {
     }
 
     pub(super) fn integer(&self, metadata: Metadata) -> Option<&'m crate::ir::Constant> {
-        Some(&self.context[self.context.metadata_constant(metadata)?]).filter(|constant| constant.as_big().is_some())
+        let constant = &self.context[self.context.metadata_constant(metadata)?];
+        (constant.ty.is_int() && matches!(constant.kind, ConstantKind::Int(_) | ConstantKind::WideInt(_)))
+            .then_some(constant)
     }
 
     /// An integer, or an expression that LLVM may fold to one.
@@ -146,7 +150,7 @@ impl<'m> Checker<'m> {
     /// Whether LLVM may hold the two to be one: it merges nodes that are equal and not `distinct`.
     pub(super) fn may_be_same(&mut self, one: Metadata, other: Metadata) -> bool {
         const STEPS: usize = 200;
-        let mut pending = vec![(one, other)];
+        let mut pending = SmallVec::<[_; 8]>::from_slice(&[(one, other)]);
         for _ in 0..STEPS {
             let Some((one, other)) = pending.pop() else { break };
             match (self.consult_node(one), self.consult_node(other)) {
@@ -184,6 +188,11 @@ impl<'m> Checker<'m> {
 
     fn attachment(&mut self, function: &Function, inst: Inst, attachment: &Attachment) -> Verdict {
         let (op, ty) = (function.op(inst), function.ty(inst));
+        if let (Symbol::TBAA, Op::Load(_) | Op::Store(_)) = (attachment.kind, op)
+            && self.sound_nodes.contains(&attachment.node)
+        {
+            return Ok(());
+        }
         let Some(node) = self.consult_node(attachment.node).filter(|_| ty != Type::UNKNOWN) else { return Ok(()) };
         if node.kind != NodeKind::Tuple {
             let kind = &self.context[attachment.kind];
@@ -203,7 +212,7 @@ impl<'m> Checker<'m> {
             b"tbaa" => {
                 let is_access = op.access().is_some() && !matches!(op, Op::Fence(_));
                 require(is_access || is_call || op == Op::VaArg, "belongs on a memory access or a call")?;
-                self.once(attachment.node, |checker| checker.type_tag(node))
+                self.once(attachment.node, |checker| checker.shared_type_tag(attachment.node, node))
             }
             b"noalias.addrspace" => require(
                 op.access().is_some() && !matches!(op, Op::Fence(_)) || is_call,

@@ -30,9 +30,11 @@ mod special_values;
 mod use_orders;
 
 use std::cell::OnceCell;
+use std::mem::take;
 
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::alias_metadata::SoundTags;
 pub(crate) use self::pointees::verify_pointees;
 use crate::dialect::Versions;
 use crate::graph::Cfg;
@@ -47,11 +49,13 @@ struct Checker<'m> {
     item: &'m Item,
     base: u32,
     findings: Findings,
-    consulted: FxHashSet<Key>,
+    consulted_names: FxHashSet<Key>,
+    consulted_nodes: FxHashSet<u32>,
     /// Attribute lists that have been judged on a type, since the same few come up again and again.
     sound_lists: FxHashSet<(Attributes, Type)>,
     /// Likewise, attachments whose soundness does not depend on what they stand on.
     sound_nodes: FxHashSet<Metadata>,
+    sound_tags: SoundTags,
     /// The version that wrote the file, once a rule has depended on it.
     producer: OnceCell<Option<u8>>,
 }
@@ -69,29 +73,35 @@ fn made_by(function: &Function, value: Value, is_wanted: fn(Op) -> bool) -> bool
     }
 }
 
-pub(crate) fn verify_item(module: &Module, index: usize) -> Findings {
+/// `graphs` has one for each function of the item.
+pub(crate) fn verify_item(module: &Module, index: usize, graphs: &[Cfg], tags: &mut SoundTags) -> Findings {
     let item = &*module.items[index];
-    let mut checker = Checker::new(module, item, module.item_start(index));
+    let mut checker = Checker { sound_tags: take(tags), ..Checker::new(module, item, module.item_start(index)) };
     checker.report_versioned_faults();
     checker.check_mentions();
     checker.check_node_classes();
     checker.check_block_addresses();
     checker.check_expressions();
+    let mut graphs = graphs.iter();
     for entity in &item.entities {
         checker.check_entity(entity);
         checker.check_named_metadata(entity);
         entity.global().inspect(|global| checker.check_global_attachments(global));
-        entity.function().inspect(|function| checker.check_function(function));
+        if let Some(function) = entity.function()
+            && let Some(cfg) = graphs.next()
+        {
+            checker.check_function(function, cfg);
+        }
     }
-    let Checker { findings, mut consulted, producer, .. } = checker;
+    let Checker { findings, mut consulted_names, mut consulted_nodes, sound_tags, producer, .. } = checker;
+    *tags = sound_tags;
     if producer.get().is_some() {
-        consulted.extend(module.named_metadata("llvm.ident").filter_map(Metadata::number).map(Key::Metadata));
-        consulted.insert(Key::NamedMetadata(module.context().symbol("llvm.ident")));
+        consulted_nodes.extend(module.named_metadata("llvm.ident").filter_map(Metadata::number));
+        consulted_names.insert(Key::NamedMetadata(module.context().symbol("llvm.ident")));
     }
-    let node = |key: &Key| if let Key::Metadata(id) = *key { Some(id) } else { None };
     Findings {
-        consulted_names: without_slack(consulted.iter().filter(|key| node(key).is_none()).copied().collect()).into(),
-        consulted_nodes: without_slack(consulted.iter().filter_map(node).collect()).into(),
+        consulted_names: without_slack(Vec::from_iter(consulted_names)).into(),
+        consulted_nodes: without_slack(Vec::from_iter(consulted_nodes)).into(),
         ..findings
     }
 }
@@ -116,9 +126,11 @@ impl<'m> Checker<'m> {
             item,
             base,
             findings: Findings::default(),
-            consulted: FxHashSet::default(),
+            consulted_names: FxHashSet::default(),
+            consulted_nodes: FxHashSet::default(),
             sound_lists: FxHashSet::default(),
             sound_nodes: FxHashSet::default(),
+            sound_tags: SoundTags::default(),
             producer: OnceCell::new(),
         }
     }
@@ -150,21 +162,20 @@ impl<'m> Checker<'m> {
         }
     }
 
-    fn check_function(&mut self, function: &Function) {
+    fn check_function(&mut self, function: &Function, cfg: &Cfg) {
         self.check_instructions(function);
         self.check_debug_info(function);
         self.check_special_values(function);
         if function.graph_is_known {
-            let cfg = Cfg::new(function);
-            self.check_control_flow(function, &cfg);
-            self.check_dominance(function, &cfg);
-            self.check_exceptions(function, &cfg);
+            self.check_control_flow(function, cfg);
+            self.check_dominance(function, cfg);
+            self.check_exceptions(function, cfg);
         }
     }
 
     fn consult_node(&mut self, metadata: Metadata) -> Option<&'m Node> {
         if let Metadata::Numbered(id) = metadata {
-            self.consulted.insert(Key::Metadata(id));
+            self.consulted_nodes.insert(id);
         }
         self.module.node(metadata)
     }
@@ -178,7 +189,7 @@ impl<'m> Checker<'m> {
                     _ => None,
                 },
             );
-        self.consulted.extend(groups.chain([Key::Global(name)]));
+        self.consulted_names.extend(groups.chain([Key::Global(name)]));
         global
     }
 

@@ -14,7 +14,15 @@ impl Checker<'_> {
         let is_naked = self.module.has_attribute(function.header().attributes, AttributeKind::Naked)
             && self.has_rule(Versions::since(22));
         let names_intrinsic = |key| matches!(key, Key::Global(name) if self.context.is_reserved(name));
-        let has_intrinsics = self.item.mentions.iter().any(|mention| names_intrinsic(mention.key));
+        let may_take_intrinsic =
+            self.item.mentions.iter().any(|mention| !mention.is_called && names_intrinsic(mention.key));
+        let has_error_slot = || {
+            lists.iter().copied().any(has_swift_error)
+                || function.parsed_insts().any(|inst| function.flags(inst).contains(Flags::SWIFTERROR))
+        };
+        if !is_naked && !may_take_intrinsic && !has_error_slot() {
+            return;
+        }
         let is_error_slot = |value| match value {
             Value::Param(index) => lists.get(index as usize).copied().is_some_and(has_swift_error),
             Value::Inst(inst) => {
@@ -28,7 +36,7 @@ impl Checker<'_> {
             match value {
                 _ if op.is_debug() => None,
                 Value::Param(_) if is_naked => Some("a `naked` function cannot use its parameters"),
-                Value::Const(constant) if has_intrinsics => {
+                Value::Const(constant) if may_take_intrinsic => {
                     let ConstantKind::Global(name) = self.context[constant].kind else { return None };
                     // A bundle may name one.
                     let is_called = op.call().is_some() && argument().is_none();

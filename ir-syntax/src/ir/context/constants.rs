@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint, Sign};
 
 use super::Context;
-use crate::ir::{Const, Constant, ConstantKind, Type, TypeKind};
+use crate::ir::{Const, Constant, ConstantKind, Packed, Type, TypeKind};
 
 impl Context {
     /// Interns a constant as it is. Make integers with [`Self::int`] and zeros with [`Self::zero`].
@@ -25,7 +25,13 @@ impl Context {
     /// `value`, wrapped to the width of the integer type `ty`.
     pub fn int(&self, ty: Type, value: i128) -> Const {
         match self.integer_bits(ty) {
-            Some(bits @ 1..=128) => self.constant(ty, ConstantKind::Int(value as u128 & u128::MAX >> (128 - bits))),
+            Some(bits @ 1..=64) => {
+                let value = value as u64 & u64::MAX >> (64 - bits);
+                let constant = || Constant { ty, kind: ConstantKind::Int(value.into()), spelling: None };
+                let packed = Packed(u128::from(ty.0) << 64 | u128::from(value));
+                Const(self.constants.intern_packed(packed, constant))
+            }
+            Some(bits @ 65..=128) => self.constant(ty, ConstantKind::Int(value as u128 & u128::MAX >> (128 - bits))),
             _ => self.constant(ty, ConstantKind::WideInt(Box::new(value.into()))),
         }
     }

@@ -10,7 +10,11 @@ impl Context {
     }
 
     /// The payload of an attribute written in the list itself. Parameters and results have no groups.
+    #[inline]
     pub fn find_attribute(&self, list: Attributes, kind: AttributeKind) -> Option<Payload> {
+        if list == Attributes::NONE {
+            return None;
+        }
         self[list].iter().find_map(|attribute| attribute.payload_of(kind))
     }
 

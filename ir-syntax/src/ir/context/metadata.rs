@@ -16,6 +16,7 @@ impl Context {
     }
 
     /// What a metadata operand holds, unless it is a numbered node: for those, see `Module::node`.
+    #[inline]
     pub fn inline_metadata(&self, metadata: Metadata) -> Option<&MetadataKind> {
         match metadata {
             Metadata::Numbered(_) => None,
@@ -24,6 +25,7 @@ impl Context {
     }
 
     /// The characters of a string, a word or a number.
+    #[inline]
     pub fn metadata_text(&self, metadata: Metadata) -> Option<&[u8]> {
         match self.inline_metadata(metadata)? {
             MetadataKind::Text(text) | MetadataKind::Word(text) => Some(&self[*text]),
@@ -32,6 +34,7 @@ impl Context {
     }
 
     /// The constant, if it is one, such as `i32 7`.
+    #[inline]
     pub fn metadata_constant(&self, metadata: Metadata) -> Option<Const> {
         match self.inline_metadata(metadata)? {
             MetadataKind::Value(constant) => Some(*constant),

@@ -11,17 +11,22 @@ use std::any::{Any, TypeId};
 use std::ops::Index;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use smallvec::SmallVec;
+
 use super::interner::Interner;
 use super::{
     Attribute, Attributes, Call, CallInfo, Const, Constant, Indices, MetadataKind, Symbol, Type, TypeKind, TypeList,
 };
+
+/// Most names fit in place.
+type Text = SmallVec<[u8; 16]>;
 
 /// Owns the interned values of one document. Snapshots, and the threads that work on them, share it.
 ///
 /// Two handles are equal exactly when their values are. A handle's number depends on thread timing,
 /// so handles have no order, and no output may depend on the order of a hash map keyed by them.
 pub struct Context {
-    symbols: Interner<Box<[u8]>>,
+    symbols: Interner<Text>,
     types: Interner<TypeKind>,
     /// A pointee and an address space.
     typed_pointers: Interner<(Type, u32)>,
@@ -92,6 +97,7 @@ macro_rules! index_by {
         impl Index<$handle> for Context {
             type Output = $output;
 
+            #[inline]
             fn index(&self, handle: $handle) -> &$output {
                 self.$table.get(handle.0)
             }

@@ -6,6 +6,7 @@ use crate::ir::{Type, TypeKind, TypeList};
 
 impl Context {
     /// Interns it.
+    #[inline]
     pub fn ty(&self, kind: TypeKind) -> Type {
         match kind {
             TypeKind::Int(bits) => Type::int(bits),
@@ -15,6 +16,7 @@ impl Context {
     }
 
     /// What a handle stands for.
+    #[inline]
     pub fn kind(&self, ty: Type) -> TypeKind {
         match ty.0 & !PAYLOAD {
             INT_TAG => TypeKind::Int(ty.0 & PAYLOAD),
@@ -52,6 +54,7 @@ impl Context {
     }
 
     /// The result, the parameters, and whether more may follow, of a function type.
+    #[inline]
     pub fn function_parts(&self, ty: Type) -> (Type, &[Type], bool) {
         match self.kind(ty) {
             TypeKind::Function { result, params, variadic } => (result, &self[params], variadic),
@@ -60,6 +63,7 @@ impl Context {
     }
 
     /// A vector's element type; any other type itself.
+    #[inline]
     pub fn scalar_type(&self, ty: Type) -> Type {
         match self.kind(ty) {
             TypeKind::Vector { element, .. } => element,
@@ -68,6 +72,7 @@ impl Context {
     }
 
     /// A vector's length, and whether it is scalable.
+    #[inline]
     pub fn vector_shape(&self, ty: Type) -> Option<(u32, bool)> {
         match self.kind(ty) {
             TypeKind::Vector { len, scalable, .. } => Some((len, scalable)),

@@ -16,6 +16,7 @@ const NOW_INSTRUCTIONS: &[&str] =
 
 impl Context {
     /// Whether a global's name is one of LLVM's own: an intrinsic's, or that of a list such as `llvm.used`.
+    #[inline]
     pub fn is_reserved(&self, name: Name) -> bool {
         matches!(name, Name::Text(text) if self[text].starts_with(PREFIX.as_bytes()))
     }
@@ -27,13 +28,19 @@ impl Context {
 
     /// The table's entry for a function's name. Each name is looked up once.
     pub fn intrinsic_entry(&self, name: Name) -> Option<Entry> {
-        let (Name::Text(text), true) = (name, self.is_reserved(name)) else { return None };
-        *self.remembered(text, || self.after_prefix(name).and_then(Entry::look_up))
+        self.reserved_entry(name)?
     }
 
     /// What a function of this name does, if the name is reserved.
     pub fn intrinsic(&self, name: Name) -> Option<Intrinsic> {
-        self.is_reserved(name).then(|| self.intrinsic_entry(name).map_or(Intrinsic::Other, Entry::kind))
+        Some(self.reserved_entry(name)?.map_or(Intrinsic::Other, Entry::kind))
+    }
+
+    /// `None` unless the name is reserved.
+    #[inline]
+    fn reserved_entry(&self, name: Name) -> Option<Option<Entry>> {
+        let (Name::Text(text), true) = (name, self.is_reserved(name)) else { return None };
+        Some(*self.remembered(text, || self.after_prefix(name).and_then(Entry::look_up)))
     }
 
     /// Whether some version of LLVM may know the name, if only to upgrade it.
