@@ -13,12 +13,6 @@ const FUNCTIONS: usize = 60;
 const EDITS: usize = 10_000;
 
 /// A line of Linux's account of the server, such as `VmRSS`.
-pub(crate) fn memory_mib(editor: &Editor, key: &str) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", editor.server_id())).expect("this needs Linux");
-    let line = status.lines().find(|line| line.starts_with(key)).unwrap();
-    line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
-}
-
 /// For each function: its first line, the column of its name, and a line where an instruction can go.
 fn functions(text: &str) -> Vec<(usize, usize, usize)> {
     let (mut found, mut header) = (Vec::new(), None);
@@ -75,7 +69,7 @@ pub(crate) fn long_day(file: &Path) {
     let mut editor = Editor::with_file(file, json!({}));
     assert!(editor.errors().is_empty());
     let (functions, mut random) = (functions(&editor.text), fastrand::Rng::with_seed(2));
-    let mut readings = vec![format!("opened {:.0}", memory_mib(&editor, "VmRSS"))];
+    let mut readings = vec![format!("opened {:.0}", editor.memory_mib("VmRSS"))];
     for done in (2..=EDITS).step_by(2) {
         let (.., line) = *random.choice(&functions).unwrap();
         keystroke(&mut editor, line, Some(done));
@@ -83,10 +77,10 @@ pub(crate) fn long_day(file: &Path) {
         readings.extend(
             [EDITS / 10, EDITS / 2, EDITS]
                 .contains(&done)
-                .then(|| format!("{done} edits {:.0}", memory_mib(&editor, "VmRSS"))),
+                .then(|| format!("{done} edits {:.0}", editor.memory_mib("VmRSS"))),
         );
     }
     editor.notify("textDocument/didClose", json!({ "textDocument": { "uri": editor.uri } }));
     std::thread::sleep(Duration::from_secs(2));
-    println!("{}, in MiB: {}, closed {:.0}", title(file), readings.join(", "), memory_mib(&editor, "VmRSS"));
+    println!("{}, in MiB: {}, closed {:.0}", title(file), readings.join(", "), editor.memory_mib("VmRSS"));
 }

@@ -6,7 +6,6 @@ use harness::{Editor, Scratch, irlsp_path};
 use serde_json::json;
 
 use crate::commands::{Cost, cost};
-use crate::editing::memory_mib;
 use crate::inputs;
 
 const LARGE: usize = 100_000;
@@ -57,5 +56,5 @@ fn session(text: &str) -> Cost {
     {
         editor.ask(&format!("textDocument/{method}"), params.clone()).unwrap();
     }
-    Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: memory_mib(&editor, "VmHWM") }
+    Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: editor.memory_mib("VmHWM") }
 }

@@ -315,8 +315,11 @@ impl Editor {
         self.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
     }
 
-    pub fn server_id(&self) -> u32 {
-        self.server.id()
+    /// A figure that Linux gives for the server, such as `VmRSS`.
+    pub fn memory_mib(&self, key: &str) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.id())).expect("this needs Linux");
+        let line = status.lines().find(|line| line.starts_with(key)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
     }
 
     pub fn close_input(&mut self) {

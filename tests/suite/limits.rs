@@ -4,6 +4,7 @@
 
 use std::fs::File;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use harness::{Editor, Finished, Scratch, irlsp_path, run};
 use serde_json::json;
@@ -139,4 +140,37 @@ fn descriptors_and_links_are_written_through_and_pipes_in_a_folder_are_not_read(
         r#""$0" opt a.ll -o /dev/stdout >>log; ln -s made link; "$0" opt a.ll -o link; mkfifo p.ll; "$0" --check ."#;
     run(Command::new("sh").args(["-ec", script]).arg(irlsp_path()).current_dir(scratch.path("")), "").success();
     assert_eq!([scratch.read("log"), scratch.read("made")], ["; old\n; new\n", "; new\n"]);
+}
+
+#[test]
+fn a_server_gives_back_the_memory_of_many_small_files() {
+    let text: String = (0..200).map(|index| COLLATZ.replace('@', &format!("@n{index}."))).collect();
+    let mut editor = Editor::with(&text);
+    editor.errors();
+    let before = editor.memory_mib("RssAnon");
+    let uris: Vec<String> = (0..40).map(|index| format!("untitled:{index}.ll")).collect();
+    for uri in &uris {
+        editor.uri = uri.clone();
+        editor.open(&text);
+        editor.errors();
+    }
+    let taken = editor.memory_mib("RssAnon") - before;
+    uris.iter().for_each(|uri| editor.notify("textDocument/didClose", json!({ "textDocument": { "uri": uri } })));
+    // Only a server that keeps it uses up these tries.
+    let is_back = (0..1200).any(|_| {
+        std::thread::sleep(Duration::from_millis(50));
+        editor.memory_mib("RssAnon") - before < taken / 4.0
+    });
+    assert!(is_back, "it had {before} MiB, took {taken}, and still has {}", editor.memory_mib("RssAnon"));
+}
+
+#[test]
+fn a_string_or_a_comment_may_span_megabytes_of_what_looks_like_functions() {
+    let functions = "define void @f() {\n  ret void\n}\n".repeat(100_000);
+    let scratch = Scratch::default();
+    for (open, close) in [("!0 = !{!\"", "\"}"), ("/*", "*/")] {
+        scratch.write("a.ll", format!("{open}\n{functions}{close}\ndefine void @f() {{ ret i8 0 }}\n"));
+        let report = scratch.irlsp(["--check", "--format", "short", "a.ll"]).stdout;
+        assert!(report.starts_with("a.ll:300003:") && report.lines().count() == 1, "{report}");
+    }
 }

@@ -229,3 +229,11 @@ fn a_client_gets_only_what_it_declares_and_its_own_uris() {
     assert!(editor.text.contains("%y = add"));
     assert_eq!(editor.request("$/unheardOf", json!({})).unwrap_err()["code"], -32601);
 }
+
+#[test]
+fn more_requests_than_may_run_at_once_are_all_answered() {
+    let mut editor = Editor::with(COLLATZ);
+    let params = json!({ "textDocument": { "uri": editor.uri } });
+    let ids: Vec<u64> = (0..300).map(|_| editor.send_request("textDocument/documentSymbol", params.clone())).collect();
+    assert!(ids.into_iter().all(|id| editor.reply(id).is_ok()));
+}

@@ -9,6 +9,7 @@ pub(crate) mod signals;
 pub(crate) mod solver;
 pub(crate) mod sources;
 pub(crate) mod threads;
+pub(crate) mod tidying;
 pub(crate) mod trial;
 pub(crate) mod workspace;
 pub(crate) mod world;

@@ -47,10 +47,14 @@ pub(crate) fn as_long_work<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 /// Gives the system the memory that the threads have lying idle.
 pub(crate) fn give_back_memory() {
-    rayon::broadcast(|_| mimalloc::collect(true));
+    rayon::broadcast(|_| give_back_own_memory());
     LazyLock::get(&FOR_LONG_WORK)
         .into_iter()
         .flatten()
-        .for_each(|pool| pool.spawn_broadcast(|_| mimalloc::collect(true)));
+        .for_each(|pool| pool.spawn_broadcast(|_| give_back_own_memory()));
+    give_back_own_memory();
+}
+
+pub(crate) fn give_back_own_memory() {
     mimalloc::collect(true);
 }

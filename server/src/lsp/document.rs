@@ -204,10 +204,6 @@ impl Document {
         lock(&self.latest).version
     }
 
-    pub(super) fn len(&self) -> u32 {
-        lock(&self.latest).text.whole().len()
-    }
-
     pub(super) fn revision(&self) -> u64 {
         lock(&self.latest).revision
     }

@@ -1,6 +1,6 @@
 //! Long work that the editor shows, and that the user can cancel.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -35,7 +35,9 @@ impl Drop for Task<'_> {
 
 /// How far a search through files has come. It says nothing until there is much to read.
 pub(super) struct Meter {
-    percentages: Sender<u32>,
+    /// `None` if the client has no way to show it.
+    audience: Option<(Client, ProgressToken, Handle)>,
+    percentages: OnceCell<Sender<u32>>,
     bytes: Cell<u64>,
     last_sent: Cell<Option<u32>>,
 }
@@ -45,9 +47,20 @@ impl Meter {
         self.bytes.update(|bytes| bytes + path.metadata().map_or(0, |file| file.len()));
         let percentage = (100 * done / all) as u32;
         if self.bytes.get() > LARGE_BYTES.into() && self.last_sent.replace(Some(percentage)) != Some(percentage) {
-            // The client may have no way to show it.
-            _ = self.percentages.send(percentage);
+            _ = self.percentages.get_or_init(|| self.begin()).send(percentage);
         }
+    }
+
+    fn begin(&self) -> Sender<u32> {
+        let (sender, percentages) = channel();
+        if let Some((client, token, runtime)) = self.audience.clone() {
+            runtime.spawn_blocking(move || {
+                if Handle::current().block_on(create(client.clone(), token.clone())).is_ok() {
+                    show(&client, &token, "Reading IR files", percentages);
+                }
+            });
+        }
+        sender
     }
 }
 
@@ -91,19 +104,9 @@ impl Server {
 
     /// A task that is shown from its meter's first word, so that a quick search never is.
     pub(super) fn new_search(&self) -> (Task<'_>, Meter) {
-        let (task, (sender, percentages)) = (self.new_task(), channel());
-        let (client, token) = (self.client.clone(), task.token.clone());
-        if self.support().progress {
-            tokio::task::spawn_blocking(move || {
-                let mut percentages = percentages.into_iter().peekable();
-                if percentages.peek().is_some()
-                    && Handle::current().block_on(create(client.clone(), token.clone())).is_ok()
-                {
-                    show(&client, &token, "Reading IR files", percentages);
-                }
-            });
-        }
-        (task, Meter { percentages: sender, bytes: Cell::new(0), last_sent: Cell::new(None) })
+        let task = self.new_task();
+        let audience = self.support().progress.then(|| (self.client.clone(), task.token.clone(), Handle::current()));
+        (task, Meter { audience, percentages: OnceCell::new(), bytes: Cell::new(0), last_sent: Cell::new(None) })
     }
 
     pub(super) async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {

@@ -11,7 +11,7 @@ use super::capabilities::ClientSupport;
 use super::convert;
 use super::document::{Document, View};
 use super::request::{in_background, in_background_until};
-use crate::host::threads;
+use crate::host::tidying;
 
 /// What an edit frees often belongs to a thread that is idle, and that would never take it back.
 const REVISIONS_BETWEEN_TIDYING: u64 = 256;
@@ -51,7 +51,7 @@ impl Publisher {
         tokio::spawn(async move {
             let is_current = self.send_diagnostics(&document, revision).await;
             if revision % REVISIONS_BETWEEN_TIDYING == REVISIONS_BETWEEN_TIDYING - 1 {
-                tokio::task::spawn_blocking(threads::give_back_memory);
+                tidying::tidy_soon();
             }
             if is_current {
                 self.prove(document, revision).await;

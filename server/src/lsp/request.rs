@@ -1,10 +1,11 @@
 //! What every request needs: its parameters, a thread to work on, and a way to refuse.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use serde::Deserialize;
 use serde_json::Value;
+use tokio::sync::{Notify, Semaphore};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::TextDocumentIdentifier;
 
@@ -24,6 +25,44 @@ pub(super) struct DocumentParams {
 
 pub(super) fn argument<T: serde::de::DeserializeOwned>(value: Option<Value>) -> Result<T> {
     serde_json::from_value(value.unwrap_or_default()).map_err(|error| Error::invalid_params(error.to_string()))
+}
+
+/// So many pieces of work run at once. That bounds the threads, and the results that are on their way out.
+static TURNS: Semaphore = Semaphore::const_new(64);
+
+pub(super) static BACKLOG: Backlog = Backlog::new();
+
+/// What the client has yet to read. While that is much, no work starts. Its messages are still taken, since a client
+/// may read only when it has written all that it has.
+pub(super) struct Backlog {
+    bytes: AtomicUsize,
+    shrunk: Notify,
+}
+
+impl Backlog {
+    const MOST_BYTES: usize = 16 << 20;
+
+    const fn new() -> Self {
+        Self { bytes: AtomicUsize::new(0), shrunk: Notify::const_new() }
+    }
+
+    pub(super) fn add(&self, bytes: usize) {
+        self.bytes.fetch_add(bytes, Ordering::SeqCst);
+    }
+
+    pub(super) fn remove(&self, bytes: usize) {
+        self.bytes.fetch_sub(bytes, Ordering::SeqCst);
+        self.shrunk.notify_waiters();
+    }
+
+    async fn wait_for_room(&self) {
+        // Asking to be told comes before looking, so that no news is missed.
+        while let shrunk = self.shrunk.notified()
+            && self.bytes.load(Ordering::SeqCst) > Self::MOST_BYTES
+        {
+            shrunk.await;
+        }
+    }
 }
 
 /// Cancelling a request drops its handler, but not the thread that works for it. That polls this flag.
@@ -48,11 +87,33 @@ pub(super) async fn in_background_until<T: Send + 'static>(
     work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let _guard = CancelOnDrop(cancelled.clone());
+    // It is held until the thread has ended and the result has been taken.
+    let turn = Arc::new(TURNS.acquire().await);
+    BACKLOG.wait_for_room().await;
+    let threads_turn = turn.clone();
     let outcome = tokio::task::spawn_blocking(move || {
+        let _turn = threads_turn;
         let outcome = work(&cancelled)?;
         // What was cut short may be incomplete.
         if cancelled.load(Ordering::Relaxed) { Err(Error::request_cancelled()) } else { Ok(outcome) }
     });
     let outcome = outcome.await;
     outcome.map_err(|error| Error { message: format!("irlsp failed: {error}").into(), ..Error::internal_error() })?
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn no_work_starts_until_the_client_reads_again() {
+        BACKLOG.add(Backlog::MOST_BYTES + 1);
+        let mut work = Box::pin(in_background(|_| Ok(7)));
+        // Outside a runtime, starting it would panic.
+        assert!((&mut work).now_or_never().is_none());
+        BACKLOG.remove(1);
+        assert_eq!(tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(work), Ok(7));
+    }
 }

@@ -18,7 +18,8 @@ use super::settings::Settings;
 use super::shelf::{Shelf, is_excerpt};
 use super::summary::Summary;
 use crate::config::Config;
-use crate::host::threads::{self, lock};
+use crate::host::threads::lock;
+use crate::host::tidying;
 use crate::host::workspace::Catalog;
 
 pub(super) struct Server {
@@ -121,12 +122,7 @@ impl Server {
             self.client.publish_diagnostics(uri, Vec::new(), None).await;
         }
         drop(publishing);
-        // Freeing a large module takes a while.
-        tokio::task::spawn_blocking(move || {
-            let is_large = document.len() > threads::LARGE_BYTES || file.is_some();
-            drop((document, file));
-            is_large.then(threads::give_back_memory)
-        });
+        tidying::discard((document, file));
     }
 
     pub(super) fn publisher(&self) -> Publisher {

@@ -14,7 +14,8 @@ use tower_lsp::lsp_types::{Location, Url};
 
 use super::positions::{Encoding, Text};
 use crate::config::Config;
-use crate::host::threads::{LARGE_BYTES, STACK_BYTES, give_back_memory, lock};
+use crate::host::threads::{LARGE_BYTES, STACK_BYTES, lock};
+use crate::host::tidying;
 use crate::host::workspace::{self, Stamp};
 use crate::ide::outline::display_name;
 
@@ -61,7 +62,7 @@ impl Shelf {
         _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             std::thread::sleep(TIME_TO_CHOOSE);
             let unwanted = lock(&shelf.latest).take_if(|latest| Arc::downgrade(latest).ptr_eq(&file));
-            unwanted.map(drop).inspect(|()| give_back_memory());
+            unwanted.map(tidying::discard)
         });
     }
 

@@ -17,14 +17,20 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Request, Response};
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, MessageType};
 
 use super::handlers;
+use super::request::BACKLOG;
 use super::spelling::Spellings;
 use crate::framing::{read_message, write_message};
-use crate::host::threads::{STACK_BYTES, lock};
+use crate::host::threads::{STACK_BYTES, give_back_own_memory, lock};
+use crate::host::tidying;
 
 /// At the end, cancelled work has this long to stop the programs that it started.
 const TIME_TO_STOP: Duration = Duration::from_secs(1);
 /// And then the client has this long to take the last messages.
 const TIME_TO_READ: Duration = Duration::from_secs(5);
+/// A thread with no work ends after this long, since it keeps the memory that it last used.
+const TIME_TO_IDLE: Duration = Duration::from_secs(2);
+/// So many messages are read before they are looked at.
+const READ_AHEAD: usize = 8;
 
 #[derive(Clone)]
 struct Outbox {
@@ -43,8 +49,10 @@ impl Outbox {
             spellings.restore(&mut message);
             serde_json::to_vec(&message)
         };
+        let body = body.expect("a message is JSON");
+        BACKLOG.add(body.len());
         // If the writer has ended, the client is gone.
-        _ = self.queue.send(Some(body.expect("a message is JSON")));
+        _ = self.queue.send(Some(body));
     }
 
     fn refuse(&self, id: Id, code: ErrorCode, message: String) {
@@ -59,16 +67,25 @@ pub(crate) fn serve() -> io::Result<bool> {
     thread::spawn(move || {
         let _until_the_end = still_writing;
         let mut output = io::BufWriter::new(io::stdout().lock());
-        queue.into_iter().map_while(|body: Option<Vec<u8>>| body).try_for_each(|body| write_message(&mut output, &body))
+        let write = |body: Vec<u8>| write_message(&mut output, &body).map(|()| BACKLOG.remove(body.len()));
+        queue.into_iter().map_while(|body| body).try_for_each(write)
     });
-    let (arrivals, inbox) = tokio::sync::mpsc::unbounded_channel();
+    let (arrivals, inbox) = tokio::sync::mpsc::channel(READ_AHEAD);
     thread::spawn(move || {
         let mut input = io::stdin().lock();
-        std::iter::from_fn(|| read_message(&mut input)).try_for_each(|message| arrivals.send(message))
+        std::iter::from_fn(|| read_message(&mut input)).try_for_each(|message| arrivals.blocking_send(message))
     });
 
     let outbox = Outbox { queue: sender, spellings: Arc::default() };
-    let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .thread_stack_size(STACK_BYTES)
+        // Work takes turns by itself. A limit here could go to threads that show progress, and wait for that work.
+        .max_blocking_threads(u16::MAX.into())
+        .thread_keep_alive(TIME_TO_IDLE)
+        .on_thread_stop(tidying::tidy_soon)
+        .build()?;
+    let dispatcher = runtime.handle().clone();
+    tidying::start(move || drop(dispatcher.spawn(async { give_back_own_memory() })))?;
     let was_shut_down = runtime.block_on(dispatch(inbox, &outbox));
     runtime.shutdown_timeout(TIME_TO_STOP);
     _ = outbox.queue.send(None);
@@ -88,7 +105,7 @@ fn check_change(message: &mut Value) -> serde_json::Result<()> {
     DidChangeTextDocumentParams::deserialize(&message["params"]).map(drop)
 }
 
-async fn dispatch(mut inbox: tokio::sync::mpsc::UnboundedReceiver<Result<Value, String>>, outbox: &Outbox) -> bool {
+async fn dispatch(mut inbox: tokio::sync::mpsc::Receiver<Result<Value, String>>, outbox: &Outbox) -> bool {
     let (mut service, socket) = handlers::service();
     let (to_client, mut replies) = socket.split();
     let forwarding = outbox.clone();
