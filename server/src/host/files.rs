@@ -1,7 +1,7 @@
 //! Finding, reading and replacing files. Every error is a sentence that names the path.
 
 use std::fs;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use ir_syntax::MAX_TEXT_LEN;
@@ -65,15 +65,12 @@ pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
         if is_standard_stream(path) {
             io::stdin().take(limit).read_to_end(&mut text)?;
         } else {
-            let mut file = fs::File::open(path)?;
+            let file = fs::File::open(path)?;
             let len = file.metadata()?.len();
             if len >= limit {
                 return Err(io::Error::other("it is 2 GiB or longer, which is more than irlsp takes"));
             }
-            text = read_in_parallel(&file, len as usize).unwrap_or_else(|| Vec::with_capacity(len as usize));
-            if !text.is_empty() {
-                file.seek(SeekFrom::Start(len))?;
-            }
+            text.reserve_exact(len as usize);
             file.take(limit).read_to_end(&mut text)?;
         }
         Ok(text)
@@ -83,29 +80,6 @@ pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
         return Err(format!("{} is LLVM bitcode, not text: turn it into text with `llvm-dis`", label(path)));
     }
     Ok(text)
-}
-
-/// Most of reading a large file is the system finding pages for it, which threads can share. `None` for a small file,
-/// and after any failure, which a plain read will report.
-#[cfg(unix)]
-fn read_in_parallel(file: &fs::File, len: usize) -> Option<Vec<u8>> {
-    use std::os::unix::fs::FileExt;
-
-    use rayon::prelude::*;
-
-    const PIECE_BYTES: usize = 2 << 20;
-    if len <= PIECE_BYTES {
-        return None;
-    }
-    let mut text = vec![0; len];
-    let read = |(index, piece)| file.read_exact_at(piece, (index * PIECE_BYTES) as u64);
-    text.par_chunks_mut(PIECE_BYTES).enumerate().try_for_each(read).ok()?;
-    Some(text)
-}
-
-#[cfg(not(unix))]
-fn read_in_parallel(_: &fs::File, _: usize) -> Option<Vec<u8>> {
-    None
 }
 
 /// Writes to standard output, or replaces a file in one step, so that a failure leaves the old one whole.

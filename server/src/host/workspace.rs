@@ -47,7 +47,7 @@ impl<T> Catalog<T> {
 
 /// The file as an editor would show it.
 pub(crate) fn read(path: &Path, options: Options) -> Result<Snapshot, String> {
-    let text = String::from_utf8_lossy(&as_long_work(|| files::read_ir(path))?).into_owned();
+    let text = String::from_utf8_lossy(&files::read_ir(path)?).into_owned();
     Ok(as_long_work(|| Snapshot::parse(text, options)))
 }
 
