@@ -241,3 +241,22 @@ fn bits_are_counted_in_a_vector_only_where_that_is_allowed() {
     };
     assert_eq!(["", "noimplicitfloat", "\"target-features\"=\"-neon\""].map(borrows), [true, false, false]);
 }
+
+#[test]
+fn the_plain_stack_protector_guards_only_buffers() {
+    for (slot, attributes, on_linux, on_apple) in [
+        ("[8 x i8]", "ssp", true, true),
+        ("[7 x i8]", "ssp", false, false),
+        ("[4 x i8]", "ssp \"stack-protector-buffer-size\"=\"4\"", true, true),
+        ("{ i32, [8 x i8] }", "ssp", true, true),
+        ("[4 x i64]", "ssp", false, true),
+        ("{ [4 x i64] }", "ssp", false, false),
+        ("i8, i32 4", "ssp", false, false),
+        ("i8, i32 %count", "ssp", true, true),
+        ("{ [1 x i16] }", "sspstrong", true, true),
+    ] {
+        let module = format!("define void @f(i32 %count) {attributes} {{\n%slot = alloca {slot}\nret void\n}}");
+        let is_guarded = [AARCH64, APPLE].map(|triple| assembly_for(triple, &module).contains("stack_chk_fail"));
+        assert_eq!(is_guarded, [on_linux, on_apple], "{module}");
+    }
+}

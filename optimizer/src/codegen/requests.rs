@@ -7,11 +7,15 @@ use ir_syntax::ir::{Attribute, AttributeKind, Attributes, CallInfo, Function, Op
 
 use super::error::{Result, unsupported};
 use super::frame::STACK_ALIGN;
+use super::platform::Platform;
 use super::unit::{Signing, Unit};
 use crate::analysis::objects::may_resume;
 use crate::semantics::calls::is_note;
 use crate::semantics::program::Program;
 use crate::target::setting;
+
+/// The least that `ssp` guards, unless the function says otherwise.
+const BUFFER_BYTES: u64 = 8;
 
 const REFUSED: [&str; 5] =
     ["safestack", "sanitize_memtag", "shadowcallstack", "speculative_load_hardening", "fn_ret_thunk_extern"];
@@ -95,7 +99,7 @@ impl Requests {
             _ => setting("stackrealign").map(|_| 0),
         };
         let (returns_twice, protects_stack) =
-            (may_resume(Program::new(module, &Change::default()), function), wants_guard(module, function));
+            (may_resume(Program::new(module, &Change::default()), function), wants_guard(unit, function));
         Ok(Self {
             frame_pointer: match setting("frame-pointer") {
                 Some(b"all" | b"reserved") => FramePointer::Always,
@@ -168,17 +172,28 @@ fn refuse(module: &Module, attribute: Attribute) -> Result<()> {
     }
 }
 
-fn wants_guard(module: &Module, function: &Function) -> bool {
+fn wants_guard(unit: &Unit<'_>, function: &Function) -> bool {
+    let module = unit.module;
     let has = |name: &str| {
         module.attributes(function.header().attributes).any(|it| it.kind().is_some_and(|kind| kind.as_str() == name))
     };
     let (is_strong, is_slot) =
         (has("sspstrong"), |value| matches!(function.definition(value), Some((Op::Alloca { .. }, _))));
+    let is_buffer = |bytes: u64| {
+        let least = setting(module, function.header().attributes, "stack-protector-buffer-size");
+        bytes >= least.and_then(|text| str::from_utf8(text).ok()?.parse().ok()).unwrap_or(BUFFER_BYTES)
+    };
+    // The plain form guards buffers of bytes, and on Apple's systems those of anything that are in no struct.
+    let is_guarded = |slot: Type, array: Type, element: Type| {
+        let is_text = element == Type::I8 || array == slot && unit.platform == Platform::ArmApple;
+        is_strong || is_text && module.types().size(array).is_none_or(is_buffer)
+    };
     // The strong form also guards any slot whose address is passed on.
     let is_at_risk = |inst| match (function.op(inst), function.operands(inst)) {
-        (Op::Alloca { ty, .. }, count) => {
-            count.iter().any(|&count| function.unsigned_constant(count) != Some(1)) || has_array(module, ty)
-        }
+        (Op::Alloca { ty, .. }, count) => match count.first().map_or(Some(1), |&it| function.unsigned_constant(it)) {
+            Some(1) => has_array(module, ty, |array, element| is_guarded(ty, array, element)),
+            count => is_strong || count.and_then(|count| u64::try_from(count).ok()).is_none_or(is_buffer),
+        },
         (Op::Load(_) | Op::Debug(_), _) => false,
         (Op::Store(_), operands) => is_strong && is_slot(operands[0]),
         (_, operands) => is_strong && !is_note(function, inst) && operands.iter().copied().any(is_slot),
@@ -186,14 +201,19 @@ fn wants_guard(module: &Module, function: &Function) -> bool {
     !has("naked") && (has("sspreq") || (is_strong || has("ssp")) && function.all_insts().any(is_at_risk))
 }
 
-fn has_array(module: &Module, ty: Type) -> bool {
+/// Whether a type is or has an array that counts, which is asked with the type of its elements.
+fn has_array(module: &Module, ty: Type, counts: impl Fn(Type, Type) -> bool) -> bool {
     /// A type with more parts than this is taken to have one.
     const MOST_PARTS: usize = 256;
     let mut pending = vec![ty];
     for _ in 0..MOST_PARTS {
         match pending.pop() {
             None => return false,
-            Some(part) if matches!(module.types().resolve(part), TypeKind::Array { .. }) => break,
+            Some(part) if let TypeKind::Array { element, .. } = module.types().resolve(part) => {
+                if counts(part, element) {
+                    break;
+                }
+            }
             Some(part) => pending.extend(module.types().fields(part).unwrap_or_default()),
         }
     }
