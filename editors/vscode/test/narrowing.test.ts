@@ -63,6 +63,7 @@ test("a reduction opens its result, and a failure is explained", async () => {
   await code.line("good.reduced.ll", "lshr").waitFor();
   assert.doesNotMatch(readFileSync(code.path("good.reduced.ll"), "utf8"), /@main/);
 
+  await code.clearNotifications();
   await code.run("irlsp: Reduce…");
   await answerWithTest("exit 1");
   await code.notification("irlsp: the test fails on the input itself").waitFor();

@@ -9,6 +9,7 @@ import { createInterface } from "node:readline";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
 
 const WINDOW = { width: 1280, height: 780 };
+const TIMEOUT_MS = Number(process.env.TEST_TIMEOUT_MS ?? 60_000);
 
 const QUIET_SETTINGS = {
   "workbench.startupEditor": "none",
@@ -89,7 +90,7 @@ export class Workbench {
       args: ["--disable-lcd-text"],
     });
     const page = await browser.newPage({ viewport: WINDOW });
-    page.setDefaultTimeout(Number(process.env.TEST_TIMEOUT_MS ?? 60_000));
+    page.setDefaultTimeout(TIMEOUT_MS);
     await page.goto(`${address}?folder=${folder}`, { timeout: 120_000 });
     await page.getByRole("treeitem", { name: "sum.ll" }).waitFor({ timeout: 120_000 });
     const workbench = new Workbench(home, server, browser, page);
@@ -157,7 +158,17 @@ export class Workbench {
   }
 
   async run(command: string): Promise<void> {
-    await this.quickOpen(`>${command}`);
+    // An open palette keeps its list, and some commands appear only once the server has told the document's kind.
+    for (let tries = 1; ; tries++) {
+      await this.quickOpen(`>${command}`);
+      try {
+        await this.row(command).waitFor({ timeout: 2000 });
+        break;
+      } catch (error) {
+        if (tries * 2000 >= TIMEOUT_MS) throw error;
+        await this.page.keyboard.press("Escape");
+      }
+    }
     await this.row(command).click();
   }
 
@@ -191,10 +202,17 @@ export class Workbench {
     await this.status(`Ln ${line}, Col ${column}`).waitFor();
   }
 
+  async clearNotifications(): Promise<void> {
+    if (!(await this.notification("").first().isVisible())) return;
+    await this.run("Notifications: Clear All Notifications");
+    // VS Code shows at most three in 800 ms, and hides any that follow.
+    await this.page.waitForTimeout(900);
+  }
+
   /** Closes whatever a test has left open, unsaved edits included. */
   async reset(): Promise<void> {
     await this.page.keyboard.press("Escape");
-    if (await this.notification("").first().isVisible()) await this.run("Notifications: Clear All Notifications");
+    await this.clearNotifications();
     for (const tabs = this.page.locator(".tabs-container .tab"); (await tabs.count()) > 0;) {
       const count = await tabs.count();
       const isDirty = (await tabs.last().and(this.page.locator(".dirty")).count()) > 0;
