@@ -82,6 +82,13 @@ impl Code {
         self >= Self::CallMismatch
     }
 
+    /// Compilers do this on purpose, or on paths that never run. A mistake in their input is theirs to report.
+    pub fn is_normal_for_compilers(self) -> bool {
+        use Code::*;
+        matches!(self, InvalidFree | Overflow | CallMismatch | PrintfFormat | OutOfBounds | NullAccess | PoisonResult)
+            || matches!(self, Uninitialized | MaybeUninitialized | AllocaInLoop | NoreturnReturns)
+    }
+
     /// It is about a top-level name with no definition, which is no mistake in a fragment.
     pub fn is_undefined_top_level(self) -> bool {
         use Code::{UndefinedAttributeGroup, UndefinedComdat, UndefinedGlobal, UndefinedMetadata, UndefinedType};

@@ -6,21 +6,6 @@ use crate::config::{Config, Level};
 use crate::ide::cursor::line_around;
 use crate::ide::lit::Test;
 
-/// Compilers do these on purpose, or on paths that never run. A mistake in their input is theirs to report.
-const NORMAL_FOR_COMPILERS: [Code; 11] = [
-    Code::InvalidFree,
-    Code::Overflow,
-    Code::CallMismatch,
-    Code::PrintfFormat,
-    Code::OutOfBounds,
-    Code::Uninitialized,
-    Code::MaybeUninitialized,
-    Code::AllocaInLoop,
-    Code::NoreturnReturns,
-    Code::NullAccess,
-    Code::PoisonResult,
-];
-
 /// All that there is to say about a document, with `more` added and each warning's level applied.
 pub(crate) fn diagnostics(snapshot: &Snapshot, config: &Config, more: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let in_test = Test::new(snapshot).map(|test| test.warnings(snapshot)).unwrap_or_default();
@@ -57,7 +42,7 @@ fn level(snapshot: &Snapshot, config: &Config, diagnostic: &Diagnostic) -> Optio
     };
     let is_about_ir = code.is_lint()
         && !matches!(code, Code::MisspeltDirective | Code::UnknownPrefix | Code::CheckPattern | Code::Fragment);
-    let is_off = || is_about_ir && snapshot.has_run_lines() || NORMAL_FOR_COMPILERS.contains(&code) && is_generated();
+    let is_off = || is_about_ir && snapshot.has_run_lines() || code.is_normal_for_compilers() && is_generated();
     let configured = config.levels.iter().rfind(|entry| entry.0 == code).map(|entry| entry.1);
     level_in_comment(snapshot, diagnostic.span, code).or(configured).or_else(|| is_off().then_some(Level::Allow))
 }

@@ -15,4 +15,4 @@ pub use process::{Finished, Scratch, irlsp, irlsp_path, optimize, optional_tool,
 pub use program::{
     AARCH64, assembly_for, link_and_emulate, run_emulated, run_natively, run_on_each_target, run_program, run_with_llvm,
 };
-pub use random::seeds;
+pub use random::{Author, seeds};

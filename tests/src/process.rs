@@ -26,6 +26,12 @@ impl Finished {
         self.stdout
     }
 
+    /// Holds it to its exit status, and to some words on standard error.
+    #[track_caller]
+    pub fn assert_says(&self, status: i32, words: &str) {
+        assert!(self.status == Some(status) && self.stderr.contains(words), "wanted {status} and {words}: {self:#?}");
+    }
+
     /// The standard output, whatever the status.
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use harness::{irlsp, run_program, seeds};
+use harness::{Author, irlsp, run_program, seeds};
 
 const LOOPS: usize = 120;
 const INTEGERS: [&str; 4] = ["i8", "i16", "i32", "i64"];
@@ -33,17 +33,13 @@ struct Writer {
     carried: Vec<(String, &'static str, String)>,
 }
 
+impl Author for Writer {
+    fn rng_and_text(&mut self) -> (&mut Rng, &mut String) {
+        (&mut self.rng, &mut self.text)
+    }
+}
+
 impl Writer {
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.usize(..choices.len())]
-    }
-
-    fn emit(&mut self, instruction: String) -> String {
-        let name = format!("%v{}", self.text.len());
-        writeln!(self.text, "  {name} = {instruction}").unwrap();
-        name
-    }
-
     fn start(&mut self, label: &str) {
         writeln!(self.text, "{label}:").unwrap();
         self.block = label.to_owned();

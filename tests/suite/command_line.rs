@@ -1,15 +1,11 @@
 //! Exit statuses, output formats and bad input.
 
-use harness::{Finished, Scratch, irlsp};
+use harness::{Scratch, irlsp};
 
 const COLLATZ: &str = include_str!("../../examples/collatz.ll");
 const MISTAKES: &str = include_str!("../../examples/mistakes.ll");
 
 #[track_caller]
-fn assert_trouble(finished: Finished, words: &str) {
-    assert!(finished.status == Some(2) && finished.stderr.contains(words), "{finished:#?}");
-}
-
 #[test]
 fn check_lists_every_error_at_its_place() {
     let finished = irlsp(["--format", "short", "--check", "-"], MISTAKES);
@@ -38,15 +34,15 @@ fn check_goes_on_past_a_path_that_it_cannot_read() {
     let finished = scratch.irlsp(["--check", "--format", "short", "missing.ll", "empty", "code.ll", "tree"]);
     assert_eq!(finished.stdout.lines().count(), 3);
     for words in ["cannot read missing.ll", "the folder empty has no .ll file", "`llvm-dis`"] {
-        assert_trouble(finished.clone(), words);
+        finished.assert_says(2, words);
     }
 }
 
 #[test]
 fn an_unknown_pass_or_function_names_the_nearest() {
-    assert_trouble(irlsp(["opt", "-", "--passes", "jmup"], COLLATZ), "`jump`");
-    assert_trouble(irlsp(["asm", "-", "--function", "stesp"], COLLATZ), "did you mean `@steps`?");
-    assert_trouble(irlsp(["cfg", "-", "--function", "puts"], COLLATZ), "not a function with a body");
+    irlsp(["opt", "-", "--passes", "jmup"], COLLATZ).assert_says(2, "`jump`");
+    irlsp(["asm", "-", "--function", "stesp"], COLLATZ).assert_says(2, "did you mean `@steps`?");
+    irlsp(["cfg", "-", "--function", "puts"], COLLATZ).assert_says(2, "not a function with a body");
 }
 
 #[test]
@@ -79,7 +75,7 @@ fn the_output_may_replace_the_input_through_a_link() {
     );
     assert!(scratch.path("link.ll").is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
     assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 2);
-    assert_trouble(scratch.irlsp(["asm", "real.ll", "-o", "no/such/folder.s"]), "cannot write no/such/folder.s");
+    scratch.irlsp(["asm", "real.ll", "-o", "no/such/folder.s"]).assert_says(2, "cannot write no/such/folder.s");
 }
 
 #[test]
@@ -103,7 +99,7 @@ fn a_wrong_setting_is_named() {
         ("\n[hints", "line 2"),
     ] {
         scratch.write("irlsp.toml", settings);
-        assert_trouble(scratch.irlsp(["--check", "a.ll"]), words);
+        scratch.irlsp(["--check", "a.ll"]).assert_says(2, words);
     }
 }
 
@@ -147,7 +143,7 @@ fn exclusions_and_settings_do_not_come_from_folders_that_a_path_only_passes() {
     let project = file.parent().unwrap().to_str().unwrap();
     assert_eq!(irlsp(["--check", "--exclude", "build", project], "").status, Some(1));
     let excluded = irlsp(["--check", "--exclude", "a.ll", project], "");
-    assert!(excluded.status == Some(0) && excluded.stderr.contains("no file"), "{excluded:?}");
+    excluded.assert_says(0, "no file");
     scratch.write("other/irlsp.toml", "nonsense");
     assert_eq!(scratch.irlsp(["--check", "other/../build/project/a.ll"]).status, Some(1));
 }

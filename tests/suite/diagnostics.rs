@@ -212,8 +212,8 @@ fn utf16_gets_the_same_advice_everywhere() {
     let scratch = Scratch::default();
     scratch.write("a.ll", utf16("@a=global i8 0"));
     let finished = scratch.irlsp(["fmt", "--check", "a.ll"]);
-    assert!(finished.status == Some(1) && finished.stderr.contains("save it as UTF-8"), "{finished:?}");
+    finished.assert_says(1, "save it as UTF-8");
     scratch.write("irlsp.toml", utf16("llvm-version = 22"));
     let finished = scratch.irlsp(["--check", "a.ll"]);
-    assert!(finished.status == Some(2) && finished.stderr.contains("save it as UTF-8"), "{finished:?}");
+    finished.assert_says(2, "save it as UTF-8");
 }

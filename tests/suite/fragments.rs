@@ -101,7 +101,7 @@ fn a_missing_layout_is_named_and_never_made_up() {
     assert!(editor.text.contains("; Paste the definition of %struct.node here. Its uses suggest { ?, ?, i32, ... }\n"));
     assert_eq!(codes(&mut editor), ["fragment"]);
     let compiled = irlsp(["asm", "-", "--fragment"], NEEDS_LAYOUT);
-    assert!(compiled.status == Some(1) && compiled.stderr.contains("`%struct.node`"), "{compiled:?}");
+    compiled.assert_says(1, "`%struct.node`");
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn check_is_strict_and_the_other_commands_take_a_flag() {
     let marked = format!("; irlsp: fragment\n{PASTED}");
     assert_eq!(irlsp(["--check", "-"], &marked).status, Some(1));
     let refused = irlsp(["opt", "-", "-O2"], PASTED);
-    assert!(refused.status == Some(1) && refused.stderr.contains("--fragment"));
+    refused.assert_says(1, "--fragment");
     // The function is internal and seems unused, but its callers are in the rest of the module.
     let optimized = irlsp(["opt", "-", "-O2", "--fragment"], PASTED).success();
     assert!(optimized.contains("@report(i32 noundef %n)") && !optimized.contains("print:"), "{optimized}");

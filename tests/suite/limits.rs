@@ -85,7 +85,7 @@ fn a_file_past_the_limit_or_the_memory_is_refused_in_words() {
     for (len, words) in [(3 << 30, "2 GiB"), (1 << 30, "out of memory")] {
         File::create(&path).and_then(|file| file.set_len(len)).unwrap();
         let finished = limited(LITTLE_MEMORY, &["--check", path.to_str().unwrap()], "");
-        assert!(finished.status == Some(2) && finished.stderr.contains(words), "{finished:?}");
+        finished.assert_says(2, words);
     }
 }
 
@@ -98,7 +98,7 @@ fn a_full_disk_is_an_error_and_leaves_the_old_file_whole() {
     let path = path.to_str().unwrap();
     for command in [&["opt", path, "-O1", "-o", path][..], &["fmt", path]] {
         let finished = limited("-f 1", command, "");
-        assert!(finished.status == Some(2) && finished.stderr.contains("cannot write"), "{finished:?}");
+        finished.assert_says(2, "cannot write");
         assert!(scratch.read("a.ll") == text && std::fs::read_dir(scratch.path("")).unwrap().count() == 1);
     }
 }

@@ -1,9 +1,7 @@
 //! Random programs on memory that overlaps in every way, run before and after the passes that reason about it.
 
-use std::fmt::Write;
-
 use fastrand::Rng;
-use harness::{optimize, run_program, seeds};
+use harness::{Author, optimize, run_program, seeds};
 
 const FUNCTIONS: usize = 40;
 /// An access starts at most 16 bytes in, and a counter moves it at most 12 further.
@@ -44,35 +42,27 @@ struct Generator {
     counters: Vec<String>,
 }
 
+impl Author for Generator {
+    fn rng_and_text(&mut self) -> (&mut Rng, &mut String) {
+        (&mut self.rng, &mut self.text)
+    }
+}
+
 impl Generator {
-    fn line(&mut self, line: String) {
-        writeln!(self.text, "{line}").unwrap();
-    }
-
-    fn value(&mut self, instruction: String) -> String {
-        let name = format!("%v{}", self.text.len());
-        self.line(format!("{name} = {instruction}"));
-        name
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.usize(..choices.len())]
-    }
-
     fn pointer(&mut self) -> String {
         let (base, offset) = (self.bases[self.rng.usize(..self.bases.len())], self.pick(&[0, 0, 0, 4, 4, 8, 2, 16]));
-        let pointer = self.value(format!("getelementptr inbounds i8, ptr {base}, i64 {offset}"));
+        let pointer = self.emit(format!("getelementptr inbounds i8, ptr {base}, i64 {offset}"));
         let Some(counter) = self.counters.last().cloned().filter(|_| self.rng.u8(..3) == 0) else { return pointer };
-        let counter = self.value(format!("load i32, ptr {counter}"));
-        let index = self.value(format!("sext i32 {counter} to i64"));
-        self.value(format!("getelementptr inbounds i32, ptr {pointer}, i64 {index}"))
+        let counter = self.emit(format!("load i32, ptr {counter}"));
+        let index = self.emit(format!("sext i32 {counter} to i64"));
+        self.emit(format!("getelementptr inbounds i32, ptr {pointer}, i64 {index}"))
     }
 
     /// Takes a number into the function's result.
     fn mix(&mut self, number: &str) {
-        let old = self.value("load i64, ptr %sum".into());
-        let scaled = self.value(format!("mul i64 {old}, 31"));
-        let new = self.value(format!("add i64 {scaled}, {number}"));
+        let old = self.emit("load i64, ptr %sum");
+        let scaled = self.emit(format!("mul i64 {old}, 31"));
+        let new = self.emit(format!("add i64 {scaled}, {number}"));
         self.line(format!("store i64 {new}, ptr %sum"));
     }
 
@@ -84,7 +74,7 @@ impl Generator {
 
     fn statement(&mut self, depth: u32) {
         let (ty, length) = (self.pick(&["i32", "i32", "i32", "i32", "i8", "i16"]), self.pick(&[4, 6, 8, 16]));
-        let (sum, pointer) = (self.value("load i64, ptr %sum".into()), self.pointer());
+        let (sum, pointer) = (self.emit("load i64, ptr %sum"), self.pointer());
         match self.rng.u8(..24) {
             0..=2 if depth > 0 => self.choice(&sum, depth - 1),
             3..=5 if depth > 0 => self.repetition(depth - 1),
@@ -99,24 +89,24 @@ impl Generator {
                 ));
             }
             8 => {
-                let seen = self.value(format!("call i64 @peek(ptr {pointer})"));
+                let seen = self.emit(format!("call i64 @peek(ptr {pointer})"));
                 self.mix(&seen);
             }
             9 => self.line(format!("call void @poke(i64 {sum})")),
             10..=16 => {
-                let part = self.value(format!("trunc i64 {sum} to {ty}"));
+                let part = self.emit(format!("trunc i64 {sum} to {ty}"));
                 self.line(format!("store {ty} {part}, ptr {pointer}, align 1"));
             }
             _ => {
-                let part = self.value(format!("load {ty}, ptr {pointer}, align 1"));
-                let number = self.value(format!("zext {ty} {part} to i64"));
+                let part = self.emit(format!("load {ty}, ptr {pointer}, align 1"));
+                let number = self.emit(format!("zext {ty} {part} to i64"));
                 self.mix(&number);
             }
         }
     }
 
     fn choice(&mut self, sum: &str, depth: u32) {
-        let odd = self.value(format!("trunc i64 {sum} to i1"));
+        let odd = self.emit(format!("trunc i64 {sum} to i1"));
         let (label, condition) = (format!("b{}", self.text.len()), self.pick(&[&odd[..], "%c"]));
         self.line(format!("br i1 {condition}, label %{label}.yes, label %{label}.no\n{label}.yes:"));
         self.statements(depth);
@@ -134,19 +124,19 @@ impl Generator {
         self.counters.push(slot.clone());
         self.statements(depth);
         self.counters.pop();
-        let counter = self.value(format!("load i32, ptr {slot}"));
-        let next = self.value(format!("add nsw i32 {counter}, 1"));
-        let more = self.value(format!("icmp slt i32 {next}, {bound}"));
+        let counter = self.emit(format!("load i32, ptr {slot}"));
+        let next = self.emit(format!("add nsw i32 {counter}, 1"));
+        let more = self.emit(format!("icmp slt i32 {next}, {bound}"));
         self.line(format!(
             "store i32 {next}, ptr {slot}\nbr i1 {more}, label %{label}, label %{label}.done\n{label}.done:"
         ));
-        let last = self.value(format!("sext i32 {next} to i64"));
+        let last = self.emit(format!("sext i32 {next} to i64"));
         self.mix(&last);
     }
 
     fn function(&mut self, number: usize) {
         self.line(format!("define i64 @f{number}(ptr %p, ptr %q, i1 %c, i32 %n) {{"));
-        self.line("%i0 = alloca i32\n%i1 = alloca i32\n%sum = alloca i64\nstore i64 12345, ptr %sum".into());
+        self.line("%i0 = alloca i32\n%i1 = alloca i32\n%sum = alloca i64\nstore i64 12345, ptr %sum");
         for slot in ["%a", "%b"] {
             self.line(format!(
                 "{slot} = alloca [{BYTES} x i8]\ncall void @llvm.memset.p0.i64(ptr {slot}, i8 7, i64 {BYTES}, i1 false)"
@@ -159,7 +149,7 @@ impl Generator {
             .collect();
         self.statements(2);
         self.statements(2);
-        let sum = self.value("load i64, ptr %sum".into());
+        let sum = self.emit("load i64, ptr %sum");
         self.line(format!("ret i64 {sum}\n}}"));
     }
 }
@@ -175,7 +165,7 @@ fn program(seed: u64) -> String {
         let calls = arguments.map(|arguments| format!("call i64 @f{number}({arguments})"));
         let contents = ["@g", "@h"].map(|global| format!("load i64, ptr {global}, align 1"));
         for instruction in calls.into_iter().chain(contents) {
-            let result = generator.value(instruction);
+            let result = generator.emit(instruction);
             generator.line(format!("call void @show(i64 {result})"));
         }
     }

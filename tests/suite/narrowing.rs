@@ -112,7 +112,7 @@ fn diff_shows_a_move_as_a_move() {
 #[test]
 fn diff_refuses_a_file_with_errors() {
     let finished = on_two("diff", OLD, &OLD.replace("%a, %b", "%a, %z"), &[]);
-    assert!(finished.status == Some(2) && finished.stderr.contains("new.ll:12"), "{finished:?}");
+    finished.assert_says(2, "new.ll:12");
 }
 
 #[test]
@@ -225,7 +225,7 @@ fn bisect_finds_the_change_that_makes_another_result() {
         assert_eq!(finished.status, Some(0));
     }
     let same = on_two("bisect", PROGRAM, &harmless, &[]);
-    assert!(same.status == Some(2) && same.stderr.contains("both files do the same"), "{same:?}");
+    same.assert_says(2, "both files do the same");
 }
 
 #[test]
@@ -289,7 +289,7 @@ fn reduce_refuses_a_test_that_fails_or_hangs_on_the_input() {
     let scratch = Scratch::default();
     for body in ["exit 1", "sleep 600"] {
         let finished = reduce(&scratch, OLD, &["--test", &script(&scratch, body), "--test-timeout", "1"]);
-        assert!(finished.status == Some(2) && finished.stderr.contains("on the input itself"), "{finished:?}");
+        finished.assert_says(2, "on the input itself");
     }
     assert!(!scratch.path("out.ll").exists());
     assert_eq!(scratch.irlsp(["reduce", "in.ll", "-o", "./in.ll"]).status, Some(2));
@@ -342,7 +342,7 @@ fn reduce_has_tests_of_its_own_for_llvm() {
     assert!(!scratch.read("out.ll").contains("phi") && scratch.read("out.ll").contains("define"));
     for flags in [["--crash", "gnv"], ["--refuted", "llvm:gnv"]] {
         let misspelt = reduce(&scratch, OLD, &flags);
-        assert!(misspelt.status == Some(2) && misspelt.stderr.contains("'gnv'"), "{misspelt:?}");
+        misspelt.assert_says(2, "'gnv'");
     }
     let copies = "define void @g(ptr %p) {\n  %s = alloca [7 x i8]\n  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 7, i1 false)\n  ret void\n}\n";
     reduce(&scratch, &format!("{OLD}{copies}"), &["--refuted", "llvm:instcombine"]).success();

@@ -179,7 +179,7 @@ fn what_it_lacks_goes_to_llc_unless_the_back_end_is_named() {
     let module =
         "define void @f() \"sign-return-address\"=\"all\" \"sign-return-address-key\"=\"b_key\" {\n  ret void\n}";
     let refused = irlsp(["asm", "-", "--target", AARCH64, "--backend", "builtin"], module);
-    assert!(refused.status == Some(2) && refused.stderr.contains("sign-return-address"), "{refused:#?}");
+    refused.assert_says(2, "sign-return-address");
     if optional_tool("llc-22").is_some() {
         let finished = irlsp(["asm", "-", "--target", AARCH64], module);
         assert!(
@@ -206,7 +206,7 @@ fn what_it_lacks_goes_to_llc_unless_the_back_end_is_named() {
         (APPLE, "@x = global i8 0, section \"__DATA,a\\0A.text\"", "Mach-O wants a name like"),
     ] {
         let finished = irlsp(["asm", "-", "--target", triple, "--backend", "builtin"], module);
-        assert!(finished.status == Some(2) && finished.stderr.contains(words), "{finished:#?}");
+        finished.assert_says(2, words);
     }
 }
 

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use harness::{optimize, run_program, seeds};
+use harness::{Author, optimize, run_program, seeds};
 
 use crate::file_tests::pass_names;
 
@@ -40,36 +40,28 @@ struct Generator {
     names: usize,
 }
 
+impl Author for Generator {
+    fn rng_and_text(&mut self) -> (&mut Rng, &mut String) {
+        (&mut self.rng, &mut self.text)
+    }
+}
+
 impl Generator {
-    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
-        choices[self.rng.usize(..choices.len())]
-    }
-
-    fn line(&mut self, line: &str) {
-        writeln!(self.text, "  {line}").unwrap();
-    }
-
     fn fresh(&mut self) -> String {
         self.names += 1;
         format!("t{}", self.names)
     }
 
-    fn value(&mut self, instruction: &str) -> String {
-        let name = format!("%{}", self.fresh());
-        self.line(&format!("{name} = {instruction}"));
-        name
-    }
-
     fn operand(&mut self) -> String {
         match self.rng.usize(..SLOTS + 2) {
-            slot @ ..SLOTS => self.value(&format!("load i32, ptr %s{slot}")),
+            slot @ ..SLOTS => self.emit(format!("load i32, ptr %s{slot}")),
             _ => self.rng.i32(-2..5).to_string(),
         }
     }
 
     fn compare(&mut self, left: &str) -> String {
         let (test, right) = (self.pick(&["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "uge"]), self.operand());
-        self.value(&format!("icmp {test} i32 {left}, {right}"))
+        self.emit(format!("icmp {test} i32 {left}, {right}"))
     }
 
     fn condition(&mut self) -> String {
@@ -80,37 +72,37 @@ impl Generator {
     fn statement(&mut self) {
         let (left, right) = (self.operand(), self.operand());
         let result = match self.rng.u8(..10) {
-            0 | 1 => return self.line(&format!("call void @mix(i32 {left})")),
+            0 | 1 => return self.line(format!("call void @mix(i32 {left})")),
             2 => return self.counted_loop(&left, &right),
             3 | 4 => left,
             5 => {
                 let condition = self.condition();
-                self.value(&format!("select i1 {condition}, i32 {left}, i32 {right}"))
+                self.emit(format!("select i1 {condition}, i32 {left}, i32 {right}"))
             }
             _ => {
                 let op = self.pick(&["add", "sub", "mul", "and", "or", "xor"]);
-                self.value(&format!("{op} i32 {left}, {right}"))
+                self.emit(format!("{op} i32 {left}, {right}"))
             }
         };
         let slot = self.rng.usize(..SLOTS);
-        self.line(&format!("store i32 {result}, ptr %s{slot}"));
+        self.line(format!("store i32 {result}, ptr %s{slot}"));
     }
 
     /// `for (i = start & 3; i < (end & 15); i += step) if (i ? border) … else …`
     fn counted_loop(&mut self, start: &str, end: &str) {
-        let (start, end) = (self.value(&format!("and i32 {start}, 3")), self.value(&format!("and i32 {end}, 15")));
+        let (start, end) = (self.emit(format!("and i32 {start}, 3")), self.emit(format!("and i32 {end}, 15")));
         let [head, body, yes, no, latch, exit] = [(); 6].map(|()| self.fresh());
-        self.line(&format!("store i32 {start}, ptr %i\n  br label %{head}\n{head}:"));
-        let counter = self.value("load i32, ptr %i");
-        let more = self.value(&format!("icmp slt i32 {counter}, {end}"));
-        self.line(&format!("br i1 {more}, label %{body}, label %{exit}\n{body}:"));
+        self.line(format!("store i32 {start}, ptr %i\n  br label %{head}\n{head}:"));
+        let counter = self.emit("load i32, ptr %i");
+        let more = self.emit(format!("icmp slt i32 {counter}, {end}"));
+        self.line(format!("br i1 {more}, label %{body}, label %{exit}\n{body}:"));
         let guard = self.compare(&counter);
-        self.line(&format!("br i1 {guard}, label %{yes}, label %{no}\n{yes}:"));
-        self.line(&format!("call void @mix(i32 {counter})\n  br label %{latch}\n{no}:"));
-        self.line(&format!("call void @mix(i32 99)\n  br label %{latch}\n{latch}:"));
+        self.line(format!("br i1 {guard}, label %{yes}, label %{no}\n{yes}:"));
+        self.line(format!("call void @mix(i32 {counter})\n  br label %{latch}\n{no}:"));
+        self.line(format!("call void @mix(i32 99)\n  br label %{latch}\n{latch}:"));
         let step = self.rng.u8(1..4);
-        let next = self.value(&format!("add nsw i32 {counter}, {step}"));
-        self.line(&format!("store i32 {next}, ptr %i\n  br label %{head}\n{exit}:"));
+        let next = self.emit(format!("add nsw i32 {counter}, {step}"));
+        self.line(format!("store i32 {next}, ptr %i\n  br label %{head}\n{exit}:"));
     }
 
     fn terminator(&mut self, block: usize, last: usize) {
@@ -122,10 +114,10 @@ impl Generator {
                 format!("switch i32 {}, label %b{a} [ {cases} ]", self.operand())
             }
             2 | 3 => {
-                let fuel = self.value("load i32, ptr %fuel");
-                let less = self.value(&format!("sub i32 {fuel}, 1"));
-                self.line(&format!("store i32 {less}, ptr %fuel"));
-                let has_fuel = self.value(&format!("icmp sgt i32 {fuel}, 0"));
+                let fuel = self.emit("load i32, ptr %fuel");
+                let less = self.emit(format!("sub i32 {fuel}, 1"));
+                self.line(format!("store i32 {less}, ptr %fuel"));
+                let has_fuel = self.emit(format!("icmp sgt i32 {fuel}, 0"));
                 format!("br i1 {has_fuel}, label %b{}, label %b{a}", self.rng.usize(..=block))
             }
             _ => format!("br i1 {}, label %b{a}, label %b{b}", self.condition()),
@@ -138,24 +130,24 @@ impl Generator {
         self.line("%i = alloca i32\n  %fuel = alloca i32\n  store i32 9, ptr %fuel");
         for slot in 0..SLOTS {
             let first = self.pick(&["%x", "%y", "0", "1"]);
-            self.line(&format!("%s{slot} = alloca i32\n  store i32 {first}, ptr %s{slot}"));
+            self.line(format!("%s{slot} = alloca i32\n  store i32 {first}, ptr %s{slot}"));
         }
         self.line("br label %b0");
         let last = self.rng.usize(2..16);
         for block in 0..last {
-            self.line(&format!("b{block}:"));
+            self.line(format!("b{block}:"));
             if self.rng.u8(..3) == 0 {
                 let target = self.rng.usize(block + 1..=last.min(block + 3));
-                self.line(&format!("br label %b{target}"));
+                self.line(format!("br label %b{target}"));
             } else {
                 (0..self.rng.u8(..4)).for_each(|_| self.statement());
                 self.terminator(block, last);
             }
         }
-        self.line(&format!("b{last}:"));
+        self.line(format!("b{last}:"));
         for slot in 1..SLOTS {
-            let value = self.value(&format!("load i32, ptr %s{slot}"));
-            self.line(&format!("call void @mix(i32 {value})"));
+            let value = self.emit(format!("load i32, ptr %s{slot}"));
+            self.line(format!("call void @mix(i32 {value})"));
         }
         self.text += "  ret void\n}\n";
     }

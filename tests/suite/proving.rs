@@ -135,7 +135,7 @@ fn what_cannot_be_compared_is_named() {
     ];
     for (more, text, part) in refusals {
         let finished = irlsp(["prove", "-"].iter().chain(more), text);
-        assert!(finished.status == Some(2) && finished.stderr.contains(part), "{finished:?}");
+        finished.assert_says(2, part);
     }
 }
 
@@ -254,7 +254,7 @@ fn the_pass_of_llvms_that_is_refuted_is_named() {
         irlsp(["opt", "-", "--passes", pipeline, "--prove-each"].iter().chain(&AMPLE), text)
     };
     let right = run("llvm:function(mem2reg,instsimplify)", FOLDABLE);
-    assert!(right.status == Some(0) && right.stderr.contains("2 proved"), "{right:?}");
+    right.assert_says(0, "2 proved");
     // LLVM drops a copy of uninitialized bytes, and so leaves poison where `undef` would be.
     let text = "define void @f(ptr %p) {\n%s = alloca [7 x i8]\n%dead = add i8 1, 2\ncall void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 7, i1 false)\nret void\n}\n";
     let wrong = run("llvm:function(dce,instcombine)", text);

@@ -6,6 +6,7 @@
 use std::fmt::{self, Write};
 
 use fastrand::Rng;
+use harness::Author;
 
 const BUFFER_BYTES: usize = 256;
 const WIDTHS: [u32; 12] = [1, 8, 8, 16, 32, 32, 32, 64, 64, 64, 24, 128];
@@ -111,24 +112,16 @@ fn number(rng: &mut Rng) -> i128 {
     if rng.u32(..4) == 0 { !number } else { number }
 }
 
-impl Generator {
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.usize(..choices.len())]
+impl Author for Generator {
+    fn rng_and_text(&mut self) -> (&mut Rng, &mut String) {
+        (&mut self.rng, &mut self.text)
     }
+}
 
+impl Generator {
     fn fresh(&mut self) -> String {
         self.names += 1;
         format!("t{}", self.names)
-    }
-
-    fn line(&mut self, line: &str) {
-        writeln!(self.text, "  {line}").unwrap();
-    }
-
-    fn emit(&mut self, instruction: &str) -> String {
-        let name = format!("%{}", self.fresh());
-        self.line(&format!("{name} = {instruction}"));
-        name
     }
 
     fn enter(&mut self, label: &str) {
@@ -152,12 +145,12 @@ impl Generator {
             _ if from == to => value,
             (one, other) if one == other => {
                 let op = if from.bits > to.bits { "trunc" } else { self.pick(&["zext", "sext"]) };
-                self.emit(&format!("{op} {from} {value} to {to}"))
+                self.emit(format!("{op} {from} {value} to {to}"))
             }
             (1, _) => {
                 let (lane, place) = (self.convert(value, from, int(to.bits)), self.rng.u32(..to.lanes));
                 let others = self.load(to);
-                self.emit(&format!("insertelement {to} {others}, i{} {lane}, i32 {place}", to.bits))
+                self.emit(format!("insertelement {to} {others}, i{} {lane}, i32 {place}", to.bits))
             }
             _ => {
                 let lane = match self.pick(&["add", "xor", "umax", "smin", "", ""]) {
@@ -187,31 +180,31 @@ impl Generator {
         let base = self.pick(&["%memory", "%memory", "@buffer"]);
         if self.rng.bool() {
             let offset = self.rng.usize(..6) * bytes + self.pick(&[0, 0, 0, 1, 64]);
-            return self.emit(&format!("getelementptr i8, ptr {base}, i64 {offset}"));
+            return self.emit(format!("getelementptr i8, ptr {base}, i64 {offset}"));
         }
         let (ty, stride) = (int(self.pick(&[32, 64])), self.pick(&[1, bytes, bytes, 24]));
         let any = self.variable(ty);
-        let index = self.emit(&format!("and {ty} {any}, {}", (BUFFER_BYTES / stride / 2).next_power_of_two() - 1));
-        self.emit(&format!("getelementptr [{stride} x i8], ptr {base}, {ty} {index}"))
+        let index = self.emit(format!("and {ty} {any}, {}", (BUFFER_BYTES / stride / 2).next_power_of_two() - 1));
+        self.emit(format!("getelementptr [{stride} x i8], ptr {base}, {ty} {index}"))
     }
 
     /// In whole bytes, so that all bits in memory are set.
     fn load(&mut self, ty: Ty) -> String {
         let stored = ty.with(ty.bits.max(8).next_power_of_two());
         let address = self.address((stored.lanes * stored.bits / 8) as usize);
-        let value = self.emit(&format!("load {stored}, ptr {address}, align 1"));
+        let value = self.emit(format!("load {stored}, ptr {address}, align 1"));
         self.convert(value, stored, ty)
     }
 
     fn store(&mut self, ty: Ty) {
         let ty = ty.with(ty.bits.max(8).next_power_of_two());
         let (address, value) = (self.address((ty.lanes * ty.bits / 8) as usize), self.operand(ty));
-        self.line(&format!("store {ty} {value}, ptr {address}, align 1"));
+        self.line(format!("store {ty} {value}, ptr {address}, align 1"));
     }
 
     fn compare(&mut self, ty: Ty) -> String {
         let (predicate, left, right) = (self.pick(&PREDICATES), self.variable(ty), self.operand(ty));
-        self.emit(&format!("icmp {predicate} {ty} {left}, {right}"))
+        self.emit(format!("icmp {predicate} {ty} {left}, {right}"))
     }
 
     fn condition(&mut self) -> String {
@@ -219,13 +212,13 @@ impl Generator {
         match self.rng.u32(..6) {
             0 => {
                 let (op, one, other) = (self.pick(&["and", "or"]), self.compare(ty), self.condition());
-                self.emit(&format!("{op} i1 {one}, {other}"))
+                self.emit(format!("{op} i1 {one}, {other}"))
             }
             1 => {
                 let (value, mask) = (self.variable(ty), self.operand(ty));
                 let (bits, predicate) =
-                    (self.emit(&format!("and {ty} {value}, {mask}")), self.pick(&["eq", "ne", "slt"]));
-                self.emit(&format!("icmp {predicate} {ty} {bits}, 0"))
+                    (self.emit(format!("and {ty} {value}, {mask}")), self.pick(&["eq", "ne", "slt"]));
+                self.emit(format!("icmp {predicate} {ty} {bits}, 0"))
             }
             _ => self.compare(ty),
         }
@@ -236,18 +229,18 @@ impl Generator {
         let float = ty.of(self.pick(&["float", "double"]));
         let [left, right] = [(); 2].map(|()| {
             let (op, value) = (self.pick(&["sitofp", "uitofp"]), self.variable(ty));
-            self.emit(&format!("{op} {ty} {value} to {float}"))
+            self.emit(format!("{op} {ty} {value} to {float}"))
         });
         let mut result = match self.pick(&["fadd", "fsub", "fmul", "fdiv", "minimum", "maximum"]) {
-            op if op.starts_with('f') => self.emit(&format!("{op} {float} {left}, {right}")),
-            name => self.emit(&format!("call {float} @llvm.{name}({float} {left}, {float} {right})")),
+            op if op.starts_with('f') => self.emit(format!("{op} {float} {left}, {right}")),
+            name => self.emit(format!("call {float} @llvm.{name}({float} {left}, {float} {right})")),
         };
         if let name @ ("fabs" | "floor" | "sqrt" | "round") = self.pick(&["fabs", "floor", "sqrt", "round", "", ""]) {
-            result = self.emit(&format!("call {float} @llvm.{name}({float} {result})"));
+            result = self.emit(format!("call {float} @llvm.{name}({float} {result})"));
         }
         let predicate = self.pick(&["oeq", "one", "olt", "ule", "ueq", "uno", "oge", "ugt"]);
-        let holds = self.emit(&format!("fcmp {predicate} {float} {result}, {right}"));
-        let chosen = self.emit(&format!("select {} {holds}, {float} {left}, {float} {result}", ty.with(1)));
+        let holds = self.emit(format!("fcmp {predicate} {float} {result}, {right}"));
+        let chosen = self.emit(format!("select {} {holds}, {float} {left}, {float} {result}", ty.with(1)));
         format!("call {ty} @llvm.{}.sat({float} {chosen})", self.pick(&["fptosi", "fptoui"]))
     }
 
@@ -282,8 +275,8 @@ impl Generator {
     fn checked(&mut self, ty: Ty, left: &str) -> String {
         let (name, right) = (self.pick(&["sadd", "uadd", "ssub", "usub", "smul", "umul"]), self.operand(ty));
         let pair = format!("{{ {ty}, {} }}", ty.with(1));
-        let both = self.emit(&format!("call {pair} @llvm.{name}.with.overflow({ty} {left}, {ty} {right})"));
-        let [value, flag] = [0, 1].map(|field| self.emit(&format!("extractvalue {pair} {both}, {field}")));
+        let both = self.emit(format!("call {pair} @llvm.{name}.with.overflow({ty} {left}, {ty} {right})"));
+        let [value, flag] = [0, 1].map(|field| self.emit(format!("extractvalue {pair} {both}, {field}")));
         format!("select {} {flag}, {ty} {right}, {ty} {value}", ty.with(1))
     }
 
@@ -314,7 +307,7 @@ impl Generator {
                 let count = match self.rng.u32(..4) {
                     0 => {
                         let any = self.variable(ty);
-                        self.emit(&format!("and {ty} {any}, {}", ty.constant((1 << ty.bits.ilog2()) - 1)))
+                        self.emit(format!("and {ty} {any}, {}", ty.constant((1 << ty.bits.ilog2()) - 1)))
                     }
                     1 => ty.constant(self.rng.u32(..ty.bits.min(5)).into()),
                     _ => ty.constant(self.rng.u32(..ty.bits).into()),
@@ -326,8 +319,8 @@ impl Generator {
                     true => ty.constant(self.rng.i128(2..100)),
                     false => {
                         let any = self.variable(ty);
-                        let positive = self.emit(&format!("lshr {ty} {any}, {}", ty.constant(1)));
-                        self.emit(&format!("or {ty} {positive}, {}", ty.constant(1)))
+                        let positive = self.emit(format!("lshr {ty} {any}, {}", ty.constant(1)));
+                        self.emit(format!("or {ty} {positive}, {}", ty.constant(1)))
                     }
                 };
                 format!("{} {ty} {left}, {divisor}", self.pick(&["udiv", "sdiv", "urem", "srem"]))
@@ -356,7 +349,7 @@ impl Generator {
         self.enter(label);
         (0..self.pick(&[0, 0, 1, 1, 4])).for_each(|_| self.statement(depth));
         let value = self.operand(ty);
-        self.line(&format!("br label %{to}"));
+        self.line(format!("br label %{to}"));
         self.values = outer;
         format!("[ {value}, %{} ]", self.block)
     }
@@ -366,11 +359,11 @@ impl Generator {
         let ways = match self.rng.u32(..4) {
             0 => {
                 let (key, start, step) = (self.variable(int(32)), self.rng.u32(..4), self.pick(&[1, 1, 3]));
-                let low = self.emit(&format!("and i32 {key}, 15"));
+                let low = self.emit(format!("and i32 {key}, 15"));
                 let cases: String = (0..self.rng.u32(1..9))
                     .map(|n| format!("i32 {}, label %{} ", start + n * step, [&second, &third][self.rng.usize(..2)]))
                     .collect();
-                self.line(&format!(
+                self.line(format!(
                     "switch i32 {low}, label %{first} [ {cases}i32 98, label %{second} i32 99, label %{third} ]"
                 ));
                 vec![first, second, third]
@@ -378,12 +371,12 @@ impl Generator {
             1 => {
                 let (value, holds) = (self.operand(ty), self.condition());
                 entries.push(format!("[ {value}, %{} ]", self.block));
-                self.line(&format!("br i1 {holds}, label %{first}, label %{join}"));
+                self.line(format!("br i1 {holds}, label %{first}, label %{join}"));
                 vec![first]
             }
             _ => {
                 let holds = self.condition();
-                self.line(&format!("br i1 {holds}, label %{first}, label %{second}"));
+                self.line(format!("br i1 {holds}, label %{first}, label %{second}"));
                 vec![first, second]
             }
         };
@@ -396,7 +389,7 @@ impl Generator {
             self.rng = outer;
         }
         self.enter(&join);
-        self.emit(&format!("phi {ty} {}", entries.join(", ")))
+        self.emit(format!("phi {ty} {}", entries.join(", ")))
     }
 
     /// A counted loop that carries a value, and walks along the memory.
@@ -404,27 +397,27 @@ impl Generator {
         let ([top, latch, end, carried, at], first) = ([(); 5].map(|()| self.fresh()), self.operand(ty));
         let (from, step, outer) = (self.block.clone(), self.pick(&[1, 2, 4, 8]), self.values.clone());
         let bytes = self.rng.u32(1..if depth > 0 { 4 } else { 20 }) * step;
-        let last = self.emit(&format!("getelementptr i8, ptr %memory, i64 {bytes}"));
-        self.line(&format!("br label %{top}"));
+        let last = self.emit(format!("getelementptr i8, ptr %memory, i64 {bytes}"));
+        self.line(format!("br label %{top}"));
         self.enter(&top);
-        self.line(&format!("%{carried} = phi {ty} [ {first}, %{from} ], [ %{carried}.next, %{latch} ]"));
-        self.line(&format!("%{at} = phi ptr [ %memory, %{from} ], [ %{at}.next, %{latch} ]"));
+        self.line(format!("%{carried} = phi {ty} [ {first}, %{from} ], [ %{carried}.next, %{latch} ]"));
+        self.line(format!("%{at} = phi ptr [ %memory, %{from} ], [ %{at}.next, %{latch} ]"));
         let (element, op) = (int(8 * step), self.pick(&["add", "xor", "sub", "or"]));
-        let read = self.emit(&format!("load {element}, ptr %{at}, align 1"));
+        let read = self.emit(format!("load {element}, ptr %{at}, align 1"));
         self.values.extend([(format!("%{carried}"), ty), (read, element)]);
         (0..self.rng.u32(..4)).for_each(|_| self.statement(depth));
         if self.rng.bool() {
             let written = self.variable(element);
-            self.line(&format!("store {element} {written}, ptr %{at}, align 1"));
+            self.line(format!("store {element} {written}, ptr %{at}, align 1"));
         }
         let change = self.variable(ty);
-        self.line(&format!("br label %{latch}"));
+        self.line(format!("br label %{latch}"));
         self.enter(&latch);
-        self.line(&format!(
+        self.line(format!(
             "%{carried}.next = {op} {ty} %{carried}, {change}\n  %{at}.next = getelementptr i8, ptr %{at}, i64 {step}"
         ));
-        let is_done = self.emit(&format!("icmp eq ptr %{at}.next, {last}"));
-        self.line(&format!("br i1 {is_done}, label %{end}, label %{top}"));
+        let is_done = self.emit(format!("icmp eq ptr %{at}.next, {last}"));
+        self.line(format!("br i1 {is_done}, label %{end}, label %{top}"));
         self.enter(&end);
         self.values = outer;
         format!("%{carried}.next")
@@ -438,7 +431,7 @@ impl Generator {
             4 if depth > 0 => self.repeat(ty, depth - 1),
             5 => {
                 let (wide, narrow) = (self.operand(int(64)), self.variable(int(32)));
-                let result = self.emit(&format!("call i64 @opaque(i64 {wide}, i32 {narrow})"));
+                let result = self.emit(format!("call i64 @opaque(i64 {wide}, i32 {narrow})"));
                 self.convert(result, int(64), ty)
             }
             _ => self.compute(ty),
@@ -453,8 +446,8 @@ impl Generator {
         (0..self.pick(&[2, 4, 8, 16, 48])).for_each(|_| self.statement(2));
         let total = self.values.split_off(3).into_iter().fold("0".to_owned(), |total, (value, ty)| {
             let value = self.convert(value, ty, int(64));
-            let scaled = self.emit(&format!("mul i64 {total}, 31"));
-            self.emit(&format!("add i64 {scaled}, {value}"))
+            let scaled = self.emit(format!("mul i64 {total}, 31"));
+            self.emit(format!("add i64 {scaled}, {value}"))
         });
         writeln!(self.text, "  ret i64 {total}\n}}\n").unwrap();
     }

@@ -17,10 +17,6 @@ fn main_with(body: &str) -> String {
 }
 
 #[track_caller]
-fn assert_stops(finished: &Finished, status: i32, words: &str) {
-    assert!(finished.status == Some(status) && finished.stderr.contains(words), "{finished:?}");
-}
-
 #[test]
 fn each_explained_example_stops_with_its_code() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
@@ -30,7 +26,7 @@ fn each_explained_example_stops_with_its_code() {
         let code = section.lines().next().unwrap();
         let explanation = irlsp(["explain", code], "").success();
         let example = explanation.split("```").nth(1).unwrap().strip_prefix("llvm").unwrap();
-        assert_stops(&interpret(example, &[]), 120, &format!("error[{code}]"));
+        interpret(example, &[]).assert_says(120, &format!("error[{code}]"));
     }
 }
 
@@ -61,7 +57,7 @@ define void @main() {
 <stdin>:12:3: note: `@test` is called here
 "
     );
-    assert_stops(&irlsp(["run", "-"], module), 120, "`%more` is poison");
+    irlsp(["run", "-"], module).assert_says(120, "`%more` is poison");
 }
 
 #[test]
@@ -105,10 +101,10 @@ fn a_function_takes_arguments_and_its_result_is_printed() {
     let call = |arguments: &[&str]| interpret(module, &[&["--function", "both", "--"], arguments].concat());
     assert_eq!(call(&["-4294967296", "1.5,2"]).success(), "{ 18446744073709551616, 3.5 }\n");
     assert_eq!(call(&["0x10000000000000000", "<0, 0>"]).success(), "{ poison, 0.0 }\n");
-    assert_stops(&call(&["1"]), 121, "`@both` takes 2 arguments, and got 1");
-    assert_stops(&call(&["1", "2"]), 121, "`%pair` is `<2 x double>`, and `2` is no value of that type");
-    assert_stops(&interpret(module, &["--function", "bath"]), 121, "did you mean `@both`?");
-    assert_stops(&interpret(module, &[]), 121, "no file defines `@main`");
+    call(&["1"]).assert_says(121, "`@both` takes 2 arguments, and got 1");
+    call(&["1", "2"]).assert_says(121, "`%pair` is `<2 x double>`, and `2` is no value of that type");
+    interpret(module, &["--function", "bath"]).assert_says(121, "did you mean `@both`?");
+    interpret(module, &[]).assert_says(121, "no file defines `@main`");
 }
 
 #[test]
@@ -124,8 +120,8 @@ define i32 @main() {\n  %a = load i32, ptr @own\n  %b = load i32, ptr @base\n  %
 define internal i32 @inner() {\n  %own = load i32, ptr @own\n  ret i32 %own\n}\n",
     );
     assert_eq!(scratch.irlsp(["run", "main.ll", "runtime.ll"]).status, Some(43));
-    assert_stops(&scratch.irlsp(["run", "main.ll"]), 121, "no file defines `@more`");
-    assert_stops(&scratch.irlsp(["run", "main.ll", "main.ll"]), 121, "`@main` is defined twice");
+    scratch.irlsp(["run", "main.ll"]).assert_says(121, "no file defines `@more`");
+    scratch.irlsp(["run", "main.ll", "main.ll"]).assert_says(121, "`@main` is defined twice");
 }
 
 #[test]
@@ -142,26 +138,26 @@ done:
   ret i32 0
 }";
     interpret(module, &[]).success();
-    assert_stops(&interpret(module, &["--", "a"]), 121, ":4:3: error: irlsp cannot run inline assembly");
-    assert_stops(&interpret(module, &["--", "a", "b"]), 121, "`<vscale x 2 x i8>`");
-    assert_stops(&irlsp(["run", "-"], main_with("ret i8 %none")), 121, "`%none`");
+    interpret(module, &["--", "a"]).assert_says(121, ":4:3: error: irlsp cannot run inline assembly");
+    interpret(module, &["--", "a", "b"]).assert_says(121, "`<vscale x 2 x i8>`");
+    irlsp(["run", "-"], main_with("ret i8 %none")).assert_says(121, "`%none`");
 }
 
 #[test]
 fn each_limit_is_named() {
-    assert_stops(&interpret(&main_with("br label %l\nl: br label %l"), &["--steps", "99"]), 121, "limit of 99 steps");
+    interpret(&main_with("br label %l\nl: br label %l"), &["--steps", "99"]).assert_says(121, "limit of 99 steps");
     let deep = interpret(&main_with("call i32 @main()"), &[]);
-    assert_stops(&deep, 121, "limit of 200000 that have not returned");
-    assert_stops(&deep, 121, "`@main` is called here, 199999 times over");
+    deep.assert_says(121, "limit of 200000 that have not returned");
+    deep.assert_says(121, "`@main` is called here, 199999 times over");
     let mutual = format!("define void @f() {{ call i32 @main() ret void }}\n{}", main_with("call void @f()"));
     assert!(interpret(&mutual, &["--max-depth", "99"]).stderr.lines().count() < 30);
     let sort = "@all = global [100000 x i8] zeroinitializer\ndeclare void @qsort(ptr, i64, i64, ptr)
 define i32 @same() { ret i32 0 }\n"
         .to_owned()
         + &main_with("call void @qsort(ptr @all, i64 100000, i64 1, ptr @same)");
-    assert_stops(&interpret(&sort, &["--steps", "99"]), 121, "limit of 99 steps");
-    assert_stops(&interpret(&sort, &["--max-memory", "1"]), 121, "limit of 1 MiB");
-    assert_stops(&interpret(&main_with("alloca i64, i64 -1"), &[]), 121, "limit of 1024 MiB");
+    interpret(&sort, &["--steps", "99"]).assert_says(121, "limit of 99 steps");
+    interpret(&sort, &["--max-memory", "1"]).assert_says(121, "limit of 1 MiB");
+    interpret(&main_with("alloca i64, i64 -1"), &[]).assert_says(121, "limit of 1024 MiB");
     let tail = "define i32 @main(i32 %n) {\n  %next = add i32 %n, 1\n  switch i32 %n, label %on [ i32 99, label %end ]
 on:\n  %r = musttail call i32 @main(i32 %next)\n  ret i32 %r\nend:\n  ret i32 %n\n}";
     assert_eq!(interpret(tail, &["--max-depth", "2"]).status, Some(99));
@@ -186,7 +182,7 @@ done:\n  ret i1 %failed\n}\n",
     let outside = scratch.path("outside");
     #[cfg(unix)]
     std::os::unix::fs::symlink(&outside, scratch.path("inside/link")).unwrap();
-    assert_stops(&write(&[], "outside"), 0, "was denied `outside`");
+    write(&[], "outside").assert_says(0, "was denied `outside`");
     for path in ["../outside", outside.to_str().unwrap()].into_iter().chain(cfg!(unix).then_some("link")) {
         assert_eq!(write(&["--folder", "inside"], path).success(), "true\n");
     }
@@ -289,7 +285,7 @@ fn a_missing_result_is_harmless_until_it_is_used() {
         format!("define void @g() {{ ret void }}\ndefine i32 @main() {{ %r = call i32 @g() ret i32 {status} }}")
     };
     interpret(&module("0"), &[]).success();
-    assert_stops(&interpret(&module("%r"), &[]), 120, "the result of this function, which has none");
+    interpret(&module("%r"), &[]).assert_says(120, "the result of this function, which has none");
 }
 
 #[test]
@@ -361,7 +357,7 @@ use:\n  %one = load i8, ptr %late\n  %more = zext i8 %one to i32\n  %sum = add i
 define i32 @main(i32 %count) {\n  call i32 @f(i8 1)\n  %few = trunc i32 %count to i8\n  %n = mul i8 %few, 7
   %r = call i32 @f(i8 %n)\n  ret i32 %r\n}";
     assert_eq!(interpret(module, &[]).status, Some(8));
-    assert_stops(&interpret(module, &["--", "a"]), 120, "this slot, where nothing was stored");
+    interpret(module, &["--", "a"]).assert_says(120, "this slot, where nothing was stored");
 }
 
 #[test]
@@ -375,5 +371,5 @@ define i32 @main() {{\n  %r = call i32 (...) @first(ptr @given)\n  ret i32 %r\n}
         )
     };
     assert_eq!(interpret(&module("%p"), &[]).status, Some(5));
-    assert_stops(&interpret(&module("@other"), &[]), 120, "which a `memory` attribute rules out");
+    interpret(&module("@other"), &[]).assert_says(120, "which a `memory` attribute rules out");
 }

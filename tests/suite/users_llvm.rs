@@ -208,7 +208,7 @@ fn a_projects_settings_cannot_name_a_program() {
     scratch.write("a.ll", MODULE);
     scratch.write("irlsp.toml", format!("[llvm]\ndirectory = {:?}\n", scratch.path("bin")));
     let finished = scratch.irlsp(["opt", "a.ll", "--passes", "llvm:dce"]);
-    assert!(finished.status == Some(2) && finished.stderr.contains("your editor's settings"), "{finished:?}");
+    finished.assert_says(2, "your editor's settings");
 }
 
 #[test]

@@ -143,8 +143,10 @@ impl Module {
             missing,
             ..*self
         };
+        let is_trusted_alike = module.is_trusted() == self.is_trusted();
         let stale = |&index: &usize| {
             slots[index].kept_from.is_none()
+                || !is_trusted_alike
                 || changed.affects(&slots[index].item)
                 || module.findings[index].as_ref().is_some_and(|findings| findings.is_outdated_by(&changed))
         };

@@ -27,6 +27,8 @@ struct Linter<'m> {
     module: &'m Module,
     context: &'m Context,
     item: &'m Item,
+    /// The warnings that are normal for compilers are not wanted.
+    is_trusted: bool,
     warnings: Vec<Diagnostic>,
 }
 
@@ -37,7 +39,8 @@ pub(crate) fn lint_item(
     graphs: &[Cfg],
     has_error: impl Fn(&Entity) -> bool,
 ) -> Vec<Diagnostic> {
-    let mut linter = Linter { module, context: module.context(), item, warnings: Vec::new() };
+    let is_trusted = module.is_trusted() && memchr::memmem::find(&item.text, b"irlsp:").is_none();
+    let mut linter = Linter { module, context: module.context(), item, is_trusted, warnings: Vec::new() };
     for mention in item.mentions.iter().filter(|mention| {
         matches!(mention.key, Key::AttributeGroup(_)) && module.entity(mention.key).is_none() && !module.is_fragment()
     }) {
@@ -100,11 +103,15 @@ impl<'m> Linter<'m> {
         {
             match function.op(inst) {
                 Op::Binary(op) => self.check_arithmetic(function, inst, op),
+                Op::Load(_) if self.is_trusted => {}
                 Op::Load(_) | Op::Store(_) => self.check_load_or_store(function, inst, &mut counters),
                 Op::Ret => self.check_return(function, inst),
                 Op::Call(_) | Op::Invoke(_) => self.check_call(function, inst),
                 _ => {}
             }
+        }
+        if self.is_trusted {
+            return;
         }
         let allocas: Vec<Inst> =
             function.parsed_insts().filter(|&inst| matches!(function.op(inst), Op::Alloca { .. })).collect();

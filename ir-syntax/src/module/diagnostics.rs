@@ -185,6 +185,10 @@ impl Module {
         })
     }
 
+    pub(crate) fn is_trusted(&self) -> bool {
+        self.options.trusts_compilers && self.is_compiler_output()
+    }
+
     /// The version of the clang that `!llvm.ident` names.
     pub fn producer_version(&self) -> Option<u8> {
         self.named_metadata("llvm.ident").find_map(|node| {

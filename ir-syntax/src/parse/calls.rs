@@ -55,7 +55,8 @@ fn call_site(common: &Common, typed: &Shared<Type>) -> Shared<(CallInfo, Flags)>
                 tail: None,
                 attributes,
                 result_attributes,
-                arg_attributes: arguments().map(|(argument, _)| argument.attributes).collect(),
+                arg_attributes: arguments().map(|(argument, _)| argument.attributes).collect::<SmallVec<[_; 8]>>()[..]
+                    .into(),
                 bundles: bundles.map(Many::into_boxed_slice).unwrap_or_default(),
             };
             (info, flags)

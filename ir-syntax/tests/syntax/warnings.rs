@@ -161,3 +161,21 @@ fn a_compiler_is_known_without_its_name() {
     assert!(!is_generated(tuned));
     assert!(!is_generated("source_filename = \"main\" define void @f() { ret void }"));
 }
+
+#[test]
+fn a_trusted_compiler_is_spared_what_is_normal_for_it_unless_a_comment_may_ask() {
+    const IDENT: &str = "!llvm.ident = !{!0}\n!0 = !{!\"some compiler\"}\n";
+    let function = |comment: &str| {
+        format!(
+            "define i8 @f() {{\n%s = alloca i8\n%v = load i8, ptr %s {comment}\n%q = udiv i8 %v, 0\nret i8 %q\n}}\n"
+        )
+    };
+    let codes = |snapshot: &Snapshot| snapshot.diagnostics().iter().map(|found| found.code).collect::<Vec<_>>();
+    let mut options = Options::default();
+    (options.lints, options.trusts_compilers) = (true, true);
+    let (all, by_hand) = ([Code::Uninitialized, Code::DivisionByZero], Snapshot::parse(function(""), options));
+    assert_eq!(codes(&by_hand), all);
+    let compiled = by_hand.edit(&[ir_syntax::TextEdit::insert(by_hand.len(), IDENT)]);
+    assert_eq!(codes(&compiled), [Code::DivisionByZero]);
+    assert_eq!(codes(&Snapshot::parse(function("; irlsp: warn(uninitialized)") + IDENT, options)), all);
+}

@@ -5,6 +5,8 @@ use ir_syntax::Module;
 use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{AttributeKind, Block, Function, Op};
 
+use super::side_table;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Coldness {
     Unwinds,
@@ -30,7 +32,7 @@ impl Coldness {
 
 /// The entry is never cold, and a block that is not cold has a path from the entry with no cold block on it.
 pub(crate) fn find(module: &Module, function: &Function, cfg: &Cfg) -> SecondaryMap<Block, Option<Coldness>> {
-    let mut own = SecondaryMap::new();
+    let mut own = side_table(cfg.block_capacity());
     for &block in &cfg.reverse_postorder()[1..] {
         own[block] = by_contents(module, function, block);
     }
@@ -46,7 +48,7 @@ pub(crate) fn find(module: &Module, function: &Function, cfg: &Cfg) -> Secondary
         cold = own;
     }
 
-    let (mut warm, mut work) = (SecondaryMap::<Block, bool>::new(), vec![cfg.entry()]);
+    let (mut warm, mut work) = (side_table::<Block, bool>(cfg.block_capacity()), vec![cfg.entry()]);
     while let Some(block) = work.pop() {
         if cold[block].is_none() && !std::mem::replace(&mut warm[block], true) {
             work.extend(cfg.successors(block));

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::Graph;
 use crate::analysis::loops::Loop;
+use crate::analysis::side_table;
 
 /// A jump that is dropped saves an instruction too, where a conditional one is only not taken.
 const UNCONDITIONAL: f64 = 1.5;
@@ -78,7 +79,7 @@ impl<'a> Chains<'a> {
             edges.extend(alike.map(|(to, probability)| Edge { from, to, gain: runs * probability }));
         }
         edges.sort_by_key(|edge| Reverse(rank(edge.gain)));
-        let mut links = SecondaryMap::<Block, Links>::new();
+        let mut links = side_table::<Block, Links>(graph.function.block_capacity());
         for edge in edges {
             links[edge.from].ways_out.push(edge);
             links[edge.to].ways_in.push(edge);

@@ -23,6 +23,7 @@ use crate::analysis::cold::Coldness;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::loops::Loops;
 use crate::analysis::shape::only_jumps_to;
+use crate::analysis::side_table;
 pub(crate) use crate::analysis::weights;
 
 /// How control leaves a block in the native code. Targets are the IR's own, so one may not be emitted.
@@ -141,7 +142,7 @@ impl EmitPlan {
     pub(crate) fn with_analyses(module: &Module, function: &Function) -> (Self, Cfg, Frequencies) {
         let graph = Graph::new(module, function);
         let (chained, loop_tops) = chains::build(&graph);
-        let mut plan = Self { chained, order: Vec::new(), blocks: SecondaryMap::new() };
+        let mut plan = Self { chained, order: Vec::new(), blocks: side_table(function.block_capacity()) };
         for (index, &block) in plan.chained.iter().enumerate() {
             let previous = index.checked_sub(1).map(|index| plan.chained[index]);
             let headed = graph.loops.headed_by(block);

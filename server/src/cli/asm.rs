@@ -1,5 +1,6 @@
 //! `irlsp asm`
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -49,7 +50,8 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
     let config = arguments.input.config(&arguments.llvm)?;
-    let snapshot = arguments.input.load_valid(&config)?;
+    // The process is about to end, which frees it much faster.
+    let snapshot = ManuallyDrop::new(arguments.input.load_valid(&config)?);
     let (module, only) = match &arguments.function {
         Some(name) => find_function(&snapshot, name).map(|(module, function)| (module, Some(function)))?,
         None => (super::only_module(&snapshot)?, None),

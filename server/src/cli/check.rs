@@ -116,7 +116,9 @@ fn show_progress(progress: Option<(usize, usize)>) {
 fn check_file(arguments: &Arguments, path: &Path, is_last: bool) -> Result<(Rendered, Tally), String> {
     let mut config = config_for(path)?;
     config.llvm_version = arguments.llvm_version.or(config.llvm_version);
-    let snapshot = super::read(path, config.options(Reading::Strict))?;
+    let mut options = config.options(Reading::Strict);
+    options.trusts_compilers = config.levels.iter().all(|(code, _)| !code.is_normal_for_compilers());
+    let snapshot = super::read(path, options)?;
     let hints = if config.raises_hints() { crate::ide::faded::everywhere(&snapshot).collect() } else { Vec::new() };
     let mut diagnostics = crate::check::diagnostics(&snapshot, &config, hints);
     diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Hint);

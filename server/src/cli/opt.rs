@@ -109,6 +109,7 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
     if arguments.prove_each {
         auditor.sum_up();
     }
+    let snapshot = std::mem::ManuallyDrop::new(snapshot);
     Ok(files::write_derived(&arguments.input.file, arguments.output.as_deref(), snapshot.chunks(snapshot.span()))?)
 }
 

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use ir_syntax::MAX_TEXT_LEN;
+use rayon::prelude::*;
 
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 
@@ -70,7 +71,9 @@ pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
             if len >= limit {
                 return Err(io::Error::other("it is 2 GiB or longer, which is more than irlsp takes"));
             }
-            text.reserve_exact(len as usize);
+            // Most of the time goes into the first touch of each page, which all threads can share.
+            rayon::iter::repeat_n(0, len as usize).with_min_len(1 << 20).collect_into_vec(&mut text);
+            text.clear();
             file.take(limit).read_to_end(&mut text)?;
         }
         Ok(text)

@@ -5,11 +5,11 @@ use std::sync::atomic::AtomicBool;
 use ir_syntax::print;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::TextDocumentPositionParams;
 
 use super::document::View;
-use super::request::{DocumentParams, failed};
+use super::request::DocumentParams;
 use super::server::Server;
 use super::{convert, native};
 use crate::config::{Config, Hints};
@@ -32,25 +32,6 @@ fn counted(count: Option<u64>, mut part: Value) -> Value {
 }
 
 impl Server {
-    /// Runs work on the error-free function at a position, and adds the function's name and range to its result.
-    pub(super) async fn on_function(
-        &self,
-        place: TextDocumentPositionParams,
-        work: impl FnOnce(&View, &InFunction<'_>, &AtomicBool) -> Result<Value> + Send + 'static,
-    ) -> Result<Value> {
-        let work = move |view: &View, cancelled: &_| {
-            let offset = view.text.offset(place.position);
-            // A view may keep a function's last result while that function has an error, but no other's.
-            let data = || InFunction::at(&view.snapshot, offset).map(|here| json!({ "function": here.bare_name() }));
-            let here =
-                InFunction::checked(&view.snapshot, offset).map_err(|why| Error { data: data(), ..failed(why) })?;
-            let mut result = work(view, &here, cancelled)?;
-            (result["function"], result["range"]) = (json!(here.bare_name()), json!(view.text.range(here.span())));
-            Ok(result)
-        };
-        self.with_view(&place.text_document.uri, work).await
-    }
-
     pub(super) async fn document_kind(&self, params: DocumentParams) -> Result<Value> {
         let kind = |view: &View| match &view.snapshot {
             _ if view.is_read_only() => "excerpt",

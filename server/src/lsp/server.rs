@@ -5,15 +5,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::{Value, json};
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::{ConfigurationItem, MessageType, ProgressToken, TextDocumentItem, Url};
+use tower_lsp::lsp_types::{
+    ConfigurationItem, MessageType, ProgressToken, TextDocumentItem, TextDocumentPositionParams, Url,
+};
 
 use super::capabilities::ClientSupport;
 use super::document::{Document, View};
 use super::positions::Text;
 use super::publishing::Publisher;
-use super::request::in_background_until;
+use super::request::{failed, in_background_until};
 use super::settings::Settings;
 use super::shelf::{Shelf, is_excerpt};
 use super::summary::Summary;
@@ -21,6 +24,7 @@ use crate::config::Config;
 use crate::host::threads::lock;
 use crate::host::tidying;
 use crate::host::workspace::Catalog;
+use crate::ide::cursor::InFunction;
 
 pub(super) struct Server {
     pub(super) client: Client,
@@ -77,7 +81,26 @@ impl Server {
         self.with_view_until(uri, Arc::default(), work).await
     }
 
-    /// Likewise, with a flag that others can set to cancel it.
+    /// Runs work on the error-free function at a position, and adds the function's name and range to its result.
+    pub(super) async fn on_function(
+        &self,
+        place: TextDocumentPositionParams,
+        work: impl FnOnce(&View, &InFunction<'_>, &AtomicBool) -> Result<Value> + Send + 'static,
+    ) -> Result<Value> {
+        let work = move |view: &View, cancelled: &_| {
+            let offset = view.text.offset(place.position);
+            // A view may keep a function's last result while that function has an error, but no other's.
+            let data = || InFunction::at(&view.snapshot, offset).map(|here| json!({ "function": here.bare_name() }));
+            let here =
+                InFunction::checked(&view.snapshot, offset).map_err(|why| Error { data: data(), ..failed(why) })?;
+            let mut result = work(view, &here, cancelled)?;
+            (result["function"], result["range"]) = (json!(here.bare_name()), json!(view.text.range(here.span())));
+            Ok(result)
+        };
+        self.with_view(&place.text_document.uri, work).await
+    }
+
+    /// As [`Self::with_view`], with a flag that others can set to cancel it.
     pub(super) async fn with_view_until<T: Send + 'static>(
         &self,
         uri: &Url,

@@ -5,28 +5,25 @@ mod lists;
 mod memo;
 mod metadata;
 mod names;
+mod symbols;
 mod types;
 
 use std::any::{Any, TypeId};
 use std::ops::Index;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use smallvec::SmallVec;
-
+use self::symbols::Symbols;
 use super::interner::Interner;
 use super::{
     Attribute, Attributes, Call, CallInfo, Const, Constant, Indices, MetadataKind, Symbol, Type, TypeKind, TypeList,
 };
-
-/// Most names fit in place.
-type Text = SmallVec<[u8; 16]>;
 
 /// Owns the interned values of one document. Snapshots, and the threads that work on them, share it.
 ///
 /// Two handles are equal exactly when their values are. A handle's number depends on thread timing,
 /// so handles have no order, and no output may depend on the order of a hash map keyed by them.
 pub struct Context {
-    symbols: Interner<Text>,
+    symbols: Symbols,
     types: Interner<TypeKind>,
     /// A pointee and an address space.
     typed_pointers: Interner<(Type, u32)>,
@@ -43,7 +40,7 @@ pub struct Context {
 impl Default for Context {
     fn default() -> Self {
         let context = Self {
-            symbols: Interner::default(),
+            symbols: Symbols::default(),
             types: Interner::default(),
             typed_pointers: Interner::default(),
             type_lists: Interner::default(),

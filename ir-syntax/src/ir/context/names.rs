@@ -3,22 +3,19 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Context, Text};
-use crate::ir::{Name, Packed, Symbol};
+use super::Context;
+use crate::ir::{Name, Symbol};
 
 impl Context {
     /// Interns bytes.
     pub fn symbol(&self, text: impl AsRef<[u8]>) -> Symbol {
-        Symbol(self.symbols.intern_with(text.as_ref(), || Text::from_slice(text.as_ref())))
+        self.symbols.intern_whole(text.as_ref())
     }
 
     /// The same for a part of a longer text, which is quicker.
     #[inline]
     pub(crate) fn symbol_within(&self, text: &[u8], part: Range<usize>) -> Symbol {
-        match Packed::within(text, part.clone()) {
-            Some(packed) => Symbol(self.symbols.intern_packed(packed, || Text::from_slice(&text[part]))),
-            None => self.symbol(&text[part]),
-        }
+        self.symbols.intern(text, part)
     }
 
     /// The name with this text, which has no sigil, quotes or escapes.

@@ -64,7 +64,8 @@ impl Context {
 
     /// The name that an unknown one was probably meant to be, with its types.
     pub(crate) fn misspelt_intrinsic(&self, name: Name) -> Option<String> {
-        let text = self.after_prefix(name).filter(|_| !self.may_be_intrinsic(name))?;
+        let is_unknown = self.intrinsic_entry(name).is_none() && !self.may_be_intrinsic(name);
+        let text = is_unknown.then(|| self.after_prefix(name))??;
         let words: Vec<&str> = text.split('.').collect();
         let typed = (1..words.len()).find(|&index| is_type_suffix(words[index])).unwrap_or(words.len());
         let (base, suffix) = text.split_at(words[..typed].join(".").len());

@@ -8,7 +8,7 @@ use super::Setting;
 use super::cut::Network;
 use super::points::{self, Layout, Point, Range, Ranges, STEP};
 use super::regions::Splitter;
-use super::webs::{Hint, Use, Uses, Webs};
+use super::webs::{Hint, Use, Uses, Webs, cost};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::Function;
 use crate::codegen::machine::{Code, Role};
@@ -23,8 +23,9 @@ const WORK_PER_INSTRUCTION: usize = 400;
 const FREE_WORK: usize = 1 << 20;
 /// With more values alive than this at an average instruction, no piece may be longer than this either.
 const CROWD: u32 = 256;
-/// Uses that cost less than this are not worth a region.
+/// Uses that cost less than this are not worth the search for a region, which takes longer in a long piece.
 const NEGLIGIBLE: f32 = 1.0 / 128.0;
+const NEGLIGIBLE_PER_INSTRUCTION: f32 = 1.0 / 2048.0;
 
 /// Which registers are taken where.
 pub(crate) struct Occupancy {
@@ -201,10 +202,6 @@ fn partition(ranges: &[Range], others: &[Range]) -> [Ranges; 2] {
 
 fn uses_in(ranges: &[Range], uses: &[Use]) -> Uses {
     uses.iter().filter(|it| points::find(ranges, it.points.start).is_some()).copied().collect()
-}
-
-fn cost(uses: &[Use]) -> f32 {
-    uses.iter().map(|it| it.cost).sum()
 }
 
 fn length(ranges: &[Range]) -> u32 {
@@ -386,7 +383,7 @@ impl Assigner<'_> {
             1 => 0.3,
             _ => 0.7,
         };
-        let least = NEGLIGIBLE.max(cost(&uses) / 16.0);
+        let least = NEGLIGIBLE.max(NEGLIGIBLE_PER_INSTRUCTION * length(&ranges) as f32).max(cost(&uses) / 16.0);
         for round in (rounds..2 * MOST_ROUNDS).take(3) {
             if cost(&uses) < least || self.is_over_budget() {
                 break;

@@ -39,7 +39,7 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
         .for_each(|&id| low.blocks[id].params.iter().for_each(|param| homes[param.index()] = layout.numbers[id]));
     let mut budget = FREE_VISITS + VISITS_PER_INSTRUCTION * code.instructions.len();
     let (mut is_live_in, mut is_live_out) = (vec![u32::MAX; layout.blocks.len()], vec![u32::MAX; layout.blocks.len()]);
-    let (mut found, mut pending) = (Vec::<Range>::new(), Vec::<usize>::new());
+    let (mut found, mut pending, mut left) = (Vec::<Range>::new(), Vec::<usize>::new(), Vec::<usize>::new());
     for value in (0..count as u32).filter(|&value| low.constant(Value(value)).is_none()) {
         let (index, own) = (value as usize, &all[starts[value as usize] as usize..starts[value as usize + 1] as usize]);
         let Some(&(written, _)) = own.iter().find(|occurrence| occurrence.1) else { continue };
@@ -48,14 +48,15 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
         let born = if is_param { layout.blocks[homes[index] as usize].points.start } else { written };
         let home = layout.number_at(born);
         let start_in = |block: usize| if block == home { born } else { layout.blocks[block].points.start };
+        let first_end = if is_param { born + STEP } else { (born + 1).max(born / STEP * STEP + 3) };
         // Most values never leave their block.
         let last = own.iter().map(|occurrence| occurrence.0).max().unwrap_or(born);
         if !is_param && own[0].1 && last <= layout.blocks[home].points.end {
-            lives.ranges[index].push(Range::new(born, last.max(born + 1).max(born / STEP * STEP + 3)));
+            lives.ranges[index].push(Range::new(born, last.max(first_end)));
             continue;
         }
         found.clear();
-        found.push(Range::new(born, if is_param { born + STEP } else { (born + 1).max(born / STEP * STEP + 3) }));
+        found.push(Range::new(born, first_end));
         for &(point, writes) in own {
             let block = layout.number_at(point - Point::from(!writes));
             if !writes {
@@ -77,16 +78,18 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
             budget = budget.saturating_sub(layout.blocks[block].predecessors.len());
             for from in layout.blocks[block].predecessors.iter().map(|&from| from as usize) {
                 if std::mem::replace(&mut is_live_out[from], value) != value {
-                    // Blocks often fall through, and fewer ranges are sooner sorted.
-                    match (found.last_mut(), layout.blocks[from].points.end) {
-                        (Some(last), end) if last.start == end => last.start = start_in(from),
-                        (_, end) => found.push(Range::new(start_in(from), end)),
-                    }
+                    left.push(from);
                     pending.extend(
                         (from != home && std::mem::replace(&mut is_live_in[from], value) != value).then_some(from),
                     );
                 }
             }
+        }
+        // A run of blocks gives one range, since few are sooner sorted.
+        let continues = |block: usize| block != home && is_live_out.get(block) == Some(&value);
+        for first in left.drain(..).filter(|&block| block == 0 || block == home || is_live_out[block - 1] != value) {
+            let last = first + (first + 1..).take_while(|&block| continues(block)).count();
+            found.push(Range::new(start_in(first), layout.blocks[last].points.end));
         }
         found.sort_unstable_by_key(|range| range.start);
         found.iter().for_each(|&range| points::append(&mut lives.ranges[index], range));

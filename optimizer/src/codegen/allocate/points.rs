@@ -78,8 +78,11 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(crate) fn new(low: &Function, code: &Code, framed: &[bool]) -> Self {
-        let mut layout =
-            Self { blocks: Vec::new(), block_of_instruction: Vec::new(), numbers: vec![0; low.blocks.len()] };
+        let mut layout = Self {
+            blocks: Vec::with_capacity(code.order.len()),
+            block_of_instruction: Vec::with_capacity(code.instructions.len()),
+            numbers: vec![0; low.blocks.len()],
+        };
         for (number, &id) in (0..).zip(&code.order) {
             let (instructions, block) = (&code.blocks[id], &low.blocks[id]);
             let (points, frequency) =

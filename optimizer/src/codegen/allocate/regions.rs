@@ -6,7 +6,7 @@
 use super::assign::Occupancy;
 use super::cut::{INFINITE, Network, SINK, SOURCE};
 use super::points::{self, Block, Layout, Range, Ranges, STEP};
-use super::webs::Use;
+use super::webs::{Use, cost};
 use crate::codegen::registers::{Class, Reg, RegSet};
 
 /// A second register is tried only for uses that cost more than this.
@@ -48,20 +48,17 @@ impl<'a> Splitter<'a> {
     ) -> Option<(Reg, Ranges)> {
         self.network.clear();
         let spans = self.spans(ranges, uses);
-        let mut promising: Vec<(f32, Reg, f32)> = Vec::new();
-        let risks = risks(&spans);
+        let (risks, mut safest) = (risks(&spans), Vec::<(f32, Reg, f32)>::with_capacity(candidates.len()));
         for &(register, price) in candidates {
-            let promise = -risks[register.index()] - price;
-            if promising.iter().all(|other| other.0 != promise) {
-                promising.push((promise, register, price));
+            let risk = risks[register.index()] + price;
+            if safest.iter().all(|other| other.0 != risk) {
+                safest.push((risk, register, price));
             }
         }
-        promising.sort_by(|one, other| other.0.total_cmp(&one.0));
+        safest.sort_by(|one, other| one.0.total_cmp(&other.0));
         self.network.work += spans.len() * candidates.len() / 2;
         let mut best: Option<(f32, Reg, Vec<bool>)> = None;
-        for &(_, register, price) in
-            promising.iter().take(1 + usize::from(uses.iter().map(|it| it.cost).sum::<f32>() > WEIGHTY))
-        {
+        for &(_, register, price) in safest.iter().take(1 + usize::from(cost(uses) > WEIGHTY)) {
             self.network.clear_edges();
             let at_home: f32 = spans.iter().map(|span| self.price(span, register)).sum();
             let least = best.as_ref().map_or(at_home / 1024.0, |best| best.0);

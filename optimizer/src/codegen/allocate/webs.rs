@@ -33,6 +33,10 @@ pub(crate) struct Use {
 
 pub(crate) type Uses = SmallVec<[Use; 2]>;
 
+pub(crate) fn cost(uses: &[Use]) -> f32 {
+    uses.iter().map(|it| it.cost).sum()
+}
+
 pub(crate) struct Web {
     pub(crate) ranges: Ranges,
     pub(crate) uses: Uses,

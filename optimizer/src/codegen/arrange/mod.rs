@@ -7,7 +7,10 @@ pub(crate) mod compares;
 mod liveness;
 mod sequence;
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 pub(crate) use self::sequence::{CallSite, Kind, Sequence, Source, Statement, Unwinding};
 use super::allocate::{Allocation, Move, Place};
@@ -53,7 +56,7 @@ struct Arranger<'a, I: Isa> {
     input: &'a Allocated<'a, I>,
     low: &'a Function,
     code: Sequence<I>,
-    live: Vec<RegSet>,
+    live: OnceCell<Vec<RegSet>>,
     /// Edge blocks that are jumped to and so need their own code, each with the branch that it serves.
     stubs: Vec<(BlockId, Source)>,
     stub_states: Vec<StubState>,
@@ -83,7 +86,7 @@ pub(crate) fn arrange<I: Isa>(input: &Allocated<'_, I>) -> Arranged<I::Opcode> {
             labels: input.selected.labels,
             keeps_source: false,
         },
-        live: liveness::on_entry(low, input.graph, &input.selected.code, input.allocation),
+        live: OnceCell::new(),
         stubs: Vec::new(),
         stub_states: vec![StubState::Unwanted; low.blocks.len()],
         shared_stubs: FxHashMap::default(),
@@ -309,7 +312,8 @@ impl<I: Isa> Arranger<'_, I> {
             let action = if let (true, &Exit::Call { action, .. }) = (is_exit, &block.exit) { action } else { None };
             let site = action.map(|action| (self.code.mark(), action));
             for line in &selected.lines[span(&instruction.lines)] {
-                let args = line.args.iter().map(|&arg| self.resolve(arg, places, id)).collect();
+                let mut args = SmallVec::from_slice(&line.args);
+                args.iter_mut().for_each(|arg| *arg = self.resolve(*arg, places, id));
                 self.code.put(Kind::Line(Line { action: line.action, args }));
             }
             if let Some((start, action)) = site {
@@ -408,12 +412,14 @@ impl<I: Isa> Arranger<'_, I> {
     /// Whether an edge's moves can run before the branch, and cost less there than the jump back from a stub.
     fn may_run_before(&self, edge: BlockId, other: BlockId) -> bool {
         let (count, frequency) = (self.moves(edge).count() as f32, |block: BlockId| self.low.blocks[block].frequency);
-        let is_harmless = |step: Move| step.to.register().is_some_and(|register| !self.live[other].contains(register));
+        let Allocated { low, graph, selected, allocation, .. } = *self.input;
+        let live = || self.live.get_or_init(|| liveness::on_entry(low, graph, &selected.code, allocation));
+        let is_harmless = |step: Move| step.to.register().is_some_and(|register| !live()[other].contains(register));
         self.low.blocks[edge].is_edge
             && count > 0.0
             && !self.has_lines(edge)
-            && self.moves(edge).all(is_harmless)
             && count * frequency(other) <= 2.5 * frequency(edge)
+            && self.moves(edge).all(is_harmless)
     }
 
     fn branch(&mut self, id: BlockId, condition: Condition<I::Test>, inverted: Option<bool>, next: Option<BlockId>) {

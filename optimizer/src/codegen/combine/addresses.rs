@@ -64,7 +64,7 @@ fn find_usage(function: &Function, graph: &Graph) -> Vec<Usage> {
 pub(crate) fn fold(function: &mut Function, graph: &Graph, target: &dyn Processor) {
     let usage = find_usage(function, graph);
     for &block in &graph.order {
-        for id in function.blocks[block].insts.clone() {
+        for id in function.blocks[block].copy_of_insts() {
             let inst = function.inst(id);
             let (Op::Load(access) | Op::Store(access), Some(&address)) = (inst.op, inst.args.last()) else { continue };
             let Mode { base, index, offset } =

@@ -142,6 +142,9 @@ fn delay_steps(function: &Function, insts: &mut Insts) {
         let adds = matches!(inst.op, Op::Int(BinaryOp::Add, _) | Op::Packed(PackedOp::Binary(BinaryOp::Add), _));
         adds && function.definition(inst.args[0]) == Definition::Param && function.constant(inst.args[1]).is_some()
     };
+    if !insts.iter().any(|&id| is_step(function.inst(id))) {
+        return;
+    }
     let mut waiting = Vec::<InstId>::new();
     for id in std::mem::take(insts) {
         let inst = function.inst(id);

@@ -11,12 +11,13 @@ pub(crate) fn merge_equal(function: &mut Function, graph: &Graph) {
     let mut seen =
         FxHashMap::<(Op, Values), InstId>::with_capacity_and_hasher(function.insts.len() / 2, Default::default());
     for &block in &graph.order {
-        for id in function.blocks[block].insts.clone() {
+        for id in function.blocks[block].copy_of_insts() {
             let inst = function.inst(id);
             if inst.effect > Effect::MayTrap || inst.args.len() > 4 || inst.op == Op::Copy {
                 continue;
             }
-            let (results, args) = (inst.results(), inst.args.iter().map(|&arg| function.current(arg)).collect());
+            let (results, mut args) = (inst.results(), Values::from_slice(&inst.args));
+            args.iter_mut().for_each(|arg| *arg = function.current(*arg));
             match seen.entry((inst.op, args)) {
                 Entry::Occupied(earlier) if is_usable(function, graph, *earlier.get(), id) => {
                     function

@@ -91,7 +91,7 @@ fn of_result(function: &Function, widths: &[u8], inst: &Inst, position: usize) -
 pub(crate) fn drop_extensions(function: &mut Function, graph: &Graph) {
     let (widths, uses) = (compute(function, graph), count_uses(function, graph));
     for &block in &graph.order {
-        for id in function.blocks[block].insts.clone() {
+        for id in function.blocks[block].copy_of_insts() {
             let (op, result) = (function.inst(id).op, function.inst(id).result);
             let Some(&input) = function.inst(id).args.first() else { continue };
             let width = u32::from(widths[input.index()]);

@@ -26,7 +26,7 @@ pub(crate) struct Names<'a> {
 
 fn write_block_name(text: &mut String, function: &Function, name: Name, id: BlockId) {
     if let Name::Number(number) = name {
-        _ = write!(text, "bb${number}");
+        text.extend(["bb$", itoa::Buffer::new().format(number)]);
         return;
     }
     let (name, is_plain) =

@@ -47,7 +47,7 @@ impl<'a> Flow<'a> {
     }
 
     /// How often each edge out of the current block is taken.
-    pub(crate) fn edge_frequencies(&self) -> Vec<f32> {
+    pub(crate) fn edge_frequencies(&self) -> SmallVec<[f32; 2]> {
         let total = self.frequencies.of(self.block);
         self.frequencies.choice(self.block).probabilities.iter().map(|share| (share * total) as f32).collect()
     }
@@ -271,8 +271,9 @@ fn as_junction(cx: &Lowering<'_>, value: ir::Value) -> Option<(BinaryOp, [ir::Va
 
 /// Each part of a conjunction or a disjunction gets a jump of its own.
 fn branch(cx: &mut Lowering<'_>, condition: ir::Value, targets: [Block; 2]) -> Result<()> {
+    type Parts = SmallVec<[ir::Value; MOST_JUMPS]>;
     let op = as_junction(cx, condition).map(|(op, _)| op);
-    let (mut pending, mut parts) = (vec![condition], Vec::new());
+    let (mut pending, mut parts) = (Parts::from_elem(condition, 1), Parts::new());
     while let Some(part) = pending.pop() {
         match as_junction(cx, part) {
             Some((inner, [first, second])) if Some(inner) == op && pending.len() + parts.len() + 2 <= MOST_JUMPS => {

@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::ir::{self, BinaryOp, CastOp, Const, ConstantKind, FloatPredicate, Function, IntPredicate, Op, Type};
 use ir_syntax::meaning::Intrinsic;
 use num_bigint::BigInt;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Lowering, constants, count_uses, intrinsics, memory, operations, vectors};
@@ -27,6 +28,8 @@ struct Held {
 pub(crate) struct Terms {
     all: Vec<Held>,
     insts: SecondaryMap<ir::Inst, Option<Term>>,
+    /// Those that hold in any block.
+    constants: FxHashMap<Const, Term>,
     /// The results that are read from a stack slot at each use.
     in_slots: Vec<(ir::Inst, Value)>,
     pub(crate) params: Vec<Term>,
@@ -39,6 +42,7 @@ impl Terms {
         Self {
             all: Vec::with_capacity(2 * function.inst_capacity()),
             insts,
+            constants: FxHashMap::default(),
             in_slots: Vec::new(),
             params: Vec::new(),
             uses: count_uses(function),
@@ -93,8 +97,16 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn constant(&mut self, constant: Const) -> Result<Term> {
-        let parts = constants::parts(self, constant)?;
-        Ok(self.terms.add(Held { ty: self.context[constant].ty, parts, constant: Some(constant), mask_lane: None }))
+        if let Some(&term) = self.terms.constants.get(&constant) {
+            return Ok(term);
+        }
+        let (ty, parts) = (self.context[constant].ty, constants::parts(self, constant)?);
+        let needs_no_code = parts.iter().all(|&part| self.code.function.constant(part).is_some());
+        let term = self.terms.add(Held { ty, parts, constant: Some(constant), mask_lane: None });
+        if needs_no_code {
+            self.terms.constants.insert(constant, term);
+        }
+        Ok(term)
     }
 
     pub(crate) fn operand(&mut self, value: ir::Value) -> Result<Term> {

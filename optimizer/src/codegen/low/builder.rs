@@ -48,8 +48,8 @@ impl Builder {
 
     pub(crate) fn emit(&mut self, op: Op, args: &[Value], rooms: impl IntoIterator<Item = Room>) -> Values {
         let (id, result) = (self.function.insts.len() as InstId, Value(self.function.value_count() as u32));
-        let values: Values =
-            rooms.into_iter().map(|room| self.function.add_value(Definition::Result(id), room)).collect();
+        let mut values = Values::new();
+        rooms.into_iter().for_each(|room| values.push(self.function.add_value(Definition::Result(id), room)));
         let effect = if self.is_strict && op.uses_float_state() { Effect::Acts } else { op.effect() };
         let (block, source, results) = (self.block, self.source, values.len() as u32);
         self.function.insts.push(Inst { op, args: SmallVec::from_slice(args), result, results, effect, block, source });

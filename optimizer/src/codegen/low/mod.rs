@@ -109,7 +109,7 @@ impl Pooled {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Inst {
     pub(crate) op: Op,
     pub(crate) args: Values,
@@ -120,6 +120,12 @@ pub(crate) struct Inst {
     pub(crate) block: BlockId,
     /// `None` for the function's entry code.
     pub(crate) source: Option<ir::Inst>,
+}
+
+impl Clone for Inst {
+    fn clone(&self) -> Self {
+        Self { args: Values::from_slice(&self.args), ..*self }
+    }
 }
 
 impl Inst {
@@ -178,6 +184,13 @@ pub(crate) struct Block {
     pub(crate) is_cold: bool,
     /// The successor's code is repeated in place of the jump to it.
     pub(crate) copies_successor: bool,
+}
+
+impl Block {
+    /// Several times as fast as `clone`, which a `SmallVec` does one by one.
+    pub(crate) fn copy_of_insts(&self) -> Insts {
+        Insts::from_slice(&self.insts)
+    }
 }
 
 /// Values that pass in fixed registers, at a call, a return or an entry.

@@ -2,7 +2,6 @@
 
 use ir_syntax::ir;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::codegen::low::{BlockId, Definition, Function, Graph, Value};
 use crate::codegen::machine::{Code, Instruction, Operand, Role, span};
@@ -34,10 +33,15 @@ fn needs_instance(low: &Function, operand: Operand) -> bool {
 }
 
 /// Lines the blocks up, and adds the instructions that make constants.
-pub(super) fn assemble(low: &mut Function, graph: &Graph, bodies: Vec<Vec<Instruction>>, operands: &[Operand]) -> Code {
+pub(super) fn assemble<'a>(
+    low: &mut Function,
+    graph: &Graph,
+    body: impl Fn(BlockId) -> &'a [Instruction],
+    operands: &[Operand],
+) -> Code {
     let current = |low: &Function, operand: &Operand| Operand { value: low.current(operand.value), ..*operand };
     let mut code = Code { order: allocation_order(low), blocks: vec![0..0; low.blocks.len()], ..Code::default() };
-    code.instructions.reserve(bodies.iter().map(Vec::len).sum::<usize>() * 9 / 8);
+    code.instructions.reserve(code.order.iter().map(|&block| body(block).len()).sum::<usize>() * 9 / 8);
     code.operands.reserve(operands.len() * 9 / 8);
     let mut instances = Instances::default();
     for &block in &code.order {
@@ -45,9 +49,9 @@ pub(super) fn assemble(low: &mut Function, graph: &Graph, bodies: Vec<Vec<Instru
         let home = graph
             .before_loops(block)
             .fold(block, |best, before| if frequency(before) < frequency(best) / 2.0 { before } else { best });
-        for operand in bodies[block]
+        for operand in body(block)
             .iter()
-            .filter(|_| home != block)
+            .take_while(|_| home != block)
             .flat_map(|instruction| &operands[span(&instruction.operands)])
         {
             let operand = current(low, operand);
@@ -61,16 +65,17 @@ pub(super) fn assemble(low: &mut Function, graph: &Graph, bodies: Vec<Vec<Instru
             }
         }
     }
+    let mut own = Vec::new();
     for block in code.order.clone() {
         let (start, key) = (code.instructions.len() as u32, block + low.blocks.len());
-        for (position, instruction) in bodies[block].iter().enumerate() {
-            if position + 1 == bodies[block].len() {
+        for (position, instruction) in body(block).iter().enumerate() {
+            if position + 1 == body(block).len() {
                 for instance in instances.hoisted.remove(&block).unwrap_or_default() {
                     make_instance(&mut code, low, instance, instruction.source);
                 }
             }
-            let mut own: SmallVec<[Operand; 8]> =
-                operands[span(&instruction.operands)].iter().map(|it| current(low, it)).collect();
+            own.clear();
+            own.extend(operands[span(&instruction.operands)].iter().map(|it| current(low, it)));
             for operand in &mut own {
                 if needs_instance(low, *operand) {
                     let constant = operand.value;

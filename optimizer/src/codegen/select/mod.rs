@@ -6,6 +6,10 @@
 mod instances;
 mod matching;
 
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
 use super::combine::{Combined, count_uses};
 use super::low::{BlockId, Callee, Constant, Definition, Effect, Exit, Function, Inst, Op, Value};
 use super::machine::{Action, Address, Arg, Base, Code, Condition, Instruction, Line, Operand, Register, Role, span};
@@ -58,7 +62,8 @@ pub(crate) fn select<I: Isa>(isa: &I, low: &mut Function, combined: &Combined) -
     let uses = count_uses(low, graph);
     let has_wide_values = (0..).zip(&uses).any(|(value, &count)| count > 0 && low.room(Value(value)) == Room::Wide);
     let facts = Facts { uses, widths: combined.widths.clone(), epochs, has_wide_values };
-    let (mut conditions, mut bodies) = (vec![None; low.blocks.len()], vec![Vec::new(); low.blocks.len()]);
+    let (mut conditions, mut bodies) = (vec![None; low.blocks.len()], vec![0..0; low.blocks.len()]);
+    let mut selected = Vec::with_capacity(low.insts.len() + 2 * graph.order.len());
     let (demanded, (open, made)) = (vec![None; low.value_count()], Default::default());
     let (operands, lines) = (Vec::with_capacity(3 * low.insts.len()), Vec::with_capacity(low.insts.len()));
     let mut selection =
@@ -66,10 +71,15 @@ pub(crate) fn select<I: Isa>(isa: &I, low: &mut Function, combined: &Combined) -
     for &block in graph.order.iter().rev() {
         (selection.block, selection.epoch) = (block, exit_epochs[block]);
         conditions[block] = selection.exit();
-        bodies[block] = selection.body();
+        bodies[block] = selection.body(&mut selected);
     }
     let Selection { low, operands, lines, labels, .. } = selection;
-    Selected { code: instances::assemble(low, graph, bodies, &operands), lines, conditions, labels }
+    Selected {
+        code: instances::assemble(low, graph, |block| &selected[bodies[block].clone()], &operands),
+        lines,
+        conditions,
+        labels,
+    }
 }
 
 impl<I: Isa> Selection<'_, I> {
@@ -78,7 +88,7 @@ impl<I: Isa> Selection<'_, I> {
         self.open.source = block.source;
         let mut condition = None;
         if let Exit::Jump = block.exit {
-            let pairs: Vec<_> =
+            let pairs: SmallVec<[_; 8]> =
                 block.args.iter().copied().zip(self.low.blocks[block.successors[0]].params.iter().copied()).collect();
             for (arg, param) in pairs {
                 self.operand(arg, Role::Source, Size::Wide);
@@ -96,14 +106,15 @@ impl<I: Isa> Selection<'_, I> {
         condition
     }
 
-    /// The block's instructions, of which the exit's have been made.
-    fn body(&mut self) -> Vec<Instruction> {
-        let mut reversed = Vec::with_capacity(self.low.blocks[self.block].insts.len() + 2);
-        reversed.extend(self.made.drain(..).rev());
+    /// Adds the block's instructions, of which the exit's have been made, and gives their place.
+    fn body(&mut self, all: &mut Vec<Instruction>) -> Range<usize> {
+        let start = all.len();
+        all.extend(self.made.drain(..).rev());
         let mut arrives = false;
-        for id in self.low.blocks[self.block].insts.clone().into_iter().rev() {
-            let inst = self.low.inst(id).clone();
+        for id in self.low.blocks[self.block].copy_of_insts().into_iter().rev() {
+            let inst = self.low.inst(id);
             if inst.effect == Effect::Acts || inst.results().any(|result| self.is_used(result)) {
+                let inst = inst.clone();
                 (self.epoch, self.open.source) = (self.facts.epochs[id as usize], inst.source);
                 arrives = matches!(inst.op, Op::Arrive(_));
                 if let Op::Arrive(transfer) = inst.op {
@@ -112,14 +123,14 @@ impl<I: Isa> Selection<'_, I> {
                 } else {
                     I::select(self, &inst);
                 }
-                reversed.extend(self.made.drain(..).rev());
+                all.extend(self.made.drain(..).rev());
             }
         }
         if !arrives {
-            reversed.push(Instruction::default());
+            all.push(Instruction::default());
         }
-        reversed.reverse();
-        reversed
+        all[start..].reverse();
+        start..all.len()
     }
 
     pub(crate) fn is_used(&self, value: Value) -> bool {

@@ -70,18 +70,17 @@ pub(crate) fn instruction(
     let (row, is_intel) = (opcode.row(), names.syntax == Syntax::Intel);
     text.push('\t');
     let start = text.len();
-    text.push_str(if variant == Variant::Locked {
-        "lock "
+    if variant == Variant::Locked {
+        text.push_str("lock ");
     } else if has_avx && row.unit != Unit::General {
-        "v"
-    } else {
-        ""
-    });
-    text.extend(match row.suffix {
+        text.push('v');
+    }
+    let parts = match row.suffix {
         Suffix::Special => special(opcode, args, is_intel),
         Suffix::Sized if !is_intel => [row.name, letter(args.first().and_then(|arg| arg.size())), ""],
         _ => [row.name, variant.suffix()[0], variant.suffix()[1]],
-    });
+    };
+    text.extend(parts.into_iter().filter(|part| !part.is_empty()));
     for position in 0..args.len() {
         let arg = args[if is_intel { position } else { args.len() - 1 - position }];
         if position > 0 {
@@ -93,8 +92,14 @@ pub(crate) fn instruction(
             text.push('*');
         }
         match arg {
-            Arg::Real(register, size) => text.extend([if is_intel { "" } else { "%" }, name(register, size)]),
-            Arg::Immediate(value) => _ = write!(text, "{}{value}", if is_intel { "" } else { "$" }),
+            Arg::Real(register, size) => {
+                text.extend((!is_intel).then_some('%'));
+                text.push_str(name(register, size));
+            }
+            Arg::Immediate(value) => {
+                text.extend((!is_intel).then_some('$'));
+                text.push_str(itoa::Buffer::new().format(value));
+            }
             Arg::Memory(address, size) => memory(text, address, size, names),
             Arg::Label(label) => names.write_label(text, "t", label),
             Arg::Block(id) => names.write_block(text, id),
@@ -150,7 +155,8 @@ fn memory(text: &mut String, Address { base, index, offset }: Address, size: Opt
     } else {
         anchor(text);
         if offset != 0 {
-            _ = if register.is_some() { write!(text, "{offset}") } else { write!(text, "{offset:+}") };
+            text.extend((register.is_none() && offset > 0).then_some('+'));
+            text.push_str(itoa::Buffer::new().format(offset));
         }
         text.extend(["(%", register.unwrap_or("rip")]);
         if let Some((index, scale)) = index {
