@@ -158,7 +158,7 @@ fn program(seed: u64) -> String {
     let mut generator =
         Generator { rng: Rng::with_seed(seed), text: PRELUDE.into(), bases: Vec::new(), counters: Vec::new() };
     (0..FUNCTIONS).for_each(|number| generator.function(number));
-    generator.line("define i32 @main() {".into());
+    generator.line("define i32 @main() {");
     for number in 0..FUNCTIONS {
         let arguments =
             ["ptr @g, ptr @g, i1 true, i32 4", "ptr @h, ptr @g, i1 false, i32 0", "ptr @h, ptr @h, i1 false, i32 2"];

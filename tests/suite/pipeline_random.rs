@@ -159,9 +159,9 @@ pub(crate) fn program(seed: u64) -> String {
     generator.text += "\ndefine i32 @main() {\n";
     for number in 0..FUNCTIONS {
         for (x, y) in [(0, 1), (-1, 7), (14, 2), (i32::MAX, i32::MIN)] {
-            generator.line(&format!("call void @f{number}(i32 {x}, i32 {y})"));
+            generator.line(format!("call void @f{number}(i32 {x}, i32 {y})"));
         }
-        generator.line(&format!("call void @report(i32 {number})"));
+        generator.line(format!("call void @report(i32 {number})"));
     }
     generator.text + "  ret i32 0\n}\n"
 }

@@ -30,7 +30,7 @@ pub use data_layout::{Align, DataLayout};
 pub use flags::Flags;
 pub use float::FloatKind;
 pub(crate) use float::with_float_format;
-pub(crate) use function::{BlockData, Identity, InstData, Slots};
+pub(crate) use function::{BlockData, Identity, InstData, Slots, Spans};
 pub use function::{Function, Origin, Param, PhiEntry};
 pub use global::{
     Comdat, ComdatKind, DllStorage, Global, GlobalKind, Linkage, Signature, ThreadLocal, UnnamedAddr, Variable,

@@ -3,7 +3,9 @@
 use super::input::At;
 use super::literals::{Form, Literal};
 use super::state::State;
-use crate::ir::{Block, BlockData, Flags, Function, Global, Identity, InstData, Name, Op, Origin, Param, Type, Value};
+use crate::ir::{
+    Block, BlockData, Flags, Function, Global, Identity, InstData, Name, Op, Origin, Param, Spans, Type, Value,
+};
 use crate::item::without_slack;
 use crate::lex::Token;
 use crate::resolve::locals::{Locals, PendingUse};
@@ -207,7 +209,7 @@ impl State {
         }
         let OpenFunction { mut function, locals, .. } = open;
         (function.operands, function.attachments) = (self.body.operands.clone(), self.body.attachments.clone());
-        (function.operand_spans, function.body_span) = (self.body.spans[..].into(), body_span);
+        (function.operand_spans, function.body_span) = (Spans::new(&self.body.spans), body_span);
         function.header.span = function.header.span.to(body_span);
         function.insts = without_slack(function.insts.into()).into();
         function.blocks = without_slack(function.blocks.into()).into();

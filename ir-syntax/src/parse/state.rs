@@ -95,6 +95,7 @@ impl State {
         self.item.nodes = without_slack(self.item.nodes);
         self.item.mentions = without_slack(self.item.mentions);
         self.item.node_mentions = without_slack(self.item.node_mentions);
+        self.item.constructs = without_slack(self.item.constructs);
         self.item.node_classes = without_slack(self.item.node_classes);
         self.item
     }

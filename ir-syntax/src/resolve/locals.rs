@@ -123,7 +123,7 @@ impl Locals {
             if !self.is_trusted(pending.name) {
                 continue;
             }
-            let span = function.operand_spans[pending.slot as usize];
+            let span = function.operand_spans.get(pending.slot as usize).expect("a parsed operand has a span");
             let suggest = reported.len() < SUGGESTIONS;
             match reported.entry((pending.name, found.map(|_| pending.ty))) {
                 Entry::Occupied(first) if diagnostics[*first.get()].related.len() >= RELATED_USES => {}

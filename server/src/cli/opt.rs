@@ -2,6 +2,7 @@
 
 use super::prove::Effort;
 use super::prove_each::{Auditor, Stride};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -16,8 +17,8 @@ use optimizer::target::Cpu;
 use super::remarks::Filter;
 use super::{Failure, Input, Outcome, complain, say};
 use crate::config::Llvm;
-use crate::host::files;
 use crate::host::llvm::Tool;
+use crate::host::{files, memory};
 use crate::ide::passes::remark_kind;
 use crate::job::{Job, PREFIX};
 use crate::lines::Lines;
@@ -79,11 +80,14 @@ enum Stage {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Outcome {
+    // Each step copies the functions that it changes.
+    memory::reuse_large_blocks();
     let stages = stages(arguments)?;
     let (config, never) = (arguments.input.config(&arguments.llvm)?, AtomicBool::new(false));
-    let mut snapshot = arguments.input.load_valid(&config)?;
+    // The process is about to end, and freeing a large module takes a while.
+    let mut snapshot = ManuallyDrop::new(arguments.input.load_valid(&config)?);
     if let Some(path) = &arguments.profile {
-        snapshot = with_weights(arguments, path, &snapshot)?;
+        *snapshot = with_weights(arguments, path, &snapshot)?;
     }
     let mut auditor = Auditor { effort: &arguments.effort, config: &config, counts: Default::default() };
     for stage in &stages {
@@ -103,13 +107,11 @@ pub(super) fn run(arguments: &Arguments) -> Outcome {
                 run_llvm(arguments, &opt, pipeline, &snapshot, module, only)?
             }
         };
-        // The process is about to end, and freeing a large module takes a while.
-        std::mem::forget(std::mem::replace(&mut snapshot, result));
+        snapshot = ManuallyDrop::new(result);
     }
     if arguments.prove_each {
         auditor.sum_up();
     }
-    let snapshot = std::mem::ManuallyDrop::new(snapshot);
     Ok(files::write_derived(&arguments.input.file, arguments.output.as_deref(), snapshot.chunks(snapshot.span()))?)
 }
 

@@ -38,3 +38,9 @@ unsafe impl GlobalAlloc for Allocator {
         unsafe { MiMalloc.dealloc(old, layout) }
     }
 }
+
+/// The allocator gives a block of 32 MiB back as soon as it is free. This has it wait a moment, as for smaller ones.
+pub(crate) fn reuse_large_blocks() {
+    const TERABYTE_IN_KIB: std::ffi::c_long = 1 << 30;
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, TERABYTE_IN_KIB);
+}

@@ -2,7 +2,7 @@
 
 pub(crate) mod files;
 pub(crate) mod llvm;
-mod memory;
+pub(crate) mod memory;
 pub(crate) mod prover;
 pub(crate) mod settings;
 pub(crate) mod signals;

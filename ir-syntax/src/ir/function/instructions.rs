@@ -54,7 +54,7 @@ impl Function {
     #[inline]
     pub fn operand_span(&self, inst: Inst, index: usize) -> Span {
         let slot = self.insts[inst].operands.start as usize + index;
-        self.operand_spans.get(slot).copied().unwrap_or(self.span(inst))
+        self.operand_spans.get(slot).unwrap_or(self.span(inst))
     }
 
     /// Its `!dbg`, `!tbaa` and the like.

@@ -3,6 +3,7 @@
 mod instructions;
 mod order;
 mod records;
+mod spans;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use cranelift_entity::packed_option::PackedOption;
 pub use self::instructions::PhiEntry;
 pub use self::records::Origin;
 pub(crate) use self::records::{BlockData, Identity, InstData, Slots};
+pub(crate) use self::spans::Spans;
 use super::{Attachment, Block, Constant, Context, Global, Inst, Name, Signature, Type, Value};
 use crate::Span;
 
@@ -37,7 +39,7 @@ pub struct Function {
     pub(crate) last_block: PackedOption<Block>,
     pub(crate) operands: Vec<Value>,
     /// Parallel to the start of `operands`: where the parsed ones are written.
-    pub(crate) operand_spans: Arc<[Span]>,
+    pub(crate) operand_spans: Spans,
     pub(crate) attachments: Vec<Attachment>,
     /// From the opening brace to the closing one.
     pub(crate) body_span: Span,
@@ -86,7 +88,7 @@ impl Function {
             first_block: None.into(),
             last_block: None.into(),
             operands: Vec::new(),
-            operand_spans: Arc::default(),
+            operand_spans: Spans::Packed(Arc::default()),
             attachments: Vec::new(),
             body_span: Span::default(),
             use_list_orders: Vec::new(),

@@ -3,7 +3,7 @@
 use ir_syntax::ir::{self, AttributeKind, CallingConvention, Function, Type};
 use ir_syntax::meaning::Intrinsic;
 
-use super::{Lowering, memory, passing, stack, tail_calls, vectors};
+use super::{Lowering, memory, passing, stack, vectors};
 use crate::codegen::abi::{Arguments, Convention, Location, Passing, ResultPlace};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Area, Exit, Inst, Op, Transfer, Value, Values};
@@ -11,6 +11,7 @@ use crate::codegen::registers::{Class, Reg, RegSet, Room, Size};
 use crate::codegen::requests::{FramePointer, Requests};
 use crate::codegen::target::Processor;
 use crate::codegen::unit::{Signing, Unit};
+use crate::semantics::calls::is_must_tail;
 
 /// What the code of a function needs to know about the function itself.
 pub(crate) struct Own {
@@ -120,7 +121,7 @@ pub(crate) fn receive_params(cx: &mut Lowering<'_>) -> Result<()> {
     }
     let (in_registers, is_variadic) = (fixed.len(), cx.context.function_parts(header.value_type).2);
     let starts_list = is_variadic && function.all_insts().any(|inst| function.calls(inst, Intrinsic::VaStart));
-    let forwards = is_variadic && function.all_insts().any(|inst| tail_calls::must_be_tail_call(cx, inst));
+    let forwards = is_variadic && function.all_insts().any(|inst| is_must_tail(function, inst));
     if starts_list || forwards {
         fixed.extend(convention.int_arguments[named.ints..].iter().map(|&register| (register, Room::Int)));
         let floats = convention.float_arguments[named.floats..].iter().filter(|_| !cx.own.requests.forbids_floats);

@@ -10,11 +10,7 @@ use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{Area, Exit};
 use crate::codegen::requests;
 use crate::layout::Tail;
-use crate::semantics::calls::is_note;
-
-pub(crate) fn must_be_tail_call(cx: &Lowering<'_>, inst: ir::Inst) -> bool {
-    cx.function.call_info(inst).is_some_and(|info| info.tail == Some(TailKind::MustTail))
-}
+use crate::semantics::calls::{is_must_tail, is_note};
 
 /// The `ret` that follows an instruction with nothing in between.
 fn following_return(cx: &Lowering<'_>, inst: ir::Inst) -> Option<ir::Inst> {
@@ -39,7 +35,7 @@ pub(crate) fn is_tail_call(cx: &Lowering<'_>, inst: ir::Inst) -> Result<bool> {
     if function.called_intrinsic(inst).is_some() || assembly::of_call(cx, inst).is_some() {
         return Ok(false);
     }
-    if must_be_tail_call(cx, inst) {
+    if is_must_tail(function, inst) {
         return Ok(true);
     }
     let is_allowed = own.requests.allows_tail_calls && own.result_address.is_none() && own.error_slot.is_none();
@@ -94,7 +90,7 @@ pub(crate) fn tail_call(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<()> {
     if let (None, Some(address)) = (result_places(cx, site.convention, cx.function.ty(inst))?, cx.own.result_address) {
         site.arguments.insert(0, (cx.single(Type::PTR, address), hidden_result(site.convention)));
     }
-    let forwarded = if must_be_tail_call(cx, inst) { cx.own.forwarded.clone() } else { Vec::new() };
+    let forwarded = if is_must_tail(cx.function, inst) { cx.own.forwarded.clone() } else { Vec::new() };
     let (mut transfer, args) = place_arguments(cx, &site, Area::Incoming, &forwarded)?;
     transfer.arguments.extend(site.pointer.map(|_| site.convention.tail_callee));
     let transfer = cx.code.transfer(transfer);
