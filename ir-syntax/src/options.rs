@@ -9,7 +9,7 @@ pub struct Options {
     /// Also warn about valid IR that was probably not meant.
     pub lints: bool,
     /// In a compiler's output, spend no time on the warnings that are [normal there](crate::Code::is_normal_for_compilers).
-    /// Some may still be given, and all are in a function that has an `irlsp:` comment.
+    /// Some may still be given. A function with an `irlsp:` comment gets them all.
     pub trusts_compilers: bool,
     pub reading: Reading,
     /// For a snapshot that will see few edits: it reads faster and in less memory, but edits free none of its text.

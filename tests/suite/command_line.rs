@@ -5,7 +5,6 @@ use harness::{Scratch, irlsp};
 const COLLATZ: &str = include_str!("../../examples/collatz.ll");
 const MISTAKES: &str = include_str!("../../examples/mistakes.ll");
 
-#[track_caller]
 #[test]
 fn check_lists_every_error_at_its_place() {
     let finished = irlsp(["--format", "short", "--check", "-"], MISTAKES);

@@ -16,7 +16,6 @@ fn main_with(body: &str) -> String {
     format!("define i32 @main() {{\n{body}\n  ret i32 0\n}}\n")
 }
 
-#[track_caller]
 #[test]
 fn each_explained_example_stops_with_its_code() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");

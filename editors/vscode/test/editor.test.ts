@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, beforeEach, test } from "node:test";
-import { Workbench } from "./workbench";
+import { eventually, Workbench } from "./workbench";
 
 const GONE = { state: "detached" } as const;
 const NATIVE = "Native code";
@@ -136,6 +136,8 @@ test("a crash or a stall of LLVM clears the view, and holds up nothing", async (
   }
   await code.picker.fill("llvm:sroa");
   await code.line("after.ll", "add i32 %x, 1234").waitFor();
+  await code.page.keyboard.press("Escape");
+  await code.editor("after.ll").waitFor(GONE);
 });
 
 test("a pass is found by LLVM's name, shown as a diff, applied, and undone in one step", async () => {
@@ -189,7 +191,9 @@ test("a file that names no target is shown for another", async (context) => {
       .locator("span span", { hasText: token })
       .first()
       .evaluate((span) => getComputedStyle(span).color);
-  assert.notEqual(await colour("#1234", "#1234"), await colour("AArch64 macOS", "AArch64"));
+  await eventually(async () => {
+    assert.notEqual(await colour("#1234", "#1234"), await colour("AArch64 macOS", "AArch64"));
+  });
   await code.run("irlsp: Choose Target for Preview…");
   await code.row("x86-64 Linux").click();
   await code.line(NATIVE, "$1234").waitFor();
@@ -198,9 +202,7 @@ test("a file that names no target is shown for another", async (context) => {
 test("the whole module is optimized from the source actions", async () => {
   await code.open("scale.ll", 3);
   await code.line("scale.ll", "#1").waitFor();
-  await code.run("Source Action...");
-  await code.page.locator(".action-widget", { hasText: "Optimize module (-O2)" }).waitFor();
-  await code.page.keyboard.press("Enter");
+  await code.act("Source Action...", "Optimize module (-O2)");
   await code.line("scale.ll", "alloca").waitFor(GONE);
   await code.page.keyboard.press("Control+z");
   await code.line("scale.ll", "alloca").waitFor();

@@ -32,8 +32,7 @@ test("two files are compared through their names and their order of blocks", asy
   assert.equal(await code.line("after.ll", "@main").count(), 0);
   await code.reset();
 
-  code.configure({ "irlsp.compare.ignore": ["flags"] });
-  await code.open("bad.ll", 1);
+  await code.openConfigured("bad.ll", 1, { "irlsp.compare.ignore": ["flags"] }, "workspace");
   await code.run("irlsp: Compare IR…");
   await code.row("good.ll").click();
   await code.line("after.ll", "%sum = add nsw i32 %x, 1").waitFor();

@@ -83,8 +83,7 @@ test("a pass's diff gets its verdict, and a wrong result of LLVM's a warning", a
   context.after(() => {
     code.configureUser({});
   });
-  code.configureUser({ "irlsp.llvm.directory": code.path("faulty") });
-  await code.open("scale.ll", 3);
+  await code.openConfigured("scale.ll", 3, { "irlsp.llvm.directory": code.path("faulty") }, "user");
   await code.run("irlsp: Apply Pass…");
   await code.row("mem2reg").waitFor();
   await code.picker.fill("ssa");

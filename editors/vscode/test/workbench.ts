@@ -6,6 +6,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
 
 const WINDOW = { width: 1280, height: 780 };
@@ -36,6 +37,20 @@ const QUIET_SETTINGS = {
 /** Matches text in an editor, where spaces are no-break spaces. */
 function spaced(text: string): RegExp {
   return new RegExp(text.replace(/[^\w ]/g, "\\$&").replaceAll(" ", "\\s+"));
+}
+
+/** For what the editor gives no sign of: tries until it works, and allows each try more time than the last. */
+export async function eventually(attempt: (timeout: number) => Promise<void>): Promise<void> {
+  const deadline = Date.now() + TIMEOUT_MS;
+  for (let tries = 1; ; tries++) {
+    try {
+      await attempt(2000 * tries);
+      return;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await setTimeout(100);
+    }
+  }
 }
 
 export class Workbench {
@@ -116,6 +131,15 @@ export class Workbench {
     this.write("../data/Machine/settings.json", JSON.stringify(settings));
   }
 
+  /** Opens a file, changes settings, and waits until they apply. The file's hints go, as the sign of that. */
+  async openConfigured(file: string, line: number, settings: object, whose: "user" | "workspace"): Promise<void> {
+    await this.open(file, line);
+    const hint = this.line(file, ": #");
+    await hint.waitFor();
+    this[whose === "user" ? "configureUser" : "configure"]({ ...settings, "irlsp.hints.emitOrder": false });
+    await hint.waitFor({ state: "detached" });
+  }
+
   /** The absolute path of one that is relative to the opened folder. */
   path(file: string): string {
     return join(this.home, "project", file);
@@ -159,16 +183,15 @@ export class Workbench {
 
   async run(command: string): Promise<void> {
     // An open palette keeps its list, and some commands appear only once the server has told the document's kind.
-    for (let tries = 1; ; tries++) {
+    await eventually(async (timeout) => {
       await this.quickOpen(`>${command}`);
-      try {
-        await this.row(command).waitFor({ timeout: 2000 });
-        break;
-      } catch (error) {
-        if (tries * 2000 >= TIMEOUT_MS) throw error;
-        await this.page.keyboard.press("Escape");
-      }
-    }
+      await this.row(command)
+        .waitFor({ timeout })
+        .catch(async (error: unknown) => {
+          await this.page.keyboard.press("Escape");
+          throw error;
+        });
+    });
     await this.row(command).click();
   }
 

@@ -219,7 +219,11 @@ impl Editor {
         let mut slots = self.function.insts[inst].operands;
         let mut first_unlinked = slots.len as usize;
         let len = slots.len + more.len() as u32;
-        if len > self.room[inst].max(slots.len) {
+        let ends_pool = (slots.start + self.room[inst]) as usize == self.function.operands.len();
+        if len > self.room[inst] && self.room[inst] > 0 && ends_pool {
+            self.function.operands.resize((slots.start + len) as usize, Metadata::NULL.into());
+            self.room[inst] = len;
+        } else if len > self.room[inst].max(slots.len) {
             slots.range().for_each(|slot| self.uses.unlink(&self.function, inst, slot));
             let (pool, room) = (&mut self.function.operands, len.max(2 * slots.len));
             let start = pool.len();

@@ -92,8 +92,8 @@ impl Tokens {
         let Self { mut kinds, mut spans, .. } = self;
         kinds.clear();
         spans.clear();
-        kinds.reserve(text.len() / 5);
-        spans.reserve(text.len() / 5);
+        kinds.reserve(text.len() / 3);
+        spans.reserve(text.len() / 3);
         let (mut lexer, mut first_block_comment) = (Lexer::with_unclosed(text, unclosed), None);
         while let Some((token, span)) = lexer.advance() {
             match (token, &mut kinds[..]) {

@@ -92,7 +92,7 @@ impl State {
         let blocks = count(kinds, |kind| kind == Token::Label) + 1;
         let mut locals = Locals::with_capacity(count(kinds, |kind| kind == Token::LocalDef) + blocks + params.len());
         self.body.clear();
-        self.body.reserve(insts);
+        self.body.reserve(insts + count(kinds, |kind| kind == Token::Local));
         let params = (0..).zip(params).map(|(index, &(name, ty, span))| Param {
             name: locals.define(name, Value::Param(index), span),
             ty,

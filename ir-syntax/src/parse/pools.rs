@@ -31,11 +31,10 @@ impl Body {
         self.end_statement();
     }
 
-    /// Room for the operands of so many instructions, as a rule.
-    pub(super) fn reserve(&mut self, insts: usize) {
-        self.operands.reserve(2 * insts);
-        self.spans.reserve(2 * insts);
-        self.pending.reserve(2 * insts);
+    pub(super) fn reserve(&mut self, operands: usize) {
+        self.operands.reserve(operands);
+        self.spans.reserve(operands);
+        self.pending.reserve(operands);
     }
 
     pub(super) fn current_operands(&self) -> &[Value] {

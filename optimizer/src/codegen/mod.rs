@@ -124,7 +124,7 @@ fn assemble_for<I: Isa>(
         let style = Style { syntax: options.syntax, ordinal: Some(ordinal) };
         Some((ordinal, driver::compile::<I>(&unit, functions[ordinal], options.cpu, style, &never).transpose()?))
     };
-    // Then no thread ends alone on a large one.
+    // The largest go first, so that no thread ends alone on one.
     let mut largest_first = Vec::from_iter(0..functions.len());
     largest_first.sort_by_key(|&ordinal| Reverse(functions[ordinal].inst_capacity()));
     let (code, data) = rayon::join(

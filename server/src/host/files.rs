@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use ir_syntax::MAX_TEXT_LEN;
-use rayon::prelude::*;
+
+use super::memory;
 
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 
@@ -71,9 +72,7 @@ pub(crate) fn read_ir(path: &Path) -> Result<Vec<u8>, String> {
             if len >= limit {
                 return Err(io::Error::other("it is 2 GiB or longer, which is more than irlsp takes"));
             }
-            // Most of the time goes into the first touch of each page, which all threads can share.
-            rayon::iter::repeat_n(0, len as usize).with_min_len(1 << 20).collect_into_vec(&mut text);
-            text.clear();
+            text = memory::ready_buffer(len as usize);
             file.take(limit).read_to_end(&mut text)?;
         }
         Ok(text)

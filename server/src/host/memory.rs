@@ -1,9 +1,12 @@
-//! The allocator, and what happens when it has nothing left.
+//! The allocator, how large blocks are had from it, and what happens when it has nothing left.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
 
 use mimalloc::MiMalloc;
+use rayon::prelude::*;
+
+use super::threads::LARGE_BYTES;
 
 /// Parsing on several threads makes many small allocations, which the system's allocator is slow at.
 struct Allocator;
@@ -43,4 +46,13 @@ unsafe impl GlobalAlloc for Allocator {
 pub(crate) fn reuse_large_blocks() {
     const TERABYTE_IN_KIB: std::ffi::c_long = 1 << 30;
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, TERABYTE_IN_KIB);
+}
+
+/// An empty buffer. Most of the time of filling a new one goes into the first touch of each page, which threads can share.
+pub(crate) fn ready_buffer(capacity: usize) -> Vec<u8> {
+    const PAGE_BYTES: usize = 4096;
+    let mut buffer = Vec::with_capacity(capacity);
+    let pages = buffer.spare_capacity_mut().par_chunks_mut(PAGE_BYTES);
+    pages.with_min_len(LARGE_BYTES as usize / PAGE_BYTES).for_each(|page| _ = page[0].write(0));
+    buffer
 }

@@ -47,8 +47,10 @@ impl<T> Catalog<T> {
 
 /// The file as an editor would show it.
 pub(crate) fn read(path: &Path, options: Options) -> Result<Snapshot, String> {
-    let text = String::from_utf8_lossy(&files::read_ir(path)?).into_owned();
-    Ok(as_long_work(|| Snapshot::parse(text, options)))
+    as_long_work(|| {
+        let text = String::from_utf8_lossy(&files::read_ir(path)?).into_owned();
+        Ok(Snapshot::parse(text, options))
+    })
 }
 
 /// Reads a file for one question, and gives its memory back.

@@ -53,8 +53,8 @@ impl Default for Context {
             serial: AtomicU32::new(0),
         };
         // The handles that are constants in the code take the first indices.
-        for text in Symbol::KNOWN {
-            context.symbol(text);
+        for (index, text) in (0..).zip(Symbol::KNOWN) {
+            assert_eq!(context.symbol(text), Symbol(index), "a known text must not end in a digit");
         }
         for kind in Type::known_kinds() {
             context.ty(kind);

@@ -43,12 +43,12 @@ impl Symbols {
     #[inline]
     pub(super) fn intern(&self, text: &[u8], part: Range<usize>) -> Symbol {
         let last = text[part.clone()].iter().rev().take(MOST_DIGITS).take_while(|byte| byte.is_ascii_digit());
-        let (end, digits) =
-            last.fold((part.end, 0), |(end, digits), byte| (end - 1, BASE * digits + u32::from(byte - b'0') + 1));
-        if digits > 0 {
+        let (end, suffix) =
+            last.fold((part.end, 0), |(end, suffix), byte| (end - 1, BASE * suffix + u32::from(byte - b'0') + 1));
+        if suffix > 0 {
             let stem = intern(&self.stems, text, part.start..end);
             if stem < 1 << STEM_BITS {
-                return Symbol(NUMBERED | digits << STEM_BITS | stem);
+                return Symbol(NUMBERED | suffix << STEM_BITS | stem);
             }
         }
         Symbol(intern(&self.texts, text, part))
@@ -62,11 +62,11 @@ impl Symbols {
     fn spell(&self, bits: u32) -> u32 {
         // No text packs to this: its length would be 255.
         self.texts.intern_packed(Packed(!u128::from(bits)), || {
-            let (mut text, mut digits) =
+            let (mut text, mut suffix) =
                 (self.stems.get(bits % (1 << STEM_BITS)).clone(), (bits - NUMBERED) >> STEM_BITS);
-            while digits > 0 {
-                text.push(b'0' + (digits % BASE - 1) as u8);
-                digits /= BASE;
+            while suffix > 0 {
+                text.push(b'0' + (suffix % BASE - 1) as u8);
+                suffix /= BASE;
             }
             text
         })

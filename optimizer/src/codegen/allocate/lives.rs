@@ -39,7 +39,7 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
         .for_each(|&id| low.blocks[id].params.iter().for_each(|param| homes[param.index()] = layout.numbers[id]));
     let mut budget = FREE_VISITS + VISITS_PER_INSTRUCTION * code.instructions.len();
     let (mut is_live_in, mut is_live_out) = (vec![u32::MAX; layout.blocks.len()], vec![u32::MAX; layout.blocks.len()]);
-    let (mut found, mut pending, mut left) = (Vec::<Range>::new(), Vec::<usize>::new(), Vec::<usize>::new());
+    let (mut found, mut pending, mut live_out) = (Vec::<Range>::new(), Vec::<usize>::new(), Vec::<usize>::new());
     for value in (0..count as u32).filter(|&value| low.constant(Value(value)).is_none()) {
         let (index, own) = (value as usize, &all[starts[value as usize] as usize..starts[value as usize + 1] as usize]);
         let Some(&(written, _)) = own.iter().find(|occurrence| occurrence.1) else { continue };
@@ -78,7 +78,7 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
             budget = budget.saturating_sub(layout.blocks[block].predecessors.len());
             for from in layout.blocks[block].predecessors.iter().map(|&from| from as usize) {
                 if std::mem::replace(&mut is_live_out[from], value) != value {
-                    left.push(from);
+                    live_out.push(from);
                     pending.extend(
                         (from != home && std::mem::replace(&mut is_live_in[from], value) != value).then_some(from),
                     );
@@ -87,7 +87,8 @@ pub(crate) fn find(low: &Function, code: &mut Code, layout: &Layout) -> Lives {
         }
         // A run of blocks gives one range, since few are sooner sorted.
         let continues = |block: usize| block != home && is_live_out.get(block) == Some(&value);
-        for first in left.drain(..).filter(|&block| block == 0 || block == home || is_live_out[block - 1] != value) {
+        for first in live_out.drain(..).filter(|&block| block == 0 || block == home || is_live_out[block - 1] != value)
+        {
             let last = first + (first + 1..).take_while(|&block| continues(block)).count();
             found.push(Range::new(start_in(first), layout.blocks[last].points.end));
         }
