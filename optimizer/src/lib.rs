@@ -61,6 +61,7 @@ pub mod pipeline;
 pub mod profile;
 pub mod prove;
 pub mod run;
+mod schedule;
 mod semantics;
 pub mod target;
 mod transform;

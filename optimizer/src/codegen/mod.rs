@@ -28,15 +28,12 @@ mod target;
 mod unit;
 mod x86;
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use ir_syntax::ir::{Function, Value};
 use ir_syntax::{Diagnostic, EntityKind, Located, Module, Span};
-use rayon::prelude::*;
 
 use self::aarch64::AArch64;
 pub use self::driver::STAGES;
@@ -51,6 +48,7 @@ pub use self::platform::Platform;
 use self::target::Isa;
 use self::unit::Unit;
 use self::x86::X86;
+use crate::schedule::largest_first;
 
 /// A function that is generic over the processor, for a platform's.
 macro_rules! for_processor {
@@ -120,15 +118,12 @@ fn assemble_for<I: Isa>(
     let functions: Vec<_> =
         only.map_or_else(|| module.functions().filter(has_code).collect(), |function| vec![function]);
     unit.files = SourceFiles::new(module, &functions.iter().map(|function| &**function.value).collect::<Vec<_>>());
-    let compile = |ordinal: usize| {
+    let compile = |ordinal: usize, _: &_| {
         let style = Style { syntax: options.syntax, ordinal: Some(ordinal) };
-        Some((ordinal, driver::compile::<I>(&unit, functions[ordinal], options.cpu, style, &never).transpose()?))
+        driver::compile::<I>(&unit, functions[ordinal], options.cpu, style, &never).transpose()
     };
-    // The largest go first, so that no thread ends alone on one.
-    let mut largest_first = Vec::from_iter(0..functions.len());
-    largest_first.sort_by_key(|&ordinal| Reverse(functions[ordinal].inst_capacity()));
     let (code, data) = rayon::join(
-        || largest_first.into_iter().par_bridge().filter_map(compile).collect::<BTreeMap<_, _>>(),
+        || largest_first(&Vec::from_iter(functions.iter().map(|function| function.value)), compile),
         || if only.is_none() { data::module_data(&unit, I::syntax_directive(Syntax::Att)) } else { Vec::new() },
     );
     let mut times = STAGES.iter().map(|&(name, _)| (name.to_owned(), Duration::ZERO)).collect::<Vec<_>>();
@@ -143,7 +138,7 @@ fn assemble_for<I: Isa>(
     );
     parts.push(Ok(std::mem::take(&mut unit.files.directives)));
     parts.extend((options.syntax != Syntax::Att).then(|| Ok(I::syntax_directive(options.syntax).to_owned())));
-    parts.extend(code.into_values().map(|code| code.map(&mut count_times)).chain(data));
+    parts.extend(code.into_iter().flatten().map(|code| code.map(&mut count_times)).chain(data));
     parts.push(unit.format.ending(&unit).map_err(|error| error.at(line_of(module, is_named_metadata))));
     let errors: Vec<Diagnostic> = parts.iter().filter_map(|part| part.as_ref().err().cloned()).collect();
     if !errors.is_empty() {

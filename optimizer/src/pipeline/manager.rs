@@ -15,13 +15,13 @@ use ir_syntax::ir::{AttributeKind, Function, Name};
 use ir_syntax::{Module, Snapshot, print};
 use rustc_hash::FxHashSet;
 
-use super::schedule::largest_first;
 use super::table::Gate;
 use super::tree::{Node, Pipeline};
 use super::{Outcome, PassError, Settings, Step};
 use crate::analysis::call_graph::{CallGraph, CallGraphCache};
 use crate::passes::cfg::jump;
 use crate::passes::{FunctionContext, ModuleContext, Pass, Remark, Role, Scope, Shared, pointee_checker};
+use crate::schedule::largest_first;
 use crate::semantics::memo::CallMemo;
 use crate::semantics::program::Program;
 
@@ -160,7 +160,7 @@ impl<'a> Manager<'a> {
             keeps_remarks: self.settings.keep_remarks,
             calls,
         };
-        let travel = |function: &Arc<Function>| {
+        let travel = |_, function: &Arc<Function>| {
             let memo = CallMemo::default();
             let (mut cx, mut journey) = (FunctionContext::new(shared, function), Journey::default());
             (cx.focus, cx.cpu) = (self.settings.focus, self.settings.cpu);

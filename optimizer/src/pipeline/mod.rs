@@ -5,7 +5,6 @@
 
 mod error;
 mod manager;
-mod schedule;
 mod table;
 mod tree;
 

@@ -33,7 +33,7 @@ use ir_syntax::{Diagnostic, Options, Reading, Snapshot};
 use self::report::{Format, Report};
 use crate::config::{Config, Llvm};
 use crate::host::llvm::Toolchain;
-use crate::host::{files, signals, threads};
+use crate::host::{files, memory, signals, threads};
 use crate::ide::profile::Profile;
 
 const EXIT_STATUS: &str = "0 fine, 1 the input has errors, 2 the command could not do its job.";
@@ -128,6 +128,7 @@ pub fn main() -> ExitCode {
         Err(mistake) if mistake.use_stderr() => mistake.exit(),
         Err(help) => files::printed(help.print()).map_err(Failure::from),
     };
+    memory::leave_to_the_system();
     ExitCode::from(match outcome {
         Ok(()) => 0,
         Err(Failure::Input) => 1,

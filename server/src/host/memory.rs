@@ -56,3 +56,9 @@ pub(crate) fn ready_buffer(capacity: usize) -> Vec<u8> {
     pages.with_min_len(LARGE_BYTES as usize / PAGE_BYTES).for_each(|page| _ = page[0].write(0));
     buffer
 }
+
+/// For when the process is about to end: the allocator would first give its pages back one by one.
+pub(crate) fn leave_to_the_system() {
+    const NO_CLEANUP: std::ffi::c_long = 2;
+    mimalloc::option_set(mimalloc::sys::mi_option_destroy_on_exit, NO_CLEANUP);
+}
