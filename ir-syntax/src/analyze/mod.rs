@@ -143,10 +143,11 @@ impl Module {
             missing,
             ..*self
         };
-        let is_trusted_alike = module.is_trusted() == self.is_trusted();
+        // Any item's findings may rest on these.
+        let has_same_rules = (module.index.triple, module.is_trusted()) == (self.index.triple, self.is_trusted());
         let stale = |&index: &usize| {
             slots[index].kept_from.is_none()
-                || !is_trusted_alike
+                || !has_same_rules
                 || changed.affects(&slots[index].item)
                 || module.findings[index].as_ref().is_some_and(|findings| findings.is_outdated_by(&changed))
         };

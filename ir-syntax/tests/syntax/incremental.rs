@@ -93,6 +93,22 @@ fn so_do_edits_to_documents_that_are_no_single_module() {
 }
 
 #[test]
+fn findings_follow_the_triple() {
+    let mut options = Options::default();
+    options.lints = true;
+    for (triple, body) in [
+        ("amdgcn", "define void @f() {\n  %slot = alloca i8\n  ret void\n}\n"),
+        ("x86_64-pc-windows-msvc", "declare i64 @atol(ptr)\n"),
+    ] {
+        let text = format!("target datalayout = \"e\"\ntarget triple = \"{triple}\"\n{body}");
+        let (start, before) = (text.find(triple).unwrap(), Snapshot::parse(&text[..], options));
+        assert_eq!(before.diagnostics().len(), 1, "{text}");
+        let edit = TextEdit::replace((start..start + triple.len()).into(), "x86_64-linux-gnu");
+        assert_eq!(before.edit(&[edit]).diagnostics(), []);
+    }
+}
+
+#[test]
 fn a_finding_follows_a_definition_that_it_reaches_only_through_another() {
     let located = "define void @f() !dbg !0 {\n  ret void, !dbg !1\n}\n!0 = distinct !DISubprogram()\n!1 = !DILocation(scope: !2)\n";
     let attached = "declare void @g() #0\ndefine void @f() {\n  call void @g() [ \"clang.arc.attachedcall\"(ptr @objc_retainAutoreleasedReturnValue) ]\n  \
