@@ -201,7 +201,10 @@ impl Module {
                 let mut changed = Changed::default();
                 changed.add_types(&types, &table);
                 let new_layout = table.data_layout() != types.data_layout();
-                for slot in slots.iter_mut().filter(|slot| new_layout || changed.affects(&slot.item)) {
+                // A broken statement mentions nothing, yet its error may depend on which names are types.
+                let is_broken = |item: &Item| item.diagnostics.iter().any(|found| found.code.is_syntax());
+                let is_affected = |item: &Item| changed.affects(item) || !changed.is_empty() && is_broken(item);
+                for slot in slots.iter_mut().filter(|slot| new_layout || is_affected(&slot.item)) {
                     (slot.parsed, slot.kept_from) = (false, None);
                 }
                 types = Arc::new(table);

@@ -119,6 +119,7 @@ fn a_finding_follows_a_definition_that_it_reaches_only_through_another() {
         (located, "!2 = distinct !DISubprogram()\n"),
         (attached, "attributes #0 = { noreturn }\n"),
         (flagged, "!llvm.linker.options = !{!0}\n"),
+        ("define void @f() {\n  store %t, ptr null\n  ret void\n}\n", "%t = type { i8 }\n"),
     ] {
         let (before, fresh) = (parse(text), parse([text, added].concat()).diagnostics());
         assert_ne!(before.diagnostics(), fresh);
