@@ -27,8 +27,9 @@ impl Module {
     pub(crate) fn looks_cut(&self) -> bool {
         let lacks_something = |index: &usize| {
             let mut found = self.findings[*index].iter().flat_map(|findings| &findings.diagnostics);
-            // Only a whole module reports what it lacks, and its groups only among the warnings.
-            self.is_fragment() || !self.options.lints || found.any(|found| found.code.is_undefined_top_level())
+            // Only a whole module reports what it lacks: its groups among the warnings, and nothing from a broken node.
+            let may_be_silent = self.is_fragment() || !self.options.lints || !self.items[*index].diagnostics.is_empty();
+            may_be_silent || found.any(|found| found.code.is_undefined_top_level())
         };
         let wanting: Vec<usize> = (0..self.items.len()).filter(lacks_something).collect();
         if wanting.is_empty() {

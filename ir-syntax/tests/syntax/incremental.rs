@@ -93,6 +93,20 @@ fn so_do_edits_to_documents_that_are_no_single_module() {
 }
 
 #[test]
+fn an_edit_and_a_fresh_parse_both_count_the_names_in_a_broken_node() {
+    let text = "define void @f() #0 {\n  ret void\n}\n!0 = !Unknown(field: !1)\n";
+    let mut options = Options::default();
+    (options.reading, options.lints) = (Reading::Detect, true);
+    let start = text.find("!Unknown").unwrap();
+    let edited = Snapshot::parse(text.replace("!Unknown", "!DILocation"), options)
+        .edit(&[TextEdit::replace((start..start + "!DILocation".len()).into(), "!Unknown")]);
+    assert_eq!(&*edited.text(edited.span()), text.as_bytes());
+    for snapshot in [edited, Snapshot::parse(text, options)] {
+        assert!(snapshot.modules()[0].is_fragment());
+    }
+}
+
+#[test]
 fn findings_follow_the_triple() {
     let mut options = Options::default();
     options.lints = true;
