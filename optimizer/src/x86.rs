@@ -2,12 +2,23 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use ir_syntax::ir::{Function, Value};
 use ir_syntax::{Diagnostic, Located, Module};
 
 use crate::codegen::{self, Platform};
-pub use crate::codegen::{Assembly, Home, Listing, STAGES, Syntax, demangle};
+pub use crate::codegen::{Home, Listing, STAGES, Syntax, demangle};
+
+/// A file for the assembler.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Assembly {
+    /// It is complete: directives, code and data.
+    pub text: String,
+    /// What each of the [`STAGES`] took, added up over all threads.
+    pub times: Vec<(String, Duration)>,
+}
 
 /// Whether a triple is x86-64 Linux, or leaves open what it is.
 pub fn supports_target(triple: &str) -> bool {
@@ -60,5 +71,6 @@ pub fn assemble(
     syntax: Syntax,
 ) -> Result<Assembly, Vec<Diagnostic>> {
     require_x86(module).map_err(|error| vec![error])?;
-    codegen::assemble(module, only, syntax.into())
+    let codegen::Assembly { parts, times } = codegen::assemble(module, only, syntax.into())?;
+    Ok(Assembly { text: parts.concat(), times })
 }

@@ -144,8 +144,7 @@ fn assemble_for<I: Isa>(
     if !errors.is_empty() {
         return Err(errors);
     }
-    let parts: Vec<String> = parts.into_iter().flatten().collect();
-    Ok(Assembly { text: parts.concat(), times })
+    Ok(Assembly { parts: parts.into_iter().flatten().collect(), times })
 }
 
 fn is_named_metadata(kind: &EntityKind) -> bool {

@@ -46,8 +46,8 @@ pub struct Listing {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Assembly {
-    /// It is complete: directives, code and data.
-    pub text: String,
+    /// End to end they are the whole file: directives, code and data.
+    pub parts: Vec<String>,
     /// What each of the [`STAGES`](super::STAGES) took, added up over all threads.
     pub times: Vec<(String, Duration)>,
 }

@@ -91,7 +91,7 @@ impl Compilation<'_> {
                 if arguments.time_passes {
                     super::opt::show_times(&assembly.times);
                 }
-                return self.write(assembly.text.as_bytes());
+                return self.write(assembly.parts.iter().map(String::as_bytes));
             }
             Err(errors) => errors,
         };
@@ -120,10 +120,10 @@ impl Compilation<'_> {
         let llc = arguments.input.llvm(self.config).tool("llc", module, &never).map_err(explain)?;
         let assembly = llc.compile(module, &text, arguments.target.as_deref(), arguments.syntax)?;
         complain(&format!("compiled by {}", llc.title()));
-        self.write(&assembly)
+        self.write([&assembly[..]])
     }
 
-    fn write(&self, assembly: &[u8]) -> Outcome {
-        Ok(files::write_derived(&self.arguments.input.file, self.arguments.output.as_deref(), [assembly])?)
+    fn write<'t>(&self, assembly: impl IntoIterator<Item = &'t [u8]>) -> Outcome {
+        Ok(files::write_derived(&self.arguments.input.file, self.arguments.output.as_deref(), assembly)?)
     }
 }

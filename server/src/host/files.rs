@@ -9,6 +9,8 @@ use ir_syntax::MAX_TEXT_LEN;
 use super::memory;
 
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
+/// For a much longer write Linux takes huge pages, which can be ten times as slow to get.
+const WRITE_BYTES: usize = 256 << 10;
 
 /// `-` stands for standard input or output.
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
@@ -102,8 +104,8 @@ pub(crate) fn write_derived<'a>(
 
 fn write_whole<'a>(path: Option<&Path>, syncs: bool, chunks: impl IntoIterator<Item = &'a [u8]>) -> Result<(), String> {
     let write_to = |sink: &mut dyn Write| {
-        let mut sink = BufWriter::new(sink);
-        chunks.into_iter().try_for_each(|chunk| sink.write_all(chunk))?;
+        let mut sink = BufWriter::with_capacity(WRITE_BYTES, sink);
+        chunks.into_iter().flat_map(|chunk| chunk.chunks(WRITE_BYTES)).try_for_each(|piece| sink.write_all(piece))?;
         sink.flush()
     };
     match path.filter(|path| !is_standard_stream(path)) {
