@@ -319,12 +319,15 @@ impl Module {
         self.attribute(list, kind).is_some()
     }
 
+    /// The lists of function attributes of a call, and of the function that it names.
+    pub fn attribute_lists(&self, function: &Function, call: Inst) -> impl Iterator<Item = Attributes> + Clone + use<> {
+        let callee = function.callee(call).and_then(|name| self.global(name)).filter(|it| it.signature().is_some());
+        function.call_info(call).map(|info| info.attributes).into_iter().chain(callee.map(|callee| callee.attributes))
+    }
+
     /// Whether a call, or the function that it names, has a function attribute.
     pub fn call_has_attribute(&self, function: &Function, call: Inst, kind: AttributeKind) -> bool {
-        let on_callee =
-            || function.callee(call).and_then(|name| self.global(name)).filter(|callee| callee.signature().is_some());
-        function.call_info(call).is_some_and(|info| self.has_attribute(info.attributes, kind))
-            || on_callee().is_some_and(|callee| self.has_attribute(callee.attributes, kind))
+        self.attribute_lists(function, call).any(|list| self.has_attribute(list, kind))
     }
 
     /// The payload of an attribute on a call's argument, or else on the parameter of the function that it names.

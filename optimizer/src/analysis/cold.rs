@@ -65,7 +65,12 @@ fn by_contents(module: &Module, function: &Function, block: Block) -> Option<Col
         op if op.is_pad() || op == Op::Resume => Some(Coldness::Unwinds),
         Op::Unreachable => Some(Coldness::Unreachable),
         op if op.call().is_none() => None,
-        _ if module.call_has_attribute(function, inst, AttributeKind::NoReturn) => Some(Coldness::NeverReturns),
-        _ => module.call_has_attribute(function, inst, AttributeKind::Cold).then_some(Coldness::CallsCold),
+        _ => module.attribute_lists(function, inst).flat_map(|list| module.attributes(list)).fold(None, |found, it| {
+            match it.kind() {
+                Some(AttributeKind::NoReturn) => Some(Coldness::NeverReturns),
+                Some(AttributeKind::Cold) => found.or(Some(Coldness::CallsCold)),
+                _ => found,
+            }
+        }),
     })
 }

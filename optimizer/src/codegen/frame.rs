@@ -66,18 +66,16 @@ impl Frame {
         let (mut touched, mut needing) = (RegSet::EMPTY, vec![false; low.blocks.len()]);
         for &block in &code.order {
             let instructions = &code.instructions[span(&code.blocks[block])];
-            let operands =
-                instructions.iter().flat_map(|instruction| &allocation.places[span(&instruction.operands)]).copied();
             let mut registers = instructions.iter().fold(RegSet::EMPTY, |all, instruction| all | instruction.clobbers);
-            for place in operands.chain(allocation.around(&code.blocks[block]).flat_map(|step| [step.to, step.from])) {
-                match place {
-                    Place::Register(register) => registers.add(register),
-                    Place::Slot(_) => needing[block] = true,
-                    Place::Constant(constant) => {
-                        needing[block] |= matches!(low.constant(constant), Some(Constant::Frame(..)))
-                    }
+            let operands = instructions.iter().flat_map(|instruction| &allocation.places[span(&instruction.operands)]);
+            let moved = allocation.around(&code.blocks[block]).flat_map(|step| [step.to, step.from]);
+            operands.copied().chain(moved).for_each(|place| match place {
+                Place::Register(register) => registers.add(register),
+                Place::Slot(_) => needing[block] = true,
+                Place::Constant(constant) => {
+                    needing[block] |= matches!(low.constant(constant), Some(Constant::Frame(..)))
                 }
-            }
+            });
             needing[block] |= !(registers & needs.preserved).is_empty()
                 || instructions.iter().any(|instruction| instruction.needs_frame);
             touched |= registers;

@@ -70,19 +70,19 @@ pub(super) fn build(graph: &Graph<'_>) -> (Vec<Block>, Vec<(Loop, Block)>) {
 
 impl<'a> Chains<'a> {
     fn new(graph: &'a Graph<'a>) -> Self {
-        let mut edges: Vec<Edge> = Vec::new();
+        let mut links = side_table::<Block, Links>(graph.function.block_capacity());
         for &from in graph.cfg.reverse_postorder().iter().filter(|&&from| graph.may_fall_through(from)) {
             let targets = graph.targets(from);
             let is_unconditional = targets.len() == 1 && graph.passes_on(from).is_none();
             let runs = graph.frequencies.of(from) * if is_unconditional { UNCONDITIONAL } else { 1.0 };
-            let alike = targets.into_iter().filter(|&(to, _)| graph.is_cold(to) == graph.is_cold(from));
-            edges.extend(alike.map(|(to, probability)| Edge { from, to, gain: runs * probability }));
+            for &(to, probability) in targets.iter().filter(|&&(to, _)| graph.is_cold(to) == graph.is_cold(from)) {
+                let edge = Edge { from, to, gain: runs * probability };
+                links[from].ways_out.push(edge);
+                links[to].ways_in.push(edge);
+            }
         }
-        edges.sort_by_key(|edge| Reverse(rank(edge.gain)));
-        let mut links = side_table::<Block, Links>(graph.function.block_capacity());
-        for edge in edges {
-            links[edge.from].ways_out.push(edge);
-            links[edge.to].ways_in.push(edge);
+        for ways in links.values_mut().flat_map(|links| [&mut links.ways_in, &mut links.ways_out]) {
+            ways.sort_by_key(|edge| Reverse(rank(edge.gain)));
         }
         Self { graph, links }
     }

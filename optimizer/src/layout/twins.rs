@@ -1,9 +1,10 @@
 //! Cross-jumping: of several blocks with the same code and the same target, one is emitted, and serves the others' edges.
 
 use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 
 use ir_syntax::ir::{AttributeKind, Block, Flags, Inst, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Graph;
 use crate::analysis::shape::{self, Shape};
@@ -17,15 +18,21 @@ struct Placed {
     falls_out: bool,
 }
 
-fn shape_of(graph: &Graph<'_>, block: Block) -> Option<Shape> {
-    let (module, function) = (graph.module, graph.function);
+/// A hash of how a block starts and where it goes, if it may have a twin. That tells most apart, and sooner than shapes.
+fn outline_of(graph: &Graph<'_>, block: Block) -> Option<u64> {
+    let (function, targets) = (graph.function, graph.cfg.successors(block));
     // With one target, and in one loop, a twin's values can be used only by that target's phis.
-    let mut targets = function.successors(block);
-    match (targets.next(), targets.next()) {
-        (Some(to), None) if graph.cfg.predecessors(to).len() > 1 && !graph.is_crowded(to) => {}
-        (None, _) => {}
+    match *targets {
+        [to] if graph.cfg.predecessors(to).len() > 1 && !graph.is_crowded(to) => {}
+        [] => {}
         _ => return None,
     }
+    let first = function.insts(block).find(|&inst| !function.op(inst).is_debug())?;
+    Some(FxBuildHasher.hash_one((targets, function.operands(first))))
+}
+
+fn shape_of(graph: &Graph<'_>, block: Block) -> Option<Shape> {
+    let (module, function) = (graph.module, graph.function);
     let code = shape::code(function, block)?;
     let is_bound = |&inst: &Inst| match function.op(inst) {
         Op::Alloca { .. } => true,
@@ -46,7 +53,10 @@ pub(super) fn find(graph: &Graph<'_>, order: &[Block]) -> Vec<(Block, Block)> {
     let leads_to = |from: Block, to: Block| graph.function.successors(from).any(|target| target == to);
     let mut groups = FxHashMap::<_, usize>::default();
     let mut members = Vec::<Vec<Placed>>::new();
-    for (place, &block) in order.iter().enumerate().skip(1) {
+    let mut outlines: Vec<_> = (1..order.len()).filter_map(|at| Some((outline_of(graph, order[at])?, at))).collect();
+    outlines.sort_unstable();
+    for &(_, place) in outlines.chunk_by(|one, other| one.0 == other.0).filter(|alike| alike.len() > 1).flatten() {
+        let block = order[place];
         let Some(shape) = shape_of(graph, block) else { continue };
         let falls_out = order.get(place + 1).is_some_and(|&next| leads_to(block, next));
         let placed = Placed { block, is_fallen_into: leads_to(order[place - 1], block), falls_out };

@@ -45,10 +45,11 @@ impl Context {
 
     /// Whether some version of LLVM may know the name, if only to upgrade it.
     pub(crate) fn may_be_intrinsic(&self, name: Name) -> bool {
-        self.after_prefix(name).is_some_and(|name| {
-            Entry::is_for_target(name)
-                || Entry::at_start_of(name).is_some()
-                || OTHER_VERSIONS.split_whitespace().any(|start| name.starts_with(start))
+        self.after_prefix(name).is_some_and(|text| {
+            self.intrinsic_entry(name).is_some()
+                || Entry::is_for_target(text)
+                || Entry::at_start_of(text).is_some()
+                || OTHER_VERSIONS.split_whitespace().any(|start| text.starts_with(start))
         })
     }
 
@@ -64,8 +65,7 @@ impl Context {
 
     /// The name that an unknown one was probably meant to be, with its types.
     pub(crate) fn misspelt_intrinsic(&self, name: Name) -> Option<String> {
-        let is_unknown = self.intrinsic_entry(name).is_none() && !self.may_be_intrinsic(name);
-        let text = is_unknown.then(|| self.after_prefix(name))??;
+        let text = self.after_prefix(name).filter(|_| !self.may_be_intrinsic(name))?;
         let words: Vec<&str> = text.split('.').collect();
         let typed = (1..words.len()).find(|&index| is_type_suffix(words[index])).unwrap_or(words.len());
         let (base, suffix) = text.split_at(words[..typed].join(".").len());

@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use super::Setting;
 use super::cut::Network;
 use super::points::{self, Layout, Point, Range, Ranges, STEP};
-use super::regions::Splitter;
+use super::regions::{Splitter, WEIGHTY};
 use super::webs::{Hint, Use, Uses, Webs, cost};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::Function;
@@ -72,6 +72,12 @@ impl Occupancy {
                 None => self.busy[range.indices()].iter_mut().for_each(|busy| *busy = *busy - one),
             }
         }
+    }
+
+    fn first_owner(&self, register: Reg, range: Range) -> Option<(Point, usize)> {
+        let owners = self.owners[register.index()].get(range.indices())?;
+        let at = owners.iter().position(|&owner| owner != 0)?;
+        Some((range.start + at as Point, owners[at] as usize - 1))
     }
 
     fn owner(&self, register: Reg, point: Point) -> Option<usize> {
@@ -186,6 +192,9 @@ fn frameless(layout: &Layout) -> Ranges {
 
 /// The parts of `ranges` that are outside `others`, and those inside.
 fn partition(ranges: &[Range], others: &[Range]) -> [Ranges; 2] {
+    if others.is_empty() {
+        return [Ranges::from_slice(ranges), Ranges::new()];
+    }
     let [mut outside, mut inside] = [Ranges::new(), Ranges::new()];
     for &Range { mut start, end } in ranges {
         for other in
@@ -201,7 +210,12 @@ fn partition(ranges: &[Range], others: &[Range]) -> [Ranges; 2] {
 }
 
 fn uses_in(ranges: &[Range], uses: &[Use]) -> Uses {
-    uses.iter().filter(|it| points::find(ranges, it.points.start).is_some()).copied().collect()
+    let (mut inside, mut rest) = (Uses::from_slice(uses), ranges.iter().peekable());
+    inside.retain(|it| {
+        while rest.next_if(|range| range.end <= it.points.start).is_some() {}
+        rest.peek().is_some_and(|range| range.start <= it.points.start)
+    });
+    inside
 }
 
 fn length(ranges: &[Range]) -> u32 {
@@ -338,29 +352,24 @@ impl Assigner<'_> {
         }
         let barred =
             piece.ranges.iter().fold(shunned, |barred, range| barred | union(&self.occupancy.fixed[range.indices()]));
-        let (mut best, mut limit, mut work) = (None, piece.weight, 0);
+        let (mut best, mut limit, mut work) = (None, piece.weight, length(&piece.ranges) as usize);
         for register in self.registers(piece.web).filter(|&register| !barred.contains(register)) {
-            let (owners, mut victims, mut heaviest) =
-                (&self.occupancy.owners[register.index()], SmallVec::<[u32; 8]>::new(), 0f32);
-            let runs = piece
-                .ranges
-                .iter()
-                .flat_map(|range| owners.get(range.indices()).unwrap_or_default().chunk_by(|one, other| one == other));
-            for run in runs {
-                work += run.len() / 16;
-                victims.extend(run[0].checked_sub(1));
-                heaviest = victims.last().map_or(heaviest, |&victim| heaviest.max(self.pieces[victim as usize].weight));
+            let (mut victims, mut heaviest) = (SmallVec::<[usize; 8]>::new(), 0f32);
+            for victim in piece.ranges.iter().flat_map(|&range| self.owners_in(register, range)) {
+                victims.push(victim);
+                heaviest = heaviest.max(self.pieces[victim].weight);
                 if heaviest >= limit {
                     break;
                 }
             }
+            work += victims.len();
             if heaviest < limit {
                 (best, limit) = (Some((register, victims)), heaviest);
             }
         }
         self.network.work += work;
         let (register, victims) = best?;
-        for victim in victims.into_iter().map(|victim| victim as usize) {
+        for victim in victims {
             if self.pieces[victim].register.take().is_some() {
                 self.occupancy.set(register, &self.pieces[victim].ranges, None);
                 self.pieces[victim].rounds = self.pieces[victim].rounds.saturating_add(1);
@@ -369,6 +378,16 @@ impl Assigner<'_> {
             }
         }
         Some(register)
+    }
+
+    /// The pieces that hold a register somewhere in a range.
+    fn owners_in(&self, register: Reg, Range { mut start, end }: Range) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || {
+            let (point, owner) = self.occupancy.first_owner(register, Range::new(start.min(end), end))?;
+            let ranges = &self.pieces[owner].ranges;
+            start = points::find(ranges, point).map_or(point + 1, |at| ranges[at].end);
+            Some(owner)
+        })
     }
 
     fn is_over_budget(&self) -> bool {
@@ -383,7 +402,8 @@ impl Assigner<'_> {
             1 => 0.3,
             _ => 0.7,
         };
-        let least = NEGLIGIBLE.max(NEGLIGIBLE_PER_INSTRUCTION * length(&ranges) as f32).max(cost(&uses) / 16.0);
+        let mut least = NEGLIGIBLE.max(NEGLIGIBLE_PER_INSTRUCTION * length(&ranges) as f32);
+        let least_again = least.max(WEIGHTY).max(cost(&uses) / 16.0);
         for round in (rounds..2 * MOST_ROUNDS).take(3) {
             if cost(&uses) < least || self.is_over_budget() {
                 break;
@@ -404,7 +424,7 @@ impl Assigner<'_> {
             let register =
                 self.free_register(&self.pieces[piece], self.untouched - RegSet::of(&[register])).unwrap_or(register);
             self.take(piece, register);
-            uses = uses_in(&ranges, &uses);
+            (uses, least) = (uses_in(&ranges, &uses), least_again);
         }
         self.split_by_block(web, &ranges, &uses);
     }

@@ -81,11 +81,19 @@ pub(crate) fn insert(
     let place_at = |value: Value, point: Point| {
         let Some(web) = webs.of(value) else { return Place::Constant(value) };
         let held = &assigned.held[web];
-        let register = held.get(held.partition_point(|held| held.0.end <= point)).filter(|held| held.0.start <= point);
-        register.map(|held| Place::Register(held.1)).or(homes[web]).unwrap_or(Place::Constant(value))
+        match held.get(held.partition_point(|held| held.0.end <= point)) {
+            Some(&(range, register)) if range.start <= point => Place::Register(register),
+            _ => homes[web].unwrap_or(Place::Constant(value)),
+        }
     };
     let room = |value: Value| webs.of(value).map_or(low.room(value), |web| webs.all[web].room);
     let (mut wanted, mut places) = (Vec::<(u32, Group, Move)>::new(), Vec::with_capacity(code.operands.len()));
+    let mut want = |index: u32, group: Group, step @ Move { to, from, .. }: Move| {
+        let is_undefined = || matches!(from, Place::Constant(constant) if low.is_undefined(constant));
+        if to != from && !matches!(to, Place::Constant(_)) && !is_undefined() {
+            wanted.push((index, group, step));
+        }
+    };
     for index in 0..code.instructions.len() as u32 {
         let operands = code.operands_of(index as usize);
         for (position, operand) in operands.iter().enumerate() {
@@ -93,17 +101,17 @@ pub(crate) fn insert(
                 (place_at(operand.value, STEP * index + points::phase(operand.role)), room(operand.value));
             places.push(match operand.role {
                 Role::ReadFixed(register) => {
-                    wanted.push((index, Group::Inputs, Move { to: Place::Register(register), from: own, room }));
+                    want(index, Group::Inputs, Move { to: Place::Register(register), from: own, room });
                     Place::Register(register)
                 }
                 Role::WriteFixed(register) => {
-                    wanted.push((index, Group::Results, Move { to: own, from: Place::Register(register), room }));
+                    want(index, Group::Results, Move { to: own, from: Place::Register(register), room });
                     Place::Register(register)
                 }
                 Role::Modify | Role::ModifyAnywhere => {
                     let source = operands[position - 1].value;
                     let room = webs.of(source).map_or(room, |web| room.min(webs.all[web].room));
-                    wanted.push((index, Group::Inputs, Move { to: own, from: places[places.len() - 1], room }));
+                    want(index, Group::Inputs, Move { to: own, from: places[places.len() - 1], room });
                     own
                 }
                 _ => own,
@@ -117,25 +125,21 @@ pub(crate) fn insert(
             if start % STEP == 0 && start != layout.at(start).points.start {
                 let before =
                     held[..index].last().filter(|before| before.0.end == start).map(|before| Place::Register(before.1));
-                let load = |from| {
-                    (start / STEP, Group::BetweenPieces, Move { to: Place::Register(register), from, room: web.room })
-                };
-                wanted.extend(before.or(homes[id]).map(load));
+                if let Some(from) = before.or(homes[id]) {
+                    want(
+                        start / STEP,
+                        Group::BetweenPieces,
+                        Move { to: Place::Register(register), from, room: web.room },
+                    );
+                }
             }
         }
         if let Some(to @ Place::Slot(_)) = homes[id] {
-            let store = |(point, register)| {
-                (point / STEP, Group::Stores, Move { to, from: Place::Register(register), room: web.room })
-            };
-            wanted.extend(stores::place(web, held, layout, &mut network).into_iter().map(store));
+            for (point, register) in stores::place(web, held, layout, &mut network) {
+                want(point / STEP, Group::Stores, Move { to, from: Place::Register(register), room: web.room });
+            }
         }
     }
-    let is_needed = |&Move { to, from, .. }: &Move| {
-        to != from
-            && !matches!(to, Place::Constant(_))
-            && !matches!(from, Place::Constant(constant) if low.is_undefined(constant))
-    };
-    wanted.retain(|(_, _, step)| is_needed(step));
     wanted.sort_by_key(|&(index, group, _)| (index, group));
 
     let mut moves = Vec::with_capacity(wanted.len());

@@ -9,8 +9,8 @@ use super::points::{self, Block, Layout, Range, Ranges, STEP};
 use super::webs::{Use, cost};
 use crate::codegen::registers::{Class, Reg, RegSet};
 
-/// A second register is tried only for uses that cost more than this.
-const WEIGHTY: f32 = 2.0;
+/// A second register, or a second region, is tried only for uses that cost more than this.
+pub(super) const WEIGHTY: f32 = 2.0;
 
 /// What lies in one block of one of a piece's ranges.
 struct Span<'a> {

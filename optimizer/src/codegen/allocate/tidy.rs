@@ -1,7 +1,5 @@
 //! Drops the moves to a place that has the value already.
 
-use rustc_hash::FxHashMap;
-
 use super::points::Layout;
 use super::{Allocation, Move, Place, Rules};
 use crate::codegen::low::Function;
@@ -48,7 +46,7 @@ pub(crate) fn drop_repeated_moves(
     allocation: &mut Allocation,
 ) {
     let (mut kept, mut next_number) = (Vec::with_capacity(allocation.moves.len()), low.value_count() as u32);
-    let mut inherited = FxHashMap::<u32, Contents>::default();
+    let mut inherited: Vec<Option<Box<Contents>>> = vec![None; layout.blocks.len()];
     // A block matters if it has moves, or passes what it knows on to one that does.
     let mut matters: Vec<bool> =
         code.order.iter().map(|&id| allocation.around(&code.blocks[id]).next().is_some()).collect();
@@ -61,10 +59,10 @@ pub(crate) fn drop_repeated_moves(
         }
     }
     for (number, &id) in code.order.iter().enumerate().filter(|&(number, _)| matters[number]) {
-        let block = &layout.blocks[number];
-        let from =
-            Some(&block.predecessors[..]).filter(|from| from.len() == 1).and_then(|from| inherited.get(&from[0]));
-        let mut contents = from.cloned().unwrap_or(Contents { registers: [None; Reg::COUNT], slots: Vec::new() });
+        let mut contents = match layout.blocks[number].predecessors[..] {
+            [from] if let Some(known) = &inherited[from as usize] => known.clone(),
+            _ => Box::new(Contents { registers: [None; Reg::COUNT], slots: Vec::new() }),
+        };
         for index in span(&code.blocks[id]) {
             for gap in [2 * index, 2 * index + 1] {
                 for Move { to, from, room } in allocation.in_gap(gap) {
@@ -99,9 +97,7 @@ pub(crate) fn drop_repeated_moves(
                 }
             }
         }
-        if passes_on[number] {
-            inherited.insert(number as u32, contents);
-        }
+        inherited[number] = passes_on[number].then_some(contents);
     }
     allocation.moves = kept;
     allocation.index_moves(code.instructions.len());

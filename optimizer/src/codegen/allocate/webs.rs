@@ -85,15 +85,13 @@ fn coalesce(low: &Function, code: &Code, layout: &Layout, lives: &mut Lives) -> 
         let is_constant = matches!(low.definition(value), Definition::Constant(_) | Definition::Instance(_));
         !is_constant && !lives.is_unbounded[value.index()] && !low.needs.returns_twice
     };
-    let mut copies = Vec::new();
+    let mut copies = Vec::with_capacity(code.instructions.len() / 2);
     for index in 0..code.instructions.len() {
-        let pairs = code.operands_of(index).windows(2).filter(|pair| pair[0].role == Role::Source);
-        let cost = layout.at(STEP * index as Point).move_cost;
-        copies.extend(
-            pairs
-                .filter(|pair| is_free(pair[0].value) && is_free(pair[1].value))
-                .map(|pair| (cost, pair[0].value, pair[1].value)),
-        );
+        for [from, to] in code.operands_of(index).array_windows() {
+            if from.role == Role::Source && is_free(from.value) && is_free(to.value) {
+                copies.push((layout.at(STEP * index as Point).move_cost, from.value, to.value));
+            }
+        }
     }
     copies.sort_by(|one, other| other.0.total_cmp(&one.0));
     let mut leaders: Vec<u32> = (0..low.value_count() as u32).collect();
@@ -134,6 +132,9 @@ impl Webs {
                 webs.all[web].room = webs.all[web].room.max(low.room(Value(value)));
             }
         }
+        let mut counts = vec![0; webs.all.len()];
+        code.operands.iter().filter_map(|operand| webs.of(operand.value)).for_each(|web| counts[web] += 1);
+        webs.all.iter_mut().zip(counts).for_each(|(web, count)| web.uses.reserve_exact(count));
         (0..code.instructions.len()).for_each(|index| webs.note_uses(code, layout, index));
         webs.all.iter_mut().for_each(|web| align_reads(&mut web.uses));
         webs

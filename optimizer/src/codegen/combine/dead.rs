@@ -2,9 +2,11 @@
 
 use crate::codegen::low::{Definition, Effect, Exit, Function, Graph, Value};
 
-pub(crate) fn remove(function: &mut Function, graph: &Graph) {
-    let (mut is_live, mut stays) = (vec![false; function.value_count()], vec![false; function.insts.len()]);
-    let (mut pending, mut places) = (Vec::<Value>::new(), vec![(0, 0); function.value_count()]);
+/// Gives how often each value is then an argument.
+pub(crate) fn remove(function: &mut Function, graph: &Graph) -> Vec<u32> {
+    let (mut uses, mut stays) = (vec![0; function.value_count()], vec![false; function.insts.len()]);
+    let (mut pending, mut places) =
+        (Vec::<Value>::with_capacity(function.value_count()), vec![(0, 0); function.value_count()]);
     for &id in &graph.order {
         let block = &function.blocks[id];
         (0u32..).zip(&block.params).for_each(|(position, param)| places[param.index()] = (id as u32, position));
@@ -17,7 +19,8 @@ pub(crate) fn remove(function: &mut Function, graph: &Graph) {
         }
     }
     while let Some(value) = pending.pop() {
-        if std::mem::replace(&mut is_live[value.index()], true) {
+        uses[value.index()] += 1;
+        if uses[value.index()] > 1 {
             continue;
         }
         match (function.definition(value), places[value.index()]) {
@@ -32,16 +35,18 @@ pub(crate) fn remove(function: &mut Function, graph: &Graph) {
             _ => {}
         }
     }
+    let is_live = |param: &Value| uses[param.index()] > 0;
     for &id in &graph.order {
         function.blocks[id].insts.retain(|&mut inst| stays[inst as usize]);
-        if function.blocks[id].params.iter().all(|param| is_live[param.index()]) {
+        if function.blocks[id].params.iter().all(is_live) {
             continue;
         }
         let params = function.blocks[id].params.clone();
-        function.blocks[id].params.retain(|param| is_live[param.index()]);
+        function.blocks[id].params.retain(|param| is_live(param));
         for from in graph.predecessors(id) {
             let mut receivers = params.iter();
-            function.blocks[from].args.retain(|_| receivers.next().is_some_and(|param| is_live[param.index()]));
+            function.blocks[from].args.retain(|_| receivers.next().is_some_and(is_live));
         }
     }
+    uses
 }

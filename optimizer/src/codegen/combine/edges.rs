@@ -1,7 +1,6 @@
 //! Removes the edge blocks that lead to a block with no other way in.
 
-use super::refresh_args;
-use crate::codegen::low::{Exit, Function, Shape, Value};
+use crate::codegen::low::{Exit, Function, InstId, Shape, Value};
 use crate::codegen::registers::{Room, Size};
 
 pub(crate) fn remove_needless(function: &mut Function) {
@@ -31,7 +30,8 @@ pub(crate) fn remove_needless(function: &mut Function) {
         }
     }
     if has_replaced {
-        (0..function.blocks.len()).for_each(|block| refresh_args(function, block));
+        (0..function.insts.len() as InstId).for_each(|inst| function.refresh_args(inst));
+        (0..function.blocks.len()).for_each(|block| function.refresh_exit(block));
     }
 }
 

@@ -2,9 +2,7 @@
 
 use ir_syntax::ir::BinaryOp;
 
-use crate::codegen::low::{
-    Block, BlockId, Definition, Effect, Exit, Function, Graph, Inst, InstId, Insts, Op, PackedOp,
-};
+use crate::codegen::low::{BlockId, Definition, Effect, Exit, Function, Graph, Inst, InstId, Insts, Op, PackedOp};
 
 /// A move must save at least this share of the runs.
 const WORTHWHILE: f32 = 0.95;
@@ -63,11 +61,7 @@ fn join(graph: &Graph, need: Need, block: BlockId) -> Need {
 }
 
 pub(crate) fn sink(function: &mut Function, graph: &Graph) {
-    let acts = |block: &Block| {
-        block.insts.iter().any(|&inst| function.inst(inst).effect == Effect::Acts)
-            || matches!(block.exit, Exit::Call { .. })
-    };
-    let has_effects: Vec<bool> = function.blocks.iter().map(acts).collect();
+    let mut has_effects = vec![false; function.blocks.len()];
     let (mut needs, mut arrivals) =
         (vec![Need::Nowhere; function.value_count()], vec![Insts::new(); function.blocks.len()]);
     for &block in graph.order.iter().rev() {
@@ -96,6 +90,7 @@ pub(crate) fn sink(function: &mut Function, graph: &Graph) {
             function.insts[id as usize].block = target;
             arrivals[target].push(id);
         }
+        has_effects[block] = is_overtaken;
     }
     for &block in &graph.order {
         let mut insts = std::mem::take(&mut arrivals[block]);

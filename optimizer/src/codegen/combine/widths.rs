@@ -2,7 +2,6 @@
 
 use ir_syntax::ir::BinaryOp;
 
-use super::{count_uses, refresh_args};
 use crate::codegen::low::{Count, Definition, Effect, Exit, Function, Graph, Inst, Op, PackedOp, Value};
 use crate::codegen::registers::{Room, Size};
 
@@ -11,7 +10,7 @@ const EXACT_ROUNDS: usize = 1;
 const MOST_ROUNDS: usize = 6;
 
 /// It starts from the hope that parameters are zero, and widens them until all edges agree.
-pub(crate) fn compute(function: &Function, graph: &Graph) -> Vec<u8> {
+fn compute(function: &Function, graph: &Graph) -> Vec<u8> {
     let known = |index| function.number(Value(index)).map_or(64, |number| 64 - number.leading_zeros() as u8);
     let mut widths: Vec<u8> = (0..function.value_count() as u32).map(known).collect();
     let params = || graph.order.iter().flat_map(|&block| &function.blocks[block].params);
@@ -70,6 +69,7 @@ fn of_result(function: &Function, widths: &[u8], inst: &Inst, position: usize) -
             })
         }
         Op::Extend { signed: false, from, .. } => width(0).min(from.bits()),
+        Op::Extend { from, .. } if width(0) < from.bits() => width(0),
         Op::Load(access) => access.signed_to.unwrap_or(access.size).bits(),
         Op::Compare(..) | Op::CompareLimbs(_) | Op::FloatCompare { .. } => 1,
         Op::Checked { .. } | Op::Carrying { .. } | Op::CompareExchange(_) if position + 1 == inst.results as usize => 1,
@@ -87,9 +87,9 @@ fn of_result(function: &Function, widths: &[u8], inst: &Inst, position: usize) -
     }
 }
 
-/// Also moves a sign extension into the load that it alone uses.
-pub(crate) fn drop_extensions(function: &mut Function, graph: &Graph) {
-    let (widths, uses) = (compute(function, graph), count_uses(function, graph));
+/// Marks them as replaced, and gives the widths. Also moves a sign extension into the load that it alone uses.
+pub(crate) fn drop_extensions(function: &mut Function, graph: &Graph, uses: &[u32]) -> Vec<u8> {
+    let mut widths = compute(function, graph);
     for &block in &graph.order {
         for id in function.blocks[block].copy_of_insts() {
             let (op, result) = (function.inst(id).op, function.inst(id).result);
@@ -107,10 +107,11 @@ pub(crate) fn drop_extensions(function: &mut Function, graph: &Graph) {
             };
             if is_needless {
                 function.replace(result, input);
+                widths[input.index()] = widths[input.index()].max(widths[result.index()]);
             }
         }
     }
-    graph.order.iter().for_each(|&block| refresh_args(function, block));
+    widths
 }
 
 fn extend_load(function: &mut Function, loaded: Value, from: Size, to: Size) -> bool {

@@ -26,27 +26,32 @@ fn needs_frame(function: &Function, block: &Block) -> bool {
 /// The blocks that run with the frame, given those that need it. It is never given up before a return, and it is set
 /// up only at the start of a block that no framed block leads to.
 pub(crate) fn framed_blocks(function: &Function, graph: &Graph, mut framed: Vec<bool>) -> Vec<bool> {
-    let mut pending: Vec<BlockId> = graph.order.iter().copied().filter(|&block| framed[block]).collect();
     if function.needs.is_always_framed || framed[0] {
         return vec![true; framed.len()];
     }
+    let mut pending: Vec<BlockId> = graph.order.iter().copied().filter(|&block| framed[block]).collect();
     let mut is_entered = vec![false; framed.len()];
     let mut open_ways: Vec<usize> = function.blocks.iter().map(|block| block.successors.len()).collect();
     // `plan` cuts some edges for a trial, and the graph does not know.
     let predecessors = |block| graph.predecessors(block).filter(|&from| !function.blocks[from].successors.is_empty());
-    let mut joining: Vec<BlockId> = Vec::new();
     while let Some(block) = pending.pop() {
+        let mut join = |other: BlockId| {
+            if !std::mem::replace(&mut framed[other], true) {
+                pending.push(other);
+            }
+        };
         for &next in &function.blocks[block].successors {
             if !std::mem::replace(&mut is_entered[next], true) {
-                joining.extend(predecessors(next).chain([next]));
+                predecessors(next).chain([next]).for_each(&mut join);
             }
         }
         // Where all ways on need it, it might as well be set up once.
         for from in predecessors(block) {
             open_ways[from] -= 1;
-            joining.extend((open_ways[from] == 0).then_some(from));
+            if open_ways[from] == 0 {
+                join(from);
+            }
         }
-        pending.extend(joining.drain(..).filter(|&block| !std::mem::replace(&mut framed[block], true)));
     }
     let starts = graph.order.iter().filter(|&&block| framed[block] && !is_entered[block]);
     let (count, frequency) =

@@ -44,7 +44,7 @@ struct Emitter<'a, I: Isa> {
     demangled: Vec<Option<String>>,
     is_pooled: Vec<bool>,
     /// What the lines now being written serve.
-    source: Option<u32>,
+    source: Option<Source>,
     /// The source line that was named last.
     position: Option<Position>,
     listing: Listing,
@@ -115,11 +115,22 @@ fn shown(pooled: &Pooled) -> String {
 
 impl<I: Isa> Emitter<'_, I> {
     fn end_line(&mut self, comment: Option<&str>) {
-        self.listing
-            .text
-            .extend(comment.into_iter().flat_map(|comment| ["  ", self.unit.platform.comment(), " ", comment]));
+        if let Some(comment) = comment {
+            self.listing.text.extend(["  ", self.unit.platform.comment(), " ", comment]);
+        }
         self.listing.text.push('\n');
-        self.listing.sources.extend(self.is_preview.then_some(self.source));
+        if self.is_preview {
+            self.listing.sources.push(self.source.map(|source| self.offset_of(source)));
+        }
+    }
+
+    fn offset_of(&self, source: Source) -> u32 {
+        let span = match source {
+            Source::Header => self.function.header().span,
+            Source::Label(block) => self.function.label_span(block),
+            Source::Inst(inst) => self.function.span(inst),
+        };
+        self.function.base() + span.start
     }
 
     /// Whole lines that only the assembler needs.
@@ -157,7 +168,7 @@ impl<I: Isa> Emitter<'_, I> {
         let binding = if is_copied(module, header) { String::new() } else { format.binding(self.unit, header, &name) };
         let [opening, mut closing] = format.function(&name);
         self.directives(format_args!("{section}{binding}{opening}\t.balign {align}\n"));
-        self.source = Some(self.function.base() + header.span.start);
+        self.source = Some(Source::Header);
         self.listing.text.extend([&name, ":"]);
         // A preview has the demangled name in its heading.
         self.end_line(readable(&name).filter(|_| !self.is_preview).as_deref());
@@ -172,12 +183,7 @@ impl<I: Isa> Emitter<'_, I> {
             {
                 self.locate(Some(inst));
             }
-            let span = match statement.source {
-                Source::Header => header.span,
-                Source::Label(block) => self.function.label_span(block),
-                Source::Inst(inst) => self.function.span(inst),
-            };
-            self.source = Some(self.function.base() + span.start);
+            self.source = Some(statement.source);
             if let Kind::ColdPart = statement.kind {
                 closing = self.start_cold_part(&name, &closing)?;
             }
@@ -298,7 +304,7 @@ impl<I: Isa> Emitter<'_, I> {
             (&Piece::Successor(index), _) if let Some(&Arg::Block(block)) = successors.get(index - 1) => {
                 self.names.block(block)
             }
-            _ => self.source.unwrap_or(0).to_string(),
+            _ => self.source.map_or(0, |source| self.offset_of(source)).to_string(),
         };
         let text = with_own_comments(&pieces.iter().map(spell).collect::<String>(), self.unit.platform.comment());
         let [before, after] = self.input.isa.around_assembly(self.unit, &self.function);

@@ -1,7 +1,8 @@
 //! The caller's side of the convention.
 
-use ir_syntax::ir::{self, AttributeKind, CallInfo, CastOp, ConstantKind, Type};
+use ir_syntax::ir::{self, AttributeKind, CallInfo, CastOp, ConstantKind, Name, Type};
 use ir_syntax::meaning::library::LibraryFunction;
+use smallvec::SmallVec;
 
 use super::passing::{hidden_result, is_passed_as_by_llvm, locations, passed_parts, result_places};
 use super::{Lowering, Term, addresses, assembly, entry, intrinsics, memory, stack};
@@ -110,7 +111,7 @@ pub(super) fn passings(
     inst: ir::Inst,
     info: &CallInfo,
     convention: &Convention,
-) -> Result<Vec<Passing>> {
+) -> Result<SmallVec<[Passing; 6]>> {
     let callee = cx.function.callee(inst).and_then(|name| cx.module.global(name));
     let declared =
         callee.filter(|callee| callee.value_type == info.function_type).and_then(|callee| callee.value.signature());
@@ -120,6 +121,16 @@ pub(super) fn passings(
         Ok(Passing { is_unnamed, ..Passing::new(cx.types, convention, [attributes].into_iter().chain(declared))? })
     };
     info.arg_attributes.iter().enumerate().map(passing).collect()
+}
+
+fn named(cx: &mut Lowering<'_>, name: Name) -> Result<Callee> {
+    if let Some(&known) = cx.callees.get(&name) {
+        return Ok(known);
+    }
+    let copied = cx.module.global(name).filter(|global| is_copied(cx.module, global));
+    let id = cx.code.symbol(copied.map_or_else(|| symbol(cx.unit, name), |global| code_symbol(cx.unit, &global))?);
+    let callee = if copied.is_some() || is_near(cx.unit, name) { Callee::Near(id) } else { Callee::Far(id) };
+    Ok(*cx.callees.entry(name).or_insert(callee))
 }
 
 pub(super) fn site(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<Site> {
@@ -136,12 +147,7 @@ pub(super) fn site(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<Site> {
     }
     let target = function.operand(inst, 0);
     let (callee, pointer) = match function.constant(target).map(|callee| &callee.kind) {
-        Some(&(ConstantKind::Global(name) | ConstantKind::DsoLocalEquivalent(name))) => {
-            let copied = cx.module.global(name).filter(|global| is_copied(cx.module, global));
-            let id =
-                cx.code.symbol(copied.map_or_else(|| symbol(cx.unit, name), |global| code_symbol(cx.unit, &global))?);
-            (if copied.is_some() || is_near(cx.unit, name) { Callee::Near(id) } else { Callee::Far(id) }, None)
-        }
+        Some(&(ConstantKind::Global(name) | ConstantKind::DsoLocalEquivalent(name))) => (named(cx, name)?, None),
         Some(ConstantKind::Asm(_)) => return unsupported("inline assembly that may unwind"),
         _ => (Callee::Pointer, Some(cx.operand(target).and_then(|term| cx.value(term))?)),
     };
@@ -203,7 +209,7 @@ pub(super) fn place_arguments(
     area: Area,
     forwarded: &[(Value, Reg)],
 ) -> Result<(Transfer, Values)> {
-    let (mut used, mut fixed, mut align) = (Arguments::default(), forwarded.to_vec(), 0);
+    let (mut used, mut fixed, mut align) = (Arguments::default(), SmallVec::<[_; 8]>::from_slice(forwarded), 0);
     let mut transfer = Transfer { callee: site.callee, ..Transfer::default() };
     for &(mut term, passing) in &site.arguments {
         let is_short = cx.ty(term).float_kind().is_some_and(|kind| kind.bits() < 64);

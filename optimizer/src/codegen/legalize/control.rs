@@ -1,7 +1,7 @@
 //! Blocks, terminators, and the values that flow along edges.
 //!
-//! Phis become block parameters, passed only by a plain jump. So each edge out of a branch gets a small block of its
-//! own; most end up empty and are never emitted.
+//! Phis become block parameters, passed only by a plain jump. So an edge from a branch to where paths join gets a
+//! small block of its own; most end up empty and are never emitted.
 
 use cranelift_entity::SecondaryMap;
 use ir_syntax::graph::Cfg;
@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use super::{Lowering, constants, entry, exceptions, switch};
 use crate::analysis::frequency::Frequencies;
+use crate::analysis::side_table;
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::{BlockId, Definition, Exit, Value, Values};
 use crate::codegen::object::Contents;
@@ -29,6 +30,8 @@ pub(crate) struct Flow<'a> {
     /// The IR block that is being lowered.
     pub(crate) block: Block,
     first_blocks: SecondaryMap<Block, BlockId>,
+    /// The emitted blocks that take no values, and that one edge alone leads to.
+    has_one_way_in: SecondaryMap<Block, bool>,
     /// What each block's phis take from each predecessor.
     phi_inputs: FxHashMap<(Block, Block), SmallVec<[ir::Value; 2]>>,
     /// The low blocks that are emitted, each with the place of its IR block.
@@ -42,8 +45,10 @@ pub(crate) struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub(crate) fn new(function: &Function, plan: &'a EmitPlan, cfg: &'a Cfg, frequencies: &'a Frequencies) -> Self {
-        let (first_blocks, phi_inputs, placed, dispatch, actions) = Default::default();
-        Self { plan, cfg, frequencies, block: function.entry(), first_blocks, phi_inputs, placed, dispatch, actions }
+        let (block, blocks) = (function.entry(), function.block_capacity());
+        let (first_blocks, has_one_way_in) = (side_table(blocks), side_table(blocks));
+        let (phi_inputs, placed, dispatch, actions) = Default::default();
+        Self { plan, cfg, frequencies, block, first_blocks, has_one_way_in, phi_inputs, placed, dispatch, actions }
     }
 
     /// How often each edge out of the current block is taken.
@@ -79,9 +84,11 @@ pub(crate) fn declare_blocks(cx: &mut Lowering<'_>) -> Result<Vec<Block>> {
         let low = &mut cx.code.function.blocks[id];
         (low.label, low.is_aligned) = (Some(block), plan.is_loop_top(block) && !plan.is_cold(block));
         cx.flow.first_blocks[block] = id;
+        cx.flow.has_one_way_in[block] = low.params.is_empty() && cx.flow.cfg.predecessors(block).len() == 1;
     }
     for (block, twin) in twins {
         cx.code.function.blocks[cx.flow.first_blocks[twin]].frequency += cx.flow.frequencies.of(block) as f32;
+        cx.flow.has_one_way_in[twin] = false;
     }
     cx.code.source = None;
     Ok(blocks)
@@ -285,16 +292,20 @@ fn branch(cx: &mut Lowering<'_>, condition: ir::Value, targets: [Block; 2]) -> R
     // Any part can decide for this side.
     let (early, mut frequencies) = (usize::from(op == Some(BinaryOp::And)), cx.flow.edge_frequencies());
     frequencies[early] /= parts.len() as f32;
+    let way = |cx: &mut Lowering<'_>, side: usize| {
+        let is_direct = cx.flow.has_one_way_in[targets[side]] && (side != early || parts.len() == 1);
+        if is_direct { Ok(cx.flow.first_blocks[targets[side]]) } else { edge(cx, targets[side], frequencies[side]) }
+    };
     for (index, &part) in parts.iter().enumerate() {
         let holds = cx.operand(part).and_then(|term| cx.value(term))?;
-        let mut successors = [edge(cx, targets[early], frequencies[early])?; 2];
+        let mut successors = [way(cx, early)?; 2];
         let later = (parts.len() - 1 - index) as f32;
         if index + 1 < parts.len() {
             successors[1 - early] = cx.code.add_block(frequencies[1 - early] + later * frequencies[early], []);
             cx.code.end(Exit::Branch { inverted: None }, &[holds], &successors);
             start(cx, successors[1 - early]);
         } else {
-            successors[1 - early] = edge(cx, targets[1 - early], frequencies[1 - early])?;
+            successors[1 - early] = way(cx, 1 - early)?;
             let inverted = matches!(cx.flow.plan.exit(cx.flow.block), layout::Exit::Branch { inverted: true, .. });
             cx.code.end(Exit::Branch { inverted: Some(inverted) }, &[holds], &successors);
         }

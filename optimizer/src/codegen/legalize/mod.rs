@@ -33,13 +33,14 @@ use cranelift_entity::SecondaryMap;
 use ir_syntax::Module;
 use ir_syntax::graph::Cfg;
 use ir_syntax::ir::{self, BinaryOp, CastOp, Context, Flags, Function, Op, Type, TypeTable};
+use rustc_hash::FxHashMap;
 
 use self::control::Flow;
 use self::entry::Own;
 pub(crate) use self::terms::Term;
 use self::terms::Terms;
 use super::error::{Result, Unsupported};
-use super::low::{self, Builder, Values};
+use super::low::{self, Builder, Callee, Values};
 use super::requests::Requests;
 use super::scalar::Shapes;
 use super::target::Processor;
@@ -58,6 +59,7 @@ pub(crate) struct Lowering<'a> {
     pub(crate) shapes: Shapes<'a>,
     pub(crate) code: Builder,
     terms: Terms,
+    callees: FxHashMap<ir::Name, Callee>,
     pub(crate) own: Own,
     flow: Flow<'a>,
 }
@@ -90,6 +92,7 @@ pub(crate) fn legalize<'a>(
         shapes: Shapes { types, widest: target.vector_size(), packs_one_lane: target.packs_one_lane() },
         code: Builder::default(),
         terms: Terms::new(function),
+        callees: FxHashMap::default(),
         own: own.map_err(|error| (None, error))?,
         flow: Flow::new(function, plan, cfg, frequencies),
     };

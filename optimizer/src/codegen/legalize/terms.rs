@@ -42,7 +42,7 @@ impl Terms {
         Self {
             all: Vec::with_capacity(2 * function.inst_capacity()),
             insts,
-            constants: FxHashMap::default(),
+            constants: FxHashMap::with_capacity_and_hasher(function.inst_capacity() / 4, Default::default()),
             in_slots: Vec::new(),
             params: Vec::new(),
             uses: count_uses(function),
@@ -121,7 +121,11 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn operands(&mut self, values: &[ir::Value]) -> Result<SmallVec<[Term; 4]>> {
-        values.iter().map(|&value| self.operand(value)).collect()
+        let mut terms = SmallVec::new();
+        for &value in values {
+            terms.push(self.operand(value)?);
+        }
+        Ok(terms)
     }
 
     pub(crate) fn ty(&self, term: Term) -> Type {

@@ -307,7 +307,8 @@ impl Function {
     pub(crate) fn reserve(&mut self, insts: usize, blocks: usize) {
         self.insts.reserve(insts);
         self.values.reserve(2 * insts);
-        self.blocks.reserve(3 * blocks);
+        self.constants.reserve(insts / 4);
+        self.blocks.reserve(2 * blocks);
     }
 
     pub(crate) fn value_count(&self) -> usize {
@@ -361,6 +362,20 @@ impl Function {
             value = by;
         }
         value
+    }
+
+    /// Gives each argument of an instruction the value that stands for it now.
+    pub(crate) fn refresh_args(&mut self, id: InstId) {
+        let mut args = std::mem::take(&mut self.insts[id as usize].args);
+        args.iter_mut().for_each(|arg| *arg = self.current(*arg));
+        self.insts[id as usize].args = args;
+    }
+
+    /// Likewise for the arguments of a block's exit.
+    pub(crate) fn refresh_exit(&mut self, id: BlockId) {
+        let mut args = std::mem::take(&mut self.blocks[id].args);
+        args.iter_mut().for_each(|arg| *arg = self.current(*arg));
+        self.blocks[id].args = args;
     }
 
     pub(crate) fn intern(&mut self, constant: Constant, room: Room) -> Value {

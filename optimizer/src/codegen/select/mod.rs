@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::combine::{Combined, count_uses};
+use super::combine::Combined;
 use super::low::{BlockId, Callee, Constant, Definition, Effect, Exit, Function, Inst, Op, Value};
 use super::machine::{Action, Address, Arg, Base, Code, Condition, Instruction, Line, Operand, Register, Role, span};
 use super::registers::{Reg, RegSet, Room, Size};
@@ -52,14 +52,17 @@ pub(crate) struct Selection<'a, I: Isa> {
 pub(crate) fn select<I: Isa>(isa: &I, low: &mut Function, combined: &Combined) -> Selected<I> {
     let graph = &combined.graph;
     let (mut epochs, mut exit_epochs, mut epoch) = (vec![0; low.insts.len()], vec![0; low.blocks.len()], 0);
+    let mut uses = vec![0; low.value_count()];
+    let mut count = |args: &[Value]| args.iter().for_each(|arg| uses[arg.index()] += 1);
     for &block in &graph.order {
+        count(&low.blocks[block].args);
         for &inst in &low.blocks[block].insts {
+            count(&low.inst(inst).args);
             epochs[inst as usize] = epoch;
             epoch += u32::from(low.inst(inst).effect == Effect::Acts);
         }
         exit_epochs[block] = epoch;
     }
-    let uses = count_uses(low, graph);
     let has_wide_values = (0..).zip(&uses).any(|(value, &count)| count > 0 && low.room(Value(value)) == Room::Wide);
     let facts = Facts { uses, widths: combined.widths.clone(), epochs, has_wide_values };
     let (mut conditions, mut bodies) = (vec![None; low.blocks.len()], vec![0..0; low.blocks.len()]);

@@ -167,9 +167,10 @@ impl Selector<'_> {
         immediate: Option<u8>,
     ) -> Value {
         let (result, target) = self.write(Room::of(class, size), size);
-        let args =
-            [target].into_iter().chain(inputs.iter().copied()).chain(immediate.map(|byte| Arg::Immediate(byte.into())));
-        self.line(mnemonic, &args.collect::<SmallVec<[Arg; 4]>>()).finish_with(result)
+        let mut args = SmallVec::<[Arg; 4]>::from_elem(target, 1);
+        args.extend_from_slice(inputs);
+        args.extend(immediate.map(|byte| Arg::Immediate(byte.into())));
+        self.line(mnemonic, &args).finish_with(result)
     }
 
     /// `lea`, which adds without overwriting an operand.
