@@ -1,6 +1,7 @@
 //! Edges and phis: nothing enters the entry, cases differ, and a phi has one entry for each edge.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Checker;
 use super::calls::is_debug_call;
@@ -69,7 +70,7 @@ impl Checker<'_> {
                 }
                 // One changed edge is wrong for every phi of the block alike.
                 (Op::Phi, None) if !reported => {
-                    let edges: &Vec<Block> = edges.get_or_insert_with(|| sorted(cfg.predecessors(block).to_vec()));
+                    let edges = edges.get_or_insert_with(|| sorted(cfg.predecessors(block).iter().copied()));
                     if let Some(error) = self.phi_error(function, inst, edges) {
                         self.report(error);
                         reported = true;
@@ -83,8 +84,7 @@ impl Checker<'_> {
 
     /// `edges` has the source of each edge into the phi's block, sorted.
     fn phi_error(&self, function: &Function, phi: Inst, edges: &[Block]) -> Option<Diagnostic> {
-        let entries =
-            sorted(function.phi_entries(phi).zip(0usize..).map(|(entry, index)| (entry.block, index)).collect());
+        let entries = sorted(function.phi_entries(phi).zip(0usize..).map(|(entry, index)| (entry.block, index)));
         let name = |block| self.local(function.block_name(block));
         let error = |span: Span, message: String| Diagnostic::error(Code::PhiPredecessors, span, message);
         let here = || name(function.block_of(phi));
@@ -127,7 +127,8 @@ impl Checker<'_> {
     }
 }
 
-fn sorted<T: Ord>(mut values: Vec<T>) -> Vec<T> {
+fn sorted<T: Ord>(values: impl Iterator<Item = T>) -> SmallVec<[T; 8]> {
+    let mut values: SmallVec<[T; 8]> = values.collect();
     values.sort_unstable();
     values
 }

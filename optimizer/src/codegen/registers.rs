@@ -60,7 +60,16 @@ impl RegSet {
     }
 
     pub(crate) fn all(class: Class) -> Self {
-        Self(u64::from(u32::MAX) << (32 * class as u32))
+        Self::from_bits(class, u32::MAX)
+    }
+
+    /// The registers of one class, as a bit each.
+    pub(crate) fn bits(self, class: Class) -> u32 {
+        (self.0 >> (32 * class as u32)) as u32
+    }
+
+    pub(crate) fn from_bits(class: Class, bits: u32) -> Self {
+        Self(u64::from(bits) << (32 * class as u32))
     }
 
     pub(crate) fn contains(self, register: Reg) -> bool {

@@ -1,5 +1,7 @@
 //! What the shared stages ask of a target.
 
+use std::fmt::Display;
+
 use ir_syntax::ir::{CallingConvention, Function, Type, TypeTable};
 use ir_syntax::meaning::Entry;
 
@@ -123,7 +125,7 @@ pub(crate) trait Isa: Processor + Sized {
     fn spell(&self, text: &mut String, opcode: Self::Opcode, args: &[Arg], names: &Names<'_>);
 
     /// As a directive for the unwinder names it.
-    fn spell_register(register: Reg, syntax: Syntax) -> String;
+    fn spell_register(register: Reg, syntax: Syntax) -> impl Display;
 
     /// As hover names it.
     fn register_name(register: Reg, size: Size) -> &'static str;

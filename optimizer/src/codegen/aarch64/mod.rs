@@ -14,6 +14,8 @@ mod select;
 mod syntax;
 mod variadic;
 
+use std::fmt::Display;
+
 use ir_syntax::ir::{self, BinaryOp, CallingConvention, FloatPredicate, Type, TypeTable};
 use ir_syntax::meaning::Entry;
 
@@ -233,8 +235,8 @@ impl Isa for AArch64 {
         syntax::instruction(text, mnemonic, args, names);
     }
 
-    fn spell_register(register: Reg, _: Syntax) -> String {
-        registers::name(register, Size::Quad).to_owned()
+    fn spell_register(register: Reg, _: Syntax) -> impl Display {
+        registers::name(register, Size::Quad)
     }
 
     fn register_name(register: Reg, size: Size) -> &'static str {

@@ -6,13 +6,14 @@ use std::collections::BinaryHeap;
 
 use super::Setting;
 use super::cut::Network;
+use super::occupancy::Occupancy;
 use super::points::{self, Layout, Point, Range, Ranges, STEP};
 use super::regions::{Splitter, WEIGHTY};
 use super::webs::{Hint, Use, Uses, Webs, cost};
 use crate::codegen::error::{Result, unsupported};
 use crate::codegen::low::Function;
-use crate::codegen::machine::{Code, Role};
-use crate::codegen::registers::{Reg, RegSet};
+use crate::codegen::machine::Code;
+use crate::codegen::registers::{Class, Reg, RegSet};
 
 /// A piece's weight is its cost for each instruction, as if it had so many more.
 const EXTRA_LENGTH: f32 = 25.0;
@@ -26,64 +27,6 @@ const CROWD: u32 = 256;
 /// Uses that cost less than this are not worth the search for a region, which takes longer in a long piece.
 const NEGLIGIBLE: f32 = 1.0 / 128.0;
 const NEGLIGIBLE_PER_INSTRUCTION: f32 = 1.0 / 2048.0;
-
-/// Which registers are taken where.
-pub(crate) struct Occupancy {
-    busy: Vec<RegSet>,
-    /// Those that instructions demand or clobber.
-    fixed: Vec<RegSet>,
-    /// For each register that has been handed out, its piece at each point plus 1.
-    owners: Vec<Vec<u32>>,
-}
-
-fn union(sets: &[RegSet]) -> RegSet {
-    sets.iter().fold(RegSet::EMPTY, |all, &set| all | set)
-}
-
-impl Occupancy {
-    fn new(code: &Code, layout: &Layout) -> Self {
-        let mut fixed = vec![RegSet::EMPTY; layout.end() as usize];
-        for (index, points) in fixed.chunks_mut(STEP as usize).enumerate() {
-            points[2] = code.instructions[index].clobbers;
-            for operand in code.operands_of(index) {
-                match operand.role {
-                    Role::ReadFixed(register) => points[1].add(register),
-                    Role::WriteFixed(register) => points[2].add(register),
-                    _ => {}
-                }
-            }
-        }
-        Self { busy: fixed.clone(), fixed, owners: vec![Vec::new(); Reg::COUNT] }
-    }
-
-    pub(crate) fn busy_in(&self, range: Range) -> RegSet {
-        union(&self.busy[range.indices()])
-    }
-
-    fn set(&mut self, register: Reg, ranges: &[Range], piece: Option<usize>) {
-        let (owners, one) = (&mut self.owners[register.index()], RegSet::of(&[register]));
-        if owners.is_empty() {
-            *owners = vec![0; self.busy.len()];
-        }
-        for range in ranges {
-            owners[range.indices()].fill(piece.map_or(0, |piece| piece as u32 + 1));
-            match piece {
-                Some(_) => self.busy[range.indices()].iter_mut().for_each(|busy| *busy |= one),
-                None => self.busy[range.indices()].iter_mut().for_each(|busy| *busy = *busy - one),
-            }
-        }
-    }
-
-    fn first_owner(&self, register: Reg, range: Range) -> Option<(Point, usize)> {
-        let owners = self.owners[register.index()].get(range.indices())?;
-        let at = owners.iter().position(|&owner| owner != 0)?;
-        Some((range.start + at as Point, owners[at] as usize - 1))
-    }
-
-    fn owner(&self, register: Reg, point: Point) -> Option<usize> {
-        self.owners[register.index()].get(point as usize)?.checked_sub(1).map(|piece| piece as usize)
-    }
-}
 
 /// What is tried next for a piece that gets no register.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -149,7 +92,7 @@ pub(crate) fn assign(
     let alive: u64 = webs.all.iter().map(|web| u64::from(length(&web.ranges))).sum();
     let longest =
         if alive > FREE_WORK as u64 + u64::from(CROWD) * u64::from(layout.end() / STEP) { CROWD } else { u32::MAX };
-    let (untouched, (pieces, queue, network)) = (preserved - union(&occupancy.fixed), Default::default());
+    let (untouched, (pieces, queue, network)) = (preserved - occupancy.ever_fixed, Default::default());
     let mut assigner =
         Assigner { layout, webs, setting, occupancy, pieces, queue, untouched, preserved, save_cost, longest, network };
     assigner.pieces.reserve(webs.all.len() * 5 / 4);
@@ -264,6 +207,10 @@ impl Assigner<'_> {
         self.untouched.remove(register);
     }
 
+    fn class(&self, web: usize) -> Class {
+        self.webs.all[web].room.class()
+    }
+
     fn registers(&self, web: usize) -> impl Iterator<Item = Reg> + use<> {
         let room = self.webs.all[web].room;
         let usable = self.setting.usable(room);
@@ -299,10 +246,11 @@ impl Assigner<'_> {
     fn hints(&self, piece: &Piece) -> SmallVec<[(Reg, f32); 4]> {
         let mut hints = SmallVec::<[(Reg, f32); 4]>::new();
         let register_of = |web: usize, point: Point| {
+            let at = Range::new(point, point + 1);
             let is_its = |&register: &Reg| {
-                self.occupancy.owner(register, point).is_some_and(|piece| self.pieces[piece].web == web)
+                self.occupancy.first_owner(register, at).is_some_and(|(_, piece)| self.pieces[piece].web == web)
             };
-            (self.occupancy.busy[point as usize] & RegSet::all(self.webs.all[web].room.class())).iter().find(is_its)
+            self.occupancy.busy_in(self.class(web), at).iter().find(is_its)
         };
         for it in &piece.uses {
             let (register, saving) = match it.hint {
@@ -330,7 +278,7 @@ impl Assigner<'_> {
     fn free_register(&self, piece: &Piece, shunned: RegSet) -> Option<Reg> {
         let usable = self.setting.usable(self.webs.all[piece.web].room) - shunned;
         let free = piece.ranges.iter().try_fold(usable, |free, &range| {
-            Some(free - self.occupancy.busy_in(range)).filter(|free| !free.is_empty())
+            Some(free - self.occupancy.busy_in(self.class(piece.web), range)).filter(|free| !free.is_empty())
         })?;
         let is_frameless = !self.layout.at(piece.ranges[0].start).is_framed;
         let hinted = self
@@ -350,8 +298,10 @@ impl Assigner<'_> {
         {
             return None;
         }
-        let barred =
-            piece.ranges.iter().fold(shunned, |barred, range| barred | union(&self.occupancy.fixed[range.indices()]));
+        let barred = piece
+            .ranges
+            .iter()
+            .fold(shunned, |barred, &range| barred | self.occupancy.fixed_in(self.class(piece.web), range));
         let (mut best, mut limit, mut work) = (None, piece.weight, length(&piece.ranges) as usize);
         for register in self.registers(piece.web).filter(|&register| !barred.contains(register)) {
             let (mut victims, mut heaviest) = (SmallVec::<[usize; 8]>::new(), 0f32);
@@ -409,12 +359,13 @@ impl Assigner<'_> {
                 break;
             }
             let price = |register| if self.untouched.contains(register) { self.save_cost } else { 0.0 };
-            let candidates: Vec<_> = self.registers(web).map(|register| (register, price(register))).collect();
+            let candidates: SmallVec<[_; 32]> =
+                self.registers(web).map(|register| (register, price(register))).collect();
             let mut splitter = Splitter {
                 layout: self.layout,
                 occupancy: &self.occupancy,
                 network: &mut self.network,
-                class: RegSet::all(own.room.class()),
+                class: own.room.class(),
                 store_share,
             };
             let Some((register, region)) = splitter.best_region(&ranges, &uses, &candidates) else { break };
@@ -464,10 +415,8 @@ impl Assigner<'_> {
             while let Some(first) = rest.first() {
                 let (mut free, mut reach) = (usable, first.points.start);
                 let fits = |it: &&Use| {
-                    free = free
-                        - self
-                            .occupancy
-                            .busy_in(Range::new(std::mem::replace(&mut reach, it.points.end), it.points.end));
+                    let more = Range::new(std::mem::replace(&mut reach, it.points.end), it.points.end);
+                    free = free - self.occupancy.busy_in(self.class(web), more);
                     !free.is_empty() || it.points == first.points
                 };
                 let run;

@@ -25,6 +25,8 @@ pub(crate) struct Network {
     /// Each is next to its reverse.
     edges: Vec<Edge>,
     levels: Vec<u32>,
+    /// The nodes to look on from, in the order of their levels.
+    reached: Vec<u32>,
     /// How many edges have been looked at.
     pub(crate) work: usize,
 }
@@ -85,7 +87,7 @@ impl Network {
     /// side. It gives up once that is known to be less than `least`.
     pub(crate) fn solve(&mut self, least: f32) -> Option<f32> {
         let mut starts: Vec<u32> = (0..).zip(&self.surplus).filter(|node| *node.1 > 0).map(|node| node.0).collect();
-        let (mut cursors, mut path) = (Vec::new(), Vec::new());
+        let (mut cursors, mut path) = (Vec::new(), Vec::with_capacity(self.firsts.len()));
         loop {
             starts.retain(|&start| self.surplus[start as usize] > 0);
             let saving = starts.iter().fold(0i64, |sum, &start| sum.saturating_add(self.surplus[start as usize]));
@@ -137,15 +139,17 @@ impl Network {
         self.levels.clear();
         self.levels.resize(self.firsts.len(), NONE);
         starts.iter().chain(&[SOURCE]).for_each(|&start| self.levels[start as usize] = 0);
-        let (mut queue, mut done, mut reaches_sink) = (Vec::with_capacity(self.firsts.len()), 0, false);
-        queue.extend(starts);
-        while let Some(&node) = queue.get(done) {
+        let (mut done, mut reaches_sink) = (0, false);
+        starts.clone_into(&mut self.reached);
+        while let Some(&node) = self.reached.get(done) {
             let mut cursor = self.firsts[node as usize];
             while let Some(&Edge { to, next, left }) = self.edges.get(cursor as usize) {
                 if left > 0 && self.levels[to as usize] == NONE {
                     self.levels[to as usize] = self.levels[node as usize] + 1;
                     reaches_sink |= self.surplus[to as usize] < 0;
-                    queue.extend((self.surplus[to as usize] > -supply).then_some(to));
+                    if self.surplus[to as usize] > -supply {
+                        self.reached.push(to);
+                    }
                 }
                 cursor = next;
             }

@@ -12,6 +12,7 @@ mod check;
 mod cut;
 mod lives;
 mod moves;
+mod occupancy;
 mod points;
 mod regions;
 mod stores;

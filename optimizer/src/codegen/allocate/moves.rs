@@ -1,6 +1,7 @@
 //! Gives webs their stack slots, and adds the moves between their places.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -148,7 +149,7 @@ pub(crate) fn insert(
         let middle = STEP * index + [0, 1, 3, 3][kind as usize];
         let free = setting.available
             - low.needs.preserved
-            - assigned.occupancy.busy_in(Range::new(middle.saturating_sub(1), middle + 1));
+            - assigned.occupancy.all_busy_in(Range::new(middle.saturating_sub(1), middle + 1));
         let mut sequencer = Sequencer {
             low,
             setting,
@@ -187,7 +188,7 @@ struct Sequencer<'a> {
 }
 
 impl Sequencer<'_> {
-    fn at_once(&mut self, mut pending: Vec<Move>) {
+    fn at_once(&mut self, mut pending: SmallVec<[Move; 8]>) {
         // Mostly none is in another's way.
         if pending.len() <= 8 && pending.iter().all(|step| pending.iter().all(|other| other.from != step.to)) {
             return pending.into_iter().for_each(|step| self.one(step));

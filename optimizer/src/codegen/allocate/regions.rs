@@ -3,8 +3,8 @@
 //! At each junction the web is in that register or at home. A use that finds it at home costs a load, and so does each
 //! way from home into the register. A minimum cut gives the cheapest choice.
 
-use super::assign::Occupancy;
 use super::cut::{INFINITE, Network, SINK, SOURCE};
+use super::occupancy::Occupancy;
 use super::points::{self, Block, Layout, Range, Ranges, STEP};
 use super::webs::{Use, cost};
 use crate::codegen::registers::{Class, Reg, RegSet};
@@ -32,8 +32,7 @@ pub(crate) struct Splitter<'a> {
     pub(crate) layout: &'a Layout,
     pub(crate) occupancy: &'a Occupancy,
     pub(crate) network: &'a mut Network,
-    /// The registers of the web's class.
-    pub(crate) class: RegSet,
+    pub(crate) class: Class,
     /// What going home costs, where a load costs 1.
     pub(crate) store_share: f32,
 }
@@ -77,7 +76,7 @@ impl<'a> Splitter<'a> {
     fn spans(&mut self, ranges: &[Range], mut rest: &'a [Use]) -> Vec<Span<'a>> {
         let blocks = |range: &Range| self.layout.number_at(range.end - 1) + 1 - self.layout.number_at(range.start);
         let mut spans = Vec::with_capacity(ranges.iter().map(blocks).sum());
-        let busy = |start, end| self.occupancy.busy_in(Range::new(start, end)) & self.class;
+        let busy = |start, end| self.occupancy.busy_in(self.class, Range::new(start, end));
         for (points, block) in ranges.iter().flat_map(|&range| self.layout.spans(range)) {
             let uses;
             (uses, rest) = rest.split_at(rest.iter().take_while(|it| it.points.start < points.end).count());
@@ -86,7 +85,7 @@ impl<'a> Splitter<'a> {
                 continue;
             }
             let (whole, last_start) = (busy(points.start, points.end), block.points.end - STEP);
-            let all = RegSet::all(Class::Int) | RegSet::all(Class::Float);
+            let all = RegSet::all(self.class);
             // It can be loaded only where an instruction starts.
             let can_leave =
                 points.start <= last_start || uses.first().is_some_and(|first| first.points.start == points.start);
@@ -147,7 +146,8 @@ impl<'a> Splitter<'a> {
     fn cover(&self, span: &Span<'_>, register: Reg, sides: &[bool], region: &mut Ranges) {
         let [enters, leaves] = [span.entry, span.exit].map(|node| node.is_some_and(|node| sides[node as usize]));
         let (Range { start, end }, block_end) = (span.points, span.block.points.end);
-        let is_free = |start, end| start >= end || !self.occupancy.busy_in(Range::new(start, end)).contains(register);
+        let is_free =
+            |start, end| start >= end || !self.occupancy.busy_in(self.class, Range::new(start, end)).contains(register);
         if enters && leaves && is_free(start, end) {
             return points::append(region, span.points);
         }

@@ -35,11 +35,10 @@ fn thread_local(cx: &mut Lowering<'_>, symbol: SymbolId, model: ThreadLocal) -> 
     let is_dynamic = matches!(model, ThreadLocal::GeneralDynamic | ThreadLocal::LocalDynamic) && !cx.unit.is_executable;
     if is_dynamic || cx.unit.platform.always_looks_up_thread_locals() {
         let convention = cx.own.standard;
-        let (results, clobbers) = (vec![convention.int_results[0]], cx.target.rules().all() - convention.preserved);
         let call = cx.code.transfer(Transfer {
             callee: Callee::ThreadLookup(symbol),
-            results,
-            clobbers,
+            results: convention.int_results[..1].into(),
+            clobbers: cx.target.rules().all() - convention.preserved,
             ..Transfer::default()
         });
         cx.code.function.needs.uses_stack_below = true;

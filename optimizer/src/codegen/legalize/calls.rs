@@ -22,7 +22,7 @@ pub(super) struct Site {
     pub(super) convention: &'static Convention,
     callee: Callee,
     pub(super) pointer: Option<Value>,
-    pub(super) arguments: Vec<(Term, Passing)>,
+    pub(super) arguments: SmallVec<[(Term, Passing); 4]>,
     is_variadic: bool,
     pub(super) preserved: RegSet,
 }
@@ -32,7 +32,7 @@ pub(crate) struct Prepared {
     pub(crate) transfer: Transfer,
     pub(crate) args: Values,
     /// One for each of the transfer's results.
-    pub(crate) rooms: Vec<Room>,
+    pub(crate) rooms: SmallVec<[Room; 4]>,
     pub(crate) returned: Returned,
 }
 
@@ -176,7 +176,7 @@ fn prepare(cx: &mut Lowering<'_>, mut site: Site, ty: Type) -> Result<Prepared> 
         returned.address = Some(slot);
     }
     let (mut transfer, args) = place_arguments(cx, &site, Area::Outgoing, &[])?;
-    let (mut all_rooms, mut rooms) = (cx.shapes.rooms(ty)?.into_iter(), Vec::new());
+    let (mut all_rooms, mut rooms) = (cx.shapes.rooms(ty)?.into_iter(), SmallVec::new());
     for &place in &returned.places {
         match place {
             ResultPlace::Register(register) => {

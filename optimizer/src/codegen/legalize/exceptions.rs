@@ -5,12 +5,12 @@ use ir_syntax::ir::{self, Block, Const, ConstantKind, Flags, Type, TypeKind};
 use super::calls::{self, Prepared};
 use super::{Lowering, assembly, control};
 use crate::codegen::error::{Result, unsupported};
-use crate::codegen::low::{Exit, Op, Transfer, Values};
+use crate::codegen::low::{Exit, Op, Regs, Transfer, Values};
 use crate::codegen::object::relative::Relative;
-use crate::codegen::registers::{Reg, Room};
+use crate::codegen::registers::Room;
 
 /// Takes what is in these registers as a block starts.
-pub(crate) fn arrive(cx: &mut Lowering<'_>, results: Vec<Reg>, rooms: impl IntoIterator<Item = Room>) -> Values {
+pub(crate) fn arrive(cx: &mut Lowering<'_>, results: Regs, rooms: impl IntoIterator<Item = Room>) -> Values {
     let transfer = cx.code.transfer(Transfer { results, ..Transfer::default() });
     cx.code.emit(Op::Arrive(transfer), &[], rooms)
 }
@@ -37,7 +37,7 @@ pub(crate) fn invoke(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<()> {
             (transfer, args, edge)
         };
     let unwound = control::edge_block(cx, frequencies[1], |cx| {
-        let thrown = arrive(cx, cx.own.convention.exception.to_vec(), [Room::Int; 2]);
+        let thrown = arrive(cx, cx.own.convention.exception[..].into(), [Room::Int; 2]);
         control::jump(cx, unwind, &thrown)
     })?;
     let transfer = cx.code.transfer(transfer);

@@ -25,6 +25,7 @@ pub(crate) type InstId = u32;
 /// An index into [`Function::symbols`].
 pub(crate) type SymbolId = u32;
 pub(crate) type Insts = SmallVec<[InstId; 8]>;
+pub(crate) type Regs = SmallVec<[Reg; 16]>;
 pub(crate) type Values = SmallVec<[Value; 4]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -198,8 +199,8 @@ impl Block {
 pub(crate) struct Transfer {
     pub(crate) callee: Callee,
     /// One for each argument but a pointer to the callee.
-    pub(crate) arguments: Vec<Reg>,
-    pub(crate) results: Vec<Reg>,
+    pub(crate) arguments: Regs,
+    pub(crate) results: Regs,
     pub(crate) clobbers: RegSet,
     /// Results on the stack of the 80-bit unit, each with its place among the locals.
     pub(crate) stacked: Vec<(Stored, i32)>,

@@ -12,6 +12,8 @@ mod select;
 mod syntax;
 mod variadic;
 
+use std::fmt::{self, Display};
+
 use ir_syntax::ir::{self, BinaryOp, CallingConvention, FloatPredicate, Type, TypeTable};
 use ir_syntax::meaning::Entry;
 
@@ -235,8 +237,9 @@ impl Isa for X86 {
         syntax::instruction(text, mnemonic, args, self.has_avx(), names);
     }
 
-    fn spell_register(register: Reg, syntax: Syntax) -> String {
-        [if syntax == Syntax::Att { "%" } else { "" }, registers::name(register, Size::Quad)].concat()
+    fn spell_register(register: Reg, syntax: Syntax) -> impl Display {
+        let sigil = if syntax == Syntax::Att { "%" } else { "" };
+        fmt::from_fn(move |out| write!(out, "{sigil}{}", registers::name(register, Size::Quad)))
     }
 
     fn register_name(register: Reg, size: Size) -> &'static str {
