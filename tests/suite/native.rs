@@ -282,6 +282,14 @@ fn memory_atomics_and_indirect_branches_work() {
 }
 
 #[test]
+fn values_reach_across_indirect_branches_that_list_different_targets() {
+    let module = include_str!("../cases/native/dispatch.ll");
+    for finished in run_emulated(module, "").into_iter().chain([run_program(module)]) {
+        assert_eq!(finished.success(), "8 16 3 7.5 10\n");
+    }
+}
+
+#[test]
 fn calls_follow_the_c_convention_both_ways() {
     let Some(finished) =
         run_natively(include_str!("../cases/native/calls.ll"), include_str!("../cases/native/calls.c"))

@@ -320,7 +320,7 @@ impl Module {
     }
 
     /// The lists of function attributes of a call, and of the function that it names.
-    pub fn attribute_lists(&self, function: &Function, call: Inst) -> impl Iterator<Item = Attributes> + Clone + use<> {
+    pub fn attribute_lists(&self, function: &Function, call: Inst) -> impl Iterator<Item = Attributes> + use<> {
         let callee = function.callee(call).and_then(|name| self.global(name)).filter(|it| it.signature().is_some());
         function.call_info(call).map(|info| info.attributes).into_iter().chain(callee.map(|callee| callee.attributes))
     }

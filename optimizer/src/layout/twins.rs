@@ -18,7 +18,7 @@ struct Placed {
     falls_out: bool,
 }
 
-/// A hash of how a block starts and where it goes, if it may have a twin. That tells most apart, and sooner than shapes.
+/// A hash of how a block starts and where it goes, if it may have a twin. Only blocks that share one need a shape.
 fn outline_of(graph: &Graph<'_>, block: Block) -> Option<u64> {
     let (function, targets) = (graph.function, graph.cfg.successors(block));
     // With one target, and in one loop, a twin's values can be used only by that target's phis.
@@ -48,7 +48,7 @@ fn shape_of(graph: &Graph<'_>, block: Block) -> Option<Shape> {
     Shape::of(function, &code, Flags::all(), |_, _| false, |phi| graph.phi_value(phi, block))
 }
 
-/// Each block that is left out, with its twin. Outside cold code, none is if that would cost a jump.
+/// Each block that is left out, with its twin, in no set order. Outside cold code, none is if that would cost a jump.
 pub(super) fn find(graph: &Graph<'_>, order: &[Block]) -> Vec<(Block, Block)> {
     let leads_to = |from: Block, to: Block| graph.function.successors(from).any(|target| target == to);
     let mut groups = FxHashMap::<_, usize>::default();

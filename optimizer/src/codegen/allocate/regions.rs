@@ -9,7 +9,7 @@ use super::points::{self, Block, Layout, Range, Ranges, STEP};
 use super::webs::{Use, cost};
 use crate::codegen::registers::{Class, Reg, RegSet};
 
-/// A second register, or a second region, is tried only for uses that cost more than this.
+/// A second register, or a second region, is tried only for uses that cost about this much or more.
 pub(super) const WEIGHTY: f32 = 2.0;
 
 /// What lies in one block of one of a piece's ranges.

@@ -1,4 +1,5 @@
-//! Removes the edge blocks that lead to a block with no other way in.
+//! Removes the edge blocks that lead to a block with no other way in. Legalization leaves those of a `switch`, of a phi
+//! with one entry, and of its own expansions.
 
 use crate::codegen::low::{Exit, Function, InstId, Shape, Value};
 use crate::codegen::registers::{Room, Size};

@@ -15,7 +15,7 @@ use super::target::Processor;
 
 pub(crate) struct Combined {
     pub(crate) graph: Graph,
-    /// For each integer, how many of its low bits may be set.
+    /// For each integer, how many of its low bits may be set. It is found early, so no later step may change a value.
     pub(crate) widths: Vec<u8>,
     /// The blocks that are expected to need the frame.
     pub(crate) framed: Vec<bool>,
@@ -24,6 +24,7 @@ pub(crate) struct Combined {
 pub(crate) fn combine(function: &mut Function, target: &dyn Processor) -> Combined {
     edges::remove_needless(function);
     let mut graph = Graph::new(function);
+    debug_assert_eq!(graph.strays(function), [], "each definition dominates its uses");
     function.order.retain(|&block| graph.is_reachable(block));
     let uses = dead::remove(function, &graph);
     let widths = widths::drop_extensions(function, &graph, &uses);

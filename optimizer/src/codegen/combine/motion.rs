@@ -61,6 +61,7 @@ fn join(graph: &Graph, need: Need, block: BlockId) -> Need {
 }
 
 pub(crate) fn sink(function: &mut Function, graph: &Graph) {
+    // It is asked only about blocks further down, which have had their turn.
     let mut has_effects = vec![false; function.blocks.len()];
     let (mut needs, mut arrivals) =
         (vec![Need::Nowhere; function.value_count()], vec![Insts::new(); function.blocks.len()]);

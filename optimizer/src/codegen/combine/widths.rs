@@ -87,7 +87,8 @@ fn of_result(function: &Function, widths: &[u8], inst: &Inst, position: usize) -
     }
 }
 
-/// Marks them as replaced, and gives the widths. Also moves a sign extension into the load that it alone uses.
+/// Replaces each needless extension by its input, though arguments still name it, and gives the widths. Also moves a sign
+/// extension into the load that it alone uses.
 pub(crate) fn drop_extensions(function: &mut Function, graph: &Graph, uses: &[u32]) -> Vec<u8> {
     let mut widths = compute(function, graph);
     for &block in &graph.order {
@@ -107,6 +108,7 @@ pub(crate) fn drop_extensions(function: &mut Function, graph: &Graph, uses: &[u3
             };
             if is_needless {
                 function.replace(result, input);
+                // A load that now extends gives more bits.
                 widths[input.index()] = widths[input.index()].max(widths[result.index()]);
             }
         }

@@ -9,7 +9,7 @@ use ir_syntax::ir::{self, BinaryOp, Block, Function, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Lowering, constants, entry, exceptions, switch};
+use super::{Lowering, constants, entry, exceptions, indirect, switch};
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::side_table;
 use crate::codegen::error::{Result, unsupported};
@@ -25,20 +25,19 @@ const REPEATS: f32 = 2.0;
 
 pub(crate) struct Flow<'a> {
     pub(crate) plan: &'a EmitPlan,
-    cfg: &'a Cfg,
+    pub(super) cfg: &'a Cfg,
     frequencies: &'a Frequencies,
     /// The IR block that is being lowered.
     pub(crate) block: Block,
-    first_blocks: SecondaryMap<Block, BlockId>,
+    pub(super) first_blocks: SecondaryMap<Block, BlockId>,
     /// The emitted blocks that take no values, and that one edge alone leads to.
     has_one_way_in: SecondaryMap<Block, bool>,
     /// What each block's phis take from each predecessor.
     phi_inputs: FxHashMap<(Block, Block), SmallVec<[ir::Value; 2]>>,
     /// The low blocks that are emitted, each with the place of its IR block.
     placed: Vec<(usize, BlockId)>,
-    /// The one indirect jump of a function that has several `indirectbr`, since a block has only one address. Its
-    /// parameters are the address, then those of each target.
-    dispatch: Option<(BlockId, Vec<Block>)>,
+    /// The block that several `indirectbr` share, and its targets. Its parameters are the address, then each target's.
+    pub(super) dispatch: Option<(BlockId, Vec<Block>)>,
     /// The index of each landing pad's list of selectors.
     pub(crate) actions: FxHashMap<Block, usize>,
 }
@@ -123,7 +122,7 @@ fn may_be_split(cx: &Lowering<'_>) -> bool {
 }
 
 pub(crate) fn finish(cx: &mut Lowering<'_>) -> Result<()> {
-    finish_dispatch(cx)?;
+    indirect::finish_dispatch(cx)?;
     cx.flow.placed.sort_by_key(|&(place, _)| place);
     cx.code.function.order = cx.flow.placed.iter().map(|&(_, id)| id).collect();
     if may_be_split(cx) {
@@ -148,7 +147,7 @@ pub(crate) fn terminator(cx: &mut Lowering<'_>, inst: ir::Inst) -> Result<()> {
         }
         (Op::Br, &[condition, Label(yes), Label(no)]) => branch(cx, condition, [yes, no]),
         (Op::Switch, _) => switch::switch(cx, inst),
-        (Op::IndirectBr, operands) => indirect_branch(cx, operands[0]),
+        (Op::IndirectBr, operands) => indirect::branch(cx, operands[0]),
         (Op::Invoke(_), _) => exceptions::invoke(cx, inst),
         (Op::CallBr(_), _) => super::assembly::with_jumps(cx, inst),
         (Op::Resume, &[exception]) => exceptions::resume(cx, exception),
@@ -169,7 +168,7 @@ pub(crate) fn returned_through(cx: &Lowering<'_>, ret: ir::Inst) -> Option<ir::V
 }
 
 /// What the target's phis take on an edge; anything if there is no such edge.
-fn phi_arguments(cx: &mut Lowering<'_>, from: Block, target: Block) -> Result<Values> {
+pub(super) fn phi_arguments(cx: &mut Lowering<'_>, from: Block, target: Block) -> Result<Values> {
     let (function, mut arguments) = (cx.function, Values::new());
     for (position, phi) in function.phis(target).enumerate() {
         let (ty, input) = (function.ty(phi), cx.flow.phi_inputs.get(&(from, target)).map(|inputs| inputs[position]));
@@ -236,7 +235,7 @@ pub(crate) fn edge(cx: &mut Lowering<'_>, target: Block, frequency: f32) -> Resu
     edge_block(cx, frequency, |cx| jump(cx, target, &[]))
 }
 
-fn edge_to(cx: &mut Lowering<'_>, target: BlockId, frequency: f32, args: &[Value]) -> Result<BlockId> {
+pub(super) fn edge_to(cx: &mut Lowering<'_>, target: BlockId, frequency: f32, args: &[Value]) -> Result<BlockId> {
     edge_block(cx, frequency, |cx| {
         cx.code.end(Exit::Jump, args, &[target]);
         Ok(())
@@ -310,51 +309,5 @@ fn branch(cx: &mut Lowering<'_>, condition: ir::Value, targets: [Block; 2]) -> R
             cx.code.end(Exit::Branch { inverted: Some(inverted) }, &[holds], &successors);
         }
     }
-    Ok(())
-}
-
-fn indirect_branch(cx: &mut Lowering<'_>, address: ir::Value) -> Result<()> {
-    let (function, address) = (cx.function, cx.operand(address).and_then(|term| cx.value(term))?);
-    let (block, targets) = match cx.flow.dispatch.take() {
-        Some(dispatch) => dispatch,
-        None => {
-            let is_indirect =
-                |block: &&Block| function.terminator(**block).is_some_and(|last| function.op(last) == Op::IndirectBr);
-            let sources: Vec<Block> = cx.flow.cfg.reverse_postorder().iter().filter(is_indirect).copied().collect();
-            let mut targets: Vec<Block> = sources.iter().flat_map(|&source| function.successors(source)).collect();
-            targets.sort_unstable();
-            targets.dedup();
-            if sources.len() == 1 {
-                let share = cx.code.frequency() / targets.len() as f32;
-                let edges = targets.iter().map(|&target| edge(cx, target, share)).collect::<Result<Vec<_>>>()?;
-                cx.code.end(Exit::Indirect(targets), &[address], &edges);
-                return Ok(());
-            }
-            (cx.code.add_block(0.0, [Room::Int]), targets)
-        }
-    };
-    let mut arguments = vec![address];
-    for &target in &targets {
-        arguments.extend(phi_arguments(cx, cx.flow.block, target)?);
-    }
-    cx.code.function.blocks[block].frequency += cx.code.frequency();
-    cx.code.function.blocks[cx.code.block].copies_successor = true;
-    cx.code.end(Exit::Jump, &arguments, &[block]);
-    cx.flow.dispatch = Some((block, targets));
-    Ok(())
-}
-
-fn finish_dispatch(cx: &mut Lowering<'_>) -> Result<()> {
-    let Some((block, targets)) = cx.flow.dispatch.take() else { return Ok(()) };
-    start_at_end(cx, block);
-    let (share, mut edges) = (cx.code.frequency() / targets.len() as f32, Vec::new());
-    for &target in &targets {
-        let (successor, low) = (cx.flow.first_blocks[target], &mut cx.code.function);
-        let passed = low.blocks[successor].params.clone().into_iter();
-        let passed: Values = passed.map(|param| low.add_value(Definition::Param, low.room(param))).collect();
-        low.blocks[block].params.extend_from_slice(&passed);
-        edges.push(edge_to(cx, successor, share, &passed)?);
-    }
-    cx.code.end(Exit::Indirect(targets), &[cx.code.function.blocks[block].params[0]], &edges);
     Ok(())
 }

@@ -18,6 +18,7 @@ mod exceptions;
 mod float_intrinsics;
 mod floats;
 mod formats;
+mod indirect;
 mod intrinsics;
 pub(crate) mod memory;
 mod operations;

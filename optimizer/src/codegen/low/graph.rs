@@ -1,10 +1,12 @@
 //! The shape of a low function's control flow.
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::EntityRef;
 use ir_syntax::graph::{Cfg, Dominators};
 use ir_syntax::ir::Block;
 
-use super::{BlockId, Function};
+use super::{BlockId, Function, Value};
 use crate::analysis::loops::Loops;
 
 /// The IR's analyses do the work, on blocks of the same numbers.
@@ -48,6 +50,24 @@ impl Graph {
 
     pub(crate) fn dominator(&self, block: BlockId) -> Option<BlockId> {
         self.dominators.immediate(Block::new(block)).map(Block::index)
+    }
+
+    /// Each block that uses values which some path to it does not define: those in order, each with its own block.
+    pub(crate) fn strays(&self, function: &Function) -> Vec<(BlockId, Vec<(Value, BlockId)>)> {
+        // A constant is at home in the entry.
+        let mut homes = vec![0; function.value_count()];
+        for (id, block) in function.blocks.iter().enumerate() {
+            let results = block.insts.iter().flat_map(|&inst| function.inst(inst).results());
+            results.chain(block.params.iter().copied()).for_each(|value| homes[value.index()] = id);
+        }
+        let in_block = |&id: &BlockId| {
+            let block = &function.blocks[id];
+            let args = block.insts.iter().flat_map(|&inst| &function.inst(inst).args).chain(&block.args);
+            let strays: BTreeSet<_> =
+                args.map(|&arg| (arg, homes[arg.index()])).filter(|&(_, home)| !self.dominates(home, id)).collect();
+            (!strays.is_empty()).then(|| (id, Vec::from_iter(strays)))
+        };
+        self.order.iter().filter_map(in_block).collect()
     }
 
     pub(crate) fn has_loops(&self) -> bool {
