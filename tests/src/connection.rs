@@ -29,6 +29,6 @@ pub(crate) fn connect(command: &mut Command) -> (Child, Receiver<Value>) {
     (server, inbox)
 }
 
-pub(crate) fn framed(body: &str) -> String {
+pub fn framed(body: &str) -> String {
     format!("Content-Length: {}\r\n\r\n{body}", body.len())
 }

@@ -9,6 +9,7 @@ mod program;
 mod random;
 
 pub use adapter::Adapter;
+pub use connection::framed;
 pub use editor::{Editor, file_uri, modern};
 pub use native::{Checks, exits_with, instructions_in, same_in_both_syntaxes};
 pub use process::{Finished, Scratch, irlsp, irlsp_path, optimize, optional_tool, run};

@@ -1,6 +1,9 @@
 //! The server under clients that are odd, old or broken.
 
-use harness::{Editor, modern};
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use harness::{Editor, framed, irlsp_path, modern};
 use serde_json::{Value, json};
 
 const COLLATZ: &str = include_str!("../../examples/collatz.ll");
@@ -129,6 +132,17 @@ fn a_client_that_vanishes_during_long_work_leaves_no_server() {
     editor.send_request("workspace/executeCommand", action["command"].clone());
     editor.close_input();
     assert_eq!(editor.exit_status(), Some(1));
+}
+
+#[test]
+fn a_client_that_never_reads_and_then_vanishes_leaves_no_server() {
+    let mut server = Command::new(irlsp_path()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // The answer repeats the id, and so fills the backlog. A few more messages follow than are then taken.
+    let request = json!({ "jsonrpc": "2.0", "id": "x".repeat(17 << 20), "method": "none" });
+    let messages = framed(&request.to_string()) + &framed(r#"{"jsonrpc":"2.0","method":"$/none"}"#).repeat(10_020);
+    server.stdin.take().unwrap().write_all(messages.as_bytes()).unwrap();
+    server.stdout = None;
+    assert_eq!(server.wait().unwrap().code(), Some(1));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod actions;
 mod audits;
+mod backlog;
 mod capabilities;
 mod checks;
 mod claims;

@@ -1,13 +1,15 @@
 //! What every request needs: its parameters, a thread to work on, and a way to refuse.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Semaphore;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::TextDocumentIdentifier;
+
+use super::backlog::BACKLOG;
 
 /// The protocol's code for a request that was valid and could not be met.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -29,41 +31,6 @@ pub(super) fn argument<T: serde::de::DeserializeOwned>(value: Option<Value>) -> 
 
 /// So many pieces of work run at once. That bounds the threads, and the results that are on their way out.
 static TURNS: Semaphore = Semaphore::const_new(64);
-
-pub(super) static BACKLOG: Backlog = Backlog::new();
-
-/// What the client has yet to read. While that is much, no work starts. Its messages are still taken, since a client
-/// may read only when it has written all that it has.
-pub(super) struct Backlog {
-    bytes: AtomicUsize,
-    shrunk: Notify,
-}
-
-impl Backlog {
-    const MOST_BYTES: usize = 16 << 20;
-
-    const fn new() -> Self {
-        Self { bytes: AtomicUsize::new(0), shrunk: Notify::const_new() }
-    }
-
-    pub(super) fn add(&self, bytes: usize) {
-        self.bytes.fetch_add(bytes, Ordering::SeqCst);
-    }
-
-    pub(super) fn remove(&self, bytes: usize) {
-        self.bytes.fetch_sub(bytes, Ordering::SeqCst);
-        self.shrunk.notify_waiters();
-    }
-
-    async fn wait_for_room(&self) {
-        // Asking to be told comes before looking, so that no news is missed.
-        while let shrunk = self.shrunk.notified()
-            && self.bytes.load(Ordering::SeqCst) > Self::MOST_BYTES
-        {
-            shrunk.await;
-        }
-    }
-}
 
 /// Cancelling a request drops its handler, but not the thread that works for it. That polls this flag.
 struct CancelOnDrop(Arc<AtomicBool>);
@@ -106,10 +73,11 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
+    use crate::lsp::backlog::MOST_BYTES;
 
     #[test]
     fn no_work_starts_until_the_client_reads_again() {
-        BACKLOG.add(Backlog::MOST_BYTES + 1);
+        BACKLOG.add(MOST_BYTES + 1);
         let mut work = Box::pin(in_background(|_| Ok(7)));
         // Outside a runtime, starting it would panic.
         assert!((&mut work).now_or_never().is_none());

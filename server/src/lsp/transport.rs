@@ -16,8 +16,8 @@ use tower::{Service, ServiceExt};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Request, Response};
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, MessageType};
 
+use super::backlog::BACKLOG;
 use super::handlers;
-use super::request::BACKLOG;
 use super::spelling::Spellings;
 use crate::framing::{read_message, write_message};
 use crate::host::threads::{STACK_BYTES, give_back_own_memory, lock};
@@ -51,7 +51,7 @@ impl Outbox {
         };
         let body = body.expect("a message is JSON");
         BACKLOG.add(body.len());
-        // If the writer has ended, the client is gone.
+        // The writer ends only with the session.
         _ = self.queue.send(Some(body));
     }
 
@@ -67,8 +67,12 @@ pub(crate) fn serve() -> io::Result<bool> {
     thread::spawn(move || {
         let _until_the_end = still_writing;
         let mut output = io::BufWriter::new(io::stdout().lock());
-        let write = |body: Vec<u8>| write_message(&mut output, &body).map(|()| BACKLOG.remove(body.len()));
-        queue.into_iter().map_while(|body| body).try_for_each(write)
+        let mut is_open = true;
+        // Once the client is gone, the rest is dropped, so that nothing waits for it to be read.
+        for body in queue.into_iter().map_while(|body: Option<Vec<u8>>| body) {
+            is_open = is_open && write_message(&mut output, &body).is_ok();
+            BACKLOG.remove(body.len());
+        }
     });
     let (arrivals, inbox) = tokio::sync::mpsc::channel(READ_AHEAD);
     thread::spawn(move || {
@@ -116,6 +120,7 @@ async fn dispatch(mut inbox: tokio::sync::mpsc::Receiver<Result<Value, String>>,
 
     let mut was_shut_down = false;
     while let Some(arrival) = inbox.recv().await {
+        BACKLOG.admit_message().await;
         let mut message = match arrival {
             Ok(message) => message,
             Err(why) => {
